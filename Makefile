@@ -9,7 +9,7 @@ export PATH := $(BIN):$(abspath $(VENV))/programs/bin:$(PATH)
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test lint format bench pins programs
+.PHONY: demo test lint format snapshots bench pins programs
 
 demo: $(VENV)/.packages
 	@# One source is late on purpose, which dbt reports with exit code 1.
@@ -31,6 +31,9 @@ lint: $(VENV)/.packages programs node_modules/.installed
 format: $(VENV)/.packages
 	"$(BIN)/ruff" check --fix-only
 	"$(BIN)/ruff" format
+
+snapshots: $(VENV)/.packages
+	CATALOG_UPDATE_SNAPSHOTS=1 "$(BIN)/pytest" --quiet -k test_snapshots
 
 bench: $(VENV)/.packages
 	"$(BIN)/python" -m benchmarks $(ARGS)
