@@ -22,8 +22,8 @@ from benchmarks.synthetic.shapes import SHAPES
 from benchmarks.synthetic.warehouse import warehouse
 from benchmarks.tools import COLIBRI
 from benchmarks.trial import Trial
-from catalog.errors import CatalogError
-from catalog.workers import cpu_count
+from catalog.support.errors import CatalogError
+from catalog.support.workers import cpu_count
 
 _ON_PROJECTS = {
     "build": build_tables,

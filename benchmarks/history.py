@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from catalog.frozen import replace
-from catalog.history import recordings
-from catalog.history.archive import Archive, Record
-from catalog.history.files import CatalogFile, Entry, RunFile
+from catalog.enrich.history import recordings
+from catalog.enrich.history.archive import Archive, Record
+from catalog.enrich.history.files import CatalogFile, Entry, RunFile
 from catalog.model.history import RECENT_RUNS
 from catalog.read import read_catalog
-from catalog.reporter import Reporter
-from catalog.run import Run
 from catalog.settings import Settings
+from catalog.settings.setup import Run
+from catalog.support.frozen import replace
+from catalog.support.reporter import Reporter
 
 _HOUR = 3_600_000
 _RESULTS_IN_OLD_RUNS = 40

@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 
 from playwright.sync_api import Browser, Page, ViewportSize
 
-from catalog.addresses import EXPLORER, HOME
+from catalog.model.addresses import EXPLORER, HOME
 
 _VIEWPORT = ViewportSize(width=1440, height=900)
 # Timed inside the page, so that the driver's round trips do not count.

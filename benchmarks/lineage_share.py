@@ -10,13 +10,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from catalog.cache import Cache
-from catalog.lineage import add_lineage
+from catalog.enrich.lineage import add_lineage
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.read import read_catalog
-from catalog.run import Run
 from catalog.settings import Settings
+from catalog.settings.setup import Run
+from catalog.support.cache import Cache
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 if TYPE_CHECKING:
     from catalog.api import LoadedCatalog, load

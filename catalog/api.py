@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from catalog import pipeline
-from catalog.cache import Cache
-from catalog.config import configure
-from catalog.errors import CatalogError
-from catalog.graph import DiGraph
 from catalog.model.catalog import Project
+from catalog.model.graph import DiGraph
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
-from catalog.output import Site
-from catalog.reporter import Reporter
+from catalog.render.output import Site
+from catalog.settings.configure import configure
+from catalog.support.cache import Cache
+from catalog.support.errors import CatalogError
+from catalog.support.reporter import Reporter
 
 PathLike = str | os.PathLike[str]
 

@@ -1,21 +1,21 @@
 """From artifacts to what one audience may see. Every command starts here."""
 
-from catalog.addresses import HOME
-from catalog.descriptions import BrokenLink, Linker
-from catalog.errors import CatalogError
-from catalog.frozen import replace
-from catalog.health import add_health
-from catalog.history import add_history
-from catalog.lineage import add_lineage
+from catalog.audience.links import BrokenLink, Linker
+from catalog.audience.redact import make_publishable
+from catalog.audience.selection import cut, mask_for
+from catalog.enrich.health import add_health
+from catalog.enrich.history import add_history
+from catalog.enrich.lineage import add_lineage
+from catalog.enrich.warehouse import add_reconciliation, add_warehouse
+from catalog.model.addresses import HOME
 from catalog.model.catalog import Catalog
-from catalog.output import Site
 from catalog.read import read_catalog
-from catalog.redact import make_publishable
-from catalog.run import Run
-from catalog.selection import cut, mask_for
+from catalog.render.output import Site
 from catalog.settings import Settings
 from catalog.settings.audiences import Audience
-from catalog.warehouse import add_reconciliation, add_warehouse
+from catalog.settings.setup import Run
+from catalog.support.errors import CatalogError
+from catalog.support.frozen import replace
 
 
 def load(run: Run, record: bool = False) -> Catalog:

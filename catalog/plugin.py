@@ -14,20 +14,20 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 
 from catalog import pipeline
-from catalog.addresses import GUEST_HOME, HOME
-from catalog.cache import FOLDER, Cache
-from catalog.config import parse_settings
-from catalog.errors import CatalogError
-from catalog.inputs import watched_paths
-from catalog.mkdocs_site.config_file import edit_url_from, read_config
-from catalog.mkdocs_site.hooks import Hooks
-from catalog.mkdocs_site.preview import watch
-from catalog.mkdocs_site.theme_build import files_in
-from catalog.reporter import Reporter
-from catalog.run import Run
-from catalog.site.build import record_site, write_catalog
-from catalog.site.writer import Writer
-from catalog.site_record import read_record
+from catalog.model.addresses import GUEST_HOME, HOME
+from catalog.read.inputs import watched_paths
+from catalog.render.theme.build import files_in
+from catalog.render.theme.hooks import Hooks
+from catalog.render.theme.preview import watch
+from catalog.render.writing.build import record_site, write_catalog
+from catalog.render.writing.record import read_record
+from catalog.render.writing.writer import Writer
+from catalog.settings.config_file import edit_url_from, read_config
+from catalog.settings.configure import parse_settings
+from catalog.settings.setup import Run
+from catalog.support.cache import FOLDER, Cache
+from catalog.support.errors import CatalogError
+from catalog.support.reporter import Reporter
 
 log = logging.getLogger("mkdocs.plugins.catalog")
 

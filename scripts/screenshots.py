@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from catalog.addresses import HEALTH, HOME, explorer_page, node_page
+from catalog.model.addresses import HEALTH, HOME, explorer_page, node_page
 from scripts.programs import find_chromium
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"

@@ -1,4 +1,4 @@
-"""Settings for the whole run. The shared fixtures are in tests/support/."""
+"""Settings for the whole run. The shared fixtures are in tests/fixtures/."""
 
 import os
 from pathlib import Path
@@ -28,5 +28,5 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 pytest_plugins = [
-    f"tests.support.{path.stem}" for path in sorted((Path(__file__).parent / "support").glob("[a-z]*.py"))
+    f"tests.fixtures.{path.stem}" for path in sorted((Path(__file__).parent / "fixtures").glob("[a-z]*.py"))
 ]

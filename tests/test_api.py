@@ -4,8 +4,8 @@ import pytest
 
 import catalog
 from catalog.model import columns, health, lineage, nodes, tests
-from tests.support.artifacts import model, source, write
-from tests.support.demo import ROOT
+from tests.fixtures.artifacts import model, source, write
+from tests.fixtures.demo import ROOT
 
 MANUAL = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from tests.support.demo import run_dbt
+from tests.fixtures.demo import run_dbt
 
 
 def artifact(project, name):

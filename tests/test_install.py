@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.demo import PROGRAMS, ROOT
+from tests.fixtures.demo import PROGRAMS, ROOT
 
 UV = PROGRAMS / "uv"
 

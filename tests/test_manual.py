@@ -10,13 +10,13 @@ import pytest
 import yaml
 from mkdocs.config import load_config
 
-from catalog.config import parse_settings
-from catalog.markdown import KEPT_TAGS
-from catalog.mkdocs_site.config_file import catalog_options
 from catalog.settings import Settings
+from catalog.settings.config_file import catalog_options
+from catalog.settings.configure import parse_settings
 from catalog.settings.section import Section
+from catalog.support.markdown import KEPT_TAGS
 from scripts import cli_reference
-from tests.support.demo import ROOT
+from tests.fixtures.demo import ROOT
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 

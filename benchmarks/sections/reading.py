@@ -15,7 +15,7 @@ from benchmarks.opening import chromium, opening
 from benchmarks.report import JUDGED, Row, at_most, milliseconds, ratio, size, table
 from benchmarks.tools import dbt_docs
 from benchmarks.trial import Trial
-from catalog.addresses import node_page
+from catalog.model.addresses import node_page
 
 _OUR_PAGES = 15
 _SEARCHED_MODELS = 3

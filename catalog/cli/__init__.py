@@ -25,7 +25,7 @@ from catalog.cli.notify import notify
 from catalog.cli.publish import publish
 from catalog.cli.record import record
 from catalog.cli.serve import serve
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 

@@ -8,7 +8,7 @@ import typer
 
 from catalog.cli import common
 from catalog.cli.console import say
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 
 def build(
@@ -41,9 +41,9 @@ def build(
     """Build the site, with its Markdown and exports."""
     started = time.monotonic()
     from catalog import pipeline
-    from catalog.site.build import build_site
-    from catalog.site.staging import check_output_folder
-    from catalog.site.summary import summary_of
+    from catalog.render.writing.build import build_site
+    from catalog.render.writing.staging import check_output_folder
+    from catalog.render.writing.summary import summary_of
 
     if audience and all_audiences:
         raise CatalogError("--audience builds one site, and --all-audiences every one. Give only one of them.")

@@ -62,11 +62,11 @@ def check(
 
     Only the thresholds and faults that you name can fail the check. Name none, and every fault does.
     """
-    from catalog.check import check_catalog, formats
-    from catalog.diff.sides import comparable, read_side
-    from catalog.frozen import replace
-    from catalog.lineage import add_lineage
+    from catalog.commands.check import check_catalog, formats
+    from catalog.commands.diff.sides import comparable, read_side
+    from catalog.enrich.lineage import add_lineage
     from catalog.settings.check import Rule
+    from catalog.support.frozen import replace
 
     run = start(inputs, config, no_cache, generate=dbt_arguments(context, generate))
     flags = {

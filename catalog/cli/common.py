@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 if TYPE_CHECKING:
-    from catalog.run import Run
+    from catalog.settings.setup import Run
 
 Inputs = Annotated[
     list[str] | None,
@@ -69,9 +69,9 @@ def start(
     **flags: object,
 ) -> "Run":
     """Read the configuration and lay the flags over it. Other `flags` are named as in Settings; None is not given."""
-    from catalog.cache import FOLDER, Cache
     from catalog.cli.console import ConsoleReporter
-    from catalog.config import configure
+    from catalog.settings.configure import configure
+    from catalog.support.cache import FOLDER, Cache
 
     flags |= {
         "inputs": tuple(inputs) if inputs else None,

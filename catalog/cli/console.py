@@ -5,8 +5,8 @@ import sys
 import time
 from collections import Counter
 
-from catalog.reporter import Reporter
-from catalog.wording import printable
+from catalog.support.reporter import Reporter
+from catalog.support.wording import printable
 
 _MOST_OF_A_KIND = 25
 _MOST_WARNINGS = 500

@@ -29,9 +29,9 @@ def diff(
     no_cache: NoCache = False,
 ) -> None:
     """Show what changed between two sets of artifacts, and what that affects."""
-    from catalog.diff.compare import compare
-    from catalog.diff.formats import as_json, as_markdown
-    from catalog.diff.sides import comparable, read_side
+    from catalog.commands.diff.compare import compare
+    from catalog.commands.diff.formats import as_json, as_markdown
+    from catalog.commands.diff.sides import comparable, read_side
 
     run = start(None, config, no_cache)
     sides = comparable(read_side(run, (old,)), read_side(run, (new,)), run)

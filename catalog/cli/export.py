@@ -21,13 +21,13 @@ from catalog.cli.common import (
     dbt_arguments,
     start,
 )
-from catalog.errors import CatalogError
-from catalog.wording import counted
+from catalog.support.errors import CatalogError
+from catalog.support.wording import counted
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from catalog.output import File, Site
+    from catalog.render.output import File, Site
 
 
 class Format(StrEnum):
@@ -65,12 +65,13 @@ def export(
     """Write the catalog as CSV, Excel, Markdown or JSON, without building a site."""
     from dataclasses import replace
 
-    from catalog import frozen, pipeline
-    from catalog.addresses import HOME
-    from catalog.exports.cells import unused_meta_keys
-    from catalog.exports.folder import write_export
-    from catalog.exports.markdown_folder import README
+    from catalog import pipeline
+    from catalog.commands.export.markdown_folder import README
+    from catalog.model.addresses import HOME
+    from catalog.render.exports.cells import unused_meta_keys
+    from catalog.render.exports.folder import write_export
     from catalog.settings.exports import csv_marks
+    from catalog.support import frozen
 
     try:
         csv_marks(locale or "")
@@ -95,10 +96,10 @@ def export(
 
 
 def _files(site: "Site", format_: Format) -> "Iterable[File]":
-    from catalog.exports.csv_files import csv_files
-    from catalog.exports.json_document import json_files
-    from catalog.exports.markdown_folder import markdown_files
-    from catalog.exports.workbook import standalone_workbook
+    from catalog.commands.export.markdown_folder import markdown_files
+    from catalog.render.exports.csv_files import csv_files
+    from catalog.render.exports.json_document import json_files
+    from catalog.render.exports.workbook import standalone_workbook
 
     match format_:
         case Format.CSV:

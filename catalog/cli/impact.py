@@ -25,9 +25,9 @@ def impact(
     no_cache: NoCache = False,
 ) -> None:
     """List the columns, models, tests, metrics and exposures that depend on a table or a column."""
-    from catalog.impact.report import as_json, as_text, report
-    from catalog.impact.target import find_target
-    from catalog.lineage import add_lineage
+    from catalog.commands.impact.report import as_json, as_text, report
+    from catalog.enrich.lineage import add_lineage
+    from catalog.query.names import find_target
     from catalog.read import read_catalog
 
     run = start(inputs, config, no_cache, generate=dbt_arguments(context, generate))

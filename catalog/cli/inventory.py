@@ -20,8 +20,8 @@ def inventory(
 
     It connects as PGHOST, PGPORT, PGDATABASE, PGUSER and PGPASSWORD say, or by the connection string in CATALOG_DSN.
     """
-    from catalog.warehouse.inventory_file import write_inventory
-    from catalog.warehouse.live import take_inventory
+    from catalog.enrich.warehouse.inventory_file import write_inventory
+    from catalog.enrich.warehouse.live import take_inventory
 
     found = take_inventory(_names(database), _names(schema))
     write_inventory(found, out)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from catalog.cli.common import Config, History, Inputs, Results, Target, history_place, start
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 
 def notify(
@@ -25,14 +25,14 @@ def notify(
 
     Set CATALOG_SLACK_WEBHOOK_URL for Slack, and CATALOG_SMTP_URL with --email-to for e-mail.
     """
-    from catalog.health import add_health
-    from catalog.history import recordings, with_history
-    from catalog.notify import Alerts
-    from catalog.notify.channels import SLACK_URL, SMTP_URL, channel_keys, channels
-    from catalog.notify.message import as_text
+    from catalog.audience.redact import make_publishable
+    from catalog.audience.selection import cut
+    from catalog.commands.notify import Alerts
+    from catalog.commands.notify.channels import SLACK_URL, SMTP_URL, channel_keys, channels
+    from catalog.commands.notify.message import as_text
+    from catalog.enrich.health import add_health
+    from catalog.enrich.history import recordings, with_history
     from catalog.read import read_catalog
-    from catalog.redact import make_publishable
-    from catalog.selection import cut
 
     run = start(inputs, config, results=results, history=history)
     settings, reporter, place = run.settings, run.reporter, history_place(run)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from catalog.cli.common import Config, start
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 
 def publish(
@@ -50,14 +50,14 @@ def publish(
     ] = False,
 ) -> None:
     """Upload what changed in a built site to S3, and optionally serve it privately from a Lambda URL."""
-    from catalog import aws
-    from catalog.frozen import replace
-    from catalog.publish.command import publish_site, remove_site
-    from catalog.publish.folder import Folder
-    from catalog.publish.local_site import open_site
-    from catalog.publish.server import ServerOptions, check_name, define_server
-    from catalog.publish.sync import Publisher, preview_address
-    from catalog.publish.template import render_template
+    from catalog.commands.publish.command import publish_site, remove_site
+    from catalog.commands.publish.folder import Folder
+    from catalog.commands.publish.local_site import open_site
+    from catalog.commands.publish.server import ServerOptions, check_name, define_server
+    from catalog.commands.publish.sync import Publisher, preview_address
+    from catalog.commands.publish.template import render_template
+    from catalog.support import aws
+    from catalog.support.frozen import replace
 
     address = aws.parse_s3_url(destination)
     if preview is not None:

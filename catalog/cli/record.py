@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from catalog.cli.common import Config, History, Inputs, Results, Target, history_place, start
-from catalog.wording import counted
+from catalog.support.wording import counted
 
 
 def record(
@@ -23,8 +23,8 @@ def record(
     """Keep this run's results in a history."""
     from datetime import timedelta
 
-    from catalog.history import recordings
-    from catalog.history.files import RunFile
+    from catalog.enrich.history import recordings
+    from catalog.enrich.history.files import RunFile
     from catalog.read import read_catalog
 
     run = start(inputs, config, results=results, history=history)

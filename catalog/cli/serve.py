@@ -8,10 +8,10 @@ import typer
 
 from catalog.cli import common
 from catalog.cli.console import say
-from catalog.errors import CatalogError
+from catalog.support.errors import CatalogError
 
 if TYPE_CHECKING:
-    from catalog.run import Run
+    from catalog.settings.setup import Run
 
 
 def serve(
@@ -27,8 +27,8 @@ def serve(
 ) -> None:
     """Build, serve on 127.0.0.1, and rebuild on change."""
     from catalog import pipeline
-    from catalog.mkdocs_site.preview import HOST, preview
-    from catalog.site.build import build_site
+    from catalog.render.theme.preview import HOST, preview
+    from catalog.render.writing.build import build_site
 
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch:
         folder = Path(scratch, "site")
@@ -54,8 +54,8 @@ def serve(
 
 
 def _watched(run: "Run") -> list[Path]:
-    from catalog.inputs import watched_paths
-    from catalog.mkdocs_site.config_file import read_config
+    from catalog.read.inputs import watched_paths
+    from catalog.settings.config_file import read_config
 
     paths = watched_paths(run.settings)
     if file := run.config_file:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
-from catalog.frozen import Frozen, replace
 from catalog.model.history import History
 from catalog.model.inventory import Reconciliation
 from catalog.model.nodes import Node
 from catalog.model.results import Invocation
 from catalog.model.tests import Test
+from catalog.support.frozen import Frozen, replace
 
 
 class Artifact(Frozen, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from catalog.frozen import Frozen
+from catalog.support.frozen import Frozen
 
 Meta = Mapping[str, object]
 

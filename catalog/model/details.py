@@ -1,7 +1,7 @@
 """What only one kind of node has."""
 
-from catalog.frozen import Frozen
 from catalog.model.columns import ColumnRef
+from catalog.support.frozen import Frozen
 
 
 class _Details(Frozen, frozen=True, tag_field="kind"):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from catalog.frozen import Frozen
+from catalog.support.frozen import Frozen
 
 HealthStatus = Literal["ok", "warning", "failing", "at risk", "unknown"]
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from typing import Literal
 
-from catalog.frozen import Frozen
+from catalog.support.frozen import Frozen
 
 RECENT_RUNS = 30
 FAILURES = frozenset({"fail", "error", "partial success", "runtime error"})

@@ -4,7 +4,7 @@ from collections.abc import Set
 from datetime import datetime
 from typing import Literal
 
-from catalog.frozen import Frozen, replace
+from catalog.support.frozen import Frozen, replace
 
 
 class LiveColumn(Frozen, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from catalog.frozen import Frozen
+from catalog.support.frozen import Frozen
 
 LineageStatus = Literal["traced", "partial", "untraced"]
 EdgeKind = Literal["copy", "rename", "derived", "join", "filter", "group", "mention"]

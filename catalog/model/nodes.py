@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from catalog.frozen import Frozen
 from catalog.model.columns import Column, Meta
 from catalog.model.details import Details, ModelDetails, SourceDetails
 from catalog.model.health import Health
 from catalog.model.lineage import Lineage
 from catalog.model.results import Freshness, Result
+from catalog.support.frozen import Frozen
 
 Kind = Literal[
     "model", "source", "seed", "snapshot", "analysis", "exposure", "metric",

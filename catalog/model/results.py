@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from catalog.frozen import Frozen
+from catalog.support.frozen import Frozen
 
 RunStatus = Literal["success", "partial success", "reused", "pass", "warn", "fail", "error", "skipped"]
 FreshnessStatus = Literal["pass", "warn", "error", "runtime error"]

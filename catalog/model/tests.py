@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from catalog.frozen import Frozen
 from catalog.model.columns import Meta
 from catalog.model.nodes import Code
 from catalog.model.results import Result
+from catalog.support.frozen import Frozen
 
 TestStatus = Literal["pass", "warn", "fail", "error", "skipped", "not run"]
 _STATUSES: dict[str, TestStatus] = {

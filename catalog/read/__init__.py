@@ -1,20 +1,21 @@
-"""dbt's artifacts as one catalog. Only this package sees their JSON."""
+"""Reads every input's artifacts, and joins them into one catalog."""
 
 from pathlib import Path
 
-from catalog.combine import combine
-from catalog.errors import CatalogError
-from catalog.files import local_path
-from catalog.frozen import replace
-from catalog.inputs import inputs_of, located, split_name
-from catalog.inputs.folders import Artifacts
-from catalog.layers import with_layers
 from catalog.model.catalog import Catalog
-from catalog.read.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES, open_artifact
-from catalog.read.manifest import ManifestReader
-from catalog.read.results import ResultsFile, read_results, with_results
-from catalog.reporter import Reporter
-from catalog.run import Run
+from catalog.read.combine import combine
+from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES, open_artifact
+from catalog.read.dbt.manifest import ManifestReader
+from catalog.read.dbt.results import ResultsFile, read_results, with_results
+from catalog.read.inputs import inputs_of, located
+from catalog.read.inputs.folders import Artifacts
+from catalog.read.layers import with_layers
+from catalog.settings.named_input import split_name
+from catalog.settings.setup import Run
+from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
+from catalog.support.frozen import replace
+from catalog.support.reporter import Reporter
 
 
 def read_catalog(run: Run, shows_results: bool = True) -> Catalog:

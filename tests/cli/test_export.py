@@ -6,9 +6,9 @@ import jsonschema
 import msgspec
 import pytest
 
-from catalog.exports.json_document import Document
-from tests.support.artifacts import model, write
-from tests.support.demo import ROOT
+from catalog.render.exports.json_document import Document
+from tests.fixtures.artifacts import model, write
+from tests.fixtures.demo import ROOT
 
 SCHEMA = ROOT / "docs" / "export-schema.json"
 

@@ -1,8 +1,8 @@
 import json
 
-from catalog.redact import make_publishable
-from catalog.reporter import Reporter
-from tests.support import artifacts as dbt
+from catalog.audience.redact import make_publishable
+from catalog.support.reporter import Reporter
+from tests.fixtures import artifacts as dbt
 
 
 def test_every_enabled_node_test_and_edge_is_read_and_nothing_is_taken_for_a_credential(corpus_set):

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support.artifacts import exposure, model, source, write
-from tests.support.demo import PROGRAMS, ROOT
+from tests.fixtures.artifacts import exposure, model, source, write
+from tests.fixtures.demo import PROGRAMS, ROOT
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 # Keeps the one comment in a file, as the two calls that write it would.

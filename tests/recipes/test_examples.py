@@ -8,7 +8,7 @@ import yaml
 from click.testing import CliRunner
 
 from scripts.programs import find
-from tests.support.demo import ROOT
+from tests.fixtures.demo import ROOT
 
 EXAMPLES = ROOT / "examples"
 WORKFLOWS = [*sorted(EXAMPLES.glob("github/*.yml")), *sorted(ROOT.glob(".github/workflows/*.yml"))]

@@ -1,0 +1,163 @@
+"""Point the links and images in descriptions at the site's own pages and files."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from catalog.model.addresses import HOME, asset_path, column_anchors, index_page, node_page
+from catalog.model.catalog import Catalog, Project
+from catalog.model.columns import ColumnFinder
+from catalog.model.details import SourceDetails
+from catalog.model.nodes import Node
+from catalog.support.frozen import Frozen, replace
+from catalog.support.markdown import ROOT
+
+_ASSET_SUFFIXES = {".avif", ".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp"}
+_SCRIPT = re.compile(r"<(?:\w+:)?script|\son[a-z]+\s*=|javascript:", re.IGNORECASE)
+_MAY_LINK = re.compile(r"\]\(|\]:|href|src|#!/", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"""(?P<code>```.*?```|`[^`\n]*`)
+    | (?P<before>\]\([ \t]*<?|^[ ]{0,3}\[(?!\^)[^\]\n]{1,200}\]:[ \t]*<?|\b(?:href|src)[ ]?=[ ]?["']?)
+      (?P<url>(?<=[<"'])[^<>"'\n]+|(?:[^\s<>"'()]|\([^\s()]*\))+)""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
+_GONE = "gone:"
+_GONE_LINK = re.compile(rf"!?\[([^\[\]]*)\]\([ \t]*<?{_GONE}[^()]*\)")
+_TABS = {"", "description", "details", "columns", "code", "sql", "depends_on", "referenced_by"}
+
+
+class BrokenLink(Frozen, frozen=True):
+    node_id: str
+    """Empty for a project's overview."""
+    column: str
+    url: str
+    cause: str
+
+
+class Linker:
+    """Rewrites one catalog's descriptions, and gathers the files that they show and the links that lead nowhere."""
+
+    def __init__(self, catalog: Catalog, home: str = HOME) -> None:
+        self.catalog = catalog
+        self.home = home
+        self.files: dict[str, bytes] = {}
+        self.broken: list[BrokenLink] = []
+        self._packages = {node.package for node in catalog.nodes.values() if node.listed}
+
+    def relinked(self) -> Catalog:
+        catalog = self.catalog
+        tests = {
+            test.id: replace(test, description=self._text(test.description, test.project, test.package, test.table_id))
+            for test in catalog.tests.values()
+            if test.description
+        }
+        return replace(
+            catalog,
+            nodes={id_: self._node(node) for id_, node in catalog.nodes.items()},
+            projects={name: self._project(project) for name, project in catalog.projects.items()},
+            tests={**catalog.tests, **tests},
+        )
+
+    def route(self, url: str, project: str = "") -> tuple[str, str]:
+        """The page for one of dbt's own `#!/model/…` addresses (empty if none), and what is wrong with it."""
+        route, _, anchor = unquote(url.partition("#!/")[2]).partition("#")
+        kind, _, name = route.partition("?")[0].rstrip("/").partition("/")
+        if kind == "overview":
+            known = name in self._packages
+            return (index_page("package", name) if known else self.home), ""
+        nodes = self.catalog.nodes
+        test = self.catalog.tests.get(name)
+        node = nodes.get(name) or nodes.get(f"{project}:{name}") or (test and nodes.get(test.table_id))
+        if kind == "source_list" and any(self._sources_named(name)):
+            return index_page("kind", "source"), ""
+        if not node:
+            return "", f"there is no {name or route} in the catalog"
+        names = [column.name for column in node.columns]
+        if column := ColumnFinder(names).find(anchor):
+            return f"{node_page(node.id)}#{column_anchors(names)[column]}", ""
+        are_known = node.is_catalogued or (node.lineage and node.lineage.status == "traced")
+        return node_page(node.id), f"{node.title} has no column {anchor}" if are_known and anchor not in _TABS else ""
+
+    def _sources_named(self, name: str) -> Iterator[bool]:
+        for node in self.catalog.nodes.values():
+            yield isinstance(node.details, SourceDetails) and node.details.source_name == name
+
+    def _project(self, project: Project) -> Project:
+        overviews = {name: self._text(text, project.name, name) for name, text in project.package_overviews.items()}
+        overview = self._text(project.overview, project.name, project.root_package)
+        return replace(project, overview=overview, package_overviews=overviews)
+
+    def _node(self, node: Node) -> Node:
+        place = node.project, node.package, node.id
+        if node.description:
+            node = replace(node, description=self._text(node.description, *place))
+        if isinstance(node.details, SourceDetails) and node.details.source_description:
+            text = self._text(node.details.source_description, *place)
+            node = replace(node, details=replace(node.details, source_description=text))
+        if _MAY_LINK.search("\n".join(column.description for column in node.columns)):
+            columns = (replace(c, description=self._text(c.description, *place, c.name)) for c in node.columns)
+            node = replace(node, columns=tuple(columns))
+        return node
+
+    def _text(self, text: str, project: str, package: str, node_id: str = "", column: str = "") -> str:
+        if not _MAY_LINK.search(text):
+            return text
+
+        def rewrite(match: re.Match[str]) -> str:
+            url = match["url"]
+            if not url or (_HAS_SCHEME.match(url) and not url.startswith("//")) or not _is_link(match, text):
+                return match[0]
+            if url.startswith(("//", "www.")):
+                return f"{match['before']}https://{url.lstrip('/')}"
+            if url.startswith("#") and "#!/" not in url:
+                return match["before"] + _GONE
+            path, cause = self.route(url, project) if "#!/" in url else self._asset(url, project, package)
+            if cause:
+                self.broken.append(BrokenLink(node_id, column, url, cause))
+            return match["before"] + (ROOT + path if path else _GONE)
+
+        return _GONE_LINK.sub(r"\1", _ADDRESS.sub(rewrite, text))
+
+    def _asset(self, url: str, project_name: str, package: str) -> tuple[str, str]:
+        relative = Path(unquote(re.split(r"[?#]", url)[0]).replace("\\", "/").lstrip("/"))
+        if relative.suffix.lower() not in _ASSET_SUFFIXES:
+            return "", "it is not a web address, a page of the catalog or an image"
+        project = self.catalog.projects.get(project_name)
+        if not project or not project.folder:
+            return "", "the dbt project is not at hand; set project_dir in mkdocs.yml"
+        folder = Path(project.folder).resolve()
+        for base in (folder, folder / "dbt_packages" / package, folder / "target"):
+            try:
+                file = (base / relative).resolve()
+                if file.is_relative_to(folder) and file.suffix.lower() in _ASSET_SUFFIXES:
+                    content = file.read_bytes()
+                    # Opened on its own, an SVG runs its scripts as the site.
+                    if relative.suffix.lower() == ".svg" and _SCRIPT.search(html.unescape(content.decode("latin-1"))):
+                        return "", "that image holds a script"
+                    path = asset_path(relative.stem, relative.suffix.lower(), content)
+                    self.files[path] = content
+                    return path, ""
+            except (OSError, ValueError, RuntimeError):
+                continue
+        return "", "there is no such file inside the dbt project"
+
+
+def _is_link(match: re.Match[str], text: str) -> bool:
+    """`src = raw` in a sentence is no attribute, and `[1]: see below` is no link definition."""
+    before = match["before"].strip()
+    if before.startswith("]"):
+        return True
+    if before.startswith("["):
+        rest = text[match.end() : match.end() + 200].partition("\n")[0].strip(" >")
+        return not rest or rest[0] in "\"'("
+    earlier = text[max(0, match.start() - 500) : match.start()]
+    return earlier.rfind("<") > earlier.rfind(">")
+
+
+def broken_links(catalog: Catalog) -> list[BrokenLink]:
+    linker = Linker(catalog)
+    linker.relinked()
+    return linker.broken

@@ -1,0 +1,76 @@
+"""How `select`, `exclude`, `selector` and an audience together decide what is kept."""
+
+from collections.abc import Callable, Mapping
+
+from catalog.audience.selection.evaluate import Evaluator
+from catalog.audience.selection.hidden_names import HiddenNames
+from catalog.audience.selection.restrict import restricted
+from catalog.audience.selection.syntax import parse
+from catalog.model.catalog import Catalog
+from catalog.settings.audiences import Audience
+from catalog.support.errors import CatalogError
+from catalog.support.reporter import Reporter
+
+
+def selected_ids(catalog: Catalog, select: str = "", exclude: str = "", selector: str = "") -> set[str]:
+    """The nodes and tests that `dbt ls` lists. Raises CatalogError if there are none."""
+    return _choose(Evaluator(catalog), select, exclude, selector, Reporter())
+
+
+def cut(
+    catalog: Catalog, select: str, exclude: str, selector: str, reporter: Reporter, audience: Audience | None = None
+) -> Catalog:
+    """The catalog with no trace of what is left out. An audience narrows the selection, and never widens it."""
+    audience = audience or Audience()
+    narrower = (audience.select, audience.exclude, audience.selector)
+    if not "".join((select, exclude, selector, *narrower)).strip():
+        _note_default_selectors(catalog, reporter)
+        return catalog
+    evaluator = Evaluator(catalog)
+    ids = _choose(evaluator, select, exclude, selector, reporter) & _choose(evaluator, *narrower, reporter)
+    if idle := _idle_terms(evaluator, audience.exclude):
+        raise CatalogError(
+            f"The audience's exclusion `{idle[0]}` matches nothing, so what it should hide may be shown. "
+            "Correct it in mkdocs.yml, or remove it."
+        )
+    if ids.isdisjoint(catalog.nodes):
+        cause = "only tests, which appear on their tables" if ids else "nothing that the audience also selects"
+        raise CatalogError(f"The selection matches {cause}. Widen it; a leading `+` adds the tables upstream.")
+    return catalog if ids == evaluator.everything() else restricted(catalog, ids)
+
+
+def mask_for(whole: Catalog, visible: Catalog) -> Callable[[str], str]:
+    """Takes the names of what was cut out of text from elsewhere, such as a hand-written page."""
+    return str if visible is whole else HiddenNames(whole.nodes.values(), visible.nodes).masked
+
+
+def _note_default_selectors(catalog: Catalog, reporter: Reporter) -> None:
+    for project in catalog.projects.values():
+        for name, entry in project.selectors.items():
+            if isinstance(entry, Mapping) and entry.get("default") is True:
+                reporter.note(
+                    f"As in dbt's own docs, the default selector `{name}` hides nothing. "
+                    f"To show only what it selects, pass `--selector {name}`."
+                )
+
+
+def _choose(evaluator: Evaluator, select: str, exclude: str, selector: str, reporter: Reporter) -> set[str]:
+    ids = evaluator.everything()
+    if selector.strip():
+        ids &= evaluator.named(selector.strip())
+    if select.strip():
+        ids &= evaluator.ids(parse(select))
+    ids -= evaluator.ids(parse(exclude))
+    given = {"selector": selector, "select": select, "exclude": exclude}
+    described = " and ".join(f"{name} `{text[:200]}`" for name, text in given.items() if text.strip())
+    if described and not ids:
+        raise CatalogError(
+            f"The selection ({described}) matches nothing. Check its spelling and letter case with `dbt ls`."
+        )
+    for term in _idle_terms(evaluator, f"{select} {exclude}"):
+        reporter.warn(f"The selection `{term}` matches nothing. Check its spelling and letter case.")
+    return ids
+
+
+def _idle_terms(evaluator: Evaluator, text: str) -> list[str]:
+    return [term for term in text.split() if not evaluator.ids(parse(term))]

@@ -1,0 +1,173 @@
+"""Takes out of a visible node or test whatever would give a hidden one away."""
+
+from collections import Counter
+from collections.abc import Set
+
+from catalog.audience.selection.hidden_names import MASK, HiddenNames
+from catalog.model.catalog import Catalog
+from catalog.model.columns import Column
+from catalog.model.details import (
+    CallableDetails,
+    Details,
+    MetricDetails,
+    SavedQueryDetails,
+    SemanticModelDetails,
+    SourceDetails,
+)
+from catalog.model.graph import Graph
+from catalog.model.lineage import Formula, Lineage
+from catalog.model.nodes import Code, Constraint, Node
+from catalog.model.tests import Test
+from catalog.support.frozen import replace
+
+_SEMANTIC_KINDS = ("semantic_model", "metric")
+_HIDDEN_REASON = "The details are left out, as they concern a table that is not in this catalog."
+
+
+class Veil:
+    def __init__(self, catalog: Catalog, visible: Set[str]) -> None:
+        self._nodes = catalog.nodes
+        self._visible = visible
+        self.names = HiddenNames(catalog.nodes.values(), visible)
+        hidden = (node for node in catalog.nodes.values() if node.id not in visible)
+        self._hidden_children = Counter(parent for node in hidden for parent in node.parents)
+        self._tainted: set[str] = set()
+        """Nodes whose definition holds part of a hidden one, and passes it to the nodes built on them."""
+        for node in map(catalog.nodes.__getitem__, Graph(catalog).order):
+            is_inlined = node.materialized == "ephemeral" or node.kind in _SEMANTIC_KINDS
+            if is_inlined and (self._reads_hidden(node) or not self._tainted.isdisjoint(node.parents)):
+                self._tainted.add(node.id)
+
+    def node(self, node: Node) -> Node:
+        parents = tuple(parent for parent in node.parents if parent in self._visible)
+        reads_hidden = self._reads_hidden(node)
+        inlines_hidden = not self._tainted.isdisjoint(parents)
+        return replace(
+            node,
+            parents=parents,
+            hidden_parents=node.hidden_parents + len(node.parents) - len(parents),
+            hidden_children=node.hidden_children + self._hidden_children[node.id],
+            code=None if reads_hidden else self._code(node.code, inlines_hidden),
+            columns=tuple(map(self._column, node.columns)),
+            constraints=tuple(filter(self._is_safe, node.constraints)),
+            details=self._details(node.details, parents, reads_hidden or inlines_hidden),
+            lineage=node.lineage and self._lineage(node.lineage, reads_hidden, inlines_hidden),
+        )
+
+    def test(self, test: Test) -> Test:
+        names_hidden = test.code is not None and self.names.are_in_sql(test.code.source)
+        return replace(
+            test,
+            code=None if names_hidden else self._code(test.code, not self._tainted.isdisjoint(test.parents)),
+            description=self.names.masked(test.description),
+            path=self._path(test.path),
+            where=MASK if self.names.are_in_sql(test.where) else self.names.masked_code(test.where),
+        )
+
+    def macro(self, macro: Node) -> Node:
+        """A macro is shared, so it may treat a hidden model specially, by name."""
+        return replace(macro, code=None) if macro.code and self.names.are_in_text(macro.code.source) else macro
+
+    def prose(self, node: Node) -> Node:
+        """What people wrote about it, without the names of hidden nodes."""
+        masked = self.names.masked
+        details = node.details
+        match details:
+            case SourceDetails():
+                details = replace(details, source_description=masked(details.source_description))
+            case SemanticModelDetails(fields=fields):
+                details = replace(details, fields=tuple(replace(f, description=masked(f.description)) for f in fields))
+            case CallableDetails(arguments=arguments):
+                arguments = tuple(replace(one, description=masked(one.description)) for one in arguments)
+                details = replace(details, arguments=arguments)
+        return replace(
+            node,
+            description=masked(node.description),
+            meta=self.names.masked_meta(node.meta),
+            path=self._path(node.path) if node.kind == "macro" else node.path,
+            yaml_path=self._path(node.yaml_path),
+            relation=node.relation and replace(node.relation, comment=masked(node.relation.comment)),
+            columns=tuple(map(self._column_prose, node.columns)),
+            details=details,
+        )
+
+    def _column_prose(self, column: Column) -> Column:
+        return replace(
+            column,
+            description=self.names.masked(column.description),
+            comment=self.names.masked(column.comment),
+            meta=column.meta and self.names.masked_meta(column.meta),
+        )
+
+    def _path(self, path: str) -> str:
+        """A file that holds several things is often named after one of them."""
+        return "" if self.names.are_in_name(path.rpartition("/")[2]) or self.names.masked(path) != path else path
+
+    def _reads_hidden(self, node: Node) -> bool:
+        read = {*node.parents, *(edge.from_id for edge in (node.lineage.edges if node.lineage else ()))}
+        if not read <= self._visible:
+            return True
+        direct_tables = node.lineage.direct_tables if node.lineage else ()
+        return any(map(self._is_hidden_table, direct_tables)) or bool(
+            node.code and self.names.are_in_sql(node.code.source)
+        )
+
+    def _is_hidden_table(self, name: str) -> bool:
+        return self.names.are_in_sql(name) or self.names.are_in_text(name.rpartition(".")[2])
+
+    def _code(self, code: Code | None, inlines_hidden: bool) -> Code | None:
+        if code is None:
+            return None
+        compiled = "" if inlines_hidden or self.names.are_in_sql(code.compiled) else code.compiled
+        return replace(code, source=self.names.masked_code(code.source), compiled=self.names.masked_code(compiled))
+
+    def _column(self, column: Column) -> Column:
+        if column.description_from and column.description_from.node_id not in self._visible:
+            column = replace(column, description_from=None)
+        if (mark := column.sensitivity) and mark.via and mark.via.node_id not in self._visible:
+            column = replace(column, sensitivity=replace(mark, via=None))
+        return column
+
+    def _is_safe(self, constraint: Constraint) -> bool:
+        if constraint.to_id and constraint.to_id not in self._visible:
+            return False
+        if constraint.type == "foreign_key" and self.names.are_in_text(constraint.expression):
+            return False
+        return not self.names.are_in_sql(constraint.expression)
+
+    def _lineage(self, lineage: Lineage, reads_hidden: bool, inlines_hidden: bool) -> Lineage:
+        formulas = {
+            column: Formula(formula.origin, "" if reads_hidden else self._expression(formula.expression))
+            for column, formula in lineage.formulas.items()
+        }
+        for edge in lineage.edges:
+            if edge.to_column and edge.from_id not in self._visible:
+                formulas[edge.to_column] = Formula("hidden")
+        quotes_hidden = (reads_hidden or inlines_hidden) and any(mark in lineage.reason for mark in "`'\"")
+        if quotes_hidden or self.names.are_in_text(lineage.reason):
+            lineage = replace(lineage, reason=_HIDDEN_REASON, advice="")
+        return replace(
+            lineage,
+            edges=tuple(edge for edge in lineage.edges if edge.from_id in self._visible),
+            formulas=formulas,
+            direct_tables=tuple(name for name in lineage.direct_tables if not self._is_hidden_table(name)),
+        )
+
+    def _expression(self, sql: str) -> str:
+        return "" if self.names.are_in_sql(sql) else self.names.masked_code(sql)
+
+    def _details(self, details: Details | None, parents: tuple[str, ...], is_tainted: bool) -> Details | None:
+        match details:
+            case MetricDetails():
+                tables = {table for table, _ in details.expressions} | {ref.node_id for ref in details.columns}
+                if is_tainted or not tables <= self._visible:
+                    columns = tuple(ref for ref in details.columns if ref.node_id in self._visible)
+                    return MetricDetails(type=details.type, columns=columns)
+            case SemanticModelDetails() if is_tainted:
+                # Without an expression of its own, a field is named after a column of the hidden table.
+                return SemanticModelDetails()
+            case SavedQueryDetails() if is_tainted:
+                names = {self._nodes[parent].name for parent in parents}
+                metrics = tuple(name for name in details.metrics if name in names)
+                return SavedQueryDetails(metrics=metrics, exports=details.exports)
+        return details

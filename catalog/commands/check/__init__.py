@@ -1,0 +1,80 @@
+"""A gate for CI: the team's thresholds, and faults that no project should have."""
+
+from collections.abc import Container, Iterator
+from pathlib import Path
+
+from catalog.audience.selection import selected_ids
+from catalog.commands.check.faults import faults
+from catalog.commands.check.findings import Finding, Measurement, Report
+from catalog.commands.check.locator import Places, is_installed
+from catalog.commands.check.thresholds import measure, minimums
+from catalog.model.catalog import Catalog
+from catalog.query.coverage import is_measured
+from catalog.settings.check import CheckSettings, Rule
+from catalog.support.errors import CatalogError
+from catalog.support.frozen import replace
+from catalog.support.reporter import Reporter
+
+
+def check_catalog(
+    catalog: Catalog, baseline: Catalog | None, settings: CheckSettings, scope: Rule, root: Path, reporter: Reporter
+) -> Report:
+    """Only what was asked for can fail. Where nothing is, every fault does, and every fall from the baseline.
+
+    `scope` limits all of it to a selection, and `root` is where the findings' paths start.
+    """
+    has_thresholds = any(minimum is not None for one in (settings, *settings.rules) for minimum in minimums(one))
+    checks_all = not has_thresholds and settings.fail_on is None
+    ids = _selected(catalog, scope)
+    if _scope_text(scope) and not _has_model(catalog, ids):
+        raise CatalogError(f"`{_scope_text(scope)}` selects no model, so nothing would be checked. Correct it.")
+
+    measured = list(measure(catalog, baseline, ids, "", settings, checks_all))
+    for rule in settings.rules:
+        measured += _measure_rule(catalog, baseline, ids, rule, reporter)
+
+    known = {fault.identity for fault in faults(baseline, settings.sensitive_allowed)} if baseline else set()
+    present = [
+        fault
+        for fault in faults(catalog, settings.sensitive_allowed)
+        if not fault.node_id or fault.node_id in ids or not _scope_text(scope)
+    ]
+    findings = [
+        fault if _can_fail(catalog, fault, settings, checks_all) else replace(fault, level="warning")
+        for fault in present
+        if fault.identity not in known
+    ]
+    known_count = len(present) - len(findings)
+    findings += (gap for _, gaps in measured for gap in gaps)
+    placed = map(Places(catalog, root).placed, dict.fromkeys(findings))
+    ordered = sorted(placed, key=lambda one: (one.level, one.file, one.line or 0))
+    return Report(tuple(measurement for measurement, _ in measured), tuple(ordered), known_count)
+
+
+def _measure_rule(
+    catalog: Catalog, baseline: Catalog | None, ids: set[str], rule: Rule, reporter: Reporter
+) -> Iterator[tuple[Measurement, list[Finding]]]:
+    chosen = _selected(catalog, rule)
+    if not _has_model(catalog, chosen):
+        reporter.warn(f"The rule for `{_scope_text(rule)}` under check.rules selects no model. Correct or remove it.")
+    return measure(catalog, baseline, ids & chosen, _scope_text(rule) or "all models", rule, hold_all=False)
+
+
+def _can_fail(catalog: Catalog, fault: Finding, settings: CheckSettings, checks_all: bool) -> bool:
+    node = catalog.nodes.get(fault.node_id)
+    if node and is_installed(catalog, node) and fault.kind != "sensitive":
+        return False
+    return checks_all or fault.kind in (settings.fail_on or ())
+
+
+def _selected(catalog: Catalog, rule: Rule) -> set[str]:
+    return selected_ids(catalog, rule.select, rule.exclude, rule.selector) if _scope_text(rule) else set(catalog.nodes)
+
+
+def _has_model(catalog: Catalog, ids: Container[str]) -> bool:
+    return any(node.id in ids and is_measured(node) for node in catalog.nodes.values())
+
+
+def _scope_text(rule: Rule) -> str:
+    parts = (rule.select, rule.selector and f"selector {rule.selector}", rule.exclude and f"except {rule.exclude}")
+    return " ".join(filter(None, parts))

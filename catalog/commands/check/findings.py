@@ -1,0 +1,50 @@
+"""What a check found."""
+
+from typing import Literal
+
+from catalog.query.coverage import Share
+from catalog.settings.check import Fault
+from catalog.support.frozen import Frozen
+
+Gap = Literal["undescribed-column", "undescribed-model", "untested-model", "unowned-model"]
+
+
+class Finding(Frozen, frozen=True):
+    kind: Gap | Fault
+    node_id: str
+    explanation: str
+    """What is wrong, and what to do."""
+    column: str = ""
+    subject: str = ""
+    """What else tells it from the node's other findings: a link's address, or a dashboard's id."""
+    level: Literal["error", "warning"] = "error"
+    file: str = ""
+    line: int | None = None
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """The same for the same fault in a baseline."""
+        return self.kind, self.node_id, self.column.casefold(), self.subject
+
+
+class Measurement(Frozen, frozen=True):
+    name: str
+    """Such as `described`."""
+    label: str
+    scope: str
+    """The selection that it covers. Empty for the whole project."""
+    share: Share
+    minimum: float | None
+    baseline: Share | None
+    passed: bool
+
+
+class Report(Frozen, frozen=True):
+    measurements: tuple[Measurement, ...]
+    findings: tuple[Finding, ...]
+    known: int = 0
+    """How many faults were left out because the baseline has them too."""
+
+    @property
+    def passed(self) -> bool:
+        return all(one.passed for one in self.measurements) and all(one.level != "error" for one in self.findings)

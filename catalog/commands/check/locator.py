@@ -1,0 +1,82 @@
+"""The file, and where the project is at hand the line, that a finding asks the user to edit."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from catalog.commands.check.findings import Finding
+from catalog.model.catalog import Catalog
+from catalog.model.columns import unquote
+from catalog.model.details import SourceDetails
+from catalog.model.nodes import Node
+from catalog.support.frozen import replace
+
+_Lines = dict[tuple[str, ...], int]
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Places:
+    def __init__(self, catalog: Catalog, root: Path) -> None:
+        """A project inside `root` gets paths from there. Any other keeps those of dbt, from its own folder."""
+        self._catalog = catalog
+        self._root = root.resolve()
+        self._lines: dict[Path, _Lines] = {}
+
+    def placed(self, finding: Finding) -> Finding:
+        node = self._catalog.nodes.get(finding.node_id) or self._overview()
+        if not node:
+            return finding
+        project = self._catalog.projects[node.project]
+        file = node.path if finding.kind == "sensitive" else node.yaml_path or node.path
+        if is_installed(self._catalog, node):
+            file = f"dbt_packages/{node.package}/{file}"
+        if not project.folder:
+            return replace(finding, file=file)
+        path = Path(project.folder).resolve() / file
+        shown = Path(os.path.relpath(path, self._root)).as_posix() if path.is_relative_to(self._root) else file
+        return replace(finding, file=shown, line=self._line(path, node, finding.column))
+
+    def _overview(self) -> Node | None:
+        docs = (node for node in self._catalog.nodes.values() if node.kind == "doc" and node.name == "__overview__")
+        return next(docs, None)
+
+    def _line(self, path: Path, node: Node, column: str) -> int | None:
+        if path.suffix not in (".yml", ".yaml"):
+            return None
+        if path not in self._lines:
+            self._lines[path] = _lines_by_names(path)
+        source = [node.details.source_name] if isinstance(node.details, SourceDetails) else []
+        names = tuple(name.casefold() for name in (*source, node.name))
+        return self._lines[path].get((*names, column.casefold())) or self._lines[path].get(names)
+
+
+def is_installed(catalog: Catalog, node: Node) -> bool:
+    """It belongs to a package that the project installs, and so cannot be edited there."""
+    return node.package != catalog.projects[node.project].root_package
+
+
+def _lines_by_names(path: Path) -> _Lines:
+    """The line of each entry, by the names that lead to it: (model, column) or (source, table, column)."""
+    try:
+        document = yaml.compose(path.read_bytes(), Loader=_LOADER)
+    except (OSError, yaml.YAMLError):
+        return {}
+    lines: _Lines = {}
+    pending: list[tuple[tuple[str, ...], yaml.Node]] = [((), document)] if document else []
+    while pending:
+        above, holder = pending.pop()
+        for name, entry in _named_entries(holder) if len(above) < 3 else ():
+            if (names := (*above, name)) not in lines:
+                lines[names] = entry.start_mark.line + 1
+                pending.append((names, entry))
+    return lines
+
+
+def _named_entries(holder: yaml.Node) -> Iterator[tuple[str, yaml.Node]]:
+    for _, items in holder.value if isinstance(holder, yaml.MappingNode) else ():
+        for entry in items.value if isinstance(items, yaml.SequenceNode) else ():
+            for key, name in entry.value if isinstance(entry, yaml.MappingNode) else ():
+                if key.value == "name" and isinstance(name, yaml.ScalarNode):
+                    yield unquote(name.value).casefold(), entry

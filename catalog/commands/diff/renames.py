@@ -1,0 +1,70 @@
+"""Tables that only changed their name, which dbt shows as one removed and one added."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TypeVar
+
+from catalog.commands.diff.tokens import template_keys
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.support.frozen import replace
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+def pairs(gone: Iterable[tuple[str, _Key]], come: Iterable[tuple[str, _Key]]) -> dict[str, str]:
+    """Old name to new, where exactly one of each has the same key. Anything less would be a guess."""
+    names: dict[_Key, tuple[list[str], list[str]]] = {}
+    for side, items in enumerate((gone, come)):
+        for name, key in items:
+            names.setdefault(key, ([], []))[side].append(name)
+    return {old[0]: new[0] for key, (old, new) in names.items() if key and len(old) == len(new) == 1}
+
+
+def renamed_tables(old: Catalog, new: Catalog) -> dict[str, str]:
+    """Old id to new: the same code, else the same place in the warehouse, else the same parents and columns."""
+    renames: dict[str, str] = {}
+    for likeness in (_code, _place, _shape):
+        taken = set(renames.values())
+        renames |= pairs(
+            (
+                (one.id, likeness(one, renames))
+                for one in old.tables()
+                if one.id not in new.nodes and one.id not in renames
+            ),
+            ((one.id, likeness(one, {})) for one in new.tables() if one.id not in old.nodes and one.id not in taken),
+        )
+    return renames
+
+
+def with_new_ids(old: Catalog, renames: Mapping[str, str]) -> Catalog:
+    """So that a renamed table is compared with itself, and reading it by its new name is no change."""
+    if not renames:
+        return old
+
+    def now(ids: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(renames.get(id_, id_) for id_ in ids)
+
+    nodes = (replace(node, id=renames.get(node.id, node.id), parents=now(node.parents)) for node in old.nodes.values())
+    tests = {
+        id_: replace(
+            test, table_id=renames.get(test.table_id, test.table_id), to_id=renames.get(test.to_id, test.to_id)
+        )
+        for id_, test in old.tests.items()
+    }
+    return replace(old, nodes={node.id: node for node in nodes}, tests=tests)
+
+
+def _code(node: Node, renames: Mapping[str, str]) -> Hashable:
+    if node.kind == "seed":
+        return node.checksum and (node.kind, node.checksum)
+    return node.code and node.code.source and (node.kind, *template_keys(node.code.source))
+
+
+def _place(node: Node, renames: Mapping[str, str]) -> Hashable:
+    return node.relation and (node.kind, node.relation.dotted.casefold())
+
+
+def _shape(node: Node, renames: Mapping[str, str]) -> Hashable:
+    parents = frozenset(renames.get(id_, id_) for id_ in node.parents)
+    columns = frozenset(column.name.casefold() for column in node.columns)
+    return (node.kind, parents, columns) if parents and len(columns) > 1 else None

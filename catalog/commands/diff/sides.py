@@ -1,0 +1,59 @@
+"""Two sets of artifacts, made comparable.
+
+CI often builds `state:modified+` alone, so its catalog and compiled SQL cover only those models. Whatever one side
+lacks about a table that nobody edited is taken from the other.
+"""
+
+import dataclasses
+
+from catalog.commands.diff.edits import Edits
+from catalog.enrich.lineage import add_lineage
+from catalog.model.catalog import Catalog
+from catalog.model.columns import Column, ColumnFinder
+from catalog.model.graph import Graph
+from catalog.model.nodes import Node
+from catalog.read import read_catalog
+from catalog.settings.setup import Run
+from catalog.support.frozen import replace
+
+
+def read_side(run: Run, inputs: tuple[str, ...]) -> Catalog:
+    settings = replace(run.settings, inputs=inputs, results=())
+    return read_catalog(dataclasses.replace(run, settings=settings), shows_results=False)
+
+
+def comparable(old: Catalog, new: Catalog, run: Run) -> tuple[Catalog, Catalog]:
+    """Both completed from each other, with column lineage."""
+    edits = Edits(old, new)
+    same = {
+        node.id for node in new.tables() if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code
+    }
+    # An edit upstream can change the columns of a `select *`, so those are read from the SQL instead.
+    settled = same - Graph(new).downstream(node.id for node in new.tables() if node.id not in same)
+
+    def traced(side: Catalog, other: Catalog) -> Catalog:
+        side = side.with_nodes(_completed(side.nodes[id_], other.nodes[id_], id_ in settled) for id_ in same)
+        return add_lineage(side, run.settings.lineage, run.cache, run.reporter)
+
+    return traced(old, new), traced(new, old)
+
+
+def _completed(node: Node, other: Node, is_settled: bool) -> Node:
+    if node.code and other.code and not node.code.compiled:
+        node = replace(node, code=replace(node.code, compiled=other.code.compiled))
+    return with_warehouse_columns(node, other) if is_settled else node
+
+
+def with_warehouse_columns(node: Node, other: Node | None) -> Node:
+    """Where only the other side saw the table in the warehouse: those columns, under the node's own YAML."""
+    if not other or node.is_catalogued or not other.is_catalogued:
+        return node
+    declared = {column.name: column for column in node.columns}
+    finder = ColumnFinder(declared)
+    columns = []
+    for built in filter(lambda column: column.in_warehouse, other.columns):
+        column = declared.pop(finder.find(built.name) or "", None) or Column(built.name, parent=built.parent)
+        if built.comment and not column.description:
+            column = replace(column, description=built.comment, description_kind="comment")
+        columns.append(replace(column, data_type=built.data_type, comment=built.comment, in_warehouse=True))
+    return replace(node, columns=(*columns, *(replace(column, in_warehouse=False) for column in declared.values())))

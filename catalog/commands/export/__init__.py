@@ -1,0 +1,1 @@
+"""`catalog export`: the catalog as files, without a site."""

@@ -1,0 +1,18 @@
+"""The site's pages as a folder of Markdown that stands alone, and that GitHub opens at its README."""
+
+from collections.abc import Iterator
+
+from catalog.model.addresses import markdown_path
+from catalog.render.output import File, Site
+from catalog.render.templating import render_markdown
+from catalog.render.writing.outputs import markdown_pages
+
+README = "README.html"
+
+
+def markdown_files(site: Site) -> Iterator[File]:
+    """The site must have been prepared with README as its home."""
+    for page in markdown_pages(site):
+        yield File(markdown_path(page.path), render_markdown(page, site.settings.templates, portable=True).encode())
+    for path, content in site.images.items():
+        yield File(path, content)

@@ -1,0 +1,1 @@
+"""`catalog impact`: what depends on a column or a table, as a report."""

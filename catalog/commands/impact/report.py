@@ -1,0 +1,143 @@
+"""What `catalog impact` prints."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from catalog.commands.impact.rebuild import rebuild_commands
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.query.impact import Affected, Impacts
+from catalog.support.frozen import Frozen
+from catalog.support.wording import counted, printable
+
+
+class Item(Frozen, frozen=True):
+    id: str
+    name: str
+    type: str
+    status: str
+    """`affected` or `may be affected`."""
+    reason: str
+    why: str
+    via: str
+    owner: str = ""
+
+
+class ColumnItem(Frozen, frozen=True):
+    id: str
+    table: str
+    column: str
+
+
+class Report(Frozen, frozen=True):
+    id: str
+    name: str
+    column: str | None
+    columns: tuple[ColumnItem, ...]
+    models: tuple[Item, ...]
+    """Every table. A source is here when another project builds it."""
+    tests: tuple[Item, ...]
+    metrics: tuple[Item, ...]
+    exposures: tuple[Item, ...]
+    others: tuple[Item, ...]
+    held_up: tuple[str, ...]
+    """The ids of the models that do not depend on it, but that dbt skips while one that does is broken."""
+    command: str
+    """The `dbt build` line for the project that the table is in."""
+    commands: dict[str, str]
+    """The same for each project."""
+
+
+def report(catalog: Catalog, node: Node, column: str | None) -> Report:
+    impacts = Impacts(catalog)
+    impact = impacts.of(node.id, None if column is None else [column])
+    groups: dict[str, list[Item]] = {"table": [], "metric": [], "exposure": [], "other": []}
+    columns: list[ColumnItem] = []
+    for one in sorted(impact.nodes, key=lambda one: (not one.certain, catalog.nodes[one.id].title, one.id)):
+        affected = catalog.nodes[one.id]
+        group = "table" if affected.is_table else affected.kind if affected.kind in groups else "other"
+        owner = affected.owner or affected.owner_email
+        groups[group].append(_item(one, affected.title, affected.kind, _why(catalog, one), owner))
+        columns += [ColumnItem(one.id, affected.title, name) for name in one.columns]
+    tests = [_item(one, *_test_words(catalog, catalog.tests[one.id], one)) for one in impact.tests]
+    commands = rebuild_commands(catalog, [node.id, *(item.id for item in groups["table"])])
+    return Report(
+        node.id,
+        node.title,
+        column,
+        tuple(columns),
+        tuple(groups["table"]),
+        tuple(sorted(tests, key=lambda test: (test.status, test.why, test.name, test.id))),
+        tuple(groups["metric"]),
+        tuple(groups["exposure"]),
+        tuple(groups["other"]),
+        tuple(impacts.held_up(impact)),
+        commands.get(node.project, ""),
+        commands,
+    )
+
+
+def _item(one: Affected, name: str, type_: str, why: str, owner: str = "") -> Item:
+    return Item(one.id, name, type_, "affected" if one.certain else "may be affected", one.reason, why, one.via, owner)
+
+
+def _test_words(catalog: Catalog, test: Test, one: Affected) -> tuple[str, str, str]:
+    table = catalog.nodes.get(test.table_id) or catalog.nodes[one.via]
+    return test.name, f"{test.kind} test", f"tests {table.title}"
+
+
+def _why(catalog: Catalog, one: Affected) -> str:
+    via, node = catalog.nodes[one.via].title, catalog.nodes[one.id]
+    if catalog.nodes[one.via].kind == "function":
+        return f"calls {via}"
+    if one.reason == "untraced":
+        has_gap = node.lineage and node.lineage.status != "traced"
+        return f"reads {via}. {node.lineage.reason}" if node.lineage and has_gap else f"reads {via}"
+    return {
+        "value": f"has columns made from {via}",
+        "rows": f"its rows depend on it, through {via}",
+        "mention": f"names the column of {via}, and breaks if it goes",
+        "reads": f"reads {via}",
+    }[one.reason]
+
+
+def as_json(found: Report) -> str:
+    return msgspec.json.format(msgspec.json.encode(found)).decode()
+
+
+def as_text(found: Report) -> str:
+    return "\n".join(map(printable, _lines(found)))
+
+
+def _lines(found: Report) -> Iterator[str]:
+    subject = f"{found.name}.{found.column}" if found.column else found.name
+    sections = {
+        "Models": [item for item in found.models if item.type != "source"],
+        "Sources": [item for item in found.models if item.type == "source"],
+        "Metrics": found.metrics,
+        "Exposures": found.exposures,
+        "Others": found.others,
+        "Tests": found.tests,
+    }
+    yield f"What depends on {subject}" if any(sections.values()) else f"Nothing depends on {subject}."
+    if found.columns:
+        yield from ("", f"Columns made from it ({len(found.columns):,})")
+        yield from (f"  {column.table}.{column.column}" for column in found.columns)
+    for heading, items in sections.items():
+        if items:
+            yield from ("", f"{heading} ({len(items):,})", *_rows(items))
+    if count := len(found.held_up):
+        models = counted(count, "more model")
+        yield from ("", f"Not affected, but skipped by dbt while the models above are broken: {models}.")
+    for project, command in found.commands.items():
+        yield from ("", f"Rebuild in {project} with" if len(found.commands) > 1 else "Rebuild with", f"  {command}")
+
+
+def _rows(items: Sequence[Item]) -> Iterator[str]:
+    width = min(48, max(len(item.name) for item in items))
+    for item in items:
+        doubt = "" if item.status == "affected" else f"{item.status}: "
+        owner = f" (owner: {item.owner})" if item.owner else ""
+        yield f"  {item.name:{width}}  {doubt}{item.why}{owner}"

@@ -1,0 +1,183 @@
+"""Where alerts go. Secrets come from the environment, and no message of ours repeats them."""
+
+import hashlib
+import os
+import re
+import smtplib
+import ssl
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid, parseaddr
+from http.client import HTTPException
+from typing import Protocol
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler
+from slack_sdk.webhook import WebhookClient
+
+from catalog.commands.notify.message import Message, as_slack, as_text
+from catalog.support.errors import CatalogError
+
+SLACK_URL = "CATALOG_SLACK_WEBHOOK_URL"
+SMTP_URL = "CATALOG_SMTP_URL"
+SMTP_PASSWORD = "CATALOG_SMTP_PASSWORD"
+_TIMEOUT_SECONDS = 20
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class SendError(Exception):
+    """The message has the cause and the fix."""
+
+
+class Channel(Protocol):
+    @property
+    def name(self) -> str:
+        """As the user knows it."""
+
+    @property
+    def key(self) -> str:
+        """Under which the history remembers what it was told."""
+
+    def send(self, message: Message) -> None: ...
+
+
+def channels(recipients: Iterable[str], sender: str) -> list[Channel]:
+    found: list[Channel] = [*_slack()]
+    server = _url(SMTP_URL, ("smtp", "smtps"), "smtp://USER@HOST:587 or smtps://USER@HOST:465")
+    addresses = {address.lower(): address for text in recipients for address in _addresses(text)}
+    if addresses and not server:
+        raise CatalogError(f"There are e-mail recipients but no mail server. Set {SMTP_URL} to smtp://USER@HOST:587.")
+    if server and not addresses:
+        raise CatalogError(f"{SMTP_URL} is set, but nobody is to be told. Pass --email-to, or set notify.email_to.")
+    if server:
+        user = unquote(server.username or "")
+        sender = sender or (user if "@" in user else next(iter(addresses.values())))
+        if len(_addresses(sender)) != 1:
+            raise CatalogError(f"The sender '{sender}' is not one address. Correct --email-from or notify.email_from.")
+        found += [Email(server, sender.strip(), address) for address in addresses.values()]
+    return found
+
+
+def channel_keys(recipients: Iterable[str]) -> list[str]:
+    """Needs no mail server, so a dry run works without the secrets."""
+    return [slack.key for slack in _slack()] + [address.lower() for text in recipients for address in _addresses(text)]
+
+
+def _slack() -> list["Slack"]:
+    webhook = _url(SLACK_URL, ("https", "http"), "https://hooks.slack.com/services/…")
+    return [Slack(webhook)] if webhook else []
+
+
+@dataclass(frozen=True)
+class Slack:
+    webhook: SplitResult = field(repr=False)
+    name: str = "Slack"
+
+    @property
+    def key(self) -> str:
+        """Two teams' webhooks are two channels. The path is the secret, so only a short hash of it is kept."""
+        return f"slack-{hashlib.sha256(self.webhook.path.encode()).hexdigest()[:8]}"
+
+    def send(self, message: Message) -> None:
+        # No retry after a broken connection: Slack may have posted the message already.
+        client = WebhookClient(
+            self.webhook.geturl(), timeout=_TIMEOUT_SECONDS, retry_handlers=[RateLimitErrorRetryHandler()]
+        )
+        try:
+            response = client.send(text=as_slack(message), unfurl_links=False)
+        except (OSError, HTTPException, ValueError) as error:
+            raise SendError(f"{_cause(error)}. Check the network and {SLACK_URL}.") from None
+        if not 200 <= response.status_code < 300:
+            raise SendError(f"it answered HTTP {response.status_code}. Check that {SLACK_URL} is a live webhook.")
+
+
+@dataclass(frozen=True)
+class Email:
+    """One recipient, so that an address that is refused is tried again without the others hearing twice."""
+
+    server: SplitResult = field(repr=False)
+    sender: str
+    recipient: str
+
+    @property
+    def name(self) -> str:
+        return self.recipient
+
+    @property
+    def key(self) -> str:
+        return self.recipient.lower()
+
+    def send(self, message: Message) -> None:
+        mail = EmailMessage()
+        mail["Subject"], mail["From"], mail["To"] = message.subject, self.sender, self.recipient
+        mail["Date"] = formatdate(usegmt=True)
+        mail["Message-ID"] = make_msgid(domain=_addresses(self.sender)[0].rpartition("@")[2])
+        mail["Auto-Submitted"] = "auto-generated"
+        mail.set_content(as_text(message), cte="quoted-printable")
+        try:
+            self._deliver(mail)
+        except smtplib.SMTPRecipientsRefused:
+            raise SendError("the mail server refused this address. Check its spelling.") from None
+        except smtplib.SMTPResponseException as error:
+            fix = f"Check {SMTP_URL}, {SMTP_PASSWORD} and the sender's address."
+            raise SendError(f"the mail server answered {error.smtp_code}. {fix}") from None
+        except ssl.SSLCertVerificationError as error:
+            fix = f"Check the host in {SMTP_URL}, or name your own authority's certificate in SSL_CERT_FILE."
+            raise SendError(f"the mail server's certificate is not trusted ({error.verify_message}). {fix}") from None
+        except (OSError, ValueError) as error:
+            raise SendError(f"{_cause(error)}. Check the network and {SMTP_URL}.") from None
+
+    def _deliver(self, mail: EmailMessage) -> None:
+        host, user = self.server.hostname or "", unquote(self.server.username or "")
+        tls = ssl.create_default_context()
+        connection = (
+            smtplib.SMTP_SSL(host, self.server.port or 465, timeout=_TIMEOUT_SECONDS, context=tls)
+            if self.server.scheme == "smtps"
+            else smtplib.SMTP(host, self.server.port or 587, timeout=_TIMEOUT_SECONDS)
+        )
+        try:
+            connection.ehlo_or_helo_if_needed()
+            is_local = host in _LOOPBACK
+            # A relay on this machine often has a certificate that nobody signed, and with no login it needs none.
+            if self.server.scheme == "smtp" and (user or not is_local):
+                if connection.has_extn("starttls"):
+                    connection.starttls(context=tls)
+                elif user and not is_local:
+                    raise SendError("the mail server offers no encryption for the password. Use smtps:// or port 587.")
+            if user:
+                connection.login(user, os.environ.get(SMTP_PASSWORD) or unquote(self.server.password or ""))
+            connection.send_message(mail)
+            # The mail is accepted by now, however the goodbye goes.
+            with suppress(OSError):
+                connection.quit()
+        finally:
+            connection.close()
+
+
+def _url(variable: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
+    if not (text := os.environ.get(variable, "").strip()):
+        return None
+    with suppress(ValueError):
+        url = urlsplit(text)
+        if url.scheme in schemes and url.hostname and url.port != 0:
+            return url
+    raise CatalogError(f"{variable} is not an address that can be used. Write it as {example}.")
+
+
+def _addresses(text: str) -> list[str]:
+    """A list as people type it: with commas or semicolons, with or without names."""
+    entries = [entry for entry in re.split(r'[,;\n](?=(?:[^"]*"[^"]*")*[^"]*$)', text) if entry.strip()]
+    addresses = [parseaddr(entry)[1] for entry in entries]
+    if not all(re.fullmatch(r"[^@\s]+@[^@\s]+", address) for address in addresses):
+        raise CatalogError(
+            f"'{text}' is not a list of e-mail addresses. Write them as data@example.com, finance@example.com."
+        )
+    return addresses
+
+
+def _cause(error: Exception) -> str:
+    """An exception's own text may quote the address, which is the secret."""
+    reason = getattr(error, "reason", error)
+    return getattr(reason, "strerror", None) or getattr(error, "strerror", None) or type(error).__name__

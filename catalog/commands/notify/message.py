@@ -1,0 +1,128 @@
+"""An alert, and its two forms: plain text and Slack's markup."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from catalog.commands.notify.news import Check, News
+from catalog.model.addresses import HEALTH, node_page
+from catalog.model.catalog import Catalog
+from catalog.model.graph import Graph
+from catalog.model.nodes import Node
+from catalog.query.problems import Reach, reach_of
+from catalog.support.frozen import Frozen
+from catalog.support.wording import counted, printable
+
+_MOST_ITEMS = 15
+_MOST_FACTS = 4
+_LONGEST_LINE = 400
+_LONGEST_SLACK_TEXT = 39_000
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+class Item(Frozen, frozen=True):
+    title: str
+    url: str
+    lines: tuple[str, ...]
+
+
+class Part(Frozen, frozen=True):
+    heading: str
+    items: tuple[Item, ...]
+    left_out: int
+
+
+class Message(Frozen, frozen=True):
+    subject: str
+    parts: tuple[Part, ...]
+    url: str
+    """The health page, if the site's address is known."""
+
+
+def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Message:
+    base = f"{site_url.rstrip('/')}/" if site_url else ""
+    broke, recovered = _by_node(news.broke), _by_node(news.recovered)
+    reaches = reach_of(catalog, Graph(catalog), {*broke, *recovered} & catalog.nodes.keys())
+
+    def item(id_: str, facts: Sequence[str], is_broken: bool) -> Item:
+        lines = [fact[:1].upper() + fact[1:] for fact in facts[:_MOST_FACTS]]
+        if len(facts) > _MOST_FACTS:
+            lines.append(f"And {len(facts) - _MOST_FACTS:,} more")
+        if (node := catalog.nodes.get(id_)) is None:
+            return Item("Tests of no single table", "", tuple(lines))
+        if is_broken and reaches[id_].nodes:
+            lines.append(_at_risk(catalog, reaches[id_]))
+        if not is_broken and node.health.status in ("failing", "at risk"):
+            lines.append(f"Still {node.health.status}: {node.health.reason.replace('`', '')}")
+        return Item(node.title, base and base + node_page(id_), (*lines, f"Owner: {_owner(node) or 'none named'}"))
+
+    def part(heading: str, facts: dict[str, list[str]]) -> Part:
+        ids = sorted(facts, key=lambda id_: (-reaches.get(id_, Reach()).nodes, id_))
+        items = tuple(item(id_, facts[id_], facts is broke) for id_ in ids[:_MOST_ITEMS])
+        return Part(heading, items, len(ids) - len(items))
+
+    counts = [f"{len(facts):,} {word}" for word, facts in (("broke", broke), ("recovered", recovered)) if facts]
+    parts = tuple(part(heading, facts) for heading, facts in (("Broke", broke), ("Recovered", recovered)) if facts)
+    return Message(_one_line(f"{project}: {', '.join(counts)}"), parts, base and base + HEALTH)
+
+
+def as_text(message: Message) -> str:
+    return _lay_out(message, _one_line, str, lambda label, url: f"{label} ({url})")
+
+
+def as_slack(message: Message) -> str:
+    text = _lay_out(
+        message,
+        _slack_text,
+        lambda heading: f"*{heading}*",
+        lambda label, url: f"<{html.escape(url, quote=False)}|{label}>",
+    )
+    return text if len(text) <= _LONGEST_SLACK_TEXT else text[:_LONGEST_SLACK_TEXT].rpartition("\n")[0] + "\n…"
+
+
+def _lay_out(
+    message: Message, text: Callable[[str], str], bold: Callable[[str], str], link: Callable[[str, str], str]
+) -> str:
+    lines = [bold(text(message.subject))]
+    for part in message.parts:
+        lines += ["", bold(part.heading)]
+        for item in part.items:
+            lines.append(f"• {link(text(item.title), item.url) if item.url else text(item.title)}")
+            lines += [f"    {text(line)}" for line in item.lines]
+        if part.left_out:
+            lines.append(f"• And {part.left_out:,} more")
+    if message.url:
+        lines += ["", link("All that is wrong now", message.url)]
+    return "\n".join(lines)
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+
+
+def _slack_text(text: str) -> str:
+    """Escaping stops `<!channel>` and links. Slack has no escape for the rest, so those marks are set apart."""
+    escaped = html.escape(_one_line(text), quote=False).replace("`", "'")
+    return re.sub(r"(?<!\w)[@#]|[*~]|(?<![^\W_])_(?!_)", rf"{_ZERO_WIDTH_SPACE}\g<0>{_ZERO_WIDTH_SPACE}", escaped)
+
+
+def _by_node(checks: Iterable[Check]) -> dict[str, list[str]]:
+    facts: dict[str, list[str]] = {}
+    for check in checks:
+        for id_ in check.node_ids or ("",):
+            facts.setdefault(id_, []).append(check.words)
+    return facts
+
+
+def _owner(node: Node) -> str:
+    return ", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email))))
+
+
+def _at_risk(catalog: Catalog, reach: Reach) -> str:
+    dashboards = (catalog.nodes[id_] for id_ in reach.dashboard_ids)
+    names = [f"{node.title} ({node.owner})" if node.owner else node.title for node in dashboards]
+    if reach.dashboards > len(names):
+        names.append(f"{reach.dashboards - len(names):,} more")
+    among = f", with {counted(reach.dashboards, 'dashboard')}: {', '.join(names)}" if names else ""
+    return f"At risk: {reach.nodes:,} downstream{among}"

@@ -1,0 +1,71 @@
+"""What broke or recovered since a channel was last told."""
+
+from collections.abc import Collection, Iterator
+
+from catalog.enrich.health.own import RUN_FAULTS, UNCHECKED, lateness
+from catalog.enrich.history.summary import stored_id
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.support.frozen import Frozen
+from catalog.support.wording import counted
+
+
+class Check(Frozen, frozen=True):
+    """The latest outcome of one build, freshness check or test."""
+
+    key: str
+    node_ids: tuple[str, ...]
+    is_failing: bool
+    words: str
+
+
+class News(Frozen, frozen=True):
+    broke: tuple[Check, ...]
+    recovered: tuple[Check, ...]
+    failing: frozenset[str]
+    """The keys that the channel will know to be failing, once it has this."""
+
+
+def news_for(catalog: Catalog, project: str, told: Collection[str]) -> News:
+    """Only a real good result is a recovery: a failure that was skipped, hidden or not run again stays known."""
+    found = list(_checks(catalog, project))
+    broke = tuple(check for check in found if check.is_failing and check.key not in told)
+    recovered = tuple(check for check in found if not check.is_failing and check.key in told)
+    failing = {*told, *(check.key for check in broke)} - {check.key for check in recovered}
+    return News(broke, recovered, frozenset(failing))
+
+
+def _checks(catalog: Catalog, project: str) -> Iterator[Check]:
+    for node in catalog.nodes.values():
+        if node.project == project and (outcome := _node_outcome(node)):
+            yield Check(stored_id(node.id, project), (node.id,), *outcome)
+    for test in catalog.tests.values():
+        if test.project == project and (outcome := _test_outcome(test)):
+            yield Check(stored_id(test.id, project), test.table_ids, *outcome)
+
+
+def _node_outcome(node: Node) -> tuple[bool, str] | None:
+    if node.freshness:
+        return {
+            "pass": (False, "its data is on time again"),
+            "warn": (False, f"it {lateness(node)}, which is only a warning"),
+            "error": (True, f"it {lateness(node)}"),
+            "runtime error": (True, f"it {UNCHECKED}"),
+        }[node.freshness.status]
+    if not node.result or node.result.status == "skipped":
+        return None
+    fault = RUN_FAULTS.get(node.result.status)
+    return (True, f"it {fault}") if fault else (False, "it builds again")
+
+
+def _test_outcome(test: Test) -> tuple[bool, str] | None:
+    name = f"the test {test.name}"
+    failures = test.result.failures if test.result and test.kind != "unit" else None
+    rows = f" on {counted(failures, 'row')}" if failures else ""
+    return {
+        "pass": (False, f"{name} passes again"),
+        "warn": (False, f"{name} now only warns"),
+        "fail": (True, f"{name} fails{rows}"),
+        "error": (True, f"{name} could not run"),
+    }.get(test.status)

@@ -1,0 +1,96 @@
+"""What a publish will upload and delete, in which order, and what it refuses to do."""
+
+from dataclasses import dataclass
+
+from catalog.commands.publish.contents import Survey, nested_sites
+from catalog.commands.publish.folder import Folder
+from catalog.commands.publish.record import describe_site, is_same_site
+from catalog.render.writing.record import SiteRecord
+from catalog.support.errors import CatalogError
+from catalog.support.wording import listed
+
+PATHS_NAMED = 5
+"""In one message."""
+Stages = tuple[tuple[str, ...], ...]
+"""Each stage runs in parallel, and ends before the next begins."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    found: Survey
+    upload_stages: Stages
+    deletion_stages: Stages
+    unchanged: int
+    changes_record: bool
+
+    @property
+    def uploads(self) -> list[str]:
+        return [path for stage in self.upload_stages for path in stage]
+
+    @property
+    def deletions(self) -> list[str]:
+        return [path for stage in self.deletion_stages for path in stage]
+
+    @property
+    def overwritten(self) -> list[str]:
+        """The uploads that replace something a publish did not write."""
+        return [path for path in self.uploads if path in self.found.etags and path not in self.found.owned]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.changes_record or any(self.upload_stages) or any(self.deletion_stages))
+
+
+def plan_publish(site: SiteRecord, found: Survey) -> Plan:
+    owned, record = found.owned, found.record
+    stale = sorted(path for path, sha256 in site.files.items() if path not in owned or owned[path].sha256 != sha256)
+    pages, assets = _pages_and_assets(stale)
+    # New pages come before the changed pages that link to them.
+    new_pages = tuple(path for path in pages if path not in found.etags)
+    changed_pages = tuple(path for path in pages if path in found.etags)
+    return Plan(
+        found,
+        upload_stages=(assets, new_pages, changed_pages),
+        deletion_stages=_pages_and_assets(sorted(owned.keys() - site.files.keys())),
+        unchanged=len(site.files) - len(stale),
+        changes_record=not (record and record.finished and record.files == owned and is_same_site(record, site)),
+    )
+
+
+def plan_removal(found: Survey) -> Plan:
+    return Plan(found, (), _pages_and_assets(sorted(found.owned)), 0, changes_record=found.record is not None)
+
+
+def refuse_harm(site: SiteRecord, plan: Plan, folder: Folder, *, take_over: bool) -> None:
+    for address, other in nested_sites(folder, plan.found):
+        if (site.audience or other.audience) and not is_same_site(site, other):
+            raise CatalogError(
+                f"{address} holds {describe_site(other)}, so {folder.address} cannot hold {describe_site(site)}: "
+                "whoever may read the outer prefix could read the inner. Use prefixes side by side."
+            )
+    if take_over:
+        return
+    record = plan.found.record
+    if record and not is_same_site(record, site):
+        # A project that joins is not let through unasked: the readers of this prefix may not be meant to see it.
+        is_related = record.audience == site.audience and not set(record.projects).isdisjoint(site.projects)
+        advice = (
+            "If you added or dropped a project, and its readers stay the same, publish once with --take-over."
+            if is_related
+            else "Use another prefix, or replace that site with --take-over."
+        )
+        raise CatalogError(
+            f"{folder.address} holds {describe_site(record)}, and this is {describe_site(site)}. {advice}"
+        )
+    if foreign := [path for path in plan.overwritten if not record or path not in record.files]:
+        raise CatalogError(
+            f"{folder.address} holds files that catalog did not publish and would overwrite: "
+            f"{listed(foreign, PATHS_NAMED)}. Use another prefix, or replace them with --take-over."
+        )
+
+
+def _pages_and_assets(paths: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return (
+        tuple(path for path in paths if path.endswith(".html")),
+        tuple(path for path in paths if not path.endswith(".html")),
+    )

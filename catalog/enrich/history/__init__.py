@@ -1,0 +1,77 @@
+"""Runs kept over time, in a folder or a bucket: one history for each project and target."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from catalog.enrich.history.archive import Archive, Record
+from catalog.enrich.history.latest import with_latest_results
+from catalog.enrich.history.summary import catalog_files, run_file, stored_id
+from catalog.enrich.history.targets import model_schemas, target_folder
+from catalog.model.addresses import segment
+from catalog.model.catalog import Catalog, Project
+from catalog.model.history import History
+from catalog.support.errors import CatalogError
+from catalog.support.place import open_place
+from catalog.support.reporter import Reporter
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One project's history with this run in it, not yet saved."""
+
+    project: Project
+    archive: Archive
+    new: list[Record]
+
+
+def add_history(catalog: Catalog, place: str, reporter: Reporter, target: str = "", record: bool = True) -> Catalog:
+    """Add this run to the others, and give each node and test its latest real result. Only `record` writes."""
+    found = list(recordings(catalog, place, reporter, target))
+    for recording in found if record else ():
+        try:
+            recording.archive.save()
+        except CatalogError as error:
+            reporter.warn(f"This run was not recorded in the history. {error}")
+    return with_history(catalog, found)
+
+
+def recordings(
+    catalog: Catalog, place: str, reporter: Reporter, target: str = "", rebuild: bool = False
+) -> Iterator[Recording]:
+    root = open_place(place)
+    for project in catalog.projects.values():
+        targets = root.inside(segment(project.name))
+        schemas = model_schemas(catalog, project)
+        chosen = segment(target) if target else target_folder(project, schemas, targets, reporter)
+        records: list[Record] = []
+        for invocation in project.invocations:
+            if target or not invocation.target or segment(invocation.target) == chosen:
+                records.append(run_file(invocation, project, schemas))
+            else:
+                reporter.warn(
+                    f"A run of {project.name} on the target '{invocation.target}' was not recorded with those on "
+                    f"'{chosen}'. Record it by itself, or set health.target to keep both in one history."
+                )
+        archive = Archive(targets.inside(chosen), reporter)
+        new = archive.add([*records, *catalog_files(catalog, project)])
+        archive.refresh(rebuild)
+        yield Recording(project, archive, new)
+
+
+def with_history(catalog: Catalog, found: Sequence[Recording]) -> Catalog:
+    owners = {id_: item.project for items in (catalog.nodes, catalog.tests) for id_, item in items.items()}
+    rollups = {recording.project.name: recording.archive.rollup for recording in found}
+
+    def by_id(stored: Mapping[str, Mapping[str, T]]) -> dict[str, T]:
+        pairs = ((id_, stored.get(project, {}).get(stored_id(id_, project))) for id_, project in owners.items())
+        return {id_: value for id_, value in pairs if value}
+
+    history = History(
+        results=by_id({name: rollup.results for name, rollup in rollups.items()}),
+        row_counts=by_id({name: rollup.row_counts for name, rollup in rollups.items()}),
+        column_changes=by_id({name: rollup.column_changes for name, rollup in rollups.items()}),
+    )
+    return with_latest_results(catalog, history)

@@ -1,0 +1,127 @@
+"""The history of one project and target: its files, and the roll-up that is kept in step with them."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from catalog.enrich.history import rollup
+from catalog.enrich.history.files import (
+    CATALOGS,
+    FORMAT,
+    RUNS,
+    SCHEMAS,
+    CatalogFile,
+    Columns,
+    NewerFormatError,
+    RunFile,
+    SchemaFile,
+    UnreadableError,
+    decode,
+    encode,
+    is_record,
+    stamp,
+)
+from catalog.enrich.history.rollup import Rollup
+from catalog.support.place import Place
+from catalog.support.reporter import Reporter
+
+Record = RunFile | CatalogFile | SchemaFile
+_TYPES: dict[str, type[Record]] = {RUNS: RunFile, CATALOGS: CatalogFile, SCHEMAS: SchemaFile}
+_READERS = 16
+
+
+class Archive:
+    def __init__(self, place: Place, reporter: Reporter) -> None:
+        self.place = place
+        self._reporter = reporter
+        self._may_save = True
+        self._is_changed = False
+        # Read before listing, or a file that another job adds in between would look deleted.
+        self.rollup = self._load_rollup()
+        self._sizes = {name: size for folder in _TYPES for name, size in place.sizes(folder).items() if is_record(name)}
+        self._unsaved: dict[str, bytes] = {}
+
+    def add(self, records: Iterable[Record]) -> list[Record]:
+        """Take in those that are new, and return them. Nothing is written until `save`."""
+        new = []
+        for record in records:
+            if (name := record.name) not in self._sizes:
+                self._unsaved[name] = encode(record)
+                self._sizes[name] = len(self._unsaved[name])
+                new.append(record)
+        return new
+
+    def refresh(self, rebuild: bool = False) -> None:
+        """Count the files that the roll-up lacks. Start it again if one that it rests on is gone or altered."""
+        lost = [name for name, size in self.rollup.files.items() if self._sizes.get(name) != size]
+        if rebuild or (lost and self.rollup.rests_on(lost)):
+            self.rollup = Rollup(FORMAT)
+        for name in lost:
+            self.rollup.files.pop(name, None)
+        known = len(self.rollup.files)
+        self.rollup.add(self._read_new(sorted(self._sizes.keys() - self.rollup.files.keys())))
+        self.rollup.log_columns(self._read_schema)
+        self._is_changed |= rebuild or bool(lost) or len(self.rollup.files) != known
+
+    def save(self) -> None:
+        """The records go first: a roll-up that is behind catches up, so one job may overwrite another's."""
+        for name, content in self._unsaved.items():
+            self.place.write(name, content)
+        self._unsaved.clear()
+        if self._is_changed and self._may_save:
+            self.place.write(rollup.NAME, encode(self.rollup, level=1))
+            self._is_changed = False
+
+    def delete_older_than(self, age: timedelta) -> int:
+        """Delete what is older than the newest run by more than `age`. Files that cannot be read are left."""
+        newest = max((points[-1].run_at for points in self.rollup.results.values()), default=0)
+        cutoff = max(0, newest - age // timedelta(milliseconds=1))
+        dated = [name for name in self.rollup.files if not name.startswith(SCHEMAS)]
+        old = [name for name in dated if name.partition("/")[2] < stamp(cutoff)]
+        needed = {schema for at, schema in self.rollup.sightings if at >= cutoff}
+        old += sorted(({schema for _, schema in self.rollup.sightings} - needed) & self.rollup.files.keys())
+        for name in old:
+            self.place.delete(name)
+            del self._sizes[name]
+        self.refresh()
+        return len(old)
+
+    def _load_rollup(self) -> Rollup:
+        try:
+            content = self.place.read(rollup.NAME)
+            return Rollup(FORMAT) if content is None else decode(content, Rollup)
+        except NewerFormatError as error:
+            self._may_save = False
+            self._reporter.warn(f"{self.place}/{rollup.NAME} {error}. It was left as it is.")
+        except UnreadableError:
+            self._is_changed = True
+            self._reporter.warn(f"{self.place}/{rollup.NAME} is damaged, so it was made again from the recorded runs.")
+        return Rollup(FORMAT)
+
+    def _read_new(self, names: list[str]) -> Iterator[RunFile | CatalogFile]:
+        for done, (name, content) in enumerate(self._contents(names)):
+            self._reporter.progress("Reading the history", done, len(names))
+            if record := self._decode(name, content):
+                self.rollup.files[name] = self._sizes[name]
+                if not isinstance(record, SchemaFile):
+                    yield record
+
+    def _contents(self, names: list[str]) -> Iterator[tuple[str, bytes | None]]:
+        with ThreadPoolExecutor(_READERS) as pool:
+            for start in range(0, len(names), 4 * _READERS):
+                batch = names[start : start + 4 * _READERS]
+                yield from zip(batch, pool.map(self._content, batch), strict=True)
+
+    def _content(self, name: str) -> bytes | None:
+        return self._unsaved.get(name) or self.place.read(name)
+
+    def _decode(self, name: str, content: bytes | None) -> Record | None:
+        try:
+            return None if content is None else decode(content, _TYPES[name.partition("/")[0]])
+        except UnreadableError as error:
+            self._reporter.warn(f"{self.place}/{name} {error}. It was skipped.")
+            return None
+
+    def _read_schema(self, name: str) -> Columns:
+        record = self._decode(name, self._content(name))
+        return record.tables if isinstance(record, SchemaFile) else {}

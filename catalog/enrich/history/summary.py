@@ -1,0 +1,62 @@
+"""From a catalog to the files that a history keeps of it."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from catalog.enrich.health.own import last_loaded
+from catalog.enrich.history.archive import Record
+from catalog.enrich.history.files import FORMAT, CatalogFile, Entry, RunFile, SchemaFile
+from catalog.model.catalog import Catalog, Project
+from catalog.model.history import to_millis
+from catalog.model.results import Freshness, Invocation, Result
+
+
+def stored_id(id_: str, project: str) -> str:
+    """dbt's own id, so that a project has one history whether it is built alone or with others."""
+    return id_.removeprefix(f"{project}:")
+
+
+def run_file(invocation: Invocation, project: Project, model_schemas: Iterable[str]) -> RunFile:
+    times = [result.at for result in invocation.results.values()]
+    times += [freshness.checked_at for freshness in invocation.freshness.values()]
+    at = _millis(invocation.at or max(filter(None, times), default=_made_at(project, "manifest.json")), 0)
+    entries = {id_: _result_entry(result, at) for id_, result in invocation.results.items()}
+    entries |= {id_: _freshness_entry(freshness, at) for id_, freshness in invocation.freshness.items()}
+    results = dict(sorted((stored_id(id_, project.name), entry) for id_, entry in entries.items()))
+    built_in = tuple(sorted(model_schemas)) if invocation.results else ()
+    return RunFile(FORMAT, invocation.id, invocation.command, at, results, built_in)
+
+
+def catalog_files(catalog: Catalog, project: Project) -> Iterator[Record]:
+    """What catalog.json saw in the warehouse. Columns that only YAML lists are no evidence of a change."""
+    tables, row_counts = {}, {}
+    for node in catalog.tables():
+        if node.project == project.name and (columns := {c.name: c.data_type for c in node.columns if c.in_warehouse}):
+            tables[stored_id(node.id, project.name)] = columns
+            if node.relation and node.relation.row_count is not None:
+                row_counts[stored_id(node.id, project.name)] = node.relation.row_count
+    if tables and (at := _made_at(project, "catalog.json")):
+        schema = SchemaFile(FORMAT, dict(sorted(tables.items())))
+        yield schema
+        yield CatalogFile(FORMAT, _millis(at, 0), schema.name, dict(sorted(row_counts.items())))
+
+
+def _made_at(project: Project, name: str) -> datetime | None:
+    return next((found.generated_at for found in project.artifacts if found.name == name and not found.note), None)
+
+
+def _millis(at: datetime | None, default: int) -> int:
+    return max(0, to_millis(at)) if at else default
+
+
+def _result_entry(result: Result, run_at: int) -> Entry:
+    seconds = None if result.seconds is None else round(result.seconds, 3)
+    count = result.rows_affected if result.failures is None else result.failures
+    return Entry(result.status, _millis(result.at, run_at), seconds, count)
+
+
+def _freshness_entry(freshness: Freshness, run_at: int) -> Entry:
+    at = _millis(freshness.checked_at, run_at)
+    loaded_at = last_loaded(freshness)
+    age = (at - to_millis(loaded_at)) / 1000 if loaded_at else None
+    return Entry(freshness.status, at, age)

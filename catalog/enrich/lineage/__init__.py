@@ -1,0 +1,21 @@
+"""Column lineage, and what follows from it: inferred columns, inherited descriptions and sensitivity."""
+
+from catalog.enrich.lineage.descriptions import inherit_descriptions
+from catalog.enrich.lineage.metrics import with_metric_columns
+from catalog.enrich.lineage.models import trace_tables
+from catalog.enrich.lineage.planner import Planner
+from catalog.enrich.lineage.sensitivity import spread_sensitivity
+from catalog.enrich.lineage.tracer import Tracer
+from catalog.model.catalog import Catalog
+from catalog.settings.lineage import LineageSettings
+from catalog.support.cache import Cache
+from catalog.support.reporter import Reporter
+
+
+def add_lineage(catalog: Catalog, settings: LineageSettings, cache: Cache, reporter: Reporter) -> Catalog:
+    planner = Planner(catalog, settings)
+    with Tracer(cache, settings.timeout, reporter) as tracer:
+        tables = trace_tables(catalog, planner, tracer, reporter)
+        metrics = with_metric_columns(catalog, planner, tracer)
+    catalog = catalog.with_nodes([*inherit_descriptions(tables), *metrics])
+    return spread_sensitivity(catalog, settings.sensitive)

@@ -1,0 +1,80 @@
+"""What a worker is given for one model, and what it gives back."""
+
+from typing import get_args
+
+from catalog.model.lineage import ColumnEdge, EdgeKind, Origin
+from catalog.support.frozen import Frozen
+
+EPHEMERAL_PREFIX = "__dbt__cte__"
+EDGE_FORMS: tuple[tuple[EdgeKind, bool], ...] = (*((kind, False) for kind in get_args(EdgeKind)), ("mention", True))
+"""(kind, shapes_rows), numbered for `Trace.edges`."""
+
+
+class Table(Frozen, frozen=True, array_like=True):
+    """A table that the SQL may read."""
+
+    id: str
+    path: tuple[str, str, str] = ("", "", "")
+    """Database, schema and name."""
+    columns: tuple[str, ...] = ()
+    struct_types: tuple[tuple[str, str], ...] = ()
+    """(column, type) for the columns that hold structs or maps."""
+    is_exact: bool = True
+    """False for columns from YAML, which may be only some of them, in any order."""
+    is_open: bool = False
+    """It has columns whose names nobody knows."""
+    cte_names: tuple[str, ...] = ()
+    """The names under which dbt inlines an ephemeral model."""
+    stand_in: str = ""
+    """What dbt writes for it, where that is no table name: `read_csv('orders.csv')`."""
+    title: str = ""
+
+
+class Job(Frozen, frozen=True, array_like=True):
+    sql: str
+    dialect: str
+    parents: tuple[Table, ...]
+    this: Table
+    """The model itself, with the columns that YAML and the warehouse list."""
+    public_texts: tuple[str, ...] = ()
+    """Its source and its macros. A literal is shown only if it stands in one of them."""
+    dbt_columns: tuple[str, ...] = ()
+
+
+class Trace(Frozen, frozen=True, array_like=True):
+    failure: str = ""
+    """Why nothing could be traced."""
+    columns: tuple[str, ...] = ()
+    """What the SQL makes, in order, spelt as in `Job.this` where they are listed there."""
+    is_exact: bool = True
+    is_open: bool = False
+    edges: tuple[int, ...] = ()
+    """Four numbers each: parent, its column, our column (-1 for none), and the place in EDGE_FORMS."""
+    formulas: tuple[tuple[str, Origin, str], ...] = ()
+    gaps: tuple[str, ...] = ()
+    """A sentence for each thing that could not be followed."""
+    direct_tables: tuple[str, ...] = ()
+    reads_outside: bool = False
+    """One of `direct_tables` gives a value or decides rows."""
+    lacks_columns: bool = False
+    """A fresh catalog.json may close the gaps."""
+    timed_out: bool = False
+    carried: tuple[tuple[str, str], ...] = ()
+
+    def column_edges(self, job: Job) -> tuple[ColumnEdge, ...]:
+        """The edges share their strings with the job, which keeps a large project small."""
+        parents, columns = job.parents, (*self.columns, "")
+        numbers = iter(self.edges)
+        return tuple(
+            ColumnEdge(parents[parent].id, parents[parent].columns[source], columns[target], *EDGE_FORMS[form])
+            for parent, source, target, form in zip(numbers, numbers, numbers, numbers, strict=True)
+        )
+
+
+class Logic(Frozen, frozen=True):
+    """Fingerprints that comments, layout, aliases and the names of schemas do not change."""
+
+    columns: dict[str, str]
+    rows: str
+    """Of the joins, filters, grouping, distinct and limit."""
+    edges: tuple[ColumnEdge, ...] = ()

@@ -1,0 +1,76 @@
+"""Marks every column whose value is made from a sensitive one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from catalog.model.catalog import Catalog
+from catalog.model.column_graph import ColumnIndex, walk
+from catalog.model.columns import ColumnRef, Meta, Sensitivity
+from catalog.support.frozen import replace
+
+_NO = frozenset({"false", "no", "n", "0", "off", "none"})
+
+
+def marks(tags: Iterable[str], meta: Meta, labels: Sequence[str]) -> tuple[str, ...] | None:
+    """The labels that the tags and meta set. Empty when nothing is said, and None for an explicit `false`."""
+    said = {key.strip().casefold(): value for key, value in meta.items() if value not in (None, "")}
+    said = dict.fromkeys((tag.strip().casefold() for tag in tags), True) | said
+    answers = {label: said[key] for label in labels if (key := label.strip().casefold()) in said}
+    found = tuple(label for label, answer in answers.items() if answer and str(answer).strip().lower() not in _NO)
+    return None if answers and not found else found
+
+
+def spread_sensitivity(catalog: Catalog, labels: Sequence[str]) -> Catalog:
+    marked: dict[ColumnRef, tuple[str, ...]] = {}
+    cleared: set[ColumnRef] = set()
+    for node in catalog.tables():
+        for column in node.columns:
+            found = marks(column.tags, column.meta, labels) if column.tags or column.meta else ()
+            if found is None:
+                cleared.add(ColumnRef(node.id, column.name))
+            elif found:
+                marked[ColumnRef(node.id, column.name)] = found
+    if not marked:
+        return catalog
+
+    flow = _Flow(catalog, cleared)
+    previous = walk(marked, flow.onward)
+    starts = {label: [ref for ref, found in marked.items() if label in found] for label in labels}
+    reached = {
+        label: previous if len(refs) == len(marked) else walk(refs, flow.onward) for label, refs in starts.items()
+    }
+
+    def sensitivity(ref: ColumnRef) -> Sensitivity:
+        return Sensitivity(tuple(label for label in reached if ref in reached[label]), ref not in marked, previous[ref])
+
+    changed = []
+    for node in (catalog.nodes[id_] for id_ in {ref.node_id for ref in previous}):
+        refs = ((column, ColumnRef(node.id, column.name)) for column in node.columns)
+        columns = (replace(column, sensitivity=sensitivity(ref)) if ref in previous else column for column, ref in refs)
+        changed.append(replace(node, columns=tuple(columns)))
+    return catalog.with_nodes(changed)
+
+
+class _Flow:
+    """Edges join whole columns, so a sensitive field marks the struct that holds it, and the same field in a copy."""
+
+    def __init__(self, catalog: Catalog, cleared: set[ColumnRef]) -> None:
+        self._index = ColumnIndex(catalog)
+        self._cleared = cleared
+        self._holders = {
+            ColumnRef(node.id, column.name): ColumnRef(node.id, column.parent)
+            for node in catalog.tables()
+            for column in node.columns
+            if column.parent
+        }
+
+    def onward(self, ref: ColumnRef) -> list[ColumnRef]:
+        following = [*self._index.made_from(ref), *self._of_field(ref)]
+        return [column for column in following if column not in self._cleared]
+
+    def _of_field(self, ref: ColumnRef) -> Iterator[ColumnRef]:
+        if ref in self._holders:
+            yield self._holders[ref]
+            holder, dot, field = ref.column.partition(".")
+            for copy in self._index.made_from(ColumnRef(ref.node_id, holder)):
+                if (twin := ColumnRef(copy.node_id, copy.column + dot + field)) in self._holders:
+                    yield twin

@@ -1,0 +1,56 @@
+"""Keeps the fields of a struct apart, so that reading one does not link to what the others are made from."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from catalog.enrich.lineage.sql.values import Named, Value, derive
+
+_KEEPS_FIELDS = (
+    exp.Paren, exp.Bracket, exp.ArrayAgg, exp.Limit, exp.Order, exp.IgnoreNulls, exp.AnyValue, exp.HavingMax,
+    exp.First, exp.Last, exp.FirstValue, exp.LastValue, exp.Lag, exp.Lead, exp.ArgMax, exp.ArgMin, exp.Window,
+    exp.Filter, exp.Explode, exp.Inline,
+)  # fmt: skip
+
+
+def declared_fields(type_: exp.Expr | None) -> list[exp.ColumnDef]:
+    """Of a struct type, or of an array of them."""
+    while isinstance(type_, exp.DataType) and type_.is_type("array") and type_.expressions:
+        type_ = type_.expressions[0]
+    return [field for field in type_.expressions if isinstance(field, exp.ColumnDef)] if type_ else []
+
+
+def carried_fields(node: exp.Expr, slots: Sequence[exp.Expr], parts: Sequence[Value]) -> Sequence[Named] | None:
+    """The fields of `array_agg(t order by x)[0]` are those of `t`, each also made from `x`."""
+    part_at = {id(slot): part for slot, part in zip(slots, parts, strict=True)}
+    while isinstance(node, _KEEPS_FIELDS) and id(node) not in part_at:
+        node = node.this
+    if isinstance(node, exp.Cast):
+        return _cast(carried_fields(node.this, slots, parts) or (), [field.name for field in declared_fields(node.to)])
+    items = node.expressions if isinstance(node, exp.Array) else [node]
+    carriers = [part_at[id(item)] for item in items if id(item) in part_at]
+    shapes = [part.fields or () for part in carriers]
+    if len({len(shape) for shape in shapes}) != 1 or not shapes[0]:
+        return None
+    fields = shapes[0]
+    if len(shapes) > 1:
+        fields = [(same[0][0], derive([v for _, v in same], "[", ", ", "]")) for same in zip(*shapes, strict=True)]
+    carried = set(carriers)
+    others = [part for part in parts if part not in carried]
+    if not others:
+        return fields
+    by = derive(others)
+    return [
+        (name, Value(v.copies, v.derived | by.derived, [v, by], ("", " chosen by ", ""), fields=v.fields))
+        for name, v in fields
+    ]
+
+
+def _cast(fields: Sequence[Named], names: Sequence[str]) -> Sequence[Named] | None:
+    """A cast names the fields by position, unless they have those names already."""
+    if not names or len(names) != len(fields):
+        return None
+    by_name = {name.casefold(): value for name, value in fields}
+    if by_name.keys() == {name.casefold() for name in names}:
+        return [(name, by_name[name.casefold()]) for name in names]
+    return [(name, value) for name, (_, value) in zip(names, fields, strict=True)]

@@ -1,0 +1,81 @@
+"""Hides what reached the compiled SQL from `var`, `env_var` or a query, any of which may be a secret."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+from catalog.enrich.lineage.jobs import Job
+from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, rules_for
+from catalog.model.lineage import HIDDEN_VALUE
+
+_NUMBER_MASK = "918273645"
+"""Stands for a hidden number until the text is written, because the parser computes with some numbers."""
+_WORD = re.compile(r"\w+")
+_QUOTED = re.compile(r"'([^'\n]*)'")
+_TAKES_VALUES = re.compile(r"\b(?:var|env_var|run_query|statement|load_result)\b")
+_STRINGS = frozenset(type_ for type_ in TokenType if type_.name.endswith("STRING"))
+_NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
+
+
+class Secrets:
+    """What is public is the model's source, its macros, and the names of columns."""
+
+    def __init__(self, job: Job, sql: str, tokens: Sequence[Token], outputs: Iterable[str]) -> None:
+        self._job, self._sql, self._tokens, self._outputs = job, sql, tokens, outputs
+        self._public = "\n".join(job.public_texts)
+        # Without a way in for outside values, an unseen number or name is one that a loop made.
+        self._takes_values = bool(_TAKES_VALUES.search(self._public))
+
+    def mask_literals(self) -> bool:
+        """Overwrites the token of each literal that is not public, and says whether there was one."""
+        has_masked = False
+        for token in self._tokens:
+            if token.token_type in _STRINGS:
+                if not self._is_public(token.text) and not self._is_public(self._sql[token.start : token.end + 1]):
+                    token.token_type, token.text, has_masked = TokenType.STRING, HIDDEN_VALUE, True
+            elif self._takes_values and token.token_type == TokenType.NUMBER and not self._is_public(token.text):
+                token.text, has_masked = _NUMBER_MASK, True
+        return has_masked
+
+    def in_expression(self, text: str) -> str:
+        text = text.replace(_NUMBER_MASK, HIDDEN_VALUE)
+        if not self._takes_values or not self._hidden_words:
+            return text
+        return _WORD.sub(lambda word: HIDDEN_VALUE if word[0].casefold() in self._hidden_words else word[0], text)
+
+    def in_name(self, name: str) -> str:
+        """For a name that no parent has, and that so may be anything."""
+        return (
+            HIDDEN_VALUE
+            if self._takes_values and not self._known_words.issuperset(_WORD.findall(name.casefold()))
+            else name
+        )
+
+    def _is_public(self, text: str) -> bool:
+        if text in self._quoted or text in self._words:
+            return True
+        return self._words.issuperset(_WORD.findall(text)) and text in self._public
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_WORD.findall(self._public))
+
+    @cached_property
+    def _quoted(self) -> set[str]:
+        return set(_QUOTED.findall(self._public))
+
+    @cached_property
+    def _known_words(self) -> set[str]:
+        names = [*self._words, *self._outputs]
+        for table in (*self._job.parents, self._job.this):
+            names += [*table.columns, *(type_ for _, type_ in table.struct_types)]
+        return set(_WORD.findall(" ".join(names).casefold())) | BUILT_IN_NAMES
+
+    @cached_property
+    def _hidden_words(self) -> set[str]:
+        names = " ".join(token.text for token in self._tokens if token.token_type in _NAMES)
+        functions = rules_for(self._job.dialect).dialect.parser_class.FUNCTIONS
+        unknown = set(_WORD.findall(names.casefold())) - self._known_words
+        return {word for word in unknown if word.upper() not in functions}

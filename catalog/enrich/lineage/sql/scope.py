@@ -1,0 +1,195 @@
+"""What a name means at one place in a query."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlglot import exp
+
+from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, Rules
+from catalog.enrich.lineage.sql.tables import Tables
+from catalog.enrich.lineage.sql.values import (
+    UNKNOWN_NAME,
+    Named,
+    Ref,
+    Relation,
+    Value,
+    for_name,
+    marker,
+    member,
+    one_of,
+)
+
+
+@dataclass
+class Context:
+    """What all scopes of one model share."""
+
+    rules: Rules
+    tables: Tables
+    query: Callable[[exp.Expr, "Scope"], Relation]
+    for_fingerprints: bool = False
+    """Also record what only a comparison needs, such as the side of a join that a column comes from."""
+    mentioned: set[Ref] = field(default_factory=set)
+
+
+@dataclass
+class Source:
+    """One item of a FROM clause."""
+
+    name: str
+    relation: Relation
+    schema: str = ""
+    element: Value | None = None
+    """For a table function: what its bare alias means."""
+    may_have_fields: bool = False
+    """The element's type is unknown, so a name that nothing else explains is one of its fields."""
+
+
+@dataclass
+class Scope:
+    context: Context
+    ctes: ChainMap[str, Callable[[], Relation]] = field(default_factory=ChainMap)
+    outer: "Scope | None" = None
+    sources: list[Source] = field(default_factory=list)
+    star: list[Named] = field(default_factory=list)
+    merged: dict[str, Value] = field(default_factory=dict)
+    """Names that hide the sources' columns: USING keys, and a lambda's parameters."""
+    aliases: dict[str, Value] = field(default_factory=dict)
+    quoted_aliases: dict[str, Value] = field(default_factory=dict)
+    """By exact name, where quotes make `"id"` another name than `id`."""
+    later_aliases: dict[str, Callable[[], Value]] = field(default_factory=dict)
+    formulas: dict[str, exp.Expr] = field(default_factory=dict)
+    """ClickHouse's `with x + 1 as name`, which each query under it evaluates over its own sources."""
+    windows: dict[str, exp.Window] = field(default_factory=dict)
+    shapers: list[Value] = field(default_factory=list)
+    """Arrays that the select list turns into rows."""
+    prefers_alias: bool = False
+
+    def inner(self) -> "Scope":
+        prefers_alias = self.context.rules.global_aliases
+        return Scope(self.context, self.ctes, self, formulas=self.formulas, prefers_alias=prefers_alias)
+
+    def snapshot(self) -> "Scope":
+        return replace(self, sources=list(self.sources), merged=dict(self.merged))
+
+    def source(self, name: str) -> Source | None:
+        folded = name.casefold()
+        return next((source for scope in self._chain() for source in scope.sources if source.name == folded), None)
+
+    def resolve(self, parts: Sequence[exp.Expr]) -> Value:
+        if value := self.find(parts):
+            return value
+        name = parts[-1].name
+        if parts[0].name.casefold() in BUILT_IN_NAMES or name.casefold() in ("nextval", "currval") or "$" in name:
+            return Value(form=(name, "", ""))
+        return marker(UNKNOWN_NAME, name, name)
+
+    def find(self, parts: Sequence[exp.Expr]) -> Value | None:
+        """What a dotted name means, looking outwards. Whatever it is made of counts as mentioned."""
+        scope: Scope | None = self
+        value = None
+        while scope and not value:
+            value = scope._find_here(parts)
+            # A table with an incomplete list of columns may well have this one, which would hide an outer one.
+            may_be_here = len(parts) == 1 and not all(source.relation.is_exact for source in scope.sources)
+            scope = None if may_be_here else scope.outer
+        value = value or self._find_loosely(parts)
+        if value:
+            self.context.mentioned.update(value.copies, value.derived)
+        return value
+
+    def column(self, name: str) -> Value | None:
+        """A known column of this query's own sources."""
+        folded = name.casefold()
+        if value := self.merged.get(folded):
+            return value
+        for source in self.sources:
+            if value := source.relation.by_name.get(name):
+                return value
+        for source in self.sources:
+            if value := source.relation.by_folded_name.get(folded):
+                return value
+        return None
+
+    def rest(self) -> Value | None:
+        """What a column is made of that none of the sources is known to have."""
+        return one_of([source.relation.rest for source in self.sources])
+
+    def _chain(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
+
+    def _find_here(self, parts: Sequence[exp.Expr]) -> Value | None:
+        if len(parts) > 1 and (value := self._find_qualified(parts)):
+            return value
+        rules = self.context.rules
+        name = rules.name(parts[0])
+        folded = name.casefold()
+        value = self._alias(folded) if self.prefers_alias else None
+        if name in self.quoted_aliases and not any(name in source.relation.by_name for source in self.sources):
+            value = self.quoted_aliases[name]
+        value = value or self.column(name) or (self._alias(folded) if rules.lateral_aliases else None)
+        if value:
+            return _members(value, parts[1:]) if len(parts) > 1 else value
+        if len(parts) == 1:
+            for source in self.sources:
+                if source.name == folded and not (source.relation.rest and not source.element):
+                    return source.element or source.relation.as_struct()
+        elif self.source(name):
+            return None
+        if folded in self.aliases or not any(s.relation.rest and not s.element for s in self.sources):
+            return None
+        rest = self.rest()
+        return _members(_named(rest, name), parts[1:]) if rest and folded not in BUILT_IN_NAMES else None
+
+    def _find_qualified(self, parts: Sequence[exp.Expr]) -> Value | None:
+        """`table.column`, `schema.table.column` or `database.schema.table.column`, each with any fields after it."""
+        for at in range(1, min(len(parts), 4)):
+            table = parts[at - 1].name.casefold()
+            for source in self.sources:
+                if source.name != table or (at > 1 and source.schema != parts[at - 2].name.casefold()):
+                    continue
+                name = self.context.rules.name(parts[at])
+                value = source.relation.find(name)
+                if not value and source.element:
+                    value = member(source.element, parts[at].name)
+                elif not value and source.relation.rest:
+                    value = _named(source.relation.rest, name)
+                if value:
+                    return _members(value, parts[at + 1 :])
+        return None
+
+    def _find_loosely(self, parts: Sequence[exp.Expr]) -> Value | None:
+        """An alias where the dialect has no rule for one, or a field of an element whose type is unknown."""
+        folded = parts[0].name.casefold()
+        if value := self.aliases.get(folded):
+            return _members(value, parts[1:])
+        if folded in BUILT_IN_NAMES or (len(parts) > 1 and self.source(folded)):
+            return None
+        for scope in self._chain():
+            elements = [s.element for s in scope.sources if s.element and (s.may_have_fields or s.relation.rest)]
+            if len(elements) == 1 and all(source.relation.is_exact for source in scope.sources):
+                return _members(elements[0], parts)
+            if elements:
+                break
+        return None
+
+    def _alias(self, folded: str) -> Value | None:
+        # Taking it out first lets `x + 1 as x` see the column, not itself.
+        if folded not in self.aliases and (evaluate := self.later_aliases.pop(folded, None)):
+            self.aliases[folded] = evaluate()
+        return self.aliases.get(folded)
+
+
+def _members(value: Value, path: Sequence[exp.Expr]) -> Value:
+    for part in path:
+        value = member(value, part.name)
+    return value
+
+
+def _named(rest: Value, name: str) -> Value:
+    rest = for_name(rest, name)
+    return rest if rest.node else Value(rest.copies, rest.derived, form=(name, "", ""), rows=rest)

@@ -1,0 +1,79 @@
+"""Reads sqlglot's tree where the parser, knowing no columns and not every function, had to guess."""
+
+import re
+
+from sqlglot import exp
+
+from catalog.enrich.lineage.sql.rules import DATE_PARTS
+
+_TAKES_DATE_PART = re.compile(r"(date|time)\w*(add|sub|diff|part|trunc|name|bucket|slice)|last_day", re.IGNORECASE)
+_TAKES_LAMBDA = re.compile(r"transform|filter|apply|reduce|map|sort|match|columns")
+_AGGREGATE = re.compile(
+    r"""\w+_(agg|nulls_last) | (json|variant)_group_\w+ | (hll_count|kll_quantiles)\.(init|merge)\w* | try_(avg|sum)
+    | arbitrary | arg_(max|min)_null | count_star | entropy | favg | fsum | geomean | geometric_mean | histogram\w*
+    | kahan_sum | sumkahan | kurtosis_pop | mad | mean | product | reservoir_quantile | sem | wavg | weighted_avg
+    | any | every | some | std | count_min_sketch | hll_accumulate | hll_combine | st_extent""",
+    re.VERBOSE,
+)
+_HOLDS_NAMES = (exp.Column, exp.Table, exp.TableAlias, exp.DataType, exp.ColumnDef)
+
+
+def function_name(call: exp.Expr) -> str:
+    return (
+        call.sql_name() if isinstance(call, exp.Func) and not isinstance(call, exp.Anonymous) else call.name
+    ).lower()
+
+
+def is_aggregate(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Anonymous):
+        return bool(_AGGREGATE.fullmatch(f"{node.this.name}.{node.expression.name}".lower()))
+    if isinstance(node, exp.Anonymous):
+        return bool(_AGGREGATE.fullmatch(node.name.lower()))
+    return isinstance(node, exp.AggFunc) or (isinstance(node, exp.Any) and isinstance(node.parent, exp.Alias))
+
+
+def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
+    """The `day` of `dateadd(day, 1, x)`, where sqlglot does not know the function."""
+    if len(call.expressions) < 2 or not _TAKES_DATE_PART.search(call.name):
+        return False
+    units = (a for a in call.expressions if isinstance(a, exp.Column | exp.Literal) and a.name.lower() in DATE_PARTS)
+    is_only_unit = [unit is node for unit in units] == [True]
+    return is_only_unit and node is call.expressions[0]
+
+
+def is_json_arrow(node: exp.Lambda) -> bool:
+    """sqlglot takes the JSON operator in `f(body -> 'key')` for a lambda."""
+    if len(node.expressions) != 1 or node.args.get("colon") or node.parent is None:
+        return False
+    if not _TAKES_LAMBDA.search(function_name(node.parent)):
+        return True
+    start = node.this
+    while isinstance(start, exp.Binary | exp.Cast):
+        start = start.this
+    return start.is_string and next(node.parent.iter_expressions()) is node
+
+
+def dotted_names(node: exp.Expr) -> list[exp.Expr]:
+    """Empty unless the node is nothing but names."""
+    names = list(node.flatten(unnest=False)) if isinstance(node, exp.Dot) else [node]
+    return names if all(isinstance(name, exp.Identifier) for name in names) else []
+
+
+def restore_columns(receiver: exp.Expr) -> None:
+    """In `(a || t.b).upper()`, sqlglot turns every column before the dot into bare names."""
+    for node in list(receiver.walk(prune=lambda node: bool(dotted_names(node)))):
+        if (names := dotted_names(node)) and _stands_for_value(node):
+            *table, name = (name.copy() for name in names[:4])
+            column: exp.Expr = exp.Column(this=name, **dict(zip(("table", "db", "catalog"), table[::-1], strict=False)))
+            node.replace(exp.Dot.build([column, *names[4:]]) if names[4:] else column)
+
+
+def _stands_for_value(node: exp.Expr) -> bool:
+    parent, key = node.parent, node.arg_key
+    if isinstance(parent, exp.Dot):
+        return key == "this" and not isinstance(parent.expression, exp.Func)
+    if isinstance(parent, exp.Anonymous | exp.PropertyEQ | exp.Kwarg):
+        return key != "this"
+    if isinstance(parent, exp.Lambda):
+        return key == "this"
+    return not isinstance(parent, _HOLDS_NAMES) and key not in ("alias", "using", "offset")

@@ -1,0 +1,233 @@
+"""Traces one model: parses its SQL, follows it, and reports in terms of real columns."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from sqlglot import exp
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokenizer_core import Token
+
+from catalog.enrich.lineage.jobs import EDGE_FORMS, Job, Logic, Trace
+from catalog.enrich.lineage.sql.literals import Secrets
+from catalog.enrich.lineage.sql.queries import query
+from catalog.enrich.lineage.sql.rules import rules_for
+from catalog.enrich.lineage.sql.scope import Context, Scope
+from catalog.enrich.lineage.sql.tables import STAND_IN_PREFIX, Tables
+from catalog.enrich.lineage.sql.text import Writer, inputs_first, parts_and_rows
+from catalog.enrich.lineage.sql.values import (
+    GAPS,
+    OUTSIDE,
+    ROWS,
+    SELF,
+    UNKNOWN_NAME,
+    UNKNOWN_TABLE,
+    UNSUPPORTED,
+    Guess,
+    Ref,
+    Relation,
+    Value,
+    for_name,
+    marker,
+)
+from catalog.model.columns import ColumnFinder, unquote
+from catalog.model.lineage import Origin
+
+_FORM = {("shape" if shapes_rows else kind): at for at, (kind, shapes_rows) in enumerate(EDGE_FORMS)}
+_UNLISTED = "#unlisted"
+_MOST_NAMES = 5
+
+# Its warnings quote the compiled SQL, secrets included.
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
+
+
+def trace(job: Job) -> Trace:
+    """Whatever is wrong with one model is that model's result."""
+    try:
+        return _trace(job)
+    except ParseError as error:
+        line = error.errors[0].get("line") if error.errors else None
+        where = f" (line {line} of the compiled SQL)" if line else ""
+        return Trace(f"Its SQL cannot be parsed as {job.dialect or 'standard SQL'}{where}.")
+    except TokenError:
+        return Trace(f"Its SQL cannot be parsed as {job.dialect or 'standard SQL'} (a quote or comment is left open).")
+    except RecursionError:
+        return Trace("Its SQL is nested too deeply to be parsed.")
+    except MemoryError:  # It may be the machine's fault, so it must not become a result that is cached.
+        raise
+    except Exception as error:
+        return Trace(f"Its SQL made the parser fail ({type(error).__name__}).")
+
+
+def logic(job: Job) -> Logic | None:
+    """None unless all of the SQL can be read."""
+    with suppress(Exception):
+        sql = _with_stand_ins(job)
+        relation, context = _follow(job, sql, rules_for(job.dialect).dialect.tokenize(sql), for_fingerprints=True)
+        outputs = _outputs(job, relation)
+        values = [*outputs.values(), relation.rows]
+        reached = list(inputs_first(values, parts_and_rows))
+        is_listed = job.this.is_exact or not relation.rest
+        if is_listed and not any(kind == UNSUPPORTED for value in reached for kind, _ in value.refs):
+            edges = _edges(job, outputs, [value for value in reached if value.use], context.mentioned)
+            traced = Trace(columns=tuple(outputs), edges=edges)
+            *columns, rows = Writer(context.rules).fingerprints(values)
+            return Logic(dict(zip(outputs, columns, strict=True)), rows, traced.column_edges(job))
+    return None
+
+
+def _trace(job: Job) -> Trace:
+    sql = _with_stand_ins(job)
+    relation, context = _follow(job, sql, tokens := rules_for(job.dialect).dialect.tokenize(sql))
+    outputs = _outputs(job, relation)
+    clauses = [v for v in inputs_first([*relation.values, relation.rows], parts_and_rows) if v.use]
+    markers = {ref for value in (*outputs.values(), *clauses) for ref in value.refs if ref[0][0] == "#"}
+    if relation.rest and not job.this.is_exact:
+        markers |= {ref for ref in relation.rest.refs if ref[0] in (*GAPS, OUTSIDE)} or {(_UNLISTED, "")}
+    unmade = [name for name in job.this.columns if name not in outputs and name not in job.dbt_columns]
+    if unmade and not relation.is_exact:
+        markers |= {(UNKNOWN_NAME, name) for name in unmade}
+    is_short = len(outputs) < len(relation.columns)
+    if is_short and not job.this.is_exact:
+        markers.add((_UNLISTED, ""))
+    edges = _edges(job, outputs, clauses, context.mentioned)
+    made = {name: value for name, value in outputs.items() if value.node or value.parts or not value.copies}
+    secrets = Secrets(job, sql, tokens, outputs)
+    texts = _expressions(job, sql, tokens, secrets, made)
+    markers = {(kind, secrets.in_name(detail) if kind == UNKNOWN_NAME else detail) for kind, detail in markers}
+    formulas = [
+        (name, _origin(value), texts.get(name, ""))
+        for name, value in made.items()
+        if value.derived or not value.copies or _has_cast(value)
+    ]
+    return Trace(
+        columns=tuple(outputs),
+        is_exact=relation.is_exact and not is_short,
+        is_open=relation.rest is not None,
+        edges=edges,
+        formulas=(*formulas, *((name, "stale" if relation.is_exact else "unknown", "") for name in unmade)),
+        gaps=tuple(_gaps(markers)),
+        carried=_carried(outputs) if any(kind == SELF for kind, _ in markers) else (),
+        direct_tables=tuple(sorted(context.tables.direct)),
+        reads_outside=any(kind == OUTSIDE for kind, _ in markers),
+        lacks_columns=any(kind in (UNKNOWN_NAME, UNKNOWN_TABLE, _UNLISTED) for kind, _ in markers),
+    )
+
+
+def _with_stand_ins(job: Job) -> str:
+    sql = job.sql.removeprefix("\ufeff")
+    for number, table in sorted(enumerate(job.parents), key=lambda item: -len(item[1].stand_in)):
+        if table.stand_in:
+            sql = sql.replace(table.stand_in, f" {STAND_IN_PREFIX}{number} ")
+    return sql
+
+
+def _follow(job: Job, sql: str, tokens: list[Token], for_fingerprints: bool = False) -> tuple[Relation, Context]:
+    rules = rules_for(job.dialect)
+    statements = rules.dialect.parser().parse(tokens, sql)
+    queries = [s for s in statements if isinstance(s, exp.Query | exp.Values | exp.Pivot)]
+    if not queries:
+        raise ParseError("No query")
+    context = Context(rules, Tables(job, queries[-1]), query, for_fingerprints)
+    return query(queries[-1], Scope(context)), context
+
+
+def _outputs(job: Job, relation: Relation) -> dict[str, Value]:
+    """The query's columns, under the names that the node already has for them."""
+    listed = [name for name in job.this.columns if name not in job.dbt_columns]
+    finder = ColumnFinder(job.this.columns)
+    spelt = {name for name, _ in relation.columns}
+    found = [finder.find(name) for name, _ in relation.columns]
+    claimed = set(found)
+    is_aligned = job.this.is_exact and len(listed) == len(found) and not relation.rest
+    outputs: dict[str, Value] = {}
+    for at, ((name, value), known) in enumerate(zip(relation.columns, found, strict=True)):
+        if known and (known == name or known not in spelt) and known not in outputs:
+            outputs[str(known)] = value
+        elif not isinstance(name, Guess):
+            outputs.setdefault(name, value)
+        elif is_aligned and listed[at] not in claimed:
+            outputs[listed[at]] = value
+        elif name and not job.this.is_exact:
+            outputs.setdefault(str(name), value)
+    if relation.rest:
+        outputs |= {name: for_name(relation.rest, name) for name in listed if name not in outputs}
+    elif any(isinstance(name, Guess) for name in spelt) and len(outputs) < len(found):
+        unnamed = marker(UNSUPPORTED, "a column without a name")
+        outputs |= {name: unnamed for name in listed if name not in outputs}
+    return outputs
+
+
+def _edges(job: Job, outputs: dict[str, Value], clauses: Sequence[Value], mentioned: set[Ref]) -> tuple[int, ...]:
+    found: set[tuple[Ref, int, int]] = set()
+    for at, (name, value) in enumerate(outputs.items()):
+        found.update((ref, at, _FORM["derived"]) for ref in value.derived)
+        for ref in value.copies - value.derived:
+            found.add((ref, at, _FORM["copy" if unquote(ref[1]).casefold() == name.casefold() else "rename"]))
+    deciding = {
+        (ref, -1, _FORM[value.use]) for value in clauses if value.use and value.use != "shape" for ref in value.refs
+    }
+    shaping = {ref for value in clauses if value.use == "shape" for ref in value.refs} - {e[0] for e in deciding}
+    found |= deciding | {(ref, -1, _FORM["shape"]) for ref in shaping}
+    found |= {(ref, -1, _FORM["mention"]) for ref in mentioned - {edge[0] for edge in found}}
+    parents = {table.id: at for at, table in enumerate(job.parents)}
+    places = [dict(zip(table.columns, range(len(table.columns)), strict=True)) for table in job.parents]
+    edges = sorted(
+        (to if to >= 0 else len(outputs), parents[id_], places[parents[id_]][column], to, form)
+        for (id_, column), to, form in found
+        if id_ in parents
+    )
+    return tuple(number for edge in edges for number in edge[1:])
+
+
+def _expressions(job: Job, sql: str, tokens: list[Token], secrets: Secrets, values: dict[str, Value]) -> dict[str, str]:
+    """Where a literal must be hidden, the text comes from a second reading, of SQL that no longer holds it."""
+    if not values:
+        return {}
+    try:
+        rules = rules_for(job.dialect)
+        if secrets.mask_literals():
+            masked = _outputs(job, _follow(job, sql, tokens)[0])
+            values = {name: masked[name] for name in values if name in masked}
+        texts = Writer(rules).expressions(list(values.values()))
+    except Exception:  # The edges are right even where sqlglot cannot write an expression back.
+        return {}
+    return {name: secrets.in_expression(text) for name, text in zip(values, texts, strict=True) if text != "…"}
+
+
+def _carried(outputs: dict[str, Value]) -> tuple[tuple[str, str], ...]:
+    pairs = ((own, name) for name, value in outputs.items() for kind, own in value.refs if kind == SELF)
+    return tuple(sorted((own, name) for own, name in pairs if own and own != name))
+
+
+def _has_cast(value: Value) -> bool:
+    return any(
+        part.node or part.form[1] != " UNION " for part in inputs_first([value], lambda v: v.parts) if part.parts
+    )
+
+
+def _origin(value: Value) -> Origin:
+    kinds = {kind for kind, _ in value.refs}
+    if kinds & GAPS:
+        return "unknown"
+    if OUTSIDE in kinds:
+        return "outside"
+    if kinds - {ROWS, SELF}:
+        return "columns"
+    return "self" if SELF in kinds else "rows" if ROWS in kinds else "constant"
+
+
+def _gaps(markers: set[Ref]) -> Iterable[str]:
+    def listed(kind: str) -> str:
+        details = sorted(detail for marker_kind, detail in markers if marker_kind == kind)
+        more = f" and {len(details) - _MOST_NAMES} more" if len(details) > _MOST_NAMES else ""
+        return ", ".join(detail if kind == UNSUPPORTED else f"`{detail}`" for detail in details[:_MOST_NAMES]) + more
+
+    if tables := listed(UNKNOWN_TABLE):
+        yield f"The columns of a parent are unknown: {tables}."
+    if names := listed(UNKNOWN_NAME):
+        yield f"No parent is known to have these columns: {names}."
+    if (_UNLISTED, "") in markers:
+        yield "Only the warehouse knows the names of some of its columns."
+    if syntax := listed(UNSUPPORTED):
+        yield f"Its SQL has something that cannot be followed: {syntax}."

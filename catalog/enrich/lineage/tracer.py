@@ -1,0 +1,74 @@
+"""Answers jobs from the cache, and has workers trace the rest."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from catalog.enrich.lineage.jobs import Job, Trace
+from catalog.enrich.lineage.pool import Lost, Pool
+from catalog.support.cache import Cache, fingerprint, source_fingerprint
+from catalog.support.frozen import Frozen
+from catalog.support.reporter import Reporter
+
+_FILE = "lineage.msgpack"
+_decode = msgspec.msgpack.Decoder(Trace).decode
+
+
+class _Stored(Frozen, frozen=True):
+    code: bytes
+    """The fingerprint of our code and sqlglot's version."""
+    traces: dict[bytes, bytes]
+
+
+class Tracer:
+    def __init__(self, cache: Cache, seconds: float, reporter: Reporter) -> None:
+        self._cache = cache
+        self._seconds = seconds
+        self._reporter = reporter
+        here = Path(__file__).parent
+        self._code = fingerprint((source_fingerprint(here, here.parents[1] / "model"), version("sqlglot")))
+        stored = cache.load(_FILE, _Stored)
+        self._stored = stored.traces if stored and stored.code == self._code else {}
+        self._used: dict[bytes, bytes] = {}
+        self._lost: dict[bytes, Trace] = {}
+        """Time-outs and crashes may be the machine's fault, so they are never stored."""
+        self._pool: Pool | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if self._pool:
+            self._pool.close()
+        if not error and not self._used.keys() <= self._stored.keys():
+            # As many earlier results again are kept, for the other branch or the other side of a comparison.
+            earlier = [item for item in self._stored.items() if item[0] not in self._used][: len(self._used)]
+            self._cache.save(_FILE, _Stored(self._code, dict([*sorted(self._used.items()), *earlier])))
+
+    def run(self, jobs: Sequence[Job]) -> list[bytes]:
+        """A key for each job, for `result`."""
+        keys = [fingerprint(job) for job in jobs]
+        self._used.update((key, self._stored[key]) for key in keys if key in self._stored)
+        new = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._used and key not in self._lost}
+        new_keys = list(new)
+        for done, (at, answer) in enumerate(self._workers().run(list(new.values())) if new else (), 1):
+            if isinstance(answer, Lost):
+                cause = f"took more than {self._seconds:g} seconds" if answer.timed_out else "crashed the parser"
+                self._lost[new_keys[at]] = Trace(f"Tracing its SQL {cause}.", timed_out=answer.timed_out)
+            else:
+                self._used[new_keys[at]] = answer
+            if done % 50 == 0:
+                self._reporter.progress("Tracing columns", done, len(new))
+        return keys
+
+    def result(self, key: bytes) -> Trace:
+        return self._lost.get(key) or _decode(self._used[key])
+
+    def _workers(self) -> Pool:
+        from catalog.enrich.lineage.sql.trace import trace
+
+        self._pool = self._pool or Pool(trace, self._seconds)
+        return self._pool

@@ -1,0 +1,51 @@
+"""Read a live Postgres or Redshift: read-only, and from its system catalogs alone."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from catalog.enrich.warehouse.live import postgres, redshift
+from catalog.enrich.warehouse.live.connection import Query, connect
+from catalog.model.inventory import Inventory, LiveRelation
+from catalog.support.errors import CatalogError
+
+
+def take_inventory(databases: Sequence[str] = (), schemas: Sequence[str] = ()) -> Inventory:
+    """Of the connection's own database unless others are named, and of all its schemas unless some are."""
+    taken_at = datetime.now(UTC).replace(microsecond=0)
+    with connect() as query:
+        [(version, current)] = query("select version(), current_database()")
+        is_redshift = "redshift" in version.lower()
+        names = tuple(sorted(set(databases))) or (current,)
+        relations = [table for name in names for table in _read_database(query, name, current, is_redshift)]
+        sees_everything = not is_redshift or redshift.is_superuser(query)
+
+    wanted = _existing_schemas(schemas, {table.schema for table in relations})
+    return Inventory(
+        engine="redshift" if is_redshift else "postgres",
+        taken_at=taken_at,
+        databases=names,
+        relations=tuple(sorted((table for table in relations if not wanted or table.schema in wanted), key=_name)),
+        schemas=wanted,
+        sees_everything=sees_everything,
+    )
+
+
+def _read_database(query: Query, database: str, current: str, is_redshift: bool) -> list[LiveRelation]:
+    if is_redshift:
+        return redshift.read_relations(query, database)
+    if database == current:
+        return postgres.read_relations(query, database)
+    with connect(database) as query_other:
+        return postgres.read_relations(query_other, database)
+
+
+def _existing_schemas(typed: Sequence[str], found: set[str]) -> tuple[str, ...]:
+    """A mistyped schema would make an inventory that is empty and looks right."""
+    wanted = {name if name in found else name.lower() for name in typed}
+    if unknown := sorted(wanted - found):
+        raise CatalogError(f"No table was found in the schema {', '.join(unknown)}. Check the name given to --schema.")
+    return tuple(sorted(wanted))
+
+
+def _name(table: LiveRelation) -> tuple[str, str, str]:
+    return table.database, table.schema, table.name

@@ -1,0 +1,107 @@
+"""Compare the catalog with an inventory of the live warehouse."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from catalog.enrich.warehouse.drift import column_drift, described_but_absent
+from catalog.enrich.warehouse.inventory_file import read_inventory
+from catalog.enrich.warehouse.names import stored_parts
+from catalog.model.catalog import Catalog
+from catalog.model.inventory import Finding, Inventory, LiveRelation, Reconciliation
+from catalog.model.nodes import Node, Relation
+from catalog.support.frozen import replace
+from catalog.support.reporter import Reporter
+
+_STORED_FAILURES = "dbt_test__audit"
+_Key = tuple[str, ...]
+
+
+def add_reconciliation(catalog: Catalog, inventory_path: str, reporter: Reporter) -> Catalog:
+    """With no inventory, it still finds the columns that YAML describes and catalog.json lacks."""
+    if not inventory_path:
+        findings = tuple(_absent_columns(catalog.tables()))
+        return replace(catalog, reconciliation=Reconciliation(findings) if findings else None)
+
+    inventory = read_inventory(Path(inventory_path))
+    catalog = reconcile(catalog, inventory)
+    if catalog.reconciliation and not catalog.reconciliation.compared_ids:
+        covered = ", ".join((*inventory.databases, *inventory.schemas))
+        reporter.warn(
+            f"{inventory_path} covers {covered}, where dbt has no table. Take the inventory from dbt's database, "
+            "or map the names with `warehouse.databases` and `warehouse.schemas`."
+        )
+    return catalog
+
+
+def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
+    def key(*parts: str) -> _Key:
+        # Redshift folds even quoted names, unless a cluster is told not to.
+        return tuple(map(str.lower, parts)) if inventory.engine == "redshift" else parts
+
+    databases, schemas = set(key(*inventory.databases)), set(key(*inventory.schemas))
+    live = {key(table.database, table.schema, table.name): table for table in inventory.relations}
+    unmanaged = dict(live)
+    findings: list[Finding] = []
+    compared: list[Node] = []
+    for node in catalog.tables():
+        if node.relation is None:
+            continue
+        wanted = key(*stored_parts(node.relation, catalog.projects[node.project].adapter))
+        if wanted[0] not in databases or (schemas and wanted[1] not in schemas):
+            findings += _absent_columns([node])
+            continue
+        unmanaged.pop(wanted, None)
+        table = live.get(wanted)
+        findings += _differences(node, node.relation, table, inventory.engine)
+        compared.append(replace(node, relation=_with_live_facts(node.relation, table)) if table else node)
+
+    findings += (
+        _unmanaged(table)
+        for _, table in sorted(unmanaged.items())
+        if not table.internal and not table.schema.endswith(_STORED_FAILURES)
+    )
+    ids = tuple(node.id for node in compared)
+    result = Reconciliation(tuple(findings), inventory.taken_at, inventory.sees_everything, ids, lists_unmanaged=True)
+    return replace(catalog.with_nodes(compared), reconciliation=result)
+
+
+def _absent_columns(nodes: Iterable[Node]) -> Iterator[Finding]:
+    for node in nodes:
+        if node.relation:
+            for column in described_but_absent(node):
+                yield Finding("column not in warehouse", node.relation.dotted, node.id, column.name, column.data_type)
+
+
+def _differences(node: Node, relation: Relation, table: LiveRelation | None, engine: str) -> Iterator[Finding]:
+    if table is None:
+        is_source = node.kind == "source"
+        yield Finding("source missing" if is_source else "not built", relation.dotted, node.id, "", node.materialized)
+        return
+    if table.type in ("foreign table", "external table"):
+        yield Finding("external", relation.dotted, node.id, in_warehouse=table.type, location=table.location)
+    # Redshift can list a table without its columns, such as a late-binding view over a dropped table.
+    if table.columns or engine == "postgres":
+        yield from column_drift(node, relation.dotted, table, engine)
+
+
+def _unmanaged(table: LiveRelation) -> Finding:
+    return Finding(
+        "unmanaged",
+        f"{table.database}.{table.schema}.{table.name}",
+        in_warehouse=table.type,
+        location=table.location,
+        row_count=table.row_count,
+        size_bytes=table.size_bytes,
+    )
+
+
+def _with_live_facts(relation: Relation, table: LiveRelation) -> Relation:
+    """On Postgres, catalog.json has no sizes, and calls foreign and partitioned tables plain ones."""
+    facts = {"Partitioned by": table.partitioned_by, "Lives in": table.location}
+    return replace(
+        relation,
+        type=table.type if relation.type in ("", "table") else relation.type,
+        row_count=table.row_count if relation.row_count is None else relation.row_count,
+        size_bytes=table.size_bytes if relation.size_bytes is None else relation.size_bytes,
+        layout=tuple((dict(relation.layout) | {label: fact for label, fact in facts.items() if fact}).items()),
+    )

@@ -1,5 +1,0 @@
-"""One plain status for each node, what is wrong now, and how well the project is looked after."""
-
-from catalog.health.spread import add_health, hide_causes
-
-__all__ = ["add_health", "hide_causes"]

@@ -1,0 +1,75 @@
+"""Keys and joins, as tests and constraints declare them."""
+
+from collections.abc import Iterable, Iterator
+
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.support.frozen import Frozen
+
+Columns = tuple[str, ...]
+_UNIQUE_TESTS = {
+    "unique", "unique_combination_of_columns", "expect_column_values_to_be_unique",
+    "expect_compound_columns_to_be_unique", "unique_key", "primary_key",
+}  # fmt: skip
+
+
+class Keys(Frozen, frozen=True):
+    primary: Columns = ()
+    unique: tuple[Columns, ...] = ()
+    """Every set of columns that is declared unique, the primary key included."""
+
+    def is_unique(self, columns: Columns) -> bool:
+        return any(set(key) <= set(columns) for key in self.unique)
+
+
+class Join(Frozen, frozen=True, order=True):
+    from_id: str
+    from_columns: Columns
+    to_id: str
+    to_columns: Columns
+
+
+class Relationships:
+    def __init__(self, catalog: Catalog, tests_by_table: dict[str, list[Test]]) -> None:
+        self.keys: dict[str, Keys] = {}
+        joins: set[Join] = set()
+        for table in catalog.tables():
+            tests = [test for test in tests_by_table.get(table.id, ()) if test.table_id == table.id and test.columns]
+            self.keys[table.id] = _keys(table, tests)
+            joins.update(_declared_joins(table, tests))
+        self.joins = sorted(set(filter(None, map(self._completed, joins))))
+        self.joins_by_table: dict[str, list[Join]] = {}
+        for join in self.joins:
+            for table_id in {join.from_id, join.to_id}:
+                self.joins_by_table.setdefault(table_id, []).append(join)
+
+    def _completed(self, join: Join) -> Join | None:
+        """As in SQL, a foreign key that names no columns points at the primary key."""
+        if join.to_id not in self.keys:
+            return None
+        to_columns = join.to_columns or self.keys[join.to_id].primary
+        is_sound = len(to_columns) == len(join.from_columns)
+        return Join(join.from_id, join.from_columns, join.to_id, to_columns) if is_sound else None
+
+
+def _keys(table: Node, tests: Iterable[Test]) -> Keys:
+    """A declared primary key, else the first set of columns that is unique and never null, in all rows."""
+    names = {column.name for column in table.columns}
+    rules = [(constraint.type, constraint.columns) for constraint in table.constraints if constraint.columns]
+    rules += [(test.generic_name, test.columns) for test in tests if not test.where and names.issuperset(test.columns)]
+    unique = list(dict.fromkeys(columns for rule, columns in rules if rule in _UNIQUE_TESTS))
+    required = {column for rule, columns in rules if rule == "not_null" for column in columns}
+    candidates = [columns for rule, columns in rules if rule == "primary_key"]
+    positions = {column.name: index for index, column in enumerate(table.columns)} if len(unique) > 1 else {}
+    candidates += sorted(filter(required.issuperset, unique), key=lambda key: (len(key), positions.get(key[0], 0)))
+    return Keys(next(iter(candidates), ()), tuple(unique))
+
+
+def _declared_joins(table: Node, tests: Iterable[Test]) -> Iterator[Join]:
+    for constraint in table.constraints:
+        if constraint.to_id and constraint.columns:
+            yield Join(table.id, constraint.columns, constraint.to_id, constraint.to_columns)
+    for test in tests:
+        if test.to_id and test.to_column:
+            yield Join(table.id, test.columns, test.to_id, (test.to_column,))

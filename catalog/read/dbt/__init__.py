@@ -1,0 +1,1 @@
+"""Reads one project's artifacts. Only this package sees dbt's JSON."""

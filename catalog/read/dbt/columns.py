@@ -1,0 +1,82 @@
+"""One list of columns, from what YAML declares and what the warehouse holds."""
+
+from sys import intern
+
+from catalog.model.columns import Column, ColumnFinder, unquote
+from catalog.read.dbt import shapes
+from catalog.read.dbt.values import NO_VALUES, mapping, prose, word, words
+
+_UNDECLARED = shapes.Column()
+_UNBUILT = shapes.WarehouseColumn()
+
+
+def read_columns(declared: dict[str, shapes.Column], table: shapes.WarehouseTable | None) -> tuple[Column, ...]:
+    """In the warehouse's order, then those that only YAML lists. A nested field follows the column that holds it."""
+    built = _in_order(table.columns) if table else {}
+    described = _by_column_name(declared, built)
+    names = list(built | described)
+    parents = _parents(names)
+    if parents:
+        names = _under_parents(names, parents)
+    is_listed = bool(built)
+    return tuple(
+        _column(name, described.get(name), built.get(name), is_listed, parents.get(name, "")) for name in names
+    )
+
+
+def _in_order(columns: dict[str, shapes.WarehouseColumn]) -> dict[str, shapes.WarehouseColumn]:
+    ordered = sorted(columns.items(), key=lambda item: item[1].index or 0)
+    return {name: column for key, column in ordered if (name := column.name or key)}
+
+
+def _by_column_name(
+    declared: dict[str, shapes.Column], built: dict[str, shapes.WarehouseColumn]
+) -> dict[str, shapes.Column]:
+    finder = None if declared.keys() <= built.keys() else ColumnFinder(built)
+    described: dict[str, shapes.Column] = {}
+    for key, column in declared.items():
+        spelling = column.name or key
+        name = spelling if spelling in built else (finder and finder.find(spelling)) or unquote(spelling)
+        if name and (name not in described or not described[name].description):
+            described[name] = column
+    return described
+
+
+def _parents(names: list[str]) -> dict[str, str]:
+    nested = [name for name in names if "." in name]
+    if not nested:
+        return {}
+    finder = ColumnFinder(names)
+    found = {name: finder.find(name.rpartition(".")[0]) for name in nested}
+    return {name: parent for name, parent in found.items() if parent and parent.count(".") < name.count(".")}
+
+
+def _under_parents(names: list[str], parents: dict[str, str]) -> list[str]:
+    fields: dict[str, list[str]] = {}
+    for name in reversed(names):
+        fields.setdefault(parents.get(name, ""), []).append(name)
+    ordered, pending = [], fields[""]
+    while pending:
+        ordered.append(name := pending.pop())
+        pending += fields.get(name, ())
+    return ordered
+
+
+def _column(
+    name: str, declared: shapes.Column | None, built: shapes.WarehouseColumn | None, is_listed: bool, parent: str
+) -> Column:
+    yaml, warehouse = declared or _UNDECLARED, built or _UNBUILT
+    config_tags, config_meta = (yaml.config.tags, yaml.config.meta) if yaml.config else (None, None)
+    description, comment = prose(yaml.description), prose(warehouse.comment)
+    return Column(
+        name=intern(name),
+        data_type=word(warehouse.type or yaml.data_type),
+        description=intern(description or comment),
+        description_kind="comment" if comment and not description else "own",
+        comment=intern(comment),
+        tags=words(yaml.tags, config_tags),
+        meta=mapping(yaml.meta, config_meta) if yaml.meta or config_meta else NO_VALUES,
+        declared=declared is not None,
+        in_warehouse=built is not None if is_listed else None,
+        parent=parent,
+    )

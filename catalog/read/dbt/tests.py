@@ -1,0 +1,74 @@
+"""A manifest's entry as a data test or a unit test."""
+
+from collections.abc import Mapping
+
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.read.dbt import shapes
+from catalog.read.dbt.nodes import name_of, package_of, path_of, read_code
+from catalog.read.dbt.references import References
+from catalog.read.dbt.values import mapping, prose, settings, spelled, text, word, words
+from catalog.support.frozen import replace
+
+_COLUMN_LISTS = ("combination_of_columns", "column_list", "column_names")
+
+
+def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Test:
+    """Tables and columns are as they were written, until `attach` resolves them."""
+    generic = entry.test_metadata if entry.test_metadata and entry.test_metadata.name else None
+    written = generic.kwargs if generic else {}
+    # Since dbt 1.10 a test's arguments may sit under `arguments`.
+    arguments = dict(
+        mapping(written, written.get("arguments"), settings({"given": entry.given, "expect": entry.expect}))
+    )
+    model = arguments.pop("model", "")
+    name = word(generic.name) if generic else ""
+    values = arguments.get("values") if name == "accepted_values" else None
+    return Test(
+        id=id_,
+        name=name_of(id_, entry),
+        kind="unit" if is_unit else "generic" if generic else "singular",
+        package=package_of(id_, entry),
+        project=project,
+        table_id=word(entry.attached_node or entry.tested_node_unique_id or model),
+        columns=words(entry.column_name or arguments.get("column_name")) or words(*map(arguments.get, _COLUMN_LISTS)),
+        generic_name=name,
+        severity="warn" if word(entry.config.get("severity")).lower() == "warn" else "error",
+        description=prose(entry.description),
+        accepted_values=tuple(map(spelled, values)) if isinstance(values, list) else (),
+        # The rendered condition holds the values of `env_var` and `var`.
+        where=text(entry.unrendered_config.get("where") or entry.config.get("where")),
+        parents=words(entry.depends_on.nodes),
+        macros=words(entry.depends_on.macros),
+        fqn=tuple(map(word, entry.fqn)),
+        path=path_of(entry),
+        tags=words(entry.tags, entry.config.get("tags")),
+        config=settings(entry.config),
+        unrendered_config=settings(entry.unrendered_config),
+        arguments=arguments,
+        code=None if generic or is_unit else read_code(entry),
+    )
+
+
+def attach(test: Test, nodes: Mapping[str, Node], references: References) -> Test:
+    """The order of a test's dependencies says nothing about which one it tests."""
+    parents = [id_ for id_ in test.parents if id_ in nodes]
+    to_id = references.table(test.arguments.get("to"), test.package, parents) if _is_relationship(test) else ""
+    table_id = test.table_id if test.table_id in nodes else references.table(test.table_id, test.package, parents)
+    if not table_id and not test.table_id:
+        tables = [id_ for id_ in parents if nodes[id_].is_table]
+        candidates = [id_ for id_ in tables if id_ != to_id] or tables
+        table_id = candidates[0] if len(candidates) == 1 or (candidates and test.kind == "unit") else ""
+    to_column = references.columns(to_id, words(test.arguments.get("field"))) if _is_relationship(test) else ()
+    return replace(
+        test,
+        table_id=table_id,
+        columns=references.columns(table_id, test.columns),
+        to_id=to_id,
+        to_column=to_column[0] if to_column else "",
+        parents=words(parents, table_id, to_id),
+    )
+
+
+def _is_relationship(test: Test) -> bool:
+    return test.generic_name.startswith("relationships")

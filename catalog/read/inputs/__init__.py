@@ -1,0 +1,73 @@
+"""From an INPUT, as the user typed it, to artifact files on this machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from catalog.read.inputs.folders import Artifacts, find_artifacts, in_folder
+from catalog.read.inputs.generate import generate
+from catalog.settings import Settings
+from catalog.settings.named_input import split_name
+from catalog.settings.setup import Run
+from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
+
+
+def inputs_of(settings: Settings) -> list[str]:
+    return list(dict.fromkeys(filter(str.strip, settings.inputs))) or [settings.project_dir or "."]
+
+
+def watched_paths(settings: Settings) -> list[Path]:
+    """What a preview follows on this machine: the folders of artifacts, further results, and templates."""
+    places = (split_name(spec)[1] for spec in inputs_of(settings))
+    manifests = [find_artifacts(local_path(place)).manifest for place in places if "://" not in place]
+    others = filter(None, [*(split_name(spec)[1] for spec in settings.results), settings.templates])
+    # A renamed manifest may lie anywhere, even beside the cache that each rebuild writes.
+    return [*(path.parent if path.name == "manifest.json" else path for path in manifests), *map(local_path, others)]
+
+
+@contextmanager
+def located(place: str, run: Run) -> Iterator[Artifacts]:
+    """The artifacts of one input. Those that are downloaded or generated last until the block ends."""
+    project = _configured_project(run.settings)
+    if "://" not in place and run.generate is None:
+        found = find_artifacts(local_path(place))
+        yield replace(found, project=found.project or project)
+        return
+    with TemporaryDirectory(prefix="catalog-") as scratch:
+        if "://" in place:
+            yield replace(_download(place, Path(scratch), run), project=project)
+        else:
+            yield generate(local_path(place), run.generate or (), Path(scratch), run.reporter)
+
+
+def _configured_project(settings: Settings) -> Path | None:
+    """One folder cannot be the project of several inputs."""
+    if not settings.project_dir or len(inputs_of(settings)) > 1:
+        return None
+    project = local_path(settings.project_dir).resolve()
+    if not project.is_dir():
+        raise CatalogError(f"project_dir is {project}, which is not a folder. Set it to the dbt project.")
+    return project
+
+
+def _download(place: str, into: Path, run: Run) -> Artifacts:
+    scheme = place.partition("://")[0].lower()
+    if scheme not in ("s3", "dbt-cloud"):
+        raise CatalogError(
+            f"{scheme}:// is not a kind of input. Use a folder, a manifest.json, s3://… or dbt-cloud://ACCOUNT/JOB."
+        )
+    if run.generate is not None:
+        raise CatalogError(f"--generate needs a dbt project on this machine, and {place} is not one. Leave it out.")
+    if scheme == "s3":
+        from catalog.read.inputs import s3
+
+        s3.download(place, into, run.reporter)
+    else:
+        from catalog.read.inputs import dbt_cloud
+
+        dbt_cloud.download(place, into, run.reporter)
+    results = sorted([*into.glob("run_results*.json"), *into.glob("sources.json")])
+    return replace(in_folder(into), results=tuple(results), origin=place)

@@ -1,0 +1,121 @@
+"""`--generate`: the user's own dbt writes a fresh manifest and catalog to a scratch folder.
+
+In the project's target folder, `dbt docs generate` would overwrite the results of the last real run.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from catalog.read.inputs.folders import (
+    PROJECT_FILE,
+    Artifacts,
+    dbt_variable,
+    in_folder,
+    project_around,
+    results_in,
+    target_folder,
+)
+from catalog.support.errors import CatalogError
+from catalog.support.reporter import Reporter
+
+_FUSION = re.compile(r"fusion|\A\s*dbt[\w -]* v?[2-9]\.\d|installed: [2-9]\.\d", re.IGNORECASE)
+_PATH_OPTIONS = ("profiles-dir", "state", "defer-state")
+_STDERR = 2
+
+
+def generate(start: Path, arguments: tuple[str, ...], scratch: Path, reporter: Reporter) -> Artifacts:
+    """`start` is the input, and `arguments` are for dbt. Paths in them are from the current folder, as for dbt."""
+    named_project, rest = _take("--project-dir", list(arguments))
+    named_target, rest = _take("--target-path", rest)
+    named_project = named_project or (dbt_variable("PROJECT_DIR") if start == Path() else "")
+    project, target = _project_and_target(Path(named_project) if named_project else start, named_target)
+    dbt = _find_dbt()
+    command = ["compile", "--write-catalog"] if _is_fusion(dbt) else ["docs", "generate"]
+    shown = f"`dbt {' '.join(command)}`"
+    _reuse_parsing(target, scratch)
+    reporter.progress(f"Running {shown}")
+    code = subprocess.run(
+        [dbt, *command, "--project-dir", project, "--target-path", scratch, *_with_full_paths(rest)],
+        # Where the user runs dbt: it looks there for profiles.yml, and for a database file that a profile names.
+        cwd=None if named_project else project,
+        stdout=_STDERR,
+        check=False,
+    ).returncode
+    if code or not (scratch / "manifest.json").exists():
+        outcome = f"failed with exit code {code}" if code else "wrote no manifest.json"
+        raise CatalogError(
+            f"{shown} {outcome} in {project}. Fix what dbt reports above, "
+            "or leave out --generate to use the artifacts that are already there."
+        )
+    made = in_folder(scratch)
+    own_results = next(iter(made.results), None)
+    return replace(made, results=results_in(target), generate_results=own_results, project=project, origin=shown)
+
+
+def _project_and_target(start: Path, named_target: str) -> tuple[Path, Path]:
+    folder = (start.parent if start.is_file() else start).resolve()
+    project = project_around(folder) if folder.is_dir() else None
+    if project is None:
+        raise CatalogError(
+            f"--generate needs a dbt project, and {folder} has no {PROJECT_FILE}. "
+            "Run it in the project, or name the project as the input."
+        )
+    if named_target:
+        return project, project / named_target
+    return project, folder if folder != project and (folder / "manifest.json").exists() else target_folder(project)
+
+
+def _with_full_paths(arguments: list[str]) -> list[str]:
+    for name in _PATH_OPTIONS:
+        path, arguments = _take(f"--{name}", arguments)
+        if path := path or dbt_variable(name.upper().replace("-", "_")):
+            arguments += [f"--{name}", str(Path(path).absolute())]
+    return arguments
+
+
+def _take(option: str, arguments: list[str]) -> tuple[str, list[str]]:
+    """The option's last value, and the other arguments."""
+    value, rest = "", []
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, equals, attached = argument.partition("=")
+        if name != option:
+            rest.append(argument)
+        elif not (value := attached if equals else next(remaining, "")):
+            raise CatalogError(f"dbt's {option} has no value. Give it a folder, or leave it out.")
+    return value, rest
+
+
+def _find_dbt() -> str:
+    dbt = shutil.which("dbt") or shutil.which("dbt", path=Path(sys.executable).parent)
+    if dbt is None:
+        raise CatalogError(
+            "--generate runs dbt, and there is no `dbt` on PATH. Activate the environment that has it, "
+            "or leave out --generate to use the artifacts that are already there."
+        )
+    return str(Path(dbt).absolute())
+
+
+def _is_fusion(dbt: str) -> bool:
+    """dbt Core is a Python script, and its `--version` takes seconds and calls PyPI, so only a binary is asked."""
+    try:
+        with Path(dbt).open("rb") as file:
+            if b"dbt.cli.main" in file.read(256 * 1024):
+                return False
+        answer = subprocess.run(
+            [dbt, "--version"], capture_output=True, encoding="utf-8", errors="replace", check=False
+        )
+    except OSError as error:
+        raise CatalogError(f"{dbt} cannot be run ({error.strerror}). Install dbt again.") from None
+    return _FUSION.search(answer.stdout) is not None
+
+
+def _reuse_parsing(target: Path, scratch: Path) -> None:
+    """dbt parses a large project much faster from its last parse, which it checks for changes itself."""
+    with suppress(OSError):
+        shutil.copy(target / "partial_parse.msgpack", scratch)

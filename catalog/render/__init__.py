@@ -1,0 +1,1 @@
+"""Turns a published catalog into pages, data files and exports, and writes them as a site."""

@@ -1,0 +1,85 @@
+"""The project-wide view: layers, their folders, and how much flows between them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from catalog.model.details import ExposureDetails, SourceDetails
+from catalog.model.nodes import Node
+from catalog.render.explorer.nodes import Neighbours
+
+Folder = tuple[str, str]
+"""A layer, or a heading for what has none, and a folder in it."""
+
+CARDS_IN_FOLDER = 12
+_HEADINGS = {
+    "analysis": "Analyses",
+    "function": "Functions",
+    "semantic_model": "Metrics",
+    "metric": "Metrics",
+    "saved_query": "Metrics",
+    "exposure": "Dashboards",
+}
+_NO_LAYER = "Other tables"
+
+
+def folders_of(neighbours: Neighbours) -> dict[str, Folder]:
+    """The folder of each listed node."""
+    nodes = [node for node in neighbours.nodes.values() if node.listed]
+    is_one_package = len({node.package for node in nodes}) == 1
+    return {node.id: _folder(node, is_one_package) for node in nodes}
+
+
+def _folder(node: Node, is_one_package: bool) -> Folder:
+    if isinstance(node.details, SourceDetails):
+        name = node.details.source_name
+    elif isinstance(node.details, ExposureDetails):
+        name = node.details.type
+    elif _HEADINGS.get(node.kind) == "Metrics":
+        name = {"metric": "metrics", "semantic_model": "semantic models", "saved_query": "saved queries"}[node.kind]
+    else:
+        name = node.folder if is_one_package else f"{node.package}/{node.folder}".rstrip("/")
+    return (node.layer or _NO_LAYER) if node.is_table else _HEADINGS[node.kind], name or node.package
+
+
+def overview(neighbours: Neighbours, folders: dict[str, Folder]) -> object:
+    sizes = Counter(folders.values())
+    failing = Counter(folder for id_, folder in folders.items() if neighbours.nodes[id_].health.status == "failing")
+    order = {layer: at for at, layer in enumerate(dict.fromkeys([*neighbours.colours, _NO_LAYER, *_HEADINGS.values()]))}
+    ordered = sorted(sizes, key=lambda folder: (order.get(folder[0], len(order)), folder[0], -sizes[folder], folder))
+    places = {folder: place for place, folder in enumerate(ordered)}
+    flows = Counter(
+        (places[folders[parent]], places[folder])
+        for id_, folder in folders.items()
+        for parent in neighbours.nodes[id_].parents
+        if folders.get(parent, folder) != folder
+    )
+    return {
+        "folders": [
+            {
+                "layer": layer,
+                "name": name,
+                "colour": neighbours.colours.get(layer, -1),
+                "size": sizes[layer, name],
+                "failing": failing[layer, name],
+            }
+            for layer, name in ordered
+        ],
+        "flows": sorted((*ends, count) for ends, count in flows.items()),
+    }
+
+
+def folder_records(neighbours: Neighbours, folders: dict[str, Folder]) -> Iterator[tuple[str, object]]:
+    """Each folder's nodes, most used first, and for those that get a card, the other folders on either side."""
+    members = defaultdict(list)
+    for id_, folder in folders.items():
+        members[folder].append(id_)
+    for folder, ids in members.items():
+        ids.sort(key=lambda id_: (-len(neighbours.children[id_]), id_))
+        cards = [
+            {
+                "up": sorted({folders.get(other, folder) for other in neighbours.nodes[id_].parents} - {folder}),
+                "down": sorted({folders.get(other, folder) for other in neighbours.children[id_]} - {folder}),
+            }
+            for id_ in ids[:CARDS_IN_FOLDER]
+        ]
+        yield "\n".join(folder), {"ids": ids, "cards": cards}

@@ -1,0 +1,59 @@
+"""What the explorer needs to draw a node's card and to step to its neighbours."""
+
+from collections.abc import Iterable, Iterator
+
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.render.pages.links import Links, type_in_words
+from catalog.support.frozen import Frozen
+
+
+class NodeRecord(Frozen, frozen=True, rename="camel"):
+    title: str
+    page: str
+    type: str
+    layer: str
+    colour: int
+    """The layer's place in the catalog's layers, or -1."""
+    health: str
+    parents: list[str]
+    children: list[str]
+    hidden_parents: int
+    hidden_children: int
+
+
+class Neighbours:
+    """The nodes that have lineage, each with its children. A fold keeps the first few, so order matters."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.nodes = {id_: node for id_, node in catalog.nodes.items() if node.is_in_graph}
+        self.colours = catalog.layer_places()
+        self.children: dict[str, list[str]] = {id_: [] for id_ in self.nodes}
+        self._places = {node.id: place for place, node in enumerate(sorted(self.nodes.values(), key=self._interest))}
+        for id_ in self._places:
+            for parent in self.nodes[id_].parents:
+                self.children[parent].append(id_)
+
+    def best_first(self, ids: Iterable[str]) -> list[str]:
+        return sorted(ids, key=self._places.__getitem__)
+
+    def _interest(self, node: Node) -> tuple[bool, bool, int, str]:
+        return node.kind != "exposure", not node.is_table, -self.colours.get(node.layer, -1), node.id
+
+
+def node_records(neighbours: Neighbours, links: Links) -> Iterator[tuple[str, NodeRecord]]:
+    for node in neighbours.nodes.values():
+        link = links.node(node.id)
+        record = NodeRecord(
+            title=link.title,
+            page=link.path,
+            type=type_in_words(node),
+            layer=node.layer if node.is_table else "",
+            colour=neighbours.colours.get(node.layer, -1) if node.is_table else -1,
+            health=node.health.status,
+            parents=neighbours.best_first(node.parents),
+            children=neighbours.children[node.id],
+            hidden_parents=node.hidden_parents,
+            hidden_children=node.hidden_children,
+        )
+        yield node.id, record

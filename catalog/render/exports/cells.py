@@ -1,0 +1,79 @@
+"""Values as all exports show them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import msgspec
+
+from catalog.model.columns import Meta
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.render.exports.csv_format import Cell
+from catalog.render.output import Site
+
+_LARGEST_EXACT_NUMBER = 10**15
+
+
+def joined(items: Iterable[str]) -> str:
+    return ", ".join(items)
+
+
+def relation_name(node: Node) -> str:
+    return (node.relation.quoted or node.relation.dotted) if node.relation else ""
+
+
+def lineage_status(node: Node) -> str:
+    """A source has lineage where another project builds its table, but no SQL to trace."""
+    return node.lineage.status if node.lineage and node.kind != "source" else ""
+
+
+def check_name(test: Test) -> str:
+    return test.generic_name or test.name
+
+
+def checks_by_column(site: Site, node: Node) -> dict[str, str]:
+    """Such as `not_null, unique`."""
+    names: dict[str, set[str]] = {}
+    for test in site.tests_by_table.get(node.id, ()):
+        if test.table_id == node.id:
+            for column in test.columns:
+                names.setdefault(column, set()).add(check_name(test))
+    return {column: joined(sorted(checks)) for column, checks in names.items()}
+
+
+def column_edges(site: Site) -> Iterator[tuple[str, str, str, str, str, str]]:
+    """From id and column, to id and column, kind and expression."""
+    for node in site.catalog.nodes.values():
+        if node.lineage:
+            expressions = {column: formula.expression for column, formula in node.lineage.formulas.items()}
+            for edge in node.lineage.edges:
+                if edge.kind != "mention":
+                    expression = expressions.get(edge.to_column, "")
+                    yield edge.from_id, edge.from_column, node.id, edge.to_column, edge.kind, expression
+
+
+def meta_keys(site: Site) -> list[str]:
+    return [key for key in dict.fromkeys(map(str.strip, site.settings.exports.meta)) if key]
+
+
+def unused_meta_keys(site: Site) -> list[str]:
+    nodes = site.catalog.nodes.values()
+    metas = [meta for node in nodes for meta in (node.meta, *(column.meta for column in node.columns)) if meta]
+    return [key for key in meta_keys(site) if all(meta_cell(meta, key) == "" for meta in metas)]
+
+
+def meta_cell(meta: Meta, key: str) -> Cell:
+    """The value of `key`, or else of the path that its dots spell."""
+    value: object = meta
+    for part in [key] if key in meta else key.split("."):
+        value = value.get(part) if isinstance(value, Mapping) else None
+    if isinstance(value, list | tuple):
+        return joined(map(_text, value))
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _LARGEST_EXACT_NUMBER:
+        return value
+    return _text(value)
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else msgspec.json.encode(value, order="deterministic").decode()

@@ -1,0 +1,119 @@
+"""The CSV files in `exports/`, and the one beside each table's page."""
+
+from collections.abc import Iterable, Iterator
+
+from catalog.model.addresses import node_page
+from catalog.model.nodes import Node
+from catalog.render.exports.cells import (
+    check_name,
+    checks_by_column,
+    column_edges,
+    joined,
+    lineage_status,
+    meta_cell,
+    meta_keys,
+    relation_name,
+)
+from catalog.render.exports.csv_format import Cell, to_csv
+from catalog.render.output import File, Site
+from catalog.support.markdown import to_plain
+
+_TABLE_HEADERS = (
+    "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
+    "warehouse_url", "health", "lineage_status", "title", "package",
+)  # fmt: skip
+_COLUMN_HEADERS = (
+    "id", "table", "column", "data_type", "description", "description_from", "tests", "sensitive", "sensitive_labels",
+    "tags",
+)  # fmt: skip
+_TEST_HEADERS = ("id", "name", "table_id", "column", "severity", "status", "failures", "type", "check", "description")
+_EDGE_HEADERS = ("from_id", "to_id")
+_COLUMN_EDGE_HEADERS = ("from_id", "from_column", "to_id", "to_column", "kind", "expression")
+
+Rows = Iterator[tuple[Cell, ...]]
+
+
+def csv_files(site: Site, folder: str = "exports/") -> Iterator[File]:
+    locale = site.settings.exports.locale
+    yield File(f"{folder}tables.csv", to_csv(_with_meta(site, _TABLE_HEADERS), _table_rows(site), locale))
+    yield File(f"{folder}columns.csv", _columns_of(site, site.catalog.tables()))
+    yield File(f"{folder}tests.csv", to_csv(_TEST_HEADERS, _test_rows(site), locale))
+    yield File(f"{folder}lineage.csv", to_csv(_EDGE_HEADERS, _edge_rows(site), locale))
+    yield File(f"{folder}column_lineage.csv", to_csv(_COLUMN_EDGE_HEADERS, column_edges(site), locale))
+
+
+def columns_csv(site: Site, node: Node) -> bytes:
+    """One table's part of columns.csv."""
+    return _columns_of(site, [node])
+
+
+def _columns_of(site: Site, tables: Iterable[Node]) -> bytes:
+    return to_csv(_with_meta(site, _COLUMN_HEADERS), _column_rows(site, tables), site.settings.exports.locale)
+
+
+def _with_meta(site: Site, headers: tuple[str, ...]) -> list[str]:
+    return [*headers, *(f"meta.{key}" for key in meta_keys(site))]
+
+
+def _table_rows(site: Site) -> Rows:
+    keys = meta_keys(site)
+    for node in site.catalog.tables():
+        yield (
+            node.id,
+            node.name,
+            node.kind,
+            node.project,
+            node.layer,
+            relation_name(node),
+            node.materialized,
+            to_plain(node.description),
+            node.owner,
+            joined(node.tags),
+            node_page(node.id),
+            node.relation.url if node.relation else "",
+            node.health.status,
+            lineage_status(node),
+            node.title,
+            node.package,
+            *[meta_cell(node.meta, key) for key in keys],
+        )
+
+
+def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
+    keys = meta_keys(site)
+    for node in tables:
+        checks = checks_by_column(site, node)
+        for column in node.columns:
+            row = (
+                node.id,
+                node.name,
+                column.name,
+                column.data_type,
+                column.description and to_plain(column.description),
+                column.description_from.node_id if column.description_from else "",
+                checks.get(column.name, ""),
+                "true" if column.sensitivity else "",
+                joined(column.sensitivity.labels) if column.sensitivity else "",
+                joined(column.tags),
+            )
+            yield (*row, *[meta_cell(column.meta, key) for key in keys]) if keys else row
+
+
+def _test_rows(site: Site) -> Rows:
+    for _, test in sorted(site.catalog.tests.items()):
+        yield (
+            test.id,
+            test.name,
+            test.table_id,
+            joined(test.columns),
+            test.severity,
+            test.status,
+            test.result.failures if test.result else None,
+            test.kind,
+            check_name(test),
+            to_plain(test.description),
+        )
+
+
+def _edge_rows(site: Site) -> Rows:
+    return ((parent, node.id) for node in site.catalog.nodes.values() for parent in node.parents)

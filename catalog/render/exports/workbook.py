@@ -1,0 +1,187 @@
+"""The data dictionary as an Excel workbook, for people who have never seen dbt."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from catalog.model.addresses import column_anchors, node_page
+from catalog.model.columns import Column
+from catalog.model.details import MetricDetails
+from catalog.render.exports.cells import check_name, checks_by_column, joined, meta_cell, meta_keys, relation_name
+from catalog.render.exports.csv_format import Cell
+from catalog.render.exports.xlsx_format import MAX_LINKS, Field, Sheet, has_too_many_links, to_xlsx
+from catalog.render.output import File, Site
+from catalog.support.markdown import to_plain
+
+NAME = "catalog.xlsx"
+
+_LONGEST_KEY = 250
+_PAGE = Field("Page", 50, is_link=True)
+_DESCRIPTION = Field("Description", 70)
+_TABLE_FIELDS = (
+    Field("Table", 36), _DESCRIPTION, Field("Type", 11), Field("Layer", 14), Field("Owner", 20), Field("Health", 11),
+    Field("Name in the warehouse", 50), Field("Stored as", 13), Field("Columns", 11), Field("Tests", 9),
+    Field("Tags", 22), Field("Project", 18), _PAGE, Field("Open in the warehouse", 30, is_link=True), Field("Id", 50),
+)  # fmt: skip
+_COLUMN_FIELDS = (
+    Field("Table", 36), Field("Column", 32), _DESCRIPTION, Field("Data type", 20), Field("Tests", 24),
+    Field("Sensitive", 14), Field("Description from", 36), Field("Layer", 14), _PAGE,
+)  # fmt: skip
+_TEST_FIELDS = (
+    Field("Table", 36), Field("Column", 28), Field("Check", 28), Field("Result", 11), Field("Failing rows", 14),
+    _DESCRIPTION, Field("Accepted values", 36), Field("Severity", 11), Field("Name in dbt", 60),
+)  # fmt: skip
+_METRIC_FIELDS = (
+    Field("Metric", 32), _DESCRIPTION, Field("Type", 13), Field("Definition", 40), Field("Filters", 40),
+    Field("Owner", 20), Field("Name in dbt", 28), _PAGE,
+)  # fmt: skip
+
+Rows = Iterator[tuple[Cell, ...]]
+
+
+def workbook_files(site: Site) -> Iterator[File]:
+    yield File(f"exports/{NAME}", to_xlsx(_Dictionary(site, site.url or "../").sheets()))
+
+
+def standalone_workbook(site: Site) -> File:
+    """With no site around it, its pages are links only if the site's address is known."""
+    return File(NAME, to_xlsx(_Dictionary(site, site.url).sheets()))
+
+
+def _meta_heading(key: str, number: int) -> str:
+    """Headings must differ, also when they are cut."""
+    return f"Meta: {key}" if len(key) <= _LONGEST_KEY else f"Meta {number}: {key[:_LONGEST_KEY]}…"
+
+
+@dataclass(frozen=True)
+class _Dictionary:
+    site: Site
+    site_root: str
+
+    def sheets(self) -> list[Sheet]:
+        catalog = self.site.catalog
+        tables = list(catalog.tables())
+        metric_count = sum(node.kind == "metric" for node in catalog.nodes.values())
+        sheets = [
+            Sheet("Tables", self._fields(_TABLE_FIELDS), self._tables(), len(tables)),
+            Sheet("Columns", self._fields(_COLUMN_FIELDS), self._columns(), sum(len(t.columns) for t in tables), 2),
+            Sheet("Tests", _TEST_FIELDS, self._tests(), len(catalog.tests)),
+            Sheet("Metrics", self._fields(_METRIC_FIELDS), self._metrics(), metric_count),
+        ]
+        overview = list(self._overview({sheet.name: sheet.row_count for sheet in sheets}))
+        overview += [
+            ("Links", f"Excel allows {MAX_LINKS:,} links in a sheet, so {sheet.name} has addresses as plain text.")
+            for sheet in filter(has_too_many_links, sheets)
+        ]
+        fields = [Field("Data dictionary", 26), Field("About", 110)]
+        return [Sheet("Overview", fields, overview, len(overview), frozen_columns=0, has_filter=False), *sheets]
+
+    def _fields(self, fixed: tuple[Field, ...]) -> list[Field]:
+        page = replace(_PAGE, is_link=bool(self.site_root))
+        meta = [Field(_meta_heading(key, number), 22) for number, key in enumerate(meta_keys(self.site), 1)]
+        return [*(page if field is _PAGE else field for field in fixed), *meta]
+
+    def _overview(self, counts: Mapping[str, int]) -> Rows:
+        yield "Title", self.site.title
+        for project in self.site.catalog.projects.values():
+            written = next((a.generated_at for a in project.artifacts if a.name == "manifest.json"), None)
+            yield "Project", project.name + (f", as dbt described it on {written:%Y-%m-%d}" if written else "")
+        if self.site.url:
+            yield "Site", self.site.url
+        yield "", ""
+        yield "Tables", f"{counts['Tables']:,} in all: what each holds, who owns it, and where it is in the warehouse."
+        yield "Columns", f"{counts['Columns']:,} in all: what each means, its type, and whether it is sensitive."
+        yield "Tests", f"{counts['Tests']:,} in all: the automatic checks on the data, with the latest result of each."
+        yield "Metrics", f"{counts['Metrics']:,} in all: the agreed figures, and how each is worked out."
+        yield "", ""
+        yield (
+            "Health",
+            "ok: its latest checks passed. warning: a check warned. failing: a check or its last build failed. "
+            "at risk: something that it is made from is failing. unknown: there is no result to go by.",
+        )
+        yield "Description from", "Where a column has no description of its own: the column that it is a copy of."
+        yield "Sensitive", "The column is marked as sensitive, or is made from one that is."
+        if not self.site_root:
+            yield "Page", "Where it is in the catalog's site. With `site_url` in mkdocs.yml, these become links."
+        elif not self.site.url:
+            yield "Page", "These links work while this file is in the site's exports folder."
+
+    def _tables(self) -> Rows:
+        keys = meta_keys(self.site)
+        for node in self.site.catalog.tables():
+            yield (
+                node.title,
+                to_plain(node.description),
+                node.kind,
+                node.layer,
+                node.owner,
+                node.health.status,
+                relation_name(node),
+                node.materialized,
+                len(node.columns),
+                len(self.site.tests_by_table.get(node.id, ())),
+                joined(node.tags),
+                node.project,
+                self._link(node.id),
+                node.relation.url if node.relation else "",
+                node.id,
+                *[meta_cell(node.meta, key) for key in keys],
+            )
+
+    def _columns(self) -> Rows:
+        keys = meta_keys(self.site)
+        for node in self.site.catalog.tables():
+            title, page, checks = node.title, self._link(node.id), checks_by_column(self.site, node)
+            anchors = column_anchors(column.name for column in node.columns)
+            for column in node.columns:
+                yield (
+                    title,
+                    column.name,
+                    column.description and to_plain(column.description),
+                    column.data_type,
+                    checks.get(column.name, ""),
+                    joined(column.sensitivity.labels) if column.sensitivity else "",
+                    self._description_origin(column),
+                    node.layer,
+                    f"{page}#{anchors[column.name]}",
+                    *[meta_cell(column.meta, key) for key in keys],
+                )
+
+    def _tests(self) -> Rows:
+        nodes = self.site.catalog.nodes
+        for test in sorted(self.site.catalog.tests.values(), key=lambda test: (test.table_ids, test.columns, test.id)):
+            yield (
+                joined(nodes[id_].title for id_ in test.table_ids if id_ in nodes),
+                joined(test.columns),
+                check_name(test),
+                test.status,
+                test.result.failures if test.result else None,
+                to_plain(test.description),
+                joined(test.accepted_values),
+                test.severity,
+                test.name,
+            )
+
+    def _metrics(self) -> Rows:
+        keys = meta_keys(self.site)
+        for node in self.site.catalog.nodes.values():
+            if node.kind == "metric":
+                details = node.details if isinstance(node.details, MetricDetails) else MetricDetails()
+                yield (
+                    node.title,
+                    to_plain(node.description),
+                    details.type,
+                    details.definition,
+                    "\n".join(details.filters),
+                    node.owner,
+                    node.name,
+                    self._link(node.id),
+                    *[meta_cell(node.meta, key) for key in keys],
+                )
+
+    def _link(self, node_id: str) -> str:
+        return self.site_root + node_page(node_id)
+
+    def _description_origin(self, column: Column) -> str:
+        if origin := column.description_from:
+            return f"{self.site.catalog.nodes[origin.node_id].title}.{origin.column}"
+        return {"own": "", "inherited": "a table upstream", "comment": "the warehouse"}[column.description_kind]

@@ -1,0 +1,139 @@
+"""Sheets as the bytes of an Excel file, within Excel's limits. The one home of rustpy-xlsxwriter."""
+
+import io
+import re
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from rustpy_xlsxwriter import Format, write_worksheets
+
+from catalog.render.exports.csv_format import Cell
+from catalog.support.errors import CatalogError
+
+MAX_ROWS = 1_048_575
+"""Below the headings."""
+MAX_LINKS = 65_530
+MAX_CHARACTERS = 32_767
+CUT_MARK = " […cut at Excel's limit for a cell. The CSV and JSON exports have the whole text.]"
+
+_TIMES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
+
+
+@dataclass(frozen=True)
+class Field:
+    heading: str
+    width: int
+    is_link: bool = False
+    """Its cells are web addresses, or paths from the workbook that start with `../`."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    fields: Sequence[Field]
+    rows: Iterable[Sequence[Cell]]
+    row_count: int
+    frozen_columns: int = 1
+    has_filter: bool = True
+
+
+def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
+    """Text is always written as text, so nothing is run as a formula or turned into a number or a date."""
+    parts = [part for sheet in sheets for part in _split(sheet)]
+    heading = Format().set_bold().set_font_color("#FFFFFF").set_background_color("#1F3A5F").set_align("vertical_center")
+    text = Format().set_text_wrap().set_align("top").set_align("left")
+    link = Format().set_align("top").set_font_color("#0563C1").set_underline()
+    links = {part.name: _link_headings(part) for part in parts}
+    content = io.BytesIO()
+    with _scratch_errors():
+        write_worksheets(
+            [(part.name, _records(part)) for part in parts],
+            content,
+            freeze_panes={part.name: {"row": 1, "col": part.frozen_columns} for part in parts},
+            column_widths={part.name: [float(field.width) for field in part.fields] for part in parts},
+            column_formats={
+                part.name: [link if field.heading in links[part.name] else text for field in part.fields]
+                for part in parts
+            },
+            header_format={part.name: heading for part in parts},
+            row_heights={part.name: {0: 22} for part in parts},
+            autofilter={part.name: part.has_filter for part in parts},
+            url_columns={name: headings for name, headings in links.items() if headings},
+        )
+    return _without_times(content)
+
+
+@contextmanager
+def _scratch_errors() -> Iterator[None]:
+    """The library keeps rows in a temporary file. On a full disk it panics, with a class that cannot be imported."""
+    try:
+        yield
+    except BaseException as error:
+        if "os error" not in str(error) and "Os { code" not in str(error):
+            raise
+        raise CatalogError(
+            "Could not write the workbook's temporary file. Free some disk space, or set TMPDIR to a folder with room."
+        ) from error
+
+
+def _split(sheet: Sheet) -> Iterator[Sheet]:
+    """The parts share one iterator, so they must be written in order."""
+    rows = iter(sheet.rows)
+    for number, start in enumerate(range(0, max(sheet.row_count, 1), MAX_ROWS), 1):
+        count = min(MAX_ROWS, sheet.row_count - start)
+        name = sheet.name if number == 1 else f"{sheet.name} {number}"
+        yield replace(sheet, name=name, rows=islice(rows, count), row_count=count)
+
+
+def has_too_many_links(sheet: Sheet) -> bool:
+    return sum(field.is_link for field in sheet.fields) * min(sheet.row_count, MAX_ROWS) > MAX_LINKS
+
+
+def _link_headings(sheet: Sheet) -> list[str]:
+    """Excel refuses a sheet with too many links. Those that do not fit stay as addresses in plain text."""
+    return [field.heading for field in sheet.fields if field.is_link][: MAX_LINKS // max(sheet.row_count, 1)]
+
+
+def _records(sheet: Sheet) -> Iterator[dict[str, Cell]]:
+    headings = [field.heading for field in sheet.fields]
+    links = _link_headings(sheet)
+    # The library takes the headings from the first record, so a sheet with no rows gets a blank one.
+    for row in sheet.rows if sheet.row_count else [[None] * len(headings)]:
+        cells = [
+            cell if type(cell) is not str else (cell or None) if len(cell) <= MAX_CHARACTERS // 2 else _fitted(cell)
+            for cell in row
+        ]
+        record = dict(zip(headings, cells, strict=True))
+        for heading in links:
+            if str(record[heading]).startswith("../"):
+                # The library's form for a relative link. It stores and shows the path alone.
+                record[heading] = f"file:///{record[heading]}"
+        yield record
+
+
+def _fitted(text: str) -> str:
+    """Excel counts in UTF-16, where an emoji is two."""
+    encoded = text.encode("utf-16-le")
+    if len(encoded) <= 2 * MAX_CHARACTERS:
+        return text
+    return encoded[: 2 * (MAX_CHARACTERS - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
+
+
+def _without_times(workbook: io.BytesIO) -> bytes:
+    """The library stamps the file with the clock and has no option not to. The same input must give the same bytes."""
+    content = io.BytesIO()
+    with (
+        zipfile.ZipFile(workbook) as stamped,
+        zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as steady,
+    ):
+        for name in stamped.namelist():
+            with stamped.open(name) as source, steady.open(name, "w") as target:
+                if name == "docProps/core.xml":
+                    target.write(_TIMES.sub(b"", source.read()))
+                else:
+                    shutil.copyfileobj(source, target)
+    return content.getvalue()

@@ -1,0 +1,154 @@
+"""The rows of a table's list of columns."""
+
+from collections.abc import Sequence
+
+from catalog.model.addresses import explorer_page
+from catalog.model.columns import Column, ColumnRef
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.render.output import Site
+from catalog.render.pages.facts import meta_text
+from catalog.render.pages.links import ColumnLink, Links, links_of
+from catalog.render.pages.origins import Origin, columns_with_paths, origins_of
+from catalog.support.frozen import Frozen
+from catalog.support.wording import listed
+
+_MOST_VALUES = 30
+_TEST_CLAIMS = {"not_null": "never empty", "accepted_values": "known values only", "relationships": "has a match"}
+_TEST_OUTCOMES = {"pass": "passed", "warn": "warned", "fail": "failed", "error": "could not run"}
+
+
+class Mark(Frozen, frozen=True):
+    """A key, constraint, tag or test: a few words in a pill, coloured by a status."""
+
+    label: str
+    status: str = ""
+
+
+class ColumnRow(Frozen, frozen=True):
+    name: str
+    anchor: str
+    type: str
+    description: str
+    description_note: str
+    description_from: ColumnLink | None
+    depth: int
+    """How deep a nested field lies."""
+    marks: tuple[Mark, ...]
+    tests: tuple[Mark, ...]
+    """One for each status."""
+    values: str
+    refers_to: tuple[ColumnLink, ...]
+    sensitive_via: ColumnLink | None
+    origin: Origin | None
+    path: str
+    """The explorer, opened on this column. Empty where there is nothing to follow."""
+
+
+def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
+    links = links_of(site)
+    anchors = links.anchors(node.id)
+    tests = _tests_by_column(node, site.tests_by_table.get(node.id, ()))
+    marks, targets = _key_marks(site, node)
+    origins = origins_of(links, node)
+    with_paths = columns_with_paths(site, node, origins)
+    depths: dict[str, int] = {}
+    rows = []
+    for column in node.columns:
+        name = column.name
+        depth = depths[name] = depths.get(column.parent, -1) + 1 if column.parent else 0
+        own_tests = tests.get(name, ())
+        rows.append(
+            ColumnRow(
+                name,
+                anchors[name],
+                column.data_type,
+                column.description,
+                _description_note(column),
+                _link(links, column.description_from),
+                depth,
+                (*marks.get(name, ()), *_own_marks(column)),
+                _test_marks(own_tests) if own_tests else (),
+                _accepted_values(own_tests) if own_tests else "",
+                tuple(targets.get(name, ())),
+                _link(links, column.sensitivity.via) if column.sensitivity else None,
+                origins.get(name),
+                explorer_page(node.id, name) if name in with_paths else "",
+            )
+        )
+    return tuple(rows)
+
+
+def _link(links: Links, ref: ColumnRef | None) -> ColumnLink | None:
+    return links.column(ref.node_id, ref.column) if ref else None
+
+
+def _description_note(column: Column) -> str:
+    if column.description_kind == "own" or not column.description:
+        return ""
+    if column.description_kind == "comment":
+        return "From the comment in the warehouse"
+    return "Description from" if column.description_from else "Inherited from an upstream column"
+
+
+def _tests_by_column(node: Node, tests: Sequence[Test]) -> dict[str, list[Test]]:
+    found: dict[str, list[Test]] = {}
+    for test in tests:
+        for column in test.columns if test.table_id == node.id else ():
+            found.setdefault(column, []).append(test)
+    return found
+
+
+def _test_marks(tests: Sequence[Test]) -> tuple[Mark, ...]:
+    claims: dict[str, dict[str, None]] = {}
+    for test in tests:
+        claims.setdefault(test.status, {})[_claim(test)] = None
+    return tuple(
+        Mark(f"{'Tests' if len(said) > 1 else 'Test'} {_TEST_OUTCOMES.get(status, status)}: {', '.join(said)}", status)
+        for status, said in claims.items()
+    )
+
+
+def _claim(test: Test) -> str:
+    claim = _TEST_CLAIMS.get(test.generic_name) or (test.generic_name or test.name).replace("_", " ")
+    if len(test.columns) > 1 and "combination" not in claim:
+        claim += " with others"
+    return f"{claim} (some rows)" if test.where else claim
+
+
+def _accepted_values(tests: Sequence[Test]) -> str:
+    values = next((test.accepted_values for test in tests if test.generic_name == "accepted_values"), ())
+    return listed(values, _MOST_VALUES)
+
+
+def _key_marks(site: Site, node: Node) -> tuple[dict[str, list[Mark]], dict[str, list[ColumnLink]]]:
+    marks: dict[str, list[Mark]] = {}
+    targets: dict[str, list[ColumnLink]] = {}
+    keys = site.relationships.keys.get(node.id)
+    primary = keys.primary if keys else ()
+    for name in primary:
+        marks[name] = [Mark("primary key" if len(primary) == 1 else "part of the primary key", "key")]
+    for key in sorted(keys.unique, key=len) if keys else ():
+        for name in key:
+            marks.setdefault(name, [Mark("unique key" if len(key) == 1 else "part of a unique key", "key")])
+    for constraint in node.constraints:
+        if constraint.type == "not_null" and len(constraint.columns) == 1 and constraint.columns != primary:
+            marks.setdefault(constraint.columns[0], []).append(Mark("required"))
+    for join in site.relationships.joins_by_table.get(node.id, ()):
+        for name, target in zip(join.from_columns, join.to_columns, strict=True) if join.from_id == node.id else ():
+            targets.setdefault(name, []).append(links_of(site).column(join.to_id, target))
+    for name in node.health.columns_at_risk:
+        marks.setdefault(name, []).append(Mark("at risk", "at risk"))
+    return marks, targets
+
+
+def _own_marks(column: Column) -> list[Mark]:
+    marks = [Mark("not in the warehouse", "warning")] if column.in_warehouse is False and column.declared else []
+    labels = column.sensitivity.labels if column.sensitivity else ()
+    if column.sensitivity:
+        marks.append(Mark(f"sensitive: {', '.join(labels)}" if labels else "sensitive", "sensitive"))
+    if column.tags:
+        marks += [Mark(tag, "tag") for tag in column.tags if tag not in labels]
+    if column.meta:
+        marks += [Mark(f"{key}: {meta_text(value)}", "tag") for key, value in column.meta.items() if key not in labels]
+    return marks

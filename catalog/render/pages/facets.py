@@ -1,0 +1,70 @@
+"""The ways to group nodes: by kind, layer, folder, schema, tag, owner and package."""
+
+from functools import lru_cache
+
+from catalog.model.addresses import index_page
+from catalog.model.catalog import Catalog
+from catalog.model.details import SourceDetails
+from catalog.model.nodes import Node
+from catalog.render.output import Site
+from catalog.render.pages.links import KIND_NAMES, Link
+
+FACET_NAMES = {
+    "kind": ("Kind", "Kinds"),
+    "layer": ("Layer", "Layers"),
+    "folder": ("Folder", "Folders"),
+    "schema": ("Schema", "Databases and schemas"),
+    "tag": ("Tag", "Tags"),
+    "owner": ("Owner", "Owners"),
+    "package": ("Package", "Packages"),
+}
+_KEPT_TOGETHER = ("exposure", "metric", "semantic_model", "saved_query", "doc")
+"""They are defined in files beside the models, where they would only get in the way."""
+Groups = dict[str, dict[str, list[Node]]]
+
+
+def folder_trail(catalog: Catalog, node: Node) -> tuple[str, ...]:
+    """The folders that hold a node, under its project and its package where those are not obvious."""
+    project = catalog.projects.get(node.project)
+    above = [node.project] if len(catalog.projects) > 1 else []
+    if not project or node.package != project.root_package:
+        above.append(node.package)
+    if isinstance(node.details, SourceDetails):
+        return (*above, "sources", node.details.source_name.replace("/", " "))
+    folders = [part for part in node.folder.split("/") if part] if node.kind not in _KEPT_TOGETHER else []
+    return (*above, *(folders or [KIND_NAMES[node.kind][1].lower()]))
+
+
+def schema_trail(node: Node) -> tuple[str, ...]:
+    return tuple(filter(None, (node.relation.database, node.relation.schema))) if node.relation else ()
+
+
+@lru_cache(maxsize=1)
+def groups_of(site: Site) -> Groups:
+    """The listed nodes under each value of each facet, by title. Every folder above a node is there too."""
+    groups: Groups = {facet: {} for facet in FACET_NAMES}
+    for node in sorted(site.catalog.nodes.values(), key=lambda node: (node.title.casefold(), node.id)):
+        if not node.listed:
+            continue
+        trail = folder_trail(site.catalog, node)
+        for depth in range(1, len(trail)):
+            groups["folder"].setdefault("/".join(trail[:depth]), [])
+        values = [("kind", node.kind), ("layer", node.layer), ("folder", "/".join(trail))]
+        values += [("schema", ".".join(schema_trail(node))), ("owner", node.owner), ("package", node.package)]
+        for facet, value in (*values, *(("tag", tag) for tag in dict.fromkeys(node.tags))):
+            if value:
+                groups[facet].setdefault(value, []).append(node)
+    orders = {"kind": list(KIND_NAMES), "layer": list(site.catalog.layers)}
+    return {
+        facet: {value: group[value] for value in orders.get(facet) or sorted(group) if value in group}
+        for facet, group in groups.items()
+    }
+
+
+def facet_link(site: Site, facet: str, value: str, title: str = "") -> Link:
+    """Its path is empty where there is no such index, as for a tag that only unlisted nodes have."""
+    return Link(title or value, index_page(facet, value) if value in groups_of(site)[facet] else "")
+
+
+def folder_links(site: Site, trail: tuple[str, ...]) -> tuple[Link, ...]:
+    return tuple(facet_link(site, "folder", "/".join(trail[: depth + 1]), name) for depth, name in enumerate(trail))

@@ -1,0 +1,132 @@
+"""The labelled facts about a node, which differ by its kind."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from catalog.model import details as kinds
+from catalog.model.nodes import Node
+from catalog.render.output import Site
+from catalog.render.pages.facets import facet_link
+from catalog.render.pages.links import Link, links_of
+from catalog.support.frozen import Frozen
+
+_LONGEST_META = 2000
+_SEMANTIC_FIELD = re.compile(
+    r"""(\{\{\s*|^)(?:TimeDimension|Dimension|Entity)\(['"](\w+)['"](?:,\s*['"](\w+)['"])?\)(?:\s*\}\}|$)"""
+)
+_STORED_AS = {
+    "view": "View",
+    "table": "Table",
+    "incremental": "Table, added to on each run",
+    "ephemeral": "Not stored: a step inside the models that read it",
+    "materialized_view": "Materialized view",
+}
+
+
+class Fact(Frozen, frozen=True):
+    label: str
+    text: str = ""
+    is_code: bool = False
+    links: tuple[Link, ...] = ()
+
+
+class Field(Frozen, frozen=True):
+    name: str
+    type: str
+    description: str
+    expression: str = ""
+
+
+def meta_text(value: object) -> str:
+    """Any value of `meta` as words."""
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key}: {meta_text(item)}" for key, item in value.items())[:_LONGEST_META]
+    if isinstance(value, list | tuple):
+        return ", ".join(map(meta_text, value))[:_LONGEST_META]
+    return {None: "none", True: "yes", False: "no"}[value] if isinstance(value, bool | None) else str(value)
+
+
+def without_jinja(text: str) -> str:
+    """`{{ Dimension('order__status') }} = 'paid'` as `order.status = 'paid'`. Any other Jinja stays."""
+    return _SEMANTIC_FIELD.sub(lambda match: match[2].replace("__", ".") + (f" ({match[3]})" if match[3] else ""), text)
+
+
+def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
+    """What a business reader wants to know, shown under the description."""
+    facts = [
+        Fact("Owner", node.owner_email if node.owner_email != node.owner else "", links=_to(site, "owner", node.owner))
+    ]
+    if node.is_table and not node.owner and not node.owner_email:
+        facts = [Fact("Owner", "Nobody is named")]
+    match node.details:
+        case kinds.SourceDetails(loader=loader):
+            facts.append(Fact("Loaded by", loader))
+        case kinds.ExposureDetails(maturity=maturity):
+            facts.append(Fact("Maturity", maturity))
+        case kinds.MetricDetails() as metric:
+            columns = tuple(links_of(site).column(ref.node_id, ref.column) for ref in metric.columns)
+            facts += [
+                Fact("Calculated as", metric.definition, True),
+                *(Fact("Only where", without_jinja(f), True) for f in metric.filters),
+            ]
+            facts.append(Fact("Columns behind it", links=columns))
+        case kinds.SavedQueryDetails() as query:
+            facts += [
+                Fact("Grouped by", ", ".join(map(without_jinja, query.group_by)), True),
+                Fact("Exported as", ", ".join(query.exports)),
+            ]
+            facts += [Fact("Only where", without_jinja(text), True) for text in query.filters]
+        case kinds.CallableDetails(returns=returns):
+            facts.append(Fact("Returns", returns, True))
+    facts.append(Fact("Tags", links=_to(site, "tag", *node.tags)))
+    return tuple(fact for fact in facts if fact.text or fact.links)
+
+
+def engineering_facts(site: Site, node: Node) -> tuple[Fact, ...]:
+    """What an engineer wants to know, shown at the end."""
+    facts = [
+        Fact("Stored as", _STORED_AS.get(node.materialized, node.materialized) if node.kind == "model" else ""),
+        Fact("Unique key", ", ".join(node.unique_key), True),
+        *_facts_of_kind(node),
+        *(Fact(f"Constraint ({c.type})", c.expression, True) for c in node.constraints if not c.to_id),
+        Fact("Group", node.group),
+        Fact("Project", node.project if len(site.catalog.projects) > 1 else ""),
+        Fact("Package", links=_to(site, "package", node.package)),
+        Fact("File", node.path, True),
+        Fact("Described in", node.yaml_path if node.yaml_path != node.path else "", True),
+        Fact("Id", node.id, True),
+        *(Fact(key, meta_text(value)) for key, value in node.meta.items() if key != site.settings.owner_key),
+    ]
+    return tuple(fact for fact in facts if fact.text or fact.links)
+
+
+def field_groups(node: Node) -> dict[str, tuple[Field, ...]]:
+    """A semantic model's entities, dimensions and measures, or the arguments of a macro or function."""
+    groups: dict[str, tuple[Field, ...]] = {}
+    if isinstance(node.details, kinds.CallableDetails):
+        groups["Arguments"] = tuple(Field(a.name, a.type, a.description) for a in node.details.arguments)
+    if isinstance(node.details, kinds.SemanticModelDetails):
+        for role, title in (("measure", "Measures"), ("dimension", "Dimensions"), ("entity", "Entities")):
+            fields = (field for field in node.details.fields if field.role == role)
+            groups[title] = tuple(Field(f.name, f.type, f.description, f.expression) for f in fields)
+    return {title: fields for title, fields in groups.items() if fields}
+
+
+def _to(site: Site, facet: str, *values: str) -> tuple[Link, ...]:
+    return tuple(facet_link(site, facet, value) for value in values if value)
+
+
+def _facts_of_kind(node: Node) -> Iterator[Fact]:
+    match node.details:
+        case kinds.ModelDetails() as model:
+            yield Fact("Access", model.access)
+            yield Fact("Contract", "Enforced: dbt checks its columns and types" if model.contract_enforced else "")
+        case kinds.SourceDetails() as source:
+            yield Fact("Freshness is read from", source.loaded_at_field, True)
+            yield Fact("External location", source.external_location, True)
+        case kinds.SnapshotDetails() as snapshot:
+            yield Fact("Strategy", snapshot.strategy)
+            yield Fact("Changes are seen in", snapshot.updated_at or ", ".join(snapshot.check_columns), True)
+        case kinds.MetricDetails() as metric:
+            yield Fact("Type", metric.type)
+            yield Fact("Measures", ", ".join(metric.measures), True)

@@ -1,0 +1,41 @@
+"""The glossary: each metric with its definition and the columns behind it."""
+
+from collections.abc import Iterator
+
+from catalog.model.addresses import GLOSSARY
+from catalog.model.details import MetricDetails
+from catalog.render.output import Page, Site
+from catalog.render.pages.facets import groups_of
+from catalog.render.pages.facts import without_jinja
+from catalog.render.pages.links import ColumnLink, NodeLink, links_of
+from catalog.render.pages.paging import Paging, paged
+from catalog.support.frozen import Frozen
+
+
+class Term(Frozen, frozen=True):
+    link: NodeLink
+    description: str
+    definition: str
+    filters: tuple[str, ...]
+    columns: tuple[ColumnLink, ...]
+    owner: str
+
+
+class Glossary(Frozen, frozen=True):
+    terms: tuple[Term, ...]
+    paging: Paging
+
+
+def glossary_pages(site: Site) -> Iterator[Page]:
+    links = links_of(site)
+    terms = [
+        Term(
+            links.node(node.id), node.description, node.details.definition,
+            tuple(map(without_jinja, node.details.filters)),
+            tuple(links.column(ref.node_id, ref.column) for ref in node.details.columns), node.owner,
+        )
+        for node in groups_of(site)["kind"].get("metric", ())
+        if isinstance(node.details, MetricDetails)
+    ]  # fmt: skip
+    for path, part, paging in paged(GLOSSARY, terms) if terms else ():
+        yield Page(path, "Glossary", "glossary", Glossary(part, paging))

@@ -1,0 +1,167 @@
+"""The home page, and llms.txt, which is the home page for assistants."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+
+from catalog.model import addresses
+from catalog.model.nodes import Node
+from catalog.read.layers import OTHER
+from catalog.render.output import File, Page, Site
+from catalog.render.pages import health
+from catalog.render.pages.facets import facet_link, groups_of
+from catalog.render.pages.indexes import Group
+from catalog.render.pages.links import KIND_NAMES, Link, NodeLink, links_of
+from catalog.render.pages.navigation import Navigation, navigation_of
+from catalog.render.pages.neighbours import downstream_of
+from catalog.support.frozen import Frozen
+from catalog.support.markdown import escape, summary
+
+_PROBLEMS = 4
+_MOST_USED = 6
+_ARTIFACT_HOLDS = {
+    "manifest.json": "Descriptions and lineage",
+    "catalog.json": "Columns and types",
+    "run_results.json": "Runs and tests",
+    "sources.json": "Freshness of sources",
+}
+_COUNTED = ("model", "source", "seed", "snapshot", "exposure", "metric")
+
+
+class Layer(Frozen, frozen=True):
+    link: Link
+    colour: str
+    tables: int
+    troubled: int
+    fed_by: tuple[str, ...]
+    stage: int
+    """Layers of one stage stand above each other, as none of them feeds another."""
+
+
+class Favourite(Frozen, frozen=True):
+    link: NodeLink
+    summary: str
+    dashboards: int
+    children: int
+
+
+class ArtifactRow(Frozen, frozen=True):
+    project: str
+    name: str
+    holds: str
+    at: health.When | None
+    note: str
+
+
+class Home(Frozen, frozen=True):
+    counts: tuple[Group, ...]
+    columns: int
+    tests: int
+    has_results: bool
+    newest_result: health.When | None
+    problems: health.Listing[health.ProblemRow]
+    layers: tuple[Layer, ...]
+    favourites: tuple[Favourite, ...]
+    overviews: dict[str, str]
+    artifacts: tuple[ArtifactRow, ...]
+    versions: str
+    navigation: Navigation
+
+
+def home_page(site: Site) -> Iterator[Page]:
+    catalog = site.catalog
+    projects = catalog.projects.values()
+    kinds = {kind: len(nodes) for kind, nodes in groups_of(site)["kind"].items() if kind in _COUNTED}
+    old = site.settings.health.old_after_hours
+    model = Home(
+        counts=tuple(Group(facet_link(site, "kind", k, KIND_NAMES[k][n != 1]), n) for k, n in kinds.items()),
+        columns=sum(len(table.columns) for table in catalog.tables()),
+        tests=len(catalog.tests),
+        has_results=any(node.health.status != "unknown" for node in catalog.nodes.values()),
+        newest_result=health.when(max((n.health.at for n in catalog.nodes.values() if n.health.at), default=None), old),
+        problems=health.problem_rows(site, _PROBLEMS),
+        layers=_layers(site),
+        favourites=_favourites(site),
+        overviews={project.name: project.overview for project in projects if project.overview.strip()},
+        artifacts=tuple(
+            ArtifactRow(
+                project.name if len(projects) > 1 else "",
+                a.name,
+                _ARTIFACT_HOLDS.get(a.name, "Results"),
+                health.when(a.generated_at, old),
+                a.note,
+            )
+            for project in projects
+            for a in project.artifacts
+        ),
+        versions=", ".join(sorted({f"dbt {p.dbt_version}" + (p.adapter and f" on {p.adapter}") for p in projects})),
+        navigation=navigation_of(site),
+    )
+    yield Page(site.home, site.title, "home", model)
+
+
+def llms_file(site: Site) -> Iterator[File]:
+    def line(title: str, path: str, note: str = "") -> str:
+        return f"- [{escape(title)}]({site.url}{addresses.markdown_path(path)})" + (f": {escape(note)}" if note else "")
+
+    kinds = groups_of(site)["kind"]
+    sections = {
+        "Start here": [line("Overview", site.home), line("Health", addresses.HEALTH, "what is failing or late now")],
+        "Indexes": [line(KIND_NAMES[kind][1], addresses.index_page("kind", kind)) for kind in kinds],
+        "Most used": [line(item.link.title, item.link.path, item.summary) for item in _favourites(site)],
+        "Guides": [line(guide.title, guide.path) for guide in site.guides],
+        "Exports": [f"- [{name}]({site.url}exports/{name})" for name in ("tables.csv", "columns.csv", "lineage.csv")],
+    }
+    about = "A data catalog. Every page has a Markdown twin: replace `.html` in its address with `.md`."
+    parts = [f"## {heading}\n\n" + "\n".join(lines) for heading, lines in sections.items() if lines]
+    name = "llms.txt" if site.home == addresses.HOME else "catalog-llms.txt"
+    yield File(name, "\n\n".join([f"# {escape(site.title)}", f"> {about}", *parts]).encode() + b"\n")
+
+
+def _layers(site: Site) -> tuple[Layer, ...]:
+    nodes, layers = site.catalog.nodes, []
+    stages: dict[str, int] = {}
+    for name, tables in groups_of(site)["layer"].items():
+        feeders = Counter(nodes[parent].layer for table in tables for parent in table.parents)
+        fed_by = tuple(layer for layer in site.catalog.layers if layer != name and feeders[layer])
+        stages[name] = max((stages[layer] + 1 for layer in fed_by if layer in stages), default=0)
+        troubled = sum(table.health.status in ("failing", "at risk") for table in tables)
+        layers.append(
+            Layer(
+                facet_link(site, "layer", name),
+                links_of(site).colour(name),
+                len(tables),
+                troubled,
+                fed_by,
+                stages[name],
+            )
+        )
+    return tuple(layers)
+
+
+def _favourites(site: Site) -> tuple[Favourite, ...]:
+    """Marts first, by the dashboards that they reach and then by what reads them."""
+    dashboards = downstream_of(site, "exposure")
+    models = groups_of(site)["kind"].get("model", [])
+    marts = _final_layers(site)
+
+    def use(node: Node) -> tuple[bool, int, int, bool]:
+        children = len(site.graph.children(node.id))
+        return node.layer in marts, dashboards.count(node.id), children, bool(node.description)
+
+    return tuple(
+        Favourite(links_of(site).node(node.id), summary(node.description), *use(node)[1:3])
+        for node in heapq.nlargest(_MOST_USED, models, key=use)
+    )
+
+
+def _final_layers(site: Site) -> set[str]:
+    """Those of which later layers read few tables. A project split by domain has several."""
+    ranks = {layer: index for index, layer in enumerate(site.catalog.layers) if layer != OTHER}
+    nodes = site.catalog.nodes
+
+    def feeds_later(table: Node) -> bool:
+        return any(ranks.get(nodes[child].layer, -1) > ranks[table.layer] for child in site.graph.children(table.id))
+
+    layers = groups_of(site)["layer"].items()
+    return {name for name, tables in layers if name in ranks and 4 * sum(map(feeds_later, tables)) < len(tables)}

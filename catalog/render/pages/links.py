@@ -1,0 +1,97 @@
+"""How one page names another."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from catalog.model.addresses import column_anchors, node_page
+from catalog.model.details import ExposureDetails
+from catalog.model.nodes import Node
+from catalog.render.output import Site
+from catalog.support.frozen import Frozen
+
+KIND_NAMES = {
+    "model": ("Model", "Models"),
+    "source": ("Source", "Sources"),
+    "seed": ("Seed", "Seeds"),
+    "snapshot": ("Snapshot", "Snapshots"),
+    "exposure": ("Dashboard or app", "Dashboards and apps"),
+    "metric": ("Metric", "Metrics"),
+    "semantic_model": ("Semantic model", "Semantic models"),
+    "saved_query": ("Saved query", "Saved queries"),
+    "analysis": ("Analysis", "Analyses"),
+    "function": ("Function", "Functions"),
+    "macro": ("Macro", "Macros"),
+    "doc": ("Doc block", "Doc blocks"),
+}
+LAYER_COLOURS = 8
+
+
+def type_in_words(node: Node) -> str:
+    """As a search hit or a card in the explorer says it."""
+    if isinstance(node.details, ExposureDetails):
+        return node.details.type or "dashboard"
+    return "doc block" if node.kind == "doc" else node.kind.replace("_", " ")
+
+
+class Link(Frozen, frozen=True):
+    title: str
+    path: str
+
+
+class NodeLink(Link, frozen=True):
+    kind: str
+    layer: str
+    colour: str
+    """The end of a `cat-layer-…` class."""
+    health: str
+
+
+class ColumnLink(Link, frozen=True):
+    """Its title is as a rule `table.column`, and its path ends in the column's anchor."""
+
+
+class Capped(Frozen, frozen=True):
+    links: tuple[NodeLink, ...] = ()
+    more: int = 0
+
+
+class Links:
+    def __init__(self, site: Site) -> None:
+        self._nodes = site.catalog.nodes
+        self._colours = {layer: str(index % LAYER_COLOURS) for index, layer in enumerate(site.catalog.layers)}
+        self._titles = Counter((node.is_table or node.kind, node.title) for node in self._nodes.values())
+        self._has_many_projects = len(site.catalog.projects) > 1
+        self._made: dict[str, NodeLink] = {}
+        self.anchors = lru_cache(maxsize=512)(self._anchors)
+
+    def node(self, node_id: str) -> NodeLink:
+        if link := self._made.get(node_id):
+            return link
+        node = self._nodes[node_id]
+        title = node.title
+        if self._titles[node.is_table or node.kind, title] > 1:
+            is_imported = self._has_many_projects and node.project != node.package
+            title += f" ({node.project}: {node.package})" if is_imported else f" ({node.package})"
+        link = NodeLink(title, node_page(node_id), node.kind, node.layer, self.colour(node.layer), node.health.status)
+        return self._made.setdefault(node_id, link)
+
+    def column(self, node_id: str, column: str, is_named: bool = True) -> ColumnLink:
+        table = self.node(node_id)
+        anchor = self.anchors(node_id).get(column)
+        title = f"{table.title}.{column}" if is_named else table.title
+        return ColumnLink(title, f"{table.path}#{anchor}" if anchor else table.path)
+
+    def capped(self, ids: Sequence[str], limit: int) -> Capped:
+        return Capped(tuple(map(self.node, ids[:limit])), max(0, len(ids) - limit))
+
+    def colour(self, layer: str) -> str:
+        return self._colours.get(layer, "none")
+
+    def _anchors(self, node_id: str) -> dict[str, str]:
+        return column_anchors(column.name for column in self._nodes[node_id].columns)
+
+
+@lru_cache(maxsize=1)
+def links_of(site: Site) -> Links:
+    return Links(site)

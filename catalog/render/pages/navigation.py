@@ -1,0 +1,32 @@
+"""The links that are on every page. Their number does not grow with the project."""
+
+from catalog.model import addresses
+from catalog.render.output import Site
+from catalog.render.pages.facets import FACET_NAMES, groups_of
+from catalog.render.pages.links import Link
+from catalog.support.frozen import Frozen
+
+
+class Navigation(Frozen, frozen=True):
+    home: str
+    main: tuple[Link, ...]
+    more: tuple[Link, ...]
+    indexes: tuple[Link, ...]
+
+
+def navigation_of(site: Site) -> Navigation:
+    has_metrics = "metric" in groups_of(site)["kind"]
+    main = (
+        Link("Browse", addresses.BROWSE),
+        Link("Lineage", addresses.EXPLORER),
+        Link("Health", addresses.HEALTH),
+        *([Link("Glossary", addresses.GLOSSARY)] if has_metrics else []),
+        Link("Downloads", addresses.DOWNLOADS),
+    )
+    more = (
+        Link("Relationships", addresses.RELATIONSHIPS),
+        Link("Sensitive data", addresses.SENSITIVE),
+        *([Link("Warehouse differences", addresses.RECONCILIATION)] if site.catalog.reconciliation else []),
+    )
+    facets = (facet for facet, groups in groups_of(site).items() if groups)
+    return Navigation(site.home, main, more, tuple(Link(FACET_NAMES[f][1], addresses.facet_page(f)) for f in facets))

@@ -1,0 +1,127 @@
+"""What a node comes from and what uses it, down to the dashboards: as lists, and as a small drawing."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from catalog.model.nodes import Node
+from catalog.render.output import Site
+from catalog.render.pages.drawing import Card, curve, fit, width_for
+from catalog.render.pages.links import KIND_NAMES, Capped, links_of
+from catalog.support.frozen import Frozen
+
+_MOST_LISTED = 40
+_MOST_DRAWN = 6
+_CARD_HEIGHT, _ROW, _GAP = 46, 56, 56
+
+
+class Sketch(Frozen, frozen=True):
+    width: int
+    height: int
+    cards: tuple[Card, ...]
+    lines: str
+    """SVG path data for the direct dependencies."""
+    dashed_lines: str
+
+
+class Neighbours(Frozen, frozen=True):
+    parents: Capped
+    children: Capped
+    hidden_parents: int
+    hidden_children: int
+    metrics: Capped
+    dashboards: Capped
+    """Like `metrics`, at any distance downstream."""
+    sketch: Sketch | None
+
+
+def neighbours_of(site: Site, node: Node) -> Neighbours | None:
+    links = links_of(site)
+    children = _macro_users(site).get(node.id, []) if node.kind == "macro" else site.graph.children(node.id)
+    if not (node.parents or children or node.hidden_parents or node.hidden_children):
+        return None
+    parents, users = links.capped(node.parents, _MOST_LISTED), links.capped(children, _MOST_LISTED)
+    metrics, dashboards = (downstream_of(site, kind).capped(node.id) for kind in ("metric", "exposure"))
+    is_drawn = node.kind != "macro" and (node.parents or children)
+    sketch = _sketch(site, node, parents, users, dashboards) if is_drawn else None
+    return Neighbours(parents, users, node.hidden_parents, node.hidden_children, metrics, dashboards, sketch)
+
+
+class Downstream:
+    """The nodes of one kind that each node reaches. One bit for each keeps this linear in the graph."""
+
+    def __init__(self, site: Site, kind: str) -> None:
+        self._site = site
+        self._ids = [node.id for node in site.catalog.nodes.values() if node.kind == kind]
+        own = {id_: 1 << position for position, id_ in enumerate(self._ids)}
+        self._reached: dict[str, int] = {}
+        for id_ in reversed(site.graph.order) if own else ():
+            if bits := self._reached.get(id_, 0) | own.get(id_, 0):
+                for parent in site.catalog.nodes[id_].parents:
+                    self._reached[parent] = self._reached.get(parent, 0) | bits
+
+    def count(self, node_id: str) -> int:
+        return self._reached.get(node_id, 0).bit_count()
+
+    def capped(self, node_id: str) -> Capped:
+        shown = tuple(map(links_of(self._site).node, islice(self._members(node_id), _MOST_LISTED)))
+        return Capped(shown, self.count(node_id) - len(shown))
+
+    def _members(self, node_id: str) -> Iterator[str]:
+        bits = self._reached.get(node_id, 0)
+        while bits:
+            yield self._ids[(bits & -bits).bit_length() - 1]
+            bits &= bits - 1
+
+
+@lru_cache(maxsize=2)
+def downstream_of(site: Site, kind: str) -> Downstream:
+    return Downstream(site, kind)
+
+
+@lru_cache(maxsize=1)
+def _macro_users(site: Site) -> dict[str, list[str]]:
+    users: dict[str, list[str]] = {}
+    for node in site.catalog.nodes.values():
+        for macro in node.macros:
+            users.setdefault(macro, []).append(node.id)
+    return users
+
+
+def _sketch(site: Site, node: Node, parents: Capped, children: Capped, dashboards: Capped) -> Sketch:
+    distant = Capped(tuple(link for link in dashboards.links if link not in children.links), dashboards.more)
+    stacks = [parents, Capped((links_of(site).node(node.id),)), children, distant]
+    height = max(min(len(stack.links), _MOST_DRAWN) for stack in stacks) * _ROW
+    columns, x = [], 2
+    for index, stack in enumerate(stacks):
+        columns.append(cards := _cards(stack, x, height, is_current=index == 1))
+        x += cards[0].width + _GAP if cards else 0
+    before, (current,), after, beyond = columns
+    lines = [_line(card, current) for card in before] + [_line(current, card) for card in after]
+    # The dashboards are reached through some of the children. Which ones is the explorer's business.
+    dashed = [curve(card.x - _GAP + 12, height // 2, card.x, card.y + card.height // 2) for card in beyond]
+    return Sketch(
+        x - _GAP + 2, height, tuple(card for cards in columns for card in cards), "".join(lines), "".join(dashed)
+    )
+
+
+def _cards(stack: Capped, x: int, height: int, is_current: bool) -> Sequence[Card]:
+    total = len(stack.links) + stack.more
+    shown = stack.links[: _MOST_DRAWN - (total > _MOST_DRAWN)]
+    notes = [
+        (link.layer or KIND_NAMES[link.kind][0]) + ("" if link.health in ("ok", "unknown") else f" · {link.health}")
+        for link in shown
+    ]
+    width = width_for([link.title for link in shown] + notes)
+    top = (height - min(total, _MOST_DRAWN) * _ROW + _ROW - _CARD_HEIGHT) // 2
+    cards = [
+        Card(x, top + row * _ROW, width, _CARD_HEIGHT, fit(link.title), fit(note), link, is_current)
+        for row, (link, note) in enumerate(zip(shown, notes, strict=True))
+    ]
+    if total > len(shown):
+        cards.append(Card(x, top + len(shown) * _ROW, width, _CARD_HEIGHT, f"{total - len(shown):,} more", "not drawn"))
+    return cards
+
+
+def _line(start: Card, end: Card) -> str:
+    return curve(start.x + start.width, start.y + start.height // 2, end.x, end.y + end.height // 2)

@@ -1,0 +1,163 @@
+"""The page of one node, of any kind."""
+
+from functools import lru_cache
+from urllib.parse import quote
+
+from catalog.model.addresses import explorer_page, node_page, node_stem
+from catalog.model.details import ExposureDetails, ModelDetails, SourceDetails
+from catalog.model.nodes import Node
+from catalog.render.output import Page, Site
+from catalog.render.pages.code import Listing, listing_of
+from catalog.render.pages.columns import ColumnRow, column_rows
+from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
+from catalog.render.pages.facts import Fact, Field, engineering_facts, field_groups, headline_facts
+from catalog.render.pages.joins import Joins, joins_of
+from catalog.render.pages.links import KIND_NAMES, Link, links_of
+from catalog.render.pages.location import Location, location_of
+from catalog.render.pages.neighbours import Neighbours, neighbours_of
+from catalog.render.pages.tree import open_levels
+from catalog.render.pages.trust import Trust, trust_of
+from catalog.support.frozen import Frozen
+
+
+class NodePage(Frozen, frozen=True):
+    id: str
+    kind: str
+    """In words, such as `Python model` or `Dashboard`."""
+    layer: Link | None
+    colour: str
+    alias: str
+    """Its name in the warehouse or in dbt, where that is not its title."""
+    crumbs: tuple[Link, ...]
+    tree: str
+    notices: tuple[str, ...]
+    version: str
+    other_versions: tuple[Link, ...]
+    description: str
+    about_source: str
+    url: str
+    edit_url: str
+    facts: tuple[Fact, ...]
+    trust: Trust | None
+    location: Location | None
+    columns: tuple[ColumnRow, ...]
+    column_notes: tuple[str, ...]
+    csv: str
+    fields: dict[str, tuple[Field, ...]]
+    joins: Joins | None
+    neighbours: Neighbours | None
+    explorer: str
+    code: Listing | None
+    details: tuple[Fact, ...]
+
+
+def page_of(site: Site, node: Node) -> Page:
+    link = links_of(site).node(node.id)
+    trail = folder_trail(site.catalog, node)
+    details = node.details
+    version, other_versions = _versions(site, node)
+    model = NodePage(
+        id=node.id,
+        kind=_kind(node),
+        layer=facet_link(site, "layer", node.layer) if node.layer else None,
+        colour=link.colour,
+        alias=_alias(node),
+        crumbs=folder_links(site, trail),
+        tree=open_levels(trail, schema_trail(node)),
+        notices=_notices(site, node),
+        version=version,
+        other_versions=other_versions,
+        description=node.description,
+        about_source=details.source_description if isinstance(details, SourceDetails) else "",
+        url=details.url if isinstance(details, ExposureDetails) and _is_web_address(details.url) else "",
+        edit_url=_edit_url(site, node),
+        facts=headline_facts(site, node),
+        trust=trust_of(site, node),
+        location=location_of(site, node),
+        columns=column_rows(site, node),
+        column_notes=_column_notes(node),
+        csv=f"{node_stem(node.id)}.csv" if node.is_table else "",
+        fields=field_groups(node),
+        joins=joins_of(site, node),
+        neighbours=neighbours_of(site, node),
+        explorer=explorer_page(node.id) if node.is_in_graph else "",
+        code=listing_of(site, node),
+        details=engineering_facts(site, node),
+    )
+    return Page(node_page(node.id), link.title, "node", model)
+
+
+def _alias(node: Node) -> str:
+    alias, shown = node.relation.name if node.relation else node.name, node.label or node.name
+    return "" if alias.casefold() in (shown.casefold(), shown.casefold().replace(" ", "_")) else alias
+
+
+def _kind(node: Node) -> str:
+    if isinstance(node.details, ExposureDetails) and node.details.type:
+        return {"ml": "Machine learning"}.get(node.details.type, node.details.type.capitalize())
+    return "Python model" if node.code and node.code.language == "python" else KIND_NAMES[node.kind][0]
+
+
+def _is_web_address(url: str) -> bool:
+    return url.lower().startswith(("https://", "http://"))
+
+
+def _notices(site: Site, node: Node) -> tuple[str, ...]:
+    notices = []
+    if isinstance(node.details, ModelDetails):
+        if node.details.deprecation_date:
+            notices.append(f"Deprecated: its owners will not support it after {node.details.deprecation_date[:10]}.")
+        if node.details.is_stub:
+            notices.append(
+                f"This model belongs to the project `{node.package}`, whose artifacts are not in this catalog."
+            )
+    if node.hidden_parents and not node.code and site.settings.sql and node.kind in ("model", "snapshot", "analysis"):
+        notices.append("Its SQL is not shown, because it names tables that are not in this catalog.")
+    return tuple(notices)
+
+
+def _column_notes(node: Node) -> tuple[str, ...]:
+    notes = []
+    if node.relation and not node.relation.in_warehouse and not all(column.data_type for column in node.columns):
+        cause = "there is no catalog.json" if node.relation.in_warehouse is None else "catalog.json does not list it"
+        notes.append(f"Types are unknown, and columns may be missing, because {cause}.")
+    if lineage := node.lineage:
+        if lineage.status != "traced":
+            notes.append(
+                " ".join(filter(None, (f"Column lineage is {lineage.status}.", lineage.reason, lineage.advice)))
+            )
+        if lineage.direct_tables:
+            names = ", ".join(f"`{name}`" for name in lineage.direct_tables[:20])
+            notes.append(f"Its SQL names {names} directly, without `ref` or `source`.")
+    return tuple(notes)
+
+
+def _versions(site: Site, node: Node) -> tuple[str, tuple[Link, ...]]:
+    """Its own label, and links to the other versions."""
+    if not isinstance(node.details, ModelDetails) or not node.details.version:
+        return "", ()
+    family = _families(site)[node.project, node.package, node.name]
+    return family[node.id], tuple(Link(label, node_page(id_)) for id_, label in family.items() if id_ != node.id)
+
+
+@lru_cache(maxsize=1)
+def _families(site: Site) -> dict[tuple[str, str, str], dict[str, str]]:
+    families: dict[tuple[str, str, str], dict[str, str]] = {}
+    for node in site.catalog.nodes.values():
+        if isinstance(details := node.details, ModelDetails) and details.version:
+            label = f"v{details.version}" + (" (latest)" if details.version == details.latest_version else "")
+            families.setdefault((node.project, node.package, node.name), {})[node.id] = label
+    return families
+
+
+def _edit_url(site: Site, node: Node) -> str:
+    """An installed package's files are not in the user's repository."""
+    template, project, path = (
+        site.settings.edit_url,
+        site.catalog.projects.get(node.project),
+        node.yaml_path or node.path,
+    )
+    if not (path and project and node.package == project.root_package and _is_web_address(template)):
+        return ""
+    template = template if "{path}" in template else template.rstrip("/") + "/{path}"
+    return template.replace("{project}", quote(node.project)).replace("{path}", quote(path))

@@ -1,0 +1,152 @@
+"""The page that shows where sensitive data goes, and where it may go unseen."""
+
+from collections.abc import Iterator
+
+from catalog.enrich.lineage.sensitivity import marks
+from catalog.model.addresses import SENSITIVE
+from catalog.model.catalog import Catalog
+from catalog.model.column_graph import ColumnIndex
+from catalog.model.columns import ColumnRef, Sensitivity
+from catalog.model.nodes import Node
+from catalog.render.output import Page, Site
+from catalog.render.pages.links import Capped, ColumnLink, NodeLink, links_of
+from catalog.render.pages.paging import Paging, paged
+from catalog.support.frozen import Frozen
+
+_TABLES_PER_PAGE = 50
+_MOST_COLUMNS = 100
+_MOST_STEPS = 5
+_MOST_LINKS = 20
+_MOST_BLIND_SPOTS = 200
+
+
+class SensitiveColumn(Frozen, frozen=True):
+    name: str
+    link: ColumnLink
+    labels: tuple[str, ...]
+    is_inherited: bool
+    path: tuple[ColumnLink, ...]
+    """Towards it, from a marked column unless `path_is_cut`."""
+    path_is_cut: bool
+
+
+class SensitiveTable(Frozen, frozen=True):
+    table: NodeLink
+    columns: tuple[SensitiveColumn, ...]
+    more: int
+    dashboards: Capped
+
+
+class BlindSpot(Frozen, frozen=True):
+    table: NodeLink
+    reason: str
+    reads: Capped
+    feeds: Capped
+
+
+class Overview(Frozen, frozen=True):
+    dashboards: Capped
+    blind_spots: tuple[BlindSpot, ...]
+    more_blind_spots: int
+    marked_tables: Capped
+
+
+class SensitivePage(Frozen, frozen=True):
+    labels: tuple[str, ...]
+    marked: int
+    inherited: int
+    table_count: int
+    overview: Overview | None
+    """On the first page only."""
+    tables: tuple[SensitiveTable, ...]
+    paging: Paging
+
+
+def sensitive_pages(site: Site) -> Iterator[Page]:
+    catalog = site.catalog
+    found = {
+        ColumnRef(node.id, column.name): column.sensitivity
+        for node in catalog.tables()
+        for column in node.columns
+        if column.sensitivity
+    }
+    layers = catalog.layer_places()
+    holders = [catalog.nodes[id_] for id_ in {ref.node_id for ref in found}]
+    holders.sort(key=lambda node: (layers.get(node.layer, len(layers)), node.title, node.id))
+    inherited = sum(mark.inherited for mark in found.values())
+    overview = _overview(site, holders)
+    for path, nodes, paging in paged(SENSITIVE, holders, _TABLES_PER_PAGE):
+        model = SensitivePage(
+            site.settings.lineage.sensitive,
+            len(found) - inherited,
+            inherited,
+            len(holders),
+            overview if path == SENSITIVE else None,
+            tuple(_table(site, node, found) for node in nodes),
+            paging,
+        )
+        yield Page(path, "Sensitive data", "sensitive", model)
+
+
+def _overview(site: Site, holders: list[Node]) -> Overview:
+    links, nodes = links_of(site), site.catalog.nodes
+    labels = site.settings.lineage.sensitive
+    marked = [node.id for node in site.catalog.tables() if marks(node.tags, node.meta, labels)]
+    holding = {node.id for node in holders} | set(marked)
+    spots = _unseen_reads(site.catalog, holding)
+    return Overview(
+        links.capped(sorted({id_ for node in holders for id_ in _dashboards(site, node)}), _MOST_BLIND_SPOTS),
+        tuple(
+            BlindSpot(
+                links.node(id_),
+                lineage.reason.replace("`", ""),
+                links.capped(spots[id_], _MOST_LINKS),
+                links.capped(sorted(site.graph.children(id_)), _MOST_LINKS),
+            )
+            for id_ in sorted(spots)[:_MOST_BLIND_SPOTS]
+            if (lineage := nodes[id_].lineage)
+        ),
+        max(0, len(spots) - _MOST_BLIND_SPOTS),
+        links.capped(marked, _MOST_BLIND_SPOTS),
+    )
+
+
+def _unseen_reads(catalog: Catalog, holding: set[str]) -> dict[str, list[str]]:
+    """Each model that may take sensitive data where lineage cannot see, with the tables that it may take it from."""
+    index = ColumnIndex(catalog)
+    reads: dict[str, list[str]] = {}
+    # Past one gap, nothing says which columns are sensitive, so every later gap may hide some as well.
+    past_gap: set[str] = set()
+    pending = list(holding)
+    while pending:
+        id_ = pending.pop()
+        children = index.children.get(id_, [])
+        blind = [child for child in children if (lineage := catalog.nodes[child].lineage) and lineage.may_hide_uses]
+        blind += index.direct_readers(id_)
+        for reader in blind:
+            reads.setdefault(reader, []).append(id_)
+        reached = {*blind, *(children if id_ in past_gap else ())} - past_gap
+        past_gap |= reached
+        pending += reached
+    return {reader: sorted(set(tables)) for reader, tables in reads.items()}
+
+
+def _dashboards(site: Site, node: Node) -> list[str]:
+    return sorted(id_ for id_ in site.graph.children(node.id) if site.catalog.nodes[id_].kind == "exposure")
+
+
+def _table(site: Site, node: Node, found: dict[ColumnRef, Sensitivity]) -> SensitiveTable:
+    links = links_of(site)
+    refs = [ColumnRef(node.id, column.name) for column in node.columns if column.sensitivity]
+    columns = []
+    for ref in refs[:_MOST_COLUMNS]:
+        steps: list[ColumnLink] = []
+        mark = found[ref]
+        while mark.via in found and mark.via and len(steps) < _MOST_STEPS:
+            steps.insert(0, links.column(mark.via.node_id, mark.via.column))
+            mark = found[mark.via]
+        own = found[ref]
+        link = links.column(node.id, ref.column)
+        columns.append(SensitiveColumn(ref.column, link, own.labels, own.inherited, tuple(steps), mark.inherited))
+    dashboards = links.capped(_dashboards(site, node), _MOST_LINKS)
+    return SensitiveTable(links.node(node.id), tuple(columns), len(refs) - len(columns), dashboards)

@@ -1,0 +1,174 @@
+"""Can I trust it? The line and the section on a node's page. Times and counts are left to catalog.health.run_data."""
+
+from collections import Counter
+
+from catalog.enrich.health.own import freshness_limits
+from catalog.enrich.health.spread import HIDDEN_CAUSE
+from catalog.enrich.health.wording import limit
+from catalog.model.details import SourceDetails
+from catalog.model.nodes import Code, Node
+from catalog.model.tests import Test
+from catalog.render.output import Site
+from catalog.render.pages.links import Link, NodeLink, links_of
+from catalog.render.run_data import key_of, listed_tests, short_key
+from catalog.support.frozen import Frozen
+from catalog.support.wording import listed
+
+_PATH_STEPS = 4
+_TESTS_IN_VIEW = 3
+_COLUMNS_IN_VIEW = 8
+_ACCEPTED_VALUES = 20
+_RUN_WORDS = {
+    "success": ("ok", "built"), "pass": ("ok", "built"), "reused": ("ok", "reused"), "warn": ("warning", "warned"),
+    "partial success": ("failing", "partly built"), "error": ("failing", "failed"), "fail": ("failing", "failed"),
+    "skipped": ("unknown", "skipped"),
+}  # fmt: skip
+FRESHNESS_WORDS = {
+    "pass": ("ok", "on time"), "warn": ("warning", "late"), "error": ("failing", "late"),
+    "runtime error": ("failing", "check failed"),
+}  # fmt: skip
+NOT_CHECKED = ("unknown", "not checked")
+_COUNT_WORDS = {
+    "fail": "failed", "error": "could not run", "warn": "warned", "pass": "passed", "skipped": "skipped",
+    "not run": "not run",
+}  # fmt: skip
+_GENERIC_WORDS = {
+    "not_null": "never be empty", "unique": "be unique", "accepted_values": "have only accepted values",
+    "relationships": "have a match",
+}  # fmt: skip
+
+
+class TestRow(Frozen, frozen=True):
+    key: str
+    status: str
+    label: str
+    """What it checks, to follow `columns`."""
+    columns: tuple[Link, ...] = ()
+    to: Link | None = None
+    notes: tuple[str, ...] = ()
+    description: str = ""
+    code: Code | None = None
+
+
+class Trust(Frozen, frozen=True):
+    key: str
+    """The node's entry in the run data."""
+    old_hours: int
+    status: str
+    is_dated: bool
+    subject: str
+    """What is at fault, where that has no link."""
+    cause: NodeLink | None
+    words: str
+    path: tuple[NodeLink, ...]
+    """The last steps from the cause to this node."""
+    steps_left_out: int
+    columns_at_risk: tuple[Link, ...]
+    more_columns_at_risk: int
+    run: tuple[str, str] | None
+    """A status for its colour, and a word."""
+    freshness: tuple[str, str] | None
+    expectation: str
+    has_size: bool
+    has_history: bool
+    test_counts: tuple[tuple[str, str], ...]
+    tests: tuple[TestRow, ...]
+    tests_in_view: int
+    """How many of the first tests fail or warn, and show without a click."""
+    more_tests: int
+
+    @property
+    def has_section(self) -> bool:
+        return bool(self.run or self.freshness or self.tests or self.has_size or self.has_history)
+
+
+def trust_of(site: Site, node: Node) -> Trust | None:
+    health, history, relation, links = node.health, site.catalog.history, node.relation, links_of(site)
+    if not node.is_in_graph or (node.kind == "analysis" and health.status == "unknown"):
+        return None
+    tests = site.tests_by_table.get(node.id, [])
+    rows = tuple(_test_row(site, node, test) for test in listed_tests(tests))
+    counts = Counter[str](test.status for test in tests)
+    path = _path(site, node)
+    return Trust(
+        key=key_of(node.id),
+        old_hours=site.settings.health.old_after_hours,
+        status=health.status,
+        is_dated=health.at is not None,
+        subject="" if health.cause_id or not health.fault else HIDDEN_CAUSE if health.steps else "it",
+        cause=links.node(health.cause_id) if health.cause_id else None,
+        words=health.fault or health.reason or "there are no results for it",
+        path=path,
+        steps_left_out=max(0, health.steps - 1 - len(path)),
+        columns_at_risk=tuple(_column(site, node, name) for name in health.columns_at_risk[:_COLUMNS_IN_VIEW]),
+        more_columns_at_risk=max(0, len(health.columns_at_risk) - _COLUMNS_IN_VIEW),
+        run=_RUN_WORDS[node.result.status] if node.result and (node.is_table or node.kind == "function") else None,
+        freshness=freshness_words(node),
+        expectation=expectation(node),
+        has_size=relation is not None and (relation.row_count, relation.size_bytes) != (None, None),
+        has_history=bool(
+            history
+            and node.is_table
+            and (node.id in history.results or node.id in history.row_counts or node.id in history.column_changes)
+        ),
+        test_counts=tuple(
+            (status, f"{counts[status]:,} {word}") for status, word in _COUNT_WORDS.items() if counts[status]
+        ),
+        tests=rows,
+        tests_in_view=min(_TESTS_IN_VIEW, counts["fail"] + counts["error"] + counts["warn"]),
+        more_tests=len(tests) - len(rows),
+    )
+
+
+def freshness_words(node: Node) -> tuple[str, str] | None:
+    if node.freshness:
+        return FRESHNESS_WORDS[node.freshness.status]
+    return NOT_CHECKED if isinstance(node.details, SourceDetails) and expectation(node) else None
+
+
+def expectation(node: Node) -> str:
+    limits = zip(("warns", "fails"), freshness_limits(node), strict=True)
+    return ", ".join(f"{verb} after {limit(seconds)}" for verb, seconds in limits if seconds is not None)
+
+
+def _path(site: Site, node: Node) -> tuple[NodeLink, ...]:
+    steps: list[NodeLink] = []
+    step = node.health.via_id
+    while step and step != node.health.cause_id and len(steps) < _PATH_STEPS:
+        steps.append(links_of(site).node(step))
+        step = site.catalog.nodes[step].health.via_id
+    return tuple(reversed(steps))
+
+
+def _column(site: Site, node: Node, name: str) -> Link:
+    return Link(name, links_of(site).column(node.id, name).path)
+
+
+def _test_row(site: Site, node: Node, test: Test) -> TestRow:
+    values = listed(test.accepted_values, _ACCEPTED_VALUES)
+    notes = (
+        {"unit": "Unit test", "singular": "SQL test"}.get(test.kind, ""),
+        values and f"Accepts {values}",
+        test.where and f"Only where {test.where}",
+        "Only warns" if test.severity == "warn" else "",
+        test.name if test.generic_name else "",
+    )
+    words = _GENERIC_WORDS.get(test.generic_name) if len(test.columns) == 1 else None
+    return TestRow(
+        key=short_key(test.id),
+        status=test.status,
+        label=f"should {words}" if words else test.generic_name or test.name,
+        columns=tuple(_column(site, node, name) for name in test.columns),
+        to=_target(site, test),
+        notes=tuple(filter(None, notes)),
+        description=test.description,
+        code=test.code if test.kind == "singular" else None,
+    )
+
+
+def _target(site: Site, test: Test) -> Link | None:
+    if test.to_id not in site.catalog.nodes:
+        return None
+    links = links_of(site)
+    link = links.column(test.to_id, test.to_column) if test.to_column else links.node(test.to_id)
+    return Link(link.title, link.path)

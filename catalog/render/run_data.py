@@ -1,0 +1,132 @@
+"""All that changes from run to run, in data files that a few dozen pages share. templates/js/runs reads them.
+
+A new run rewrites these files and no page. Times are minutes since 1970.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import pairwise
+
+import msgspec
+
+from catalog.enrich.health.own import LATE, last_loaded, lateness
+from catalog.model.history import RECENT_RUNS, History, Point, to_millis
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.render.output import File, Site, data_file
+
+_NODES_PER_FILE = 32
+_BYTES_PER_FILE = 20_000
+_LISTED_TESTS = 200
+_LISTED_CHANGES = 40
+_WORST_FIRST = ("fail", "error", "warn", "skipped", "not run", "pass")
+_LETTERS = {
+    "success": "s", "reused": "r", "pass": "p", "warn": "w", "fail": "f", "error": "e", "runtime error": "x",
+    "partial success": "h", "skipped": "k",
+}  # fmt: skip
+_NO_HISTORY = History()
+
+Entry = dict[str, object]
+
+
+def key_of(node_id: str) -> str:
+    return hashlib.sha256(node_id.encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def short_key(test_id: str) -> str:
+    """Enough to tell one table's tests apart."""
+    return key_of(test_id)[:8]
+
+
+def listed_tests(tests: Sequence[Test]) -> list[Test]:
+    return sorted(tests, key=lambda test: (_WORST_FIRST.index(test.status), test.columns, test.id))[:_LISTED_TESTS]
+
+
+def run_files(site: Site) -> Iterator[File]:
+    """Pages know their key, and `runs/index` the number of files, so that number can change and no page with it."""
+    history = site.catalog.history or _NO_HISTORY
+    entries = {}
+    for node in site.catalog.nodes.values():
+        times: dict[tuple[int, ...], int] = {}
+        if entry := _entry(site, history, node, times):
+            timelines = [[minutes[0], *(after - before for before, after in pairwise(minutes))] for minutes in times]
+            entries[key_of(node.id)] = msgspec.json.encode(entry | {"times": timelines} if times else entry)
+    size = sum(map(len, entries.values()))
+    count = max(1, math.ceil(len(entries) / _NODES_PER_FILE), math.ceil(size / _BYTES_PER_FILE))
+    shards: list[dict[str, msgspec.Raw]] = [{} for _ in range(count)]
+    for key, encoded in entries.items():
+        shards[int(key, 16) % count][key] = msgspec.Raw(encoded)
+    yield data_file("runs/index", count)
+    for number, shard in enumerate(shards):
+        yield data_file(f"runs/{number}", shard)
+
+
+def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...], int]) -> Entry:
+    """`times` collects the lists of run times, which a table and its tests mostly share."""
+
+    def timeline(points: Sequence[Point]) -> int:
+        return times.setdefault(tuple([point.run_at // 60_000 for point in points]), len(times))
+
+    def strip(id_: str) -> list[object] | None:
+        points = history.recent(id_)
+        return [timeline(points), "".join([_LETTERS[point.status] for point in points])] if points else None
+
+    def series(points: Sequence[Point], values: list[float | None]) -> list[object] | None:
+        return [timeline(points), values] if len(values) - values.count(None) > 1 else None
+
+    def test_entry(test: Test) -> Entry:
+        result = test.result
+        return _present(
+            at=_minutes(result.at if result else None),
+            failures=(result.failures or None) if result and test.kind != "unit" else None,
+            runs=strip(test.id),
+            since=_minutes(history.failing_since(test.id)) if test.status in ("fail", "error") else None,
+            flaky=history.is_flaky(test.id) or None,
+        )
+
+    result, freshness, relation = node.result, node.freshness, node.relation
+    runs = history.recent(node.id)
+    row_counts = history.row_counts.get(node.id, ())[-RECENT_RUNS:]
+    # Some warehouses answer every `create table` with 0 or 1, whatever it wrote.
+    is_counted = any(point.count and point.count > 1 for point in runs)
+    written = series(runs, [point.count for point in runs]) if is_counted else None
+    is_whole = node.materialized in ("table", "seed")
+    changes = history.column_changes.get(node.id, ())
+    tests = {short_key(test.id): test_entry(test) for test in listed_tests(site.tests_by_table.get(node.id, ()))}
+    culprit = site.catalog.nodes.get(node.health.cause_id, node)
+    return _present(
+        at=_minutes(node.health.at),
+        fault=lateness(culprit) if node.health.fault == LATE else None,
+        ranAt=_minutes(result.at if result else None),
+        seconds=_rounded(result.seconds if result else None),
+        checkedAt=_minutes(freshness.checked_at if freshness else None),
+        loadedAt=_minutes(last_loaded(freshness) if freshness else None),
+        rows=relation and relation.row_count,
+        bytes=relation and relation.size_bytes,
+        since=_minutes(history.failing_since(node.id)) if node.health.status == "failing" else None,
+        runs=strip(node.id),
+        durations=series(runs, [None if point.status == "skipped" else _rounded(point.seconds) for point in runs]),
+        rowCounts=series(row_counts, [point.count for point in row_counts]) or (written if is_whole else None),
+        rowsWritten=written if node.materialized in ("incremental", "snapshot") else None,
+        changes=[
+            [change.at // 60_000, change.column, change.change, change.old_type, change.new_type]
+            for change in reversed(changes[-_LISTED_CHANGES:])
+        ]
+        or None,
+        olderChanges=max(0, len(changes) - _LISTED_CHANGES) or None,
+        tests={key: entry for key, entry in tests.items() if entry} or None,
+    )
+
+
+def _present(**fields: object) -> Entry:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _minutes(at: datetime | None) -> int | None:
+    return to_millis(at) // 60_000 if at else None
+
+
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None or not math.isfinite(seconds) else round(seconds, 2 if seconds < 10 else None)

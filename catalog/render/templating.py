@@ -1,0 +1,102 @@
+"""Lay pages out with the Jinja templates. The one home of Jinja."""
+
+import re
+import traceback
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from catalog.model import addresses
+from catalog.render.highlight import highlight
+from catalog.render.output import Page
+from catalog.support import markdown
+from catalog.support.errors import CatalogError
+from catalog.support.wording import counted
+
+PACKAGE = Path(__file__).parents[1]
+TEMPLATES = PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
+"""A wheel holds the templates inside the package; a checkout holds them beside it."""
+
+
+def render_html(page: Page, overrides: str = "") -> str:
+    """The page's content, without the theme's frame. `overrides` is the user's template folder."""
+    return _render(page, "html", overrides, {})
+
+
+def render_markdown(page: Page, overrides: str = "", *, portable: bool = False) -> str:
+    """`portable` Markdown stands alone, and so links to nothing that only the site has."""
+    return _render(page, "md", overrides, {"portable": portable}).strip() + "\n"
+
+
+def _render(page: Page, format_: str, overrides: str, extra: Mapping[str, object]) -> str:
+    context = {"page": page.model, "title": page.title, "path": page.path, "root": addresses.root_from(page.path)}
+    try:
+        return (
+            _environment(format_, overrides).get_template(f"{page.template}.{format_}.jinja").render(context, **extra)
+        )
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if overrides and Path(frame.filename).is_relative_to(overrides)]
+        if not own:
+            raise
+        cause = "it extends itself; extend default/… instead" if isinstance(error, RecursionError) else error
+        raise CatalogError(f"{own[-1].filename}, line {own[-1].lineno}: {cause}. Correct the template.") from error
+
+
+@cache
+def _environment(format_: str, overrides: str) -> jinja2.Environment:
+    defaults = jinja2.FileSystemLoader(TEMPLATES)
+    users = [jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*users, defaults, jinja2.PrefixLoader({"default": defaults})]),
+        autoescape=format_ == "html",
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    # Page models are objects, never dicts, so Jinja's slower look-up that also tries items has nothing to add.
+    environment.getattr = getattr  # type: ignore[method-assign,assignment]
+    environment.globals["addresses"] = addresses
+    environment.filters |= {"plural": counted, "number": "{:,}".format}
+    environment.filters |= _HTML_FILTERS if format_ == "html" else _MARKDOWN_FILTERS
+    return environment
+
+
+def forget_templates() -> None:
+    """So that the next build in this process sees edits to the user's templates."""
+    _environment.cache_clear()
+
+
+def _names(sentence: str) -> Markup:
+    """One of our own sentences, in which backticks mark names."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
+def _names_in_markdown(sentence: str) -> str:
+    parts = re.split(r"`([^`]+)`", " ".join(sentence.split()))
+    return "".join(
+        markdown.code_span(part, in_table=True) if index % 2 else markdown.escape(f"x{part}x")[1:-1]
+        for index, part in enumerate(parts)
+    )
+
+
+_HTML_FILTERS = {
+    "prose": lambda text, root: Markup(markdown.to_html(text, root)),
+    "highlight": lambda code, *options: Markup(highlight(code, *options)),
+    "names": _names,
+}
+_MARKDOWN_FILTERS = {
+    "prose": markdown.to_markdown,
+    "cell": markdown.to_markdown_cell,
+    "text": markdown.escape,
+    "code": markdown.code_span,
+    "code_cell": lambda text: markdown.code_span(text, in_table=True),
+    "fenced": markdown.code_block,
+    "md": addresses.markdown_path,
+    "names": _names_in_markdown,
+    "url": lambda url: re.sub(r"[\s<>()|\\]", lambda match: f"%{ord(match[0]):02X}", url),
+}

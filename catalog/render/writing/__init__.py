@@ -1,0 +1,1 @@
+"""Runs every output, writes what changed, and swaps the new site in."""

@@ -1,0 +1,36 @@
+"""The file that marks a folder as a finished catalog, and lists what the build put there."""
+
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from catalog.model.addresses import RECORD
+from catalog.support.frozen import Frozen
+
+FORMAT = 1
+
+
+class SiteRecord(Frozen, frozen=True):
+    format: int
+    projects: tuple[str, ...]
+    audience: str
+    """Empty for the whole catalog. With `projects`, it tells one site from another."""
+    files: dict[str, str]
+    """The SHA-256 of each file, in hex, by its path."""
+
+
+def read_record(site: Path) -> SiteRecord | None:
+    """None unless the folder holds a sound record."""
+    try:
+        record = msgspec.json.decode((site / RECORD).read_bytes(), type=SiteRecord)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
+    return record if all(map(_stays_inside, record.files)) else None
+
+
+def write_record(site: Path, record: SiteRecord) -> None:
+    (site / RECORD).write_bytes(msgspec.json.encode(record, order="deterministic"))
+
+
+def _stays_inside(path: str) -> bool:
+    return not (path.startswith("/") or "\\" in path or (".." in path and ".." in PurePosixPath(path).parts))

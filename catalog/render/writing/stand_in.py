@@ -1,0 +1,19 @@
+"""One odd node costs its own page and a warning, never the build."""
+
+from catalog.render.output import Page
+from catalog.support.errors import CatalogError
+from catalog.support.frozen import Frozen
+
+FATAL = (CatalogError, OSError, MemoryError)
+"""No fault of one page: the next would fail too."""
+WARNING = "is only a stand-in"
+
+
+class StandIn(Frozen, frozen=True):
+    warning: str
+
+
+def stand_in(path: str, title: str, error: Exception) -> Page:
+    """It keeps the address, so that no link breaks. The error's text is not published, as it may quote anything."""
+    warning = f"The page of {title} ({path}) {WARNING}, because of {error!r:.200}. Please report this fault."
+    return Page(path, title, "stand_in", StandIn(warning))

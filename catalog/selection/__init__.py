@@ -1,5 +1,0 @@
-"""Choosing part of a catalog in dbt's syntax, and cutting the rest away."""
-
-from catalog.selection.choose import cut, mask_for, selected_ids
-
-__all__ = ["cut", "mask_for", "selected_ids"]

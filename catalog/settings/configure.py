@@ -1,0 +1,108 @@
+"""Turn mkdocs.yml and the flags into a run."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from types import UnionType
+from typing import Any, get_args, get_origin
+
+import msgspec
+
+from catalog.settings import Settings
+from catalog.settings.named_input import split_name
+from catalog.settings.section import Section
+from catalog.settings.setup import Run
+from catalog.support.cache import Cache
+from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
+from catalog.support.frozen import replace
+from catalog.support.reporter import Reporter
+
+
+def configure(file: Path | None, flags: Mapping[str, object], reporter: Reporter, cache: Cache) -> Run:
+    """`flags` are named as in Settings, and win over the file unless they are None.
+
+    Without a file, ./mkdocs.yml counts if it names us.
+    """
+    found = file or next((path for path in map(Path, ("mkdocs.yml", "mkdocs.yaml")) if path.is_file()), None)
+    if found:
+        from catalog.settings.config_file import catalog_options, edit_url_from, read_config
+
+        config = read_config(found)
+        if (options := catalog_options(config, found)) is not None:
+            edit_url = edit_url_from(config.get("repo_url"), config.get("edit_uri"))
+            settings = _with_flags(parse_settings(options, found, edit_url), flags)
+            name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
+            return Run(settings, reporter, cache, found, name, url)
+        if file:
+            raise CatalogError(f"{file} has no `catalog` entry. Add `- catalog` under `plugins:`.")
+        reporter.note(f"{found} is not used, as it has no `catalog` entry under `plugins:`.")
+    return Run(_with_flags(Settings(), flags), reporter, cache)
+
+
+def parse_settings(options: object, file: Path, edit_url: str) -> Settings:
+    """`edit_url` is the default for the option of that name."""
+    try:
+        settings = msgspec.convert(_tidy(options, Settings, "", file), Settings, strict=False)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("`$.", "`").replace("`object`", "a group of options").replace("`array`", "a list")
+        raise CatalogError(f"{file}: in the catalog's options: {cause}. Correct that value.") from error
+    settings = _relative_to(replace(settings, edit_url=settings.edit_url or edit_url), file.parent)
+    if settings.templates and not Path(settings.templates).is_dir():
+        raise CatalogError(f"{file}: `templates` names {settings.templates}, which is no folder. Correct the path.")
+    return settings
+
+
+def _with_flags(settings: Settings, flags: Mapping[str, object]) -> Settings:
+    given = {name: value for name, value in flags.items() if value is not None}
+    # `select` and `selector` are two ways to say one thing, so a flag for either replaces both.
+    if "select" in given or "selector" in given:
+        settings = replace(settings, select="", selector="")
+    return replace(settings, **given)
+
+
+def _tidy(value: object, type_: Any, where: str, file: Path) -> object:
+    """Accept YAML as people type it: an empty entry, one value for a list, a number for a name."""
+    if get_origin(type_) is UnionType:
+        return value
+    if isinstance(type_, type) and issubclass(type_, Section) and isinstance(value, dict | None):
+        types = {field.encode_name: field.type for field in msgspec.structs.fields(type_)}
+        given = {_known(key, list(types), where, file): item for key, item in (value or {}).items()}
+        return {key: _tidy(item, types[key], f"{where}{key}.", file) for key, item in given.items() if item is not None}
+    if get_origin(type_) is dict and isinstance(value, dict):
+        return {str(key): _tidy(item, get_args(type_)[1], f"{where}{key}.", file) for key, item in value.items()}
+    if get_origin(type_) is tuple:
+        items = value if isinstance(value, list) else [value]
+        return [_tidy(item, get_args(type_)[0], where, file) for item in items if item not in (None, "")]
+    if type_ is str and where.endswith(("select.", "exclude.")) and isinstance(value, list):
+        return " ".join(str(item) for item in value if item)
+    return str(value) if type_ is str and type(value) in (int, float) else value
+
+
+def _known(key: object, names: list[str], where: str, file: Path) -> str:
+    name = str(key).lower().replace("-", "_")
+    if name in names:
+        return name
+    close = difflib.get_close_matches(name, names, n=1)
+    fix = f"Did you mean `{close[0]}`?" if close else f"The options here are: {', '.join(names)}."
+    raise CatalogError(f"{file}: the catalog has no option `{where}{key}`. {fix}")
+
+
+def _relative_to(settings: Settings, folder: Path) -> Settings:
+    def path(text: str) -> str:
+        return text if not text or "://" in text else str(folder / local_path(text))
+
+    def named_path(spec: str) -> str:
+        name, place = split_name(spec, folder)
+        return f"{name}={path(place)}" if name else path(place)
+
+    beside_project = (str(folder),) if (folder / "dbt_project.yml").is_file() else ()
+    return replace(
+        settings,
+        inputs=tuple(map(named_path, settings.inputs)) or beside_project,
+        results=tuple(map(named_path, settings.results)),
+        project_dir=path(settings.project_dir),
+        history=path(settings.history),
+        inventory=path(settings.inventory),
+        templates=settings.templates and str(Path(path(settings.templates)).resolve()),
+    )

@@ -1,1 +1,0 @@
-"""Make the site's files, and put them in place."""

@@ -1,0 +1,132 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+
+from tests.fixtures.artifacts import model, write
+from tests.fixtures.site import files_of
+
+orders = model("orders", columns=["id"], description="First words")
+CONFIG = "site_name: Shop & co\nplugins:\n- catalog: {templates: mine, audiences: {sales: {select: orders}}}\n"
+
+
+def save(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def mkdocs_build(folder, *flags):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", "by-mkdocs", *(flags or ["--strict"])]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    return files_of(folder / "by-mkdocs")
+
+
+def test_guides_a_template_override_and_mkdocs_build_give_one_site(build, tmp_path):
+    save(tmp_path / "docs/how/close.md", "# Closing\n\nSee [orders](#!/model/model.shop.orders#id).")
+    override = '{% extends "default/node.html.jinja" %}{% block code %}Ask about {{ title }}{% endblock %}'
+    save(tmp_path / "mine/node.html.jinja", override)
+    site = build(orders, config=CONFIG)
+    assert "Ask about orders" in site.text(orders) and "First words" in site.text(orders)
+    assert 'href="../model/shop/orders.html#column-id"' in site.html("how/close.html")
+    assert 'href="../../how/close.html"' in site.html(orders)
+    assert "how/close.md" in (site.folder / "llms.txt").read_text(encoding="utf-8")
+    assert mkdocs_build(tmp_path) == files_of(site.folder) == mkdocs_build(tmp_path, "--dirty")
+
+
+def test_a_real_docs_folder_and_theme_publish_only_what_is_meant(build, tmp_path):
+    save(tmp_path / "docs/blocks.md", "# Blocks\n{% docs pay %}Private{% enddocs %}")
+    save(tmp_path / "docs/pay.csv", "Private")
+    save(tmp_path / "docs/index.md", "# Start\nWrite `{% docs name %}`. [Home](catalog.html) ![](a%20b.png)")
+    save(tmp_path / "docs/a b.png", "x")
+    save(tmp_path / "docs/about.md", "# Us\nSee board_pay at postgres://app:Private@db")
+    save(tmp_path / "overrides/main.html", '{% extends "base.html" %}')
+    config = "theme: {name: material, custom_dir: overrides}\nx-anchors: 1\nplugins: [offline, catalog]"
+    site = build(orders, model("board_pay"), config=config, flags=["--exclude", "board_pay"])
+    files = files_of(site.folder)
+    assert not [name for name, text in files.items() if b"Private" in text or b"board_pay" in text]
+    assert b"Start" in files["introduction.html"] and b"Us" in files["about.html"]
+    assert "catalog-assets/page" in site.html(orders) and "https://" not in site.html(orders)
+    assert site.outcome.err.count("Warning") == site.outcome.err.count("about.md holds what looks like") == 1
+
+
+def test_a_mistake_in_a_template_names_its_line(build, cli, tmp_path):
+    (tmp_path / "mine").mkdir()
+    build(orders, config=CONFIG)
+    save(tmp_path / "mine/node.html.jinja", "\n{{ page.colums }}")
+    outcome = cli("build")
+    assert (outcome.code, "node.html.jinja, line 2" in outcome.err) == (2, True)
+
+
+def test_an_audience_gets_only_the_guides_that_name_it(build, tmp_path):
+    (tmp_path / "mine").mkdir()
+    save(tmp_path / "docs/pay.md", "# Pay\n![](pay.png)")
+    save(tmp_path / "docs/welcome.md", "---\naudiences: [sales]\n---\n# Welcome\n![](team.png)")
+    save(tmp_path / "docs/pay.png", "x")
+    save(tmp_path / "docs/team.png", "x")
+    build(orders, config=CONFIG, flags=["--all-audiences"])
+    names = files_of(tmp_path / "site-sales").keys()
+    assert {"welcome.html", "team.png"} <= names
+    assert not {"pay.html", "pay.md", "pay.png"} & names
+
+
+def test_in_an_existing_site_the_navigation_and_search_are_left_alone(tmp_path):
+    write(tmp_path / "target", orders)
+    save(tmp_path / "docs/index.md", "# Handbook")
+    save(tmp_path / "docs/rules.md", "# Rules")
+    config = "site_name: Team\ntheme: material\nnav: [index.md, Our rules: rules.md]\nplugins:\n- search\n"
+    save(tmp_path / "mkdocs.yml", config)
+    alone = mkdocs_build(tmp_path)
+    save(tmp_path / "mkdocs.yml", config + "- catalog: {inputs: target}\n")
+    joined = mkdocs_build(tmp_path)
+    assert all(joined[name] == alone[name] for name in ("index.html", "rules/index.html", "search/search_index.json"))
+    assert len(json.loads(joined["search/search_index.json"])["docs"]) == 2
+    assert b"Our rules" in joined["model/shop/orders.html"] and b"First words" in joined["model/shop/orders.html"]
+    assert {"catalog.html", "exports/tables.csv"} <= joined.keys()
+    save(tmp_path / "mkdocs.yml", config.replace("rules.md]", "rules.md, Data: catalog.html]") + "- catalog\n")
+    linked = mkdocs_build(tmp_path)
+    assert b'href="../catalog.html"' in linked["rules/index.html"] and b"cat-page" in linked["catalog.html"]
+
+
+def test_serve_rebuilds_on_change(tmp_path):
+    write(tmp_path / "target", orders)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+
+    def wait_for(words):
+        for _ in range(400):
+            time.sleep(0.2)
+            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/model/shop/orders.html") as page:
+                if words in page.read():
+                    return True
+        return False
+
+    server = subprocess.Popen([sys.executable, "-m", "catalog", "serve", "target", "--port", str(port)], cwd=tmp_path)
+    try:
+        assert wait_for(b"First words")
+        write(tmp_path / "target", orders | {"description": "Second words"})
+        assert wait_for(b"Second words")
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def test_an_export_kept_among_the_guides_is_not_published(build, cli):
+    salaries = model("salaries", description="What everyone earns")
+    build(orders, salaries, config="plugins: [catalog]")
+    for format_ in ("markdown", "csv"):
+        assert cli("export", "--format", format_, "--out", "docs/dictionary").code == 0
+    site = build(orders, salaries, flags=["--select", "orders"])
+    assert not any(b"everyone earns" in content for content in files_of(site.folder).values())
+
+
+def test_a_mermaid_block_shows_as_code_and_calls_no_host(build, tmp_path, open_tab):
+    save(tmp_path / "docs/flow.md", "# Flow\n\n```mermaid\ngraph LR; a --> b\n```\n")
+    fence = "{name: mermaid, class: mermaid, format: !!python/name:pymdownx.superfences.fence_code_format ''}"
+    config = f"markdown_extensions:\n- pymdownx.superfences: {{custom_fences: [{fence}]}}\nplugins: [catalog]"
+    tab = open_tab(build(orders, config=config).folder / "flow.html")
+    assert tab.page.locator("pre.mermaid").inner_text() == "graph LR; a --> b"
+    tab.assert_clean()
