@@ -11,7 +11,7 @@ from catalog.enrich.history.files import CatalogFile, Entry, RunFile
 from catalog.model.history import RECENT_RUNS
 from catalog.read import read_catalog
 from catalog.settings import Settings
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
@@ -25,7 +25,7 @@ def write_year(artifacts: Path, place: Path, runs: int = 8_760) -> None:
     Only the latest runs cover the whole project, which makes this quick. A build costs the same as if all did: it lists
     every file but reads only the roll-up, which keeps the latest runs of each node and test.
     """
-    catalog = read_catalog(Run(Settings(inputs=(str(artifacts),))))
+    catalog = read_catalog(Setup(Settings(inputs=(str(artifacts),))))
     for recording in recordings(catalog, str(place), Reporter()):
         archive = Archive(recording.archive.place, Reporter())
         for record in recording.new:

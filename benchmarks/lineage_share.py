@@ -15,7 +15,7 @@ from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.read import read_catalog
 from catalog.settings import Settings
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.cache import Cache
 
 
@@ -41,7 +41,7 @@ def share(folders: Iterable[Path]) -> Share:
     models = 0
     others = []
     for folder in folders:
-        run = Run(Settings(inputs=(str(folder),)))
+        run = Setup(Settings(inputs=(str(folder),)))
         catalog = add_lineage(read_catalog(run), run.settings.lineage, Cache(), run.reporter)
         for node in catalog.tables():
             if node.lineage and _counts(node, catalog):

@@ -1,73 +1,106 @@
-"""From artifacts to what one audience may see. Every command starts here."""
+"""The named steps from artifacts to what one audience may see. Every command starts here."""
 
-from catalog.audience.links import BrokenLink, Linker
+from pathlib import Path
+
+from catalog.audience import audience_named, settings_for
+from catalog.audience.edition import Edition
+from catalog.audience.links import relinked
 from catalog.audience.redact import make_publishable
 from catalog.audience.selection import cut, mask_for
 from catalog.enrich.health import add_health
-from catalog.enrich.history import add_history
+from catalog.enrich.history import Recording, add_history, recordings, with_history
 from catalog.enrich.lineage import add_lineage
 from catalog.enrich.warehouse import add_reconciliation, add_warehouse
 from catalog.model.addresses import HOME
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
-from catalog.render.output import Site
-from catalog.settings import Settings
-from catalog.settings.audiences import Audience
-from catalog.settings.setup import Run
+from catalog.read.inputs import watched_paths
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
-from catalog.support.frozen import replace
 
 
-def load(run: Run, record: bool = False) -> Catalog:
-    """Everything that the artifacts say, and all that follows from it. It is not yet fit to publish.
+def read(setup: Setup, *, shows_results: bool = True) -> Catalog:
+    """Reads every input into one catalog. A command that shows no results is not warned of overwritten ones."""
+    return read_catalog(setup, shows_results)
+
+
+def trace(catalog: Catalog, setup: Setup) -> Catalog:
+    """Adds column lineage, and the descriptions and sensitive marks that follow it."""
+    return add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter)
+
+
+def open_histories(catalog: Catalog, setup: Setup, *, rebuild: bool = False) -> list[Recording]:
+    """Opens each project's history, with this run added but not yet saved."""
+    settings = setup.settings
+    return list(recordings(catalog, settings.history, setup.reporter, settings.health.target, rebuild))
+
+
+def load(setup: Setup, *, record: bool = False) -> Catalog:
+    """Gives everything that the artifacts say, and all that follows from it. It is not yet fit to publish.
 
     Only with `record` is this run added to the history, so that a preview on a laptop leaves no trace in it.
     """
-    settings, reporter = run.settings, run.reporter
-    catalog = read_catalog(run)
+    settings, reporter = setup.settings, setup.reporter
+    catalog = read(setup)
     if settings.history:
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record)
-    catalog = add_lineage(catalog, settings.lineage, run.cache, reporter)
+    catalog = trace(catalog, setup)
     catalog = add_warehouse(catalog, settings.warehouse, reporter)
     catalog = add_reconciliation(catalog, settings.inventory, reporter)
     return add_health(catalog)
 
 
-def prepare(catalog: Catalog, run: Run, audience: str = "", home: str = HOME) -> Site:
-    """Cut the catalog before anything is rendered, so that no output can leak what was cut."""
-    chosen = check_audience(run, audience)
-    settings = _settings_for(run.settings, chosen)
-    visible = cut(catalog, settings.select, settings.exclude, settings.selector, run.reporter, chosen)
-    linker = Linker(visible, home)
-    linked = linker.relinked()
-    whole = Linker(catalog)
-    for link in linker.broken:
-        # A link to something that is hidden is not broken.
-        if "#!/" not in link.url or whole.route(link.url)[1]:
-            run.reporter.warn(_broken_link_message(link))
-    published = make_publishable(linked, settings.sql, settings.compiled_sql, run.reporter)
-    title = run.site_name or ", ".join(visible.projects)
-    if chosen:
-        title = chosen.title or f"{title}: {audience}"
-    url = (chosen.url if chosen else run.site_url).rstrip("/")
-    return Site(published, settings, title, url and f"{url}/", home, audience, linker.files, mask_for(catalog, visible))
+def load_lineage(setup: Setup) -> Catalog:
+    """Gives the catalog with its lineage alone, for questions about what depends on what."""
+    return trace(read(setup, shows_results=False), setup)
 
 
-def check_audience(run: Run, name: str) -> Audience | None:
-    audiences = run.settings.audiences
-    if name and name not in audiences:
-        known = f"Choose one of: {', '.join(audiences)}." if audiences else "Define it under `audiences` in mkdocs.yml."
-        raise CatalogError(f"There is no audience `{name}`. {known}")
-    return audiences.get(name)
+def load_health(setup: Setup) -> tuple[Catalog, list[Recording]]:
+    """Gives the catalog with its health alone, and the histories that it was judged by."""
+    catalog = read(setup)
+    histories = open_histories(catalog, setup)
+    return add_health(with_history(catalog, histories)), histories
 
 
-def _settings_for(settings: Settings, audience: Audience | None) -> Settings:
-    if audience is None:
-        return settings
-    exports = replace(settings.exports, locale=audience.locale or settings.exports.locale)
-    return replace(settings, sql=settings.sql and audience.sql, exports=exports)
+def prepare(
+    catalog: Catalog, setup: Setup, audience: str = "", *, home: str = HOME, shows_descriptions: bool = True
+) -> Edition:
+    """Cuts the catalog and then redacts it, before any output is made, so that none can leak what was left out."""
+    chosen = audience_named(setup.settings, audience)
+    settings, reporter = settings_for(setup.settings, chosen), setup.reporter
+    visible = cut(catalog, settings.select, settings.exclude, settings.selector, reporter, chosen)
+    linked, images = relinked(visible, catalog, home, reporter) if shows_descriptions else (visible, {})
+    title = setup.site_name or ", ".join(visible.projects)
+    url = (chosen.url if chosen else setup.site_url).rstrip("/")
+    return Edition(
+        catalog=make_publishable(linked, settings.sql, settings.compiled_sql, reporter),
+        settings=settings,
+        title=chosen.title or f"{title}: {audience}" if chosen else title,
+        url=url and f"{url}/",
+        home=home,
+        audience=audience,
+        images=images,
+        mask=mask_for(catalog, visible),
+    )
 
 
-def _broken_link_message(link: BrokenLink) -> str:
-    place = ", column ".join(filter(None, (link.node_id, link.column))) or "The overview"
-    return f"{place}: the description links to {link.url}, but {link.cause}."
+def load_edition(setup: Setup, audience: str = "", *, home: str = HOME) -> Edition:
+    """Runs every step, for one audience."""
+    check_audience(setup, audience)
+    return prepare(load(setup), setup, audience, home=home)
+
+
+def check_audience(setup: Setup, name: str) -> None:
+    """Refuses an unknown audience, before any slow step."""
+    audience_named(setup.settings, name)
+
+
+def check_history(setup: Setup) -> None:
+    """Refuses to go on without a history, before any slow step."""
+    if not setup.settings.history:
+        raise CatalogError("No history is named. Pass --history with a folder or s3://BUCKET/PREFIX.")
+
+
+def files_read(setup: Setup) -> list[Path]:
+    """Lists what the steps read on this machine, for a preview to follow."""
+    return watched_paths(setup.settings)

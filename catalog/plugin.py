@@ -15,7 +15,7 @@ from mkdocs.livereload import LiveReloadServer
 
 from catalog import pipeline
 from catalog.model.addresses import GUEST_HOME, HOME
-from catalog.read.inputs import watched_paths
+from catalog.render.site import Site
 from catalog.render.theme.build import files_in
 from catalog.render.theme.hooks import Hooks
 from catalog.render.theme.preview import watch
@@ -24,7 +24,7 @@ from catalog.render.writing.record import read_record
 from catalog.render.writing.writer import Writer
 from catalog.settings.config_file import edit_url_from, read_config
 from catalog.settings.configure import parse_settings
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.cache import FOLDER, Cache
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
@@ -55,10 +55,8 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
             # As written, since MkDocs guesses the branch `master` where `edit_uri` is not set.
             written = read_config(file)
             settings = parse_settings(self._options, file, edit_url_from(config.repo_url, written.get("edit_uri")))
-            self._run = Run(settings, LogReporter(), Cache(FOLDER), file, config.site_name, config.site_url or "")
-            self.site = pipeline.prepare(
-                pipeline.load(self._run), self._run, home=GUEST_HOME if self.is_guest else HOME
-            )
+            self._setup = Setup(settings, LogReporter(), Cache(FOLDER), file, config.site_name, config.site_url or "")
+            self.site = Site.of(pipeline.load_edition(self._setup, home=GUEST_HOME if self.is_guest else HOME))
         super().on_config(config)
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
@@ -68,7 +66,7 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
                 Path(config.site_dir, path).unlink(missing_ok=True)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:
-        watch(server, watched_paths(self._run.settings))
+        watch(server, pipeline.files_read(self._setup))
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         super().on_post_build(config=config)
@@ -76,7 +74,7 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
         hashes = {file.path: hashlib.sha256(file.content).hexdigest() for file in files_in(folder)}
         site = replace(self.site, guides=tuple(self.guides))
         with _as_plugin_errors():
-            written = write_catalog(site, Writer(str(folder), self.frame, site.settings.templates), self._run)
+            written = write_catalog(site, Writer(str(folder), self.frame, site.settings.templates), self._setup)
         record_site(site, folder, hashes | written.hashes)
         log.info("catalog: wrote %s pages, starting at %s", written.pages, site.home)
 

@@ -47,5 +47,5 @@ def test_a_name_must_fit_one_node(tmp_path):
     loaded = catalog.load(write(tmp_path / "in", model("users"), model("users", package="other")))
     with pytest.raises(catalog.CatalogError, match=r"model\.other\.users, model\.shop\.users"):
         loaded.find("users")
-    with pytest.raises(catalog.CatalogError, match="No nodes"):
+    with pytest.raises(catalog.CatalogError, match="Did you mean `users`"):
         loaded.find("user")

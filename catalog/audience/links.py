@@ -13,6 +13,7 @@ from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen, replace
 from catalog.support.markdown import ROOT
+from catalog.support.reporter import Reporter
 
 _ASSET_SUFFIXES = {".avif", ".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp"}
 _SCRIPT = re.compile(r"<(?:\w+:)?script|\son[a-z]+\s*=|javascript:", re.IGNORECASE)
@@ -155,6 +156,19 @@ def _is_link(match: re.Match[str], text: str) -> bool:
         return not rest or rest[0] in "\"'("
     earlier = text[max(0, match.start() - 500) : match.start()]
     return earlier.rfind("<") > earlier.rfind(">")
+
+
+def relinked(visible: Catalog, whole: Catalog, home: str, reporter: Reporter) -> tuple[Catalog, dict[str, bytes]]:
+    """Gives the visible catalog with its links rewritten, and the files that they show. Warns of broken ones."""
+    linker = Linker(visible, home)
+    linked = linker.relinked()
+    uncut = Linker(whole)
+    for link in linker.broken:
+        # A link to something that is hidden is not broken.
+        if "#!/" not in link.url or uncut.route(link.url)[1]:
+            where = ", column ".join(filter(None, (link.node_id, link.column))) or "The overview"
+            reporter.warn(f"{where}: the description links to {link.url}, but {link.cause}.")
+    return linked, linker.files
 
 
 def broken_links(catalog: Catalog) -> list[BrokenLink]:

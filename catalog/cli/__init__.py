@@ -1,4 +1,4 @@
-"""The `catalog` command. It only parses options and prints; each command imports the stages that it needs."""
+"""The `catalog` command. It only parses options and prints; each command imports what it needs when it runs."""
 
 import atexit
 import gc
@@ -64,7 +64,7 @@ def _catalog(
 
 
 for _command in (build, serve, export, impact, diff, check, record, notify, inventory, publish):
-    _runs_dbt = _command in (build, export, impact, check)
+    _runs_dbt = "generate" in _command.__annotations__
     _summary = (_command.__doc__ or "").partition("\n")[0]
     app.command(cls=_PassesArgumentsOn if _runs_dbt else _Command, short_help=_summary)(_command)
 

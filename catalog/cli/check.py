@@ -1,6 +1,5 @@
 """`catalog check`."""
 
-import dataclasses
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import Config, Exclude, Generate, Inputs, NoCache, Select, Selector, dbt_arguments, start
+from catalog.cli.common import Exclude, InputOptions, Inputs, Select, Selector, reads_project
 
 
 class Format(StrEnum):
@@ -37,8 +36,9 @@ def _minimum(share: str) -> object:
     return typer.Option(parser=_percent, metavar="PCT", help=f"The least share of {share}.")
 
 
+@reads_project
 def check(
-    context: typer.Context,
+    options: InputOptions,
     inputs: Inputs = None,
     min_described: Annotated[float | None, _minimum("model columns with a description, own or inherited")] = None,
     min_described_models: Annotated[float | None, _minimum("models with a description")] = None,
@@ -54,39 +54,31 @@ def check(
     select: Select = None,
     exclude: Exclude = None,
     selector: Selector = None,
-    generate: Generate = False,
-    config: Config = None,
-    no_cache: NoCache = False,
 ) -> None:
     """Enforce thresholds, and find stale columns, broken links and sensitive data on dashboards.
 
     Only the thresholds and faults that you name can fail the check. Name none, and every fault does.
     """
+    from catalog import pipeline
     from catalog.commands.check import check_catalog, formats
-    from catalog.commands.diff.sides import comparable, read_side
-    from catalog.enrich.lineage import add_lineage
+    from catalog.commands.diff.sides import load_sides
     from catalog.settings.check import Rule
-    from catalog.support.frozen import replace
+    from catalog.settings.flags import Flags
 
-    run = start(inputs, config, no_cache, generate=dbt_arguments(context, generate))
-    flags = {
-        "min_described": min_described,
-        "min_described_models": min_described_models,
-        "min_tested": min_tested,
-        "min_owned": min_owned,
-        "fail_on": tuple(fault.value for fault in fail_on) if fail_on else None,
-    }
-    settings = replace(run.settings.check, **{name: value for name, value in flags.items() if value is not None})
+    flags = Flags(
+        inputs=inputs or None,
+        min_described=min_described,
+        min_described_models=min_described_models,
+        min_tested=min_tested,
+        min_owned=min_owned,
+        fail_on=[fault.value for fault in fail_on] if fail_on else None,
+    )
+    setup = options.start(flags)
     scope = Rule(select=" ".join(select or ()), exclude=" ".join(exclude or ()), selector=selector or "")
-
-    old, catalog = None, read_side(run, run.settings.inputs)
-    if baseline:
-        old, catalog = comparable(read_side(dataclasses.replace(run, generate=None), tuple(baseline)), catalog, run)
-    else:
-        catalog = add_lineage(catalog, run.settings.lineage, run.cache, run.reporter)
+    old, catalog = load_sides(baseline, setup) if baseline else (None, pipeline.load_lineage(setup))
     # GitHub finds an annotation's file from the root of the repository, wherever the step runs.
     root = Path(os.environ.get("GITHUB_WORKSPACE", "") if format_ is Format.GITHUB else "")
-    report = check_catalog(catalog, old, settings, scope, root, run.reporter)
+    report = check_catalog(catalog, old, setup.settings.check, scope, root, setup.reporter)
 
     write = {Format.TEXT: formats.as_text, Format.JSON: formats.as_json, Format.GITHUB: formats.as_annotations}
     typer.echo(write[format_](report))

@@ -1,15 +1,19 @@
-"""The options that commands share, and how they become a run."""
+"""The options that commands share, and how they become a setup."""
 
-from dataclasses import replace
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from catalog.support.errors import CatalogError
 
 if TYPE_CHECKING:
-    from catalog.settings.setup import Run
+    from catalog.settings.flags import Flags
+    from catalog.settings.setup import Setup
 
 Inputs = Annotated[
     list[str] | None,
@@ -23,7 +27,6 @@ Inputs = Annotated[
 Config = Annotated[
     Path | None, typer.Option("--config", "-f", metavar="FILE", help="The configuration. Default: ./mkdocs.yml.")
 ]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write .catalog-cache/.")]
 NoSql = Annotated[bool, typer.Option("--no-sql", help="Leave out all SQL, column expressions included.")]
 Select = Annotated[
     list[str] | None, typer.Option("--select", "-s", metavar="S", help="Keep only these nodes, in dbt's syntax.")
@@ -31,60 +34,69 @@ Select = Annotated[
 Exclude = Annotated[list[str] | None, typer.Option("--exclude", metavar="S", help="Leave out these nodes.")]
 Selector = Annotated[str | None, typer.Option("--selector", metavar="NAME", help="A selector in selectors.yml.")]
 AudienceName = Annotated[str, typer.Option("--audience", metavar="NAME", help="An audience in mkdocs.yml.")]
-Results = Annotated[
-    list[str] | None, typer.Option("--results", metavar="FILE", help="A run_results.json or sources.json. Repeatable.")
-]
-History = Annotated[
-    str | None, typer.Option("--history", metavar="PLACE", help="The folder or s3:// address that keeps past runs.")
-]
-Target = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The dbt target whose history this is. Default: the one that dbt's run names."),
-]
-Generate = Annotated[
-    bool, typer.Option("--generate", help="Run `dbt docs generate` first. Arguments for dbt follow `--`.")
-]
 DBT_ARGUMENTS = "catalog.dbt_arguments"
 """The key under which the context holds what followed `--`."""
 
 
-def dbt_arguments(context: typer.Context, generate: bool) -> tuple[str, ...] | None:
-    """None unless dbt is to run."""
-    arguments = tuple(context.meta.get(DBT_ARGUMENTS, ()))
-    if arguments and not generate:
-        raise CatalogError("What follows `--` is passed to dbt, which only runs with --generate. Add --generate.")
-    return arguments if generate else None
+@dataclass(frozen=True)
+class InputOptions:
+    """What every command that reads a project takes, so that one script can pass the same flags to all."""
+
+    context: typer.Context
+    results: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A run_results.json or sources.json. Repeatable.")
+    ] = None
+    history: Annotated[
+        str | None, typer.Option(metavar="PLACE", help="The folder or s3:// address that keeps past runs.")
+    ] = None
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The dbt target whose history this is. Default: the one that dbt names."),
+    ] = None
+    inventory: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Compare dbt with this file from `catalog inventory`.")
+    ] = None
+    generate: Annotated[
+        bool, typer.Option("--generate", help="Run `dbt docs generate` first. Arguments for dbt follow `--`.")
+    ] = False
+    config: Config = None
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write .catalog-cache/.")] = False
+
+    def start(self, flags: "Flags") -> "Setup":
+        """Reads the configuration, and lays these options and the command's own flags over it."""
+        from catalog.support import frozen
+
+        for_dbt = tuple(self.context.meta.get(DBT_ARGUMENTS, ()))
+        if for_dbt and not self.generate:
+            raise CatalogError("What follows `--` is passed to dbt, which only runs with --generate. Add --generate.")
+        flags = frozen.replace(
+            flags,
+            results=self.results or flags.results,
+            history=self.history,
+            target=self.target or None,
+            inventory=self.inventory,
+        )
+        return replace(start(self.config, flags, self.no_cache), generate=for_dbt if self.generate else None)
 
 
-def start(
-    inputs: list[str] | None = None,
-    config: Path | None = None,
-    no_cache: bool = False,
-    *,
-    no_sql: bool = False,
-    select: list[str] | None = None,
-    exclude: list[str] | None = None,
-    results: list[str] | None = None,
-    generate: tuple[str, ...] | None = None,
-    **flags: object,
-) -> "Run":
-    """Read the configuration and lay the flags over it. Other `flags` are named as in Settings; None is not given."""
+def reads_project(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags of `InputOptions`, which reach it as its first argument."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(InputOptions).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(InputOptions(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    return run
+
+
+def start(config: Path | None, flags: "Flags", no_cache: bool) -> "Setup":
     from catalog.cli.console import ConsoleReporter
     from catalog.settings.configure import configure
     from catalog.support.cache import FOLDER, Cache
 
-    flags |= {
-        "inputs": tuple(inputs) if inputs else None,
-        "results": tuple(results) if results else None,
-        "select": " ".join(select) if select else None,
-        "exclude": " ".join(exclude) if exclude else None,
-        "sql": False if no_sql else None,
-    }
-    run = configure(config, flags, ConsoleReporter(), Cache(None if no_cache else FOLDER))
-    return replace(run, generate=generate)
-
-
-def history_place(run: "Run") -> str:
-    if not run.settings.history:
-        raise CatalogError("No history is named. Pass --history with a folder or s3://BUCKET/PREFIX.")
-    return run.settings.history
+    return configure(config, flags, ConsoleReporter(), Cache(None if no_cache else FOLDER))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import Config, Generate, Inputs, NoCache, dbt_arguments, start
+from catalog.cli.common import InputOptions, Inputs, reads_project
 
 
 class Format(StrEnum):
@@ -13,24 +13,21 @@ class Format(StrEnum):
     JSON = "json"
 
 
+@reads_project
 def impact(
-    context: typer.Context,
+    options: InputOptions,
     name: Annotated[
         str, typer.Argument(metavar="NAME[.COLUMN]", help="A model, SOURCE.TABLE or unique id, and one of its columns.")
     ],
     inputs: Inputs = None,
     format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.TEXT,
-    generate: Generate = False,
-    config: Config = None,
-    no_cache: NoCache = False,
 ) -> None:
     """List the columns, models, tests, metrics and exposures that depend on a table or a column."""
+    from catalog import pipeline
     from catalog.commands.impact.report import as_json, as_text, report
-    from catalog.enrich.lineage import add_lineage
-    from catalog.query.names import find_target
-    from catalog.read import read_catalog
+    from catalog.query import Query
+    from catalog.settings.flags import Flags
 
-    run = start(inputs, config, no_cache, generate=dbt_arguments(context, generate))
-    catalog = add_lineage(read_catalog(run, shows_results=False), run.settings.lineage, run.cache, run.reporter)
-    found = report(catalog, *find_target(catalog, name))
+    query = Query(pipeline.load_lineage(options.start(Flags(inputs=inputs or None))))
+    found = report(query, *query.find_column(name))
     typer.echo(as_json(found) if format_ is Format.JSON else as_text(found))

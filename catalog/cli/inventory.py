@@ -20,11 +20,9 @@ def inventory(
 
     It connects as PGHOST, PGPORT, PGDATABASE, PGUSER and PGPASSWORD say, or by the connection string in CATALOG_DSN.
     """
-    from catalog.enrich.warehouse.inventory_file import write_inventory
-    from catalog.enrich.warehouse.live import take_inventory
+    from catalog.commands.inventory import save_inventory
 
-    found = take_inventory(_names(database), _names(schema))
-    write_inventory(found, out)
+    found = save_inventory(out, _names(database), _names(schema))
     typer.echo(f"Listed {len(found.relations):,} tables and views of {', '.join(found.databases)} in {out}")
 
 

@@ -56,8 +56,8 @@ def publish(
     from catalog.commands.publish.server import ServerOptions, check_name, define_server
     from catalog.commands.publish.sync import Publisher, preview_address
     from catalog.commands.publish.template import render_template
+    from catalog.settings.flags import Flags
     from catalog.support import aws
-    from catalog.support.frozen import replace
 
     address = aws.parse_s3_url(destination)
     if preview is not None:
@@ -74,9 +74,8 @@ def publish(
         return
 
     local_site = None if remove else open_site(site)
-    run = start(config=config, no_cache=True)
-    settings = replace(run.settings.publish, cloudfront=cloudfront or run.settings.publish.cloudfront)
-    publisher = Publisher(Folder(aws.client("s3"), address), run.reporter, settings, take_over, wait)
+    setup = start(config, Flags(cloudfront=cloudfront or None), no_cache=True)
+    publisher = Publisher(Folder(aws.client("s3"), address), setup.reporter, setup.settings.publish, take_over, wait)
     if local_site:
         lines = publish_site(publisher, local_site, server, dry_run=dry_run)
     else:

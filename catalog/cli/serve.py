@@ -6,39 +6,42 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from catalog.cli import common
+from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, NoSql, Select, Selector, reads_project
 from catalog.cli.console import say
 from catalog.support.errors import CatalogError
 
 if TYPE_CHECKING:
-    from catalog.settings.setup import Run
+    from catalog.settings.setup import Setup
 
 
+@reads_project
 def serve(
-    inputs: common.Inputs = None,
+    options: InputOptions,
+    inputs: Inputs = None,
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")] = 8000,
-    select: common.Select = None,
-    exclude: common.Exclude = None,
-    selector: common.Selector = None,
-    audience: common.AudienceName = "",
-    results: common.Results = None,
-    no_sql: common.NoSql = False,
-    config: common.Config = None,
+    select: Select = None,
+    exclude: Exclude = None,
+    selector: Selector = None,
+    audience: AudienceName = "",
+    no_sql: NoSql = False,
 ) -> None:
     """Build, serve on 127.0.0.1, and rebuild on change."""
     from catalog import pipeline
+    from catalog.render.site import Site
     from catalog.render.theme.preview import HOST, preview
     from catalog.render.writing.build import build_site
+    from catalog.settings.flags import Flags
 
+    flags = Flags(
+        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
+    )
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch:
         folder = Path(scratch, "site")
 
-        def build() -> "Run":
-            run = common.start(
-                inputs, config, no_sql=no_sql, select=select, exclude=exclude, results=results, selector=selector
-            )
-            build_site(pipeline.prepare(pipeline.load(run), run, audience), folder, run)
-            return run
+        def build() -> "Setup":
+            setup = options.start(flags)
+            build_site(Site.of(pipeline.load_edition(setup, audience)), folder, setup)
+            return setup
 
         def rebuild() -> None:
             try:
@@ -53,11 +56,11 @@ def serve(
         preview(folder, port, watched, rebuild)
 
 
-def _watched(run: "Run") -> list[Path]:
-    from catalog.read.inputs import watched_paths
+def _watched(setup: "Setup") -> list[Path]:
+    from catalog import pipeline
     from catalog.settings.config_file import read_config
 
-    paths = watched_paths(run.settings)
-    if file := run.config_file:
+    paths = pipeline.files_read(setup)
+    if file := setup.config_file:
         paths += [file, file.parent / str(read_config(file).get("docs_dir") or "docs")]
     return paths

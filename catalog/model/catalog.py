@@ -2,7 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from functools import cached_property
+from typing import Self
 
+from msgspec import Struct
+
+from catalog.model.column_graph import ColumnGraph
+from catalog.model.graph import Graph
 from catalog.model.history import History
 from catalog.model.inventory import Reconciliation
 from catalog.model.nodes import Node
@@ -43,7 +49,12 @@ class MacroSource(Frozen, frozen=True):
     macros: tuple[str, ...] = ()
 
 
-class Catalog(Frozen, frozen=True):
+_NO_PROJECT = Project("", "")
+
+
+class Catalog(Struct, frozen=True, dict=True):
+    """Its graphs and look-ups are made on first use, and kept."""
+
     projects: Mapping[str, Project]
     nodes: Mapping[str, Node]
     """By id, in the order of their ids."""
@@ -58,9 +69,22 @@ class Catalog(Frozen, frozen=True):
     def tables(self) -> Iterator[Node]:
         return (node for node in self.nodes.values() if node.is_table)
 
-    def layer_places(self) -> dict[str, int]:
-        return {layer: place for place, layer in enumerate(self.layers)}
+    def project_of(self, item: Node | Test) -> Project:
+        """Gives its project, or an empty one for what is outside dbt."""
+        return self.projects.get(item.project, _NO_PROJECT)
 
+    def layer_positions(self) -> dict[str, int]:
+        return {layer: position for position, layer in enumerate(self.layers)}
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.nodes.values())
+
+    @cached_property
+    def column_graph(self) -> ColumnGraph:
+        return ColumnGraph(self.nodes, self.graph)
+
+    @cached_property
     def tests_by_table(self) -> dict[str, list[Test]]:
         tests: dict[str, list[Test]] = {}
         for test in self.tests.values():
@@ -68,8 +92,9 @@ class Catalog(Frozen, frozen=True):
                 tests.setdefault(table_id, []).append(test)
         return tests
 
+    @cached_property
     def tests_by_parent(self) -> dict[str, list[Test]]:
-        """Under every node that a test reads, such as both ends of a relationship."""
+        """Each test under every node that a test reads, such as both ends of a relationship."""
         tests: dict[str, list[Test]] = {}
         for test in self.tests.values():
             for parent_id in test.parents:
@@ -87,5 +112,17 @@ class Catalog(Frozen, frozen=True):
                 pending += self.macro_sources[id_].macros
         return sorted(reached)
 
-    def with_nodes(self, changed: Iterable[Node]) -> "Catalog":
-        return replace(self, nodes={**self.nodes, **{node.id: node for node in changed}})
+    def with_nodes(self, changed: Iterable[Node]) -> Self:
+        """Adds or replaces nodes. The graph is handed on unless they change it."""
+        nodes = {node.id: node for node in changed}
+        catalog = replace(self, nodes={**self.nodes, **nodes})
+        is_same = all(id_ in self.nodes and self.nodes[id_].parents == node.parents for id_, node in nodes.items())
+        return self._sharing_graph(catalog) if is_same else catalog
+
+    def with_tests(self, changed: Iterable[Test]) -> Self:
+        return self._sharing_graph(replace(self, tests={**self.tests, **{test.id: test for test in changed}}))
+
+    def _sharing_graph(self, other: Self) -> Self:
+        if "graph" in vars(self):
+            vars(other)["graph"] = self.graph
+        return other

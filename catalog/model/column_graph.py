@@ -1,30 +1,39 @@
-"""Walks column lineage up and down."""
+"""Column lineage as a graph that can be walked up and down. It is the one index of column edges."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
-from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import MetricDetails
+from catalog.model.graph import Graph
 from catalog.model.lineage import VALUE_KINDS, ColumnEdge
+from catalog.model.nodes import Node
 
 Reached = dict[ColumnRef, ColumnRef | None]
 """Columns, nearest first, each with the column that it was reached from. A start has None."""
 
 
-class ColumnIndex:
+class ColumnGraph:
     """Indexes a table's edges when they are first asked for, so a short walk is cheap in a large catalog."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._nodes = catalog.nodes
+    def __init__(self, nodes: Mapping[str, Node], graph: Graph) -> None:
+        self._nodes = nodes
+        self._graph = graph
+        self._by_parent: dict[str, dict[str, list[ColumnEdge]]] = {}
         self._sources: dict[str, dict[str, list[ColumnEdge]]] = {}
         self._uses: dict[str, dict[str, list[tuple[str, ColumnEdge]]]] = {}
-        self._indexed_children: set[str] = set()
-        self._complete_parents: set[str] = set()
+
+    def between(self, parent_id: str, child_id: str) -> list[ColumnEdge]:
+        """Gives the edges by which a child uses one parent."""
+        if child_id not in self._by_parent:
+            by_parent = self._by_parent[child_id] = {}
+            for edge in self._edges(child_id):
+                by_parent.setdefault(edge.from_id, []).append(edge)
+        return self._by_parent[child_id].get(parent_id, [])
 
     def sources(self, column: ColumnRef) -> list[ColumnEdge]:
-        """The value edges that end in the column."""
+        """Gives the value edges that end in the column."""
         if column.node_id not in self._sources:
             by_column = self._sources[column.node_id] = {}
             for edge in self._edges(column.node_id):
@@ -33,54 +42,50 @@ class ColumnIndex:
         return self._sources[column.node_id].get(column.column, [])
 
     def uses(self, column: ColumnRef) -> list[tuple[str, ColumnEdge]]:
-        """Every edge that starts at the column, with the id of the node that holds it."""
-        if column.node_id not in self._complete_parents:
-            self._index_children(column.node_id)
+        """Gives every edge that starts at the column, with the id of the node that holds it."""
+        if column.node_id not in self._uses:
+            by_column = self._uses[column.node_id] = {}
+            for child_id in sorted(self._graph.children(column.node_id)):
+                for edge in self.between(column.node_id, child_id):
+                    by_column.setdefault(edge.from_column, []).append((child_id, edge))
         return self._uses[column.node_id].get(column.column, [])
 
+    def measured(self, table_id: str) -> Mapping[str, list[str]]:
+        """Gives the columns that metrics read in a table, by metric."""
+        return self._measured.get(table_id, {})
+
     def metrics(self, column: ColumnRef) -> list[str]:
-        return self._metrics.get(column, [])
+        return [metric for metric, names in self.measured(column.node_id).items() if column.column in names]
 
     def direct_readers(self, node_id: str) -> list[str]:
-        """The models that may read the table by its name in the warehouse, without `ref` or `source`."""
+        """Gives the models that may read the table by its name in the warehouse, without `ref` or `source`."""
         relation = self._nodes[node_id].relation
         names = (f"{relation.schema}.{relation.name}", relation.name) if relation else ()
         return [id_ for name in names for id_ in self._direct_readers.get(name.casefold(), ()) if id_ != node_id]
 
     def upstream(self, columns: Iterable[ColumnRef]) -> Reached:
-        return walk(columns, lambda ref: [ColumnRef(edge.from_id, edge.from_column) for edge in self.sources(ref)])
+        return walk(columns, self.made_of)
 
     def downstream(self, columns: Iterable[ColumnRef]) -> Reached:
         return walk(columns, self.made_from)
 
+    def made_of(self, column: ColumnRef) -> list[ColumnRef]:
+        """Gives the columns that this one's value is made of directly."""
+        inputs = [ColumnRef(edge.from_id, edge.from_column) for edge in self.sources(column)]
+        return inputs + [ColumnRef(column.node_id, from_) for from_, to in self._carried(column) if to == column.column]
+
     def made_from(self, column: ColumnRef) -> list[ColumnRef]:
-        """The columns whose values are made directly from this one."""
+        """Gives the columns whose values are made directly from this one."""
         made = [ColumnRef(id_, edge.to_column) for id_, edge in self.uses(column) if edge.kind in VALUE_KINDS]
-        node = self._nodes.get(column.node_id)
-        carried = node.lineage.carried if node and node.lineage else ()
-        return made + [ColumnRef(column.node_id, to) for from_, to in carried if from_ == column.column]
+        return made + [ColumnRef(column.node_id, to) for from_, to in self._carried(column) if from_ == column.column]
 
     def _edges(self, node_id: str) -> tuple[ColumnEdge, ...]:
         node = self._nodes.get(node_id)
         return node.lineage.edges if node and node.lineage else ()
 
-    def _index_children(self, parent_id: str) -> None:
-        for child_id in self.children.get(parent_id, ()):
-            if child_id not in self._indexed_children:
-                self._indexed_children.add(child_id)
-                for edge in self._edges(child_id):
-                    self._uses.setdefault(edge.from_id, {}).setdefault(edge.from_column, []).append((child_id, edge))
-        for uses in self._uses.setdefault(parent_id, {}).values():
-            uses.sort(key=lambda use: use[0])
-        self._complete_parents.add(parent_id)
-
-    @cached_property
-    def children(self) -> dict[str, list[str]]:
-        children: dict[str, list[str]] = {}
-        for node in self._nodes.values():
-            for parent_id in node.parents:
-                children.setdefault(parent_id, []).append(node.id)
-        return children
+    def _carried(self, column: ColumnRef) -> tuple[tuple[str, str], ...]:
+        node = self._nodes.get(column.node_id)
+        return node.lineage.carried if node and node.lineage else ()
 
     @cached_property
     def _direct_readers(self) -> dict[str, list[str]]:
@@ -91,12 +96,12 @@ class ColumnIndex:
         return readers
 
     @cached_property
-    def _metrics(self) -> dict[ColumnRef, list[str]]:
-        metrics: dict[ColumnRef, list[str]] = {}
+    def _measured(self) -> dict[str, dict[str, list[str]]]:
+        measured: dict[str, dict[str, list[str]]] = {}
         for node in self._nodes.values():
-            for column in node.details.columns if isinstance(node.details, MetricDetails) else ():
-                metrics.setdefault(column, []).append(node.id)
-        return metrics
+            for ref in node.details.columns if isinstance(node.details, MetricDetails) else ():
+                measured.setdefault(ref.node_id, {}).setdefault(node.id, []).append(ref.column)
+        return measured
 
 
 def walk(starts: Iterable[ColumnRef], step: Callable[[ColumnRef], Iterable[ColumnRef]]) -> Reached:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
 
 DiGraph: TypeAlias = "nx.DiGraph[str]"
 
@@ -15,8 +15,8 @@ DiGraph: TypeAlias = "nx.DiGraph[str]"
 class Graph:
     """Edges run from parent to child. Macros, doc blocks and tests are not in it."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        nodes = [node for node in catalog.nodes.values() if node.is_in_graph]
+    def __init__(self, all_nodes: Iterable[Node]) -> None:
+        nodes = [node for node in all_nodes if node.is_in_graph]
         self.digraph: DiGraph = nx.DiGraph()
         self.digraph.add_nodes_from(node.id for node in nodes)
         self.digraph.add_edges_from((parent, node.id) for node in nodes for parent in node.parents)

@@ -1,19 +1,12 @@
 """Nodes: everything that has a page."""
 
-from typing import Literal
-
-from catalog.model.columns import Column, Meta
+from catalog.model.columns import Column, ColumnRef, Meta
 from catalog.model.details import Details, ModelDetails, SourceDetails
 from catalog.model.health import Health
+from catalog.model.kinds import KINDS, Kind, Traits
 from catalog.model.lineage import Lineage
 from catalog.model.results import Freshness, Result
 from catalog.support.frozen import Frozen
-
-Kind = Literal[
-    "model", "source", "seed", "snapshot", "analysis", "exposure", "metric",
-    "semantic_model", "saved_query", "function", "macro", "doc",
-]  # fmt: skip
-TABLE_KINDS = frozenset({"model", "source", "seed", "snapshot"})
 
 
 class Relation(Frozen, frozen=True):
@@ -62,9 +55,9 @@ class Node(Frozen, frozen=True):
     id: str
     kind: Kind
     name: str
-    package: str
-    project: str
-    """The name of the input that it came from: a key of `Catalog.projects`."""
+    package: str = ""
+    project: str = ""
+    """The input that it came from, for `Catalog.project_of`. Both are empty for what is outside dbt."""
     label: str = ""
     """A name for people, where dbt has one (exposures, metrics)."""
     description: str = ""
@@ -98,6 +91,10 @@ class Node(Frozen, frozen=True):
     """Ids in `Catalog.nodes`, never its own and never a macro's."""
     macros: tuple[str, ...] = ()
     """Ids of the macros that it calls. Only the root project's are in `Catalog.nodes`."""
+    row_keys: tuple[str, ...] = ()
+    """Its own columns by which dbt decides which rows to add or replace, in a snapshot or an incremental model."""
+    named_columns: tuple[ColumnRef, ...] = ()
+    """The columns whose names stand in a semantic model's or a metric's definition."""
     hidden_parents: int = 0
     hidden_children: int = 0
     details: Details | None = None
@@ -107,13 +104,26 @@ class Node(Frozen, frozen=True):
     lineage: Lineage | None = None
 
     @property
+    def traits(self) -> Traits:
+        return KINDS[self.kind]
+
+    @property
     def is_table(self) -> bool:
-        return self.kind in TABLE_KINDS
+        return KINDS[self.kind].has_columns
 
     @property
     def is_in_graph(self) -> bool:
-        """Macros and doc blocks have pages, but no data flows through them."""
-        return self.kind not in ("macro", "doc")
+        return KINDS[self.kind].is_in_graph
+
+    @property
+    def is_derived(self) -> bool:
+        """It is a table that dbt makes from a query, so its columns have lineage to trace."""
+        return self.traits.has_columns and self.traits.is_select
+
+    @property
+    def is_loaded(self) -> bool:
+        """It is a table that something other than dbt fills."""
+        return self.traits.has_columns and not self.traits.is_built
 
     @property
     def is_catalogued(self) -> bool:

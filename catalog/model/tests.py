@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from catalog.model.columns import Meta
+from catalog.model.columns import ColumnRef, Meta
 from catalog.model.nodes import Code
 from catalog.model.results import Result
 from catalog.support.frozen import Frozen
@@ -37,6 +37,8 @@ class Test(Frozen, frozen=True):
     """For `relationships`, the table pointed at."""
     to_column: str = ""
     parents: tuple[str, ...] = ()
+    reads: tuple[ColumnRef, ...] = ()
+    """Every column that it depends on, in any of its parents."""
     macros: tuple[str, ...] = ()
     fqn: tuple[str, ...] = ()
     path: str = ""

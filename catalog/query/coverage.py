@@ -30,7 +30,7 @@ def is_measured(node: Node) -> bool:
 
 
 def coverage(nodes: Iterable[Node], tested_ids: Container[str]) -> Coverage:
-    """Of the models among `nodes`. `tested_ids` is as a rule `Catalog.tests_by_table()`."""
+    """Of the models among `nodes`. `tested_ids` is as a rule `Catalog.tests_by_table`."""
     models = list(filter(is_measured, nodes))
     return Coverage(
         described_columns=_share([bool(column.description.strip()) for model in models for column in model.columns]),

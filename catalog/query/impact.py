@@ -1,19 +1,16 @@
 """Follows a change downstream: by value, through the rows that it decides, and blindly where lineage has gaps."""
 
-import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import ColumnIndex
 from catalog.model.columns import ColumnRef
-from catalog.model.details import MetricDetails, SemanticModelDetails, SnapshotDetails
+from catalog.model.details import MetricDetails, SemanticModelDetails
 from catalog.model.lineage import ROW_KINDS
 from catalog.model.nodes import Node
-from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 
 Reason = Literal["value", "rows", "mention", "reads", "untraced"]
@@ -55,7 +52,7 @@ class Impacts:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._nodes = catalog.nodes
-        self._index = ColumnIndex(catalog)
+        self._columns = catalog.column_graph
 
     def of(self, node_id: str, columns: Iterable[str] | None = None, *, mentions: bool = True) -> Impact:
         """Without `columns`, of the table or its rows. `mentions` matter when a column goes, not when it changes."""
@@ -79,52 +76,53 @@ class Impacts:
         affected = {one.id for one in impact.nodes}
         reached = dict.fromkeys(affected, "")
         self._extend(reached)
-        return sorted(id_ for id_ in reached.keys() - affected if self._nodes[id_].kind in ("model", "snapshot"))
+        return sorted(id_ for id_ in reached.keys() - affected if self._nodes[id_].is_derived)
 
     def _follow_values(self, starts: list[ColumnRef], spread: _Spread, mentions: bool) -> None:
         # A field has no edges of its own: they all belong to the struct that holds it.
         fields = {column.name for ref in starts[:1] for column in self._nodes[ref.node_id].columns if column.parent}
         starts += [ColumnRef(ref.node_id, ref.column.partition(".")[0]) for ref in starts if ref.column in fields]
-        for ref, before in self._index.downstream(starts).items():
+        for ref, before in self._columns.downstream(starts).items():
             spread.columns.setdefault(ref.node_id, {})[ref.column] = None
             spread.values.setdefault(ref.node_id, before.node_id if before else "")
-            for child, edge in self._index.uses(ref):
+            for child, edge in self._columns.uses(ref):
                 if edge.kind in ROW_KINDS or edge.shapes_rows:
                     spread.rows.setdefault(child, ref.node_id)
                 elif edge.kind == "mention" and mentions:
                     spread.mentions.setdefault(child, ref.node_id)
-            for metric in self._index.metrics(ref):
+            for metric in self._columns.metrics(ref):
                 spread.rows.setdefault(metric, ref.node_id)
         for id_, names in spread.columns.items():
-            if _merges_on(self._nodes[id_], names):
+            if not names.keys().isdisjoint(self._nodes[id_].row_keys):
                 spread.rows.setdefault(id_, spread.values[id_])
             for reader in self._children(id_):
-                if reader.kind == "exposure":
+                if reader.traits.is_dashboard:
                     spread.rows.setdefault(reader.id, id_)
-                elif _names_any(_semantic_sql(reader), names):
+                elif isinstance(reader.details, SemanticModelDetails) and _holds_any(reader.named_columns, id_, names):
                     spread.mentions.setdefault(reader.id, id_)
 
     def _extend(self, reached: dict[str, str]) -> None:
         pending = deque(reached)
         while pending:
             id_ = pending.popleft()
-            for child in self._index.children.get(id_, ()):
+            for child in self._catalog.graph.children(id_):
                 if child not in reached:
                     reached[child] = id_
                     pending.append(child)
 
     def _children(self, node_id: str) -> Iterator[Node]:
-        return (self._nodes[child] for child in self._index.children.get(node_id, ()))
+        return (self._nodes[child] for child in self._catalog.graph.children(node_id))
 
     def _blind_readers(self, node_id: str, spread: _Spread) -> Iterator[Node]:
         """Those that read the table in a way that column lineage cannot see."""
         for child in self._children(node_id):
-            if child.lineage.may_hide_uses if child.lineage else child.kind in ("model", "snapshot", "analysis"):
+            if child.lineage.may_hide_uses if child.lineage else child.traits.is_select:
                 yield child
-        for metric, sql in self._metric_sql.get(node_id, ()):
-            if metric.id not in spread.rows and _names_any(sql, spread.columns.get(node_id, ())):
+        for metric in self._metrics_naming.get(node_id, ()):
+            columns = spread.columns.get(node_id, ())
+            if metric.id not in spread.rows and _holds_any(metric.named_columns, node_id, columns):
                 yield metric
-        yield from (self._nodes[id_] for id_ in self._index.direct_readers(node_id))
+        yield from (self._nodes[id_] for id_ in self._columns.direct_readers(node_id))
 
     def _affected(self, id_: str, spread: _Spread) -> Affected:
         columns = tuple(spread.columns.get(id_, ()))
@@ -140,8 +138,8 @@ class Impacts:
     def _tests_of(self, ids: list[str], spread: _Spread) -> Iterator[Affected]:
         found: dict[str, Affected] = {}
         for id_ in ids:
-            for test in self._tests.get(id_, ()):
-                is_certain = id_ in spread.rows or _reads_any(test, id_, spread.columns.get(id_, {}))
+            for test in self._catalog.tests_by_parent.get(id_, ()):
+                is_certain = id_ in spread.rows or _holds_any(test.reads, id_, spread.columns.get(id_, {}))
                 if is_certain or (id_ in spread.mentions and test.kind == "unit" and test.table_id == id_):
                     found[test.id] = Affected(test.id, True, "reads", via=id_)
                 elif id_ in spread.unsure:
@@ -149,52 +147,15 @@ class Impacts:
         return (found[id_] for id_ in sorted(found))
 
     @cached_property
-    def _tests(self) -> dict[str, list[Test]]:
-        return self._catalog.tests_by_parent()
-
-    @cached_property
-    def _metric_sql(self) -> dict[str, list[tuple[Node, str]]]:
-        """For the expressions that could not be parsed, whose columns only their words suggest."""
-        by_table: dict[str, list[tuple[Node, str]]] = {}
+    def _metrics_naming(self) -> dict[str, list[Node]]:
+        """The metrics that name a column of each table. It matters where their SQL could not be parsed."""
+        by_table: dict[str, list[Node]] = {}
         for node in self._nodes.values():
             if isinstance(node.details, MetricDetails):
-                for table_id, sql in node.details.expressions:
-                    by_table.setdefault(table_id, []).append((node, sql))
+                for table_id in dict.fromkeys(ref.node_id for ref in node.named_columns):
+                    by_table.setdefault(table_id, []).append(node)
         return by_table
 
 
-def _merges_on(node: Node, columns: Iterable[str]) -> bool:
-    """dbt wraps a snapshot or an incremental model in SQL of its own, where the configured keys decide the rows."""
-    if isinstance(details := node.details, SnapshotDetails):
-        if details.strategy == "check" and details.check_columns in ((), ("all",)):
-            return any(name not in details.added_columns for name in columns)
-        return _names_any(" ".join([*node.unique_key, details.updated_at, *details.check_columns]), columns)
-    return node.materialized == "incremental" and _names_any(" ".join(node.unique_key), columns)
-
-
-def _semantic_sql(node: Node) -> str:
-    fields = node.details.fields if isinstance(node.details, SemanticModelDetails) else ()
-    return " ".join(one.expression or one.name for one in fields)
-
-
-def _reads_any(test: Test, table_id: str, columns: dict[str, None]) -> bool:
-    if not columns or test.kind == "unit":
-        return bool(columns) and test.table_id == table_id
-    if test.kind == "singular":
-        return _names_any(test.code.compiled or test.code.source if test.code else "", columns)
-    if test.to_id:
-        where = test.where if test.table_id == table_id else ""
-        return _names_any(" ".join([*test.columns_in(table_id), where]), columns)
-    arguments = [str(value) for key, value in test.arguments.items() if key != "values"]
-    if _names_any(" ".join([*test.columns, test.where, *arguments]), columns):
-        return True
-    # A test of the whole table that names no column may compare them all.
-    return not test.columns and test.generic_name in ("equality", "expect_table_columns_to_match_set")
-
-
-def _names_any(sql: str, columns: Iterable[str]) -> bool:
-    if not sql:
-        return False
-    folded = sql.casefold()
-    names = (name.casefold() for name in columns)
-    return any(name in folded and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", folded) for name in names)
+def _holds_any(refs: Iterable[ColumnRef], table_id: str, columns: Container[str]) -> bool:
+    return any(ref.node_id == table_id and ref.column in columns for ref in refs)

@@ -1,13 +1,13 @@
 """What is wrong now, and how much it reaches."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from itertools import islice
 
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
 from catalog.model.nodes import Node
+from catalog.query.descendants import set_bits
 from catalog.support.frozen import Frozen
 
 _NAMED_DASHBOARDS = 5
@@ -29,11 +29,11 @@ class Problem(Frozen, frozen=True):
     """When it began to fail, where the history knows."""
 
 
-def problems(catalog: Catalog, graph: Graph) -> list[Problem]:
+def problems(catalog: Catalog) -> list[Problem]:
     """The nodes with a fault of their own: failures before warnings, and the widest reach first."""
     faulty = [node for node in catalog.nodes.values() if node.health.fault and not node.health.steps]
-    reaches = reach_of(catalog, graph, {node.id for node in faulty})
-    tests = catalog.tests_by_table() if catalog.history else {}
+    reaches = reach_of(catalog, {node.id for node in faulty})
+    tests = catalog.tests_by_table if catalog.history else {}
     found = [
         Problem(node, reaches[node.id], _since(catalog, [node.id, *(test.id for test in tests.get(node.id, ()))]))
         for node in faulty
@@ -41,15 +41,16 @@ def problems(catalog: Catalog, graph: Graph) -> list[Problem]:
     return sorted(found, key=lambda p: (p.node.health.status != "failing", -p.reach.nodes, -p.reach.dashboards))
 
 
-def reach_of(catalog: Catalog, graph: Graph, ids: Collection[str]) -> dict[str, Reach]:
+def reach_of(catalog: Catalog, ids: Collection[str]) -> dict[str, Reach]:
     """One pass from the dashboards back, with each node's descendants as the bits of an integer.
 
     A search from each node would take the square of the graph's size when thousands fail at once.
     """
+    graph = catalog.graph
     involved = graph.downstream(ids)
     children = {id_: graph.children(id_) for id_ in reversed(graph.order) if id_ in involved}
     waiting_parents = Counter(child for found in children.values() for child in found)
-    dashboards = sorted(id_ for id_ in waiting_parents if catalog.nodes[id_].kind == "exposure")
+    dashboards = sorted(id_ for id_ in waiting_parents if catalog.nodes[id_].traits.is_dashboard)
     bit_of = {id_: bit for bit, id_ in enumerate(dict.fromkeys([*dashboards, *waiting_parents]))}
     all_dashboards = (1 << len(dashboards)) - 1
     below: dict[str, int] = {}
@@ -70,15 +71,9 @@ def reach_of(catalog: Catalog, graph: Graph, ids: Collection[str]) -> dict[str, 
         if id_ in ids:
             itself = bits >> bit_of[id_] & 1 if id_ in bit_of else 0
             reached = bits & all_dashboards
-            first = tuple(dashboards[bit] for bit in islice(_set_bits(reached), _NAMED_DASHBOARDS))
+            first = tuple(dashboards[bit] for bit in islice(set_bits(reached), _NAMED_DASHBOARDS))
             reaches[id_] = Reach(bits.bit_count() - itself, reached.bit_count(), first)
     return reaches
-
-
-def _set_bits(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
 
 
 def _since(catalog: Catalog, ids: Iterable[str]) -> datetime | None:

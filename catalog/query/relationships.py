@@ -31,11 +31,13 @@ class Join(Frozen, frozen=True, order=True):
 
 
 class Relationships:
-    def __init__(self, catalog: Catalog, tests_by_table: dict[str, list[Test]]) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self.keys: dict[str, Keys] = {}
         joins: set[Join] = set()
         for table in catalog.tables():
-            tests = [test for test in tests_by_table.get(table.id, ()) if test.table_id == table.id and test.columns]
+            tests = [
+                test for test in catalog.tests_by_table.get(table.id, ()) if test.table_id == table.id and test.columns
+            ]
             self.keys[table.id] = _keys(table, tests)
             joins.update(_declared_joins(table, tests))
         self.joins = sorted(set(filter(None, map(self._completed, joins))))

@@ -1,7 +1,6 @@
 """Where a run's time goes."""
 
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
 from catalog.model.nodes import Node
 
 
@@ -13,11 +12,11 @@ def slowest(catalog: Catalog) -> list[Node]:
     return sorted(filter(run_seconds, catalog.nodes.values()), key=run_seconds, reverse=True)
 
 
-def critical_path(catalog: Catalog, graph: Graph) -> list[Node]:
+def critical_path(catalog: Catalog) -> list[Node]:
     """The chain of tables that takes longest to build: no number of threads makes a full run shorter than it."""
     finish: dict[str, float] = {}
     before: dict[str, str | None] = {}
-    for id_ in graph.order:
+    for id_ in catalog.graph.order:
         node = catalog.nodes[id_]
         before[id_] = parent = max(
             sorted(filter(finish.__contains__, node.parents)), key=finish.__getitem__, default=None

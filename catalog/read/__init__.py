@@ -11,14 +11,14 @@ from catalog.read.inputs import inputs_of, located
 from catalog.read.inputs.folders import Artifacts
 from catalog.read.layers import with_layers
 from catalog.settings.named_input import split_name
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 
-def read_catalog(run: Run, shows_results: bool = True) -> Catalog:
+def read_catalog(setup: Setup, shows_results: bool = True) -> Catalog:
     """Every input with its results, joined into one catalog, with layers assigned.
 
     A command that shows no results has no reason to warn that they were overwritten.
@@ -26,11 +26,11 @@ def read_catalog(run: Run, shows_results: bool = True) -> Catalog:
     projects: dict[str, Catalog] = {}
     results: dict[str, list[ResultsFile]] = {}
     specs: dict[str, str] = {}
-    for spec in inputs_of(run.settings):
+    for spec in inputs_of(setup.settings):
         name, place = split_name(spec)
-        with located(place, run) as artifacts:
-            run.reporter.progress(f"Reading {artifacts.label(artifacts.manifest)}")
-            catalog = _read_project(artifacts, name, run)
+        with located(place, setup) as artifacts:
+            setup.reporter.progress(f"Reading {artifacts.label(artifacts.manifest)}")
+            catalog = _read_project(artifacts, name, setup)
             (name,) = catalog.projects
             if name in projects:
                 raise CatalogError(
@@ -38,38 +38,40 @@ def read_catalog(run: Run, shows_results: bool = True) -> Catalog:
                     f"Give each a name of its own, as in `first={split_name(specs[name])[1]} second={place}`."
                 )
             projects[name], specs[name] = catalog, spec
-            results[name] = [_read_results(path, artifacts.label(path), run.reporter) for path in artifacts.results]
-    for spec in filter(str.strip, run.settings.results):
+            results[name] = [_read_results(path, artifacts.label(path), setup.reporter) for path in artifacts.results]
+    for spec in filter(str.strip, setup.settings.results):
         name, place = split_name(spec)
-        file = _read_results(local_path(place), place, run.reporter)
-        if owner := _project_of(file, name, projects, run.reporter):
+        file = _read_results(local_path(place), place, setup.reporter)
+        if owner := _project_of(file, name, projects, setup.reporter):
             results[owner].append(file)
-    listener = run.reporter if shows_results else Reporter()
+    listener = setup.reporter if shows_results else Reporter()
     catalogs = [with_results(catalog, results[name], listener) for name, catalog in projects.items()]
-    return with_layers(combine(catalogs, run.reporter, run.settings.warehouse), run.settings.layers, run.reporter)
+    return with_layers(
+        combine(catalogs, setup.reporter, setup.settings.warehouse), setup.settings.layers, setup.reporter
+    )
 
 
-def _read_project(artifacts: Artifacts, name: str, run: Run) -> Catalog:
-    manifest = open_artifact(artifacts.manifest, artifacts.label(artifacts.manifest), (MANIFEST,), run.reporter)
+def _read_project(artifacts: Artifacts, name: str, setup: Setup) -> Catalog:
+    manifest = open_artifact(artifacts.manifest, artifacts.label(artifacts.manifest), (MANIFEST,), setup.reporter)
     warehouse = None
     if artifacts.catalog:
-        warehouse = open_artifact(artifacts.catalog, artifacts.label(artifacts.catalog), (CATALOG,), run.reporter)
+        warehouse = open_artifact(artifacts.catalog, artifacts.label(artifacts.catalog), (CATALOG,), setup.reporter)
         if warehouse.content.errors:
             warehouse.entries.warn("dbt could not list all of the warehouse, so some tables may seem to be missing.")
     elif (artifacts.manifest.parent / CATALOG).exists():
-        run.reporter.note(
+        setup.reporter.note(
             f"{artifacts.manifest} is read alone, as the artifacts beside it may be from another run. "
             "To use them too, call it manifest.json."
         )
     else:
-        run.reporter.note(
+        setup.reporter.note(
             f"There is no catalog.json beside {artifacts.label(artifacts.manifest)}, so only the columns and types "
             "in YAML and SQL are known. `dbt docs generate`, or --generate, gets the rest from the warehouse."
         )
-    catalog = ManifestReader(manifest, warehouse, name, run.settings.owner_key).read()
+    catalog = ManifestReader(manifest, warehouse, name, setup.settings.owner_key).read()
     (project,) = catalog.projects.values()
     generated = artifacts.generate_results
-    target = _read_results(generated, artifacts.label(generated), run.reporter).target if generated else ""
+    target = _read_results(generated, artifacts.label(generated), setup.reporter).target if generated else ""
     project = replace(project, folder=str(artifacts.project or ""), target=target)
     return replace(catalog, projects={project.name: project})
 

@@ -8,14 +8,14 @@ from functools import cache
 from statistics import fmean
 
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
+from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 OTHER = "other"
 _MOST_MODEL_LAYERS = 8
-_BY_KIND = {"source": "sources", "seed": "seeds", "snapshot": "snapshots"}
+_LAYERS_OF_KINDS = [traits.layer for traits in KINDS.values() if traits.layer]
 _USUAL_NAMES = (
     "raw landing ingest ingestion bronze",
     "base",
@@ -35,7 +35,7 @@ def with_layers(catalog: Catalog, configured: Mapping[str, tuple[str, ...]], rep
         for name in configured:
             if name not in used:
                 reporter.warn(f"No table is in the layer `{name}`. Check its folders and schemas under `layers`.")
-        unconfigured = [name for name in _BY_KIND.values() if name not in configured]
+        unconfigured = [name for name in _LAYERS_OF_KINDS if name not in configured]
         order = [name for name in dict.fromkeys([*unconfigured, *configured, OTHER]) if name in used]
     else:
         layers = _inferred(catalog)
@@ -71,21 +71,21 @@ def _configured(catalog: Catalog, configured: Mapping[str, tuple[str, ...]]) -> 
     # A source's file lies beside the models that read it, which says nothing about its own layer.
     return {
         node.id: layer_of(
-            "sources" if node.kind == "source" else node.folder.lower(), _schema(node), _BY_KIND.get(node.kind, OTHER)
+            node.traits.layer if node.is_loaded else node.folder.lower(), _schema(node), node.traits.layer or OTHER
         )
         for node in catalog.tables()
     }
 
 
 def _inferred(catalog: Catalog) -> dict[str, str]:
-    layers = {node.id: _BY_KIND[node.kind] for node in catalog.nodes.values() if node.kind in _BY_KIND}
+    layers = {node.id: node.traits.layer for node in catalog.tables() if node.traits.layer}
     by_project: dict[str, list[Node]] = {}
     for node in catalog.nodes.values():
-        if node.kind == "model":
+        if node.is_table and not node.traits.layer:
             by_project.setdefault(node.project, []).append(node)
     of_models: dict[str, str] = {}
-    for name, models in by_project.items():
-        root = catalog.projects[name].root_package
+    for models in by_project.values():
+        root = catalog.project_of(models[0]).root_package
         own = [model for model in models if model.package == root] or models
         of_models |= {model.id: _usual_folder(model) or model.package for model in models}
         of_models |= _by_folder_or_schema(own)
@@ -126,7 +126,7 @@ def _in_order_of_flow(catalog: Catalog, layers: Mapping[str, str]) -> list[str]:
     """By how far downstream their tables lie. Layers with usual names keep the usual order among themselves."""
     depths: dict[str, int] = {}
     by_layer: dict[str, list[int]] = {}
-    for id_ in Graph(catalog).order:
+    for id_ in catalog.graph.order:
         node = catalog.nodes[id_]
         depth = depths[id_] = max((depths.get(parent, 0) + 1 for parent in node.parents), default=0)
         if id_ in layers:

@@ -1,56 +1,12 @@
-"""What the makers of a site's files are given, and what they give back."""
+"""What the makers of a site's files give back."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable
 
 import msgspec
 
-from catalog.model.addresses import DATA, HOME
-from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
-from catalog.model.tests import Test
-from catalog.query.relationships import Relationships
-from catalog.settings import Settings
+from catalog.model.addresses import DATA
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
-
-
-class Guide(Frozen, frozen=True):
-    """A hand-written page, with its plain text."""
-
-    path: str
-    title: str
-    text: str
-
-
-@dataclass(frozen=True, eq=False)
-class Site:
-    """One audience's catalog, ready to publish, with the look-ups that many outputs share."""
-
-    catalog: Catalog
-    settings: Settings
-    title: str
-    url: str = ""
-    """Where it is published, with a final slash. Empty when unknown."""
-    home: str = HOME
-    audience: str = ""
-    images: Mapping[str, bytes] = field(default_factory=dict)
-    """The files that descriptions show, by their path in the site."""
-    mask: Callable[[str], str] = str
-    """Takes the names of hidden nodes out of hand-written text."""
-    guides: tuple[Guide, ...] = ()
-
-    @cached_property
-    def graph(self) -> Graph:
-        return Graph(self.catalog)
-
-    @cached_property
-    def tests_by_table(self) -> dict[str, list[Test]]:
-        return self.catalog.tests_by_table()
-
-    @cached_property
-    def relationships(self) -> Relationships:
-        return Relationships(self.catalog, self.tests_by_table)
 
 
 class File(Frozen, frozen=True):

@@ -15,7 +15,8 @@ from catalog.enrich.health.own import LATE, last_loaded, lateness
 from catalog.model.history import RECENT_RUNS, History, Point, to_millis
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
-from catalog.render.output import File, Site, data_file
+from catalog.render.output import File, data_file
+from catalog.render.site import Site
 
 _NODES_PER_FILE = 32
 _BYTES_PER_FILE = 20_000
@@ -94,7 +95,7 @@ def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...]
     written = series(runs, [point.count for point in runs]) if is_counted else None
     is_whole = node.materialized in ("table", "seed")
     changes = history.column_changes.get(node.id, ())
-    tests = {short_key(test.id): test_entry(test) for test in listed_tests(site.tests_by_table.get(node.id, ()))}
+    tests = {short_key(test.id): test_entry(test) for test in listed_tests(site.query.tests_of(node.id))}
     culprit = site.catalog.nodes.get(node.health.cause_id, node)
     return _present(
         at=_minutes(node.health.at),

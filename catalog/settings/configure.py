@@ -1,7 +1,6 @@
-"""Turn mkdocs.yml and the flags into a run."""
+"""Turns mkdocs.yml and the flags into a command's setup."""
 
 import difflib
-from collections.abc import Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
@@ -9,9 +8,10 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from catalog.settings import Settings
+from catalog.settings.flags import Flags, with_flags
 from catalog.settings.named_input import split_name
 from catalog.settings.section import Section
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.cache import Cache
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
@@ -19,11 +19,8 @@ from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 
-def configure(file: Path | None, flags: Mapping[str, object], reporter: Reporter, cache: Cache) -> Run:
-    """`flags` are named as in Settings, and win over the file unless they are None.
-
-    Without a file, ./mkdocs.yml counts if it names us.
-    """
+def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache) -> Setup:
+    """Reads the configuration and lays the flags over it. Without a file, ./mkdocs.yml counts if it names us."""
     found = file or next((path for path in map(Path, ("mkdocs.yml", "mkdocs.yaml")) if path.is_file()), None)
     if found:
         from catalog.settings.config_file import catalog_options, edit_url_from, read_config
@@ -31,13 +28,13 @@ def configure(file: Path | None, flags: Mapping[str, object], reporter: Reporter
         config = read_config(found)
         if (options := catalog_options(config, found)) is not None:
             edit_url = edit_url_from(config.get("repo_url"), config.get("edit_uri"))
-            settings = _with_flags(parse_settings(options, found, edit_url), flags)
+            settings = with_flags(parse_settings(options, found, edit_url), flags)
             name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
-            return Run(settings, reporter, cache, found, name, url)
+            return Setup(settings, reporter, cache, found, name, url)
         if file:
             raise CatalogError(f"{file} has no `catalog` entry. Add `- catalog` under `plugins:`.")
         reporter.note(f"{found} is not used, as it has no `catalog` entry under `plugins:`.")
-    return Run(_with_flags(Settings(), flags), reporter, cache)
+    return Setup(with_flags(Settings(), flags), reporter, cache)
 
 
 def parse_settings(options: object, file: Path, edit_url: str) -> Settings:
@@ -51,14 +48,6 @@ def parse_settings(options: object, file: Path, edit_url: str) -> Settings:
     if settings.templates and not Path(settings.templates).is_dir():
         raise CatalogError(f"{file}: `templates` names {settings.templates}, which is no folder. Correct the path.")
     return settings
-
-
-def _with_flags(settings: Settings, flags: Mapping[str, object]) -> Settings:
-    given = {name: value for name, value in flags.items() if value is not None}
-    # `select` and `selector` are two ways to say one thing, so a flag for either replaces both.
-    if "select" in given or "selector" in given:
-        settings = replace(settings, select="", selector="")
-    return replace(settings, **given)
 
 
 def _tidy(value: object, type_: Any, where: str, file: Path) -> object:

@@ -1,15 +1,17 @@
-"""What one command works with."""
+"""What one command works with: its settings, its reporter and its cache."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from catalog.settings import Settings
+from catalog.support import frozen
 from catalog.support.cache import Cache
 from catalog.support.reporter import Reporter
 
 
 @dataclass(frozen=True)
-class Run:
+class Setup:
     settings: Settings = field(default_factory=Settings)
     """The configuration, with the flags applied over it."""
     reporter: Reporter = field(default_factory=Reporter)
@@ -20,3 +22,7 @@ class Run:
     site_url: str = ""
     generate: tuple[str, ...] | None = None
     """The arguments for `dbt docs generate`, if it is to run first."""
+
+    def for_stored(self, inputs: Sequence[str]) -> "Setup":
+        """For reading other artifacts just as they are, such as a baseline: no dbt is run and no results are added."""
+        return replace(self, settings=frozen.replace(self.settings, inputs=tuple(inputs), results=()), generate=None)

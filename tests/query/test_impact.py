@@ -4,8 +4,8 @@ import shlex
 import pytest
 
 from catalog.commands.impact.rebuild import rebuild_commands
+from catalog.query import Query
 from catalog.query.impact import Impacts
-from catalog.query.names import find_target
 from catalog.support.errors import CatalogError
 from tests.fixtures.artifacts import (
     data_test,
@@ -190,7 +190,7 @@ NAMED = [
     ],
 )
 def test_names(text, id_, column):
-    node, found = find_target(read(*NAMED), text)
+    node, found = Query(read(*NAMED)).find_column(text)
     assert (node.id, found) == (id_, column)
 
 
@@ -199,7 +199,7 @@ def test_names(text, id_, column):
 )
 def test_names_that_fit_nothing_or_too_much(text, message):
     with pytest.raises(CatalogError, match=message):
-        find_target(read(*NAMED), text)
+        Query(read(*NAMED)).find_column(text)
 
 
 def test_dbt_selects_exactly_the_tables_in_the_command(tmp_path):

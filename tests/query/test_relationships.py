@@ -10,7 +10,7 @@ TO_CUSTOMERS = data_test("relationships", orders, "customer_id", to=(customers, 
 
 def relationships(*entries):
     catalog = read(customers, orders, *entries)
-    return Relationships(catalog, catalog.tests_by_table())
+    return Relationships(catalog)
 
 
 def test_a_primary_key_is_unique_and_never_null_in_all_rows():

@@ -1,13 +1,14 @@
 import pytest
 
 from catalog.settings.configure import configure
+from catalog.settings.flags import Flags
 from catalog.support.cache import Cache
 from catalog.support.reporter import Reporter
 from tests.fixtures.artifacts import model, write
 
 
 def settings_of(file, **flags):
-    return configure(file, flags, Reporter(), Cache()).settings
+    return configure(file, Flags(**flags), Reporter(), Cache()).settings
 
 
 def test_yaml_as_people_type_and_save_it(tmp_path):

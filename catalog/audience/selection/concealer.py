@@ -14,13 +14,11 @@ from catalog.model.details import (
     SemanticModelDetails,
     SourceDetails,
 )
-from catalog.model.graph import Graph
 from catalog.model.lineage import Formula, Lineage
 from catalog.model.nodes import Code, Constraint, Node
 from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
-_SEMANTIC_KINDS = ("semantic_model", "metric")
 _HIDDEN_REASON = "The details are left out, as they concern a table that is not in this catalog."
 
 
@@ -33,8 +31,8 @@ class Veil:
         self._hidden_children = Counter(parent for node in hidden for parent in node.parents)
         self._tainted: set[str] = set()
         """Nodes whose definition holds part of a hidden one, and passes it to the nodes built on them."""
-        for node in map(catalog.nodes.__getitem__, Graph(catalog).order):
-            is_inlined = node.materialized == "ephemeral" or node.kind in _SEMANTIC_KINDS
+        for node in map(catalog.nodes.__getitem__, catalog.graph.order):
+            is_inlined = node.materialized == "ephemeral" or node.traits.is_inlined
             if is_inlined and (self._reads_hidden(node) or not self._tainted.isdisjoint(node.parents)):
                 self._tainted.add(node.id)
 
@@ -49,6 +47,7 @@ class Veil:
             hidden_children=node.hidden_children + self._hidden_children[node.id],
             code=None if reads_hidden else self._code(node.code, inlines_hidden),
             columns=tuple(map(self._column, node.columns)),
+            named_columns=tuple(ref for ref in node.named_columns if ref.node_id in self._visible),
             constraints=tuple(filter(self._is_safe, node.constraints)),
             details=self._details(node.details, parents, reads_hidden or inlines_hidden),
             lineage=node.lineage and self._lineage(node.lineage, reads_hidden, inlines_hidden),

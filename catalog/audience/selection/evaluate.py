@@ -7,8 +7,6 @@ from catalog.audience.selection.methods import Matcher
 from catalog.audience.selection.selectors_file import Selectors
 from catalog.audience.selection.syntax import Criterion, Selection
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
-from catalog.model.tests import Test
 from catalog.support.errors import CatalogError
 from catalog.support.limits import MAX_SELECTOR_NESTING
 
@@ -41,14 +39,6 @@ class Evaluator:
     def _selectors(self) -> Selectors:
         return Selectors(self._catalog)
 
-    @cached_property
-    def _graph(self) -> Graph:
-        return Graph(self._catalog)
-
-    @cached_property
-    def _tests_by_parent(self) -> dict[str, list[Test]]:
-        return self._catalog.tests_by_parent()
-
     def _criterion(self, criterion: Criterion, depth: int) -> set[str]:
         if criterion.method == "selector":
             names = [name for name in self._selectors.names if fnmatchcase(name, criterion.value)] or [criterion.value]
@@ -67,19 +57,21 @@ class Evaluator:
             return ids
         tests = self._catalog.tests
         tested = {parent for id_ in ids if id_ in tests for parent in tests[id_].parents}
-        return ids | self._graph.upstream(ids, steps) | self._graph.upstream(tested, steps and steps - 1)
+        return (
+            ids | self._catalog.graph.upstream(ids, steps) | self._catalog.graph.upstream(tested, steps and steps - 1)
+        )
 
     def _downstream(self, ids: set[str], steps: int | None) -> set[str]:
         if steps == 0:
             return ids
-        before_last_step = self._graph.downstream(ids, steps and steps - 1)
-        nodes = before_last_step if steps is None else self._graph.downstream(ids, steps)
+        before_last_step = self._catalog.graph.downstream(ids, steps and steps - 1)
+        nodes = before_last_step if steps is None else self._catalog.graph.downstream(ids, steps)
         return ids | nodes | self._tests_of(before_last_step, "eager")
 
     def _tests_of(self, ids: set[str], mode: str) -> set[str]:
         if mode == "empty":
             return set()
-        tests = (test for id_ in ids for test in self._tests_by_parent.get(id_, ()))
+        tests = (test for id_ in ids for test in self._catalog.tests_by_parent.get(id_, ()))
         if mode == "eager":
             return {test.id for test in tests}
         if mode == "buildable":

@@ -28,7 +28,7 @@ class Places:
         node = self._catalog.nodes.get(finding.node_id) or self._overview()
         if not node:
             return finding
-        project = self._catalog.projects[node.project]
+        project = self._catalog.project_of(node)
         file = node.path if finding.kind == "sensitive" else node.yaml_path or node.path
         if is_installed(self._catalog, node):
             file = f"dbt_packages/{node.package}/{file}"
@@ -54,7 +54,7 @@ class Places:
 
 def is_installed(catalog: Catalog, node: Node) -> bool:
     """It belongs to a package that the project installs, and so cannot be edited there."""
-    return node.package != catalog.projects[node.project].root_package
+    return node.package != catalog.project_of(node).root_package
 
 
 def _lines_by_names(path: Path) -> _Lines:

@@ -49,7 +49,7 @@ def _exact(share: Share) -> Fraction:
 
 def _survey(catalog: Catalog, ids: Container[str]) -> tuple[tuple[Share, ...], list[Finding]]:
     models = [node for node in catalog.nodes.values() if node.id in ids and is_measured(node)]
-    tested = catalog.tests_by_table()
+    tested = catalog.tests_by_table
     found = coverage(models, tested)
     gaps = [gap for model in models for gap in _gaps(model, model.id in tested)]
     return (found.described_columns, found.described, found.tested, found.owned), gaps

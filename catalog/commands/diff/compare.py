@@ -12,8 +12,7 @@ from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.tokens import template_keys
 from catalog.commands.diff.uses import Uses
 from catalog.model.catalog import Catalog
-from catalog.model.details import MetricDetails
-from catalog.model.graph import Graph
+from catalog.model.details import MetricDetails, SemanticModelDetails
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.settings.lineage import LineageSettings
@@ -64,13 +63,12 @@ def _titles(nodes: list[Node]) -> tuple[str, ...]:
 
 
 def _removals(old: Catalog, new: Catalog, uses: Uses) -> Iterator[Change]:
-    graph = Graph(old)
     for node in old.nodes.values():
         if node.id in new.nodes or not (node.is_table or node.kind == "metric"):
             continue
-        readers = [(old.nodes[id_], new.nodes[id_]) for id_ in graph.children(node.id) if id_ in new.nodes]
+        readers = [(old.nodes[id_], new.nodes[id_]) for id_ in old.graph.children(node.id) if id_ in new.nodes]
         users = [now for was, now in readers if _still_asks(was, now)] + uses.readers_by_name(node)
-        dashboards = [now for _, now in readers if now.kind == "exposure"]
+        dashboards = [now for _, now in readers if now.traits.is_dashboard]
         affected = uses.downstream(one.id for one in users + dashboards)
         kind: ChangeKind = "table_removed" if node.is_table else "metric_removed"
         yield _change(kind, node, f"The {node.kind} was removed.", affected, _titles(users))
@@ -81,7 +79,7 @@ def _still_asks(was: Node, now: Node) -> bool:
 
     dbt makes the author strike a removed table from an exposure's YAML, which changes nothing in the dashboard.
     """
-    can_ask = now.code or now.kind in ("exposure", "semantic_model")
+    can_ask = now.code or now.traits.is_dashboard or isinstance(now.details, SemanticModelDetails)
     return bool(can_ask) and same_source(was, now) and set(now.parents) < set(was.parents)
 
 
@@ -104,10 +102,10 @@ def _moves(diff: TableDiff, uses: Uses) -> Iterator[Change]:
     options = sorted(_PLACE_OPTIONS.intersection(diff.edit.options))
     is_renamed = old.title != new.title
     names_differ = bool(old.relation and new.relation and old.relation.name.casefold() != new.relation.name.casefold())
-    if new.kind == "source" and names_differ and not is_renamed:
+    if new.is_loaded and names_differ and not is_renamed:
         yield _change("rows_changed", new, "The source now points at another table.", uses.affected(new.id))
     elif is_renamed or options:
-        has_moved = new.kind != "source" and (names_differ or bool(set(options) - {"alias"}))
+        has_moved = not new.is_loaded and (names_differ or bool(set(options) - {"alias"}))
         users = [*uses.dashboards_on(new.id), *uses.readers_by_name(old)] if has_moved else []
         text = f"Its {' and '.join(options)} changed, so it has another name in the warehouse."
         text = f"Renamed from {quoted(old.title)}." if is_renamed else text

@@ -4,36 +4,35 @@ CI often builds `state:modified+` alone, so its catalog and compiled SQL cover o
 lacks about a table that nobody edited is taken from the other.
 """
 
-import dataclasses
+from collections.abc import Sequence
 
+from catalog import pipeline
 from catalog.commands.diff.edits import Edits
-from catalog.enrich.lineage import add_lineage
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder
-from catalog.model.graph import Graph
 from catalog.model.nodes import Node
-from catalog.read import read_catalog
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.frozen import replace
 
 
-def read_side(run: Run, inputs: tuple[str, ...]) -> Catalog:
-    settings = replace(run.settings, inputs=inputs, results=())
-    return read_catalog(dataclasses.replace(run, settings=settings), shows_results=False)
+def load_sides(old_inputs: Sequence[str], setup: Setup) -> tuple[Catalog, Catalog]:
+    """Reads the old artifacts and the setup's own, and makes them comparable."""
+    old = pipeline.read(setup.for_stored(old_inputs), shows_results=False)
+    return comparable(old, pipeline.read(setup, shows_results=False), setup)
 
 
-def comparable(old: Catalog, new: Catalog, run: Run) -> tuple[Catalog, Catalog]:
+def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catalog]:
     """Both completed from each other, with column lineage."""
     edits = Edits(old, new)
     same = {
         node.id for node in new.tables() if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code
     }
     # An edit upstream can change the columns of a `select *`, so those are read from the SQL instead.
-    settled = same - Graph(new).downstream(node.id for node in new.tables() if node.id not in same)
+    settled = same - new.graph.downstream(node.id for node in new.tables() if node.id not in same)
 
     def traced(side: Catalog, other: Catalog) -> Catalog:
         side = side.with_nodes(_completed(side.nodes[id_], other.nodes[id_], id_ in settled) for id_ in same)
-        return add_lineage(side, run.settings.lineage, run.cache, run.reporter)
+        return pipeline.trace(side, setup)
 
     return traced(old, new), traced(new, old)
 

@@ -9,7 +9,6 @@ from catalog.commands.diff.sides import with_warehouse_columns
 from catalog.enrich.lineage.logic import Logic, logic_of
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder
-from catalog.model.graph import Graph
 from catalog.model.nodes import Node
 from catalog.settings.lineage import LineageSettings
 from catalog.support.frozen import Frozen, replace
@@ -44,7 +43,7 @@ class Tables:
         self._actual = dict(new.nodes)
         self.with_lost = dict(new.nodes)
         self.diffs: dict[str, TableDiff] = {}
-        for id_ in Graph(new).order:
+        for id_ in new.graph.order:
             if new.nodes[id_].is_table:
                 self._visit(new.nodes[id_])
 

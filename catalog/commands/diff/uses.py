@@ -1,56 +1,45 @@
 """What a change affects, and what still uses a thing that was taken away."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from catalog.commands.diff.changes import Affected
 from catalog.commands.diff.tables import Tables
 from catalog.commands.diff.tokens import sql_tokens, template_keys, words
+from catalog.enrich.lineage.named_columns import with_named_columns
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import ColumnIndex
 from catalog.model.columns import ColumnFinder, ColumnRef
 from catalog.model.details import ExposureDetails, MetricDetails
-from catalog.model.graph import Graph
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
-from catalog.query.impact import Impacts
+from catalog.query import Query
 from catalog.support.frozen import replace
 
 
 class Uses:
     def __init__(self, new: Catalog, tables: Tables) -> None:
         self._lost = {id_: set(diff.shape.lost) for id_, diff in tables.diffs.items() if diff.shape.lost}
-        self._catalog = replace(new, nodes={id_: self._with_lost(node) for id_, node in tables.with_lost.items()})
-        self._graph = Graph(self._catalog)
+        self._catalog = with_named_columns(
+            replace(new, nodes={id_: self._with_lost(node) for id_, node in tables.with_lost.items()})
+        )
+        self._query = Query(self._catalog)
         self._words: dict[str, set[str]] = {}
-
-    @cached_property
-    def _impacts(self) -> Impacts:
-        return Impacts(self._catalog)
-
-    @cached_property
-    def _index(self) -> ColumnIndex:
-        return ColumnIndex(self._catalog)
-
-    @cached_property
-    def _tests(self) -> dict[str, list[Test]]:
-        return self._catalog.tests_by_parent()
 
     def affected(self, id_: str, columns: Sequence[str] | None = None, mentions: bool = False) -> tuple[Affected, ...]:
         """By those columns, or by the table's rows. `mentions` adds the SQL that only names them."""
-        impact = self._impacts.of(id_, columns and self._spelt(id_, columns), mentions=mentions)
+        impact = self._query.impacts.of(id_, columns and self._spelt(id_, columns), mentions=mentions)
         return tuple(
             self.describe(one.id, () if one.all_columns else tuple(one.columns), one.certain) for one in impact.nodes
         )
 
     def downstream(self, ids: Iterable[str]) -> tuple[Affected, ...]:
-        return tuple(map(self.describe, sorted(self._graph.downstream(ids))))
+        return tuple(map(self.describe, sorted(self._query.downstream(ids))))
 
     def describe(self, id_: str, columns: tuple[str, ...] = (), certain: bool = True) -> Affected:
         node = self._catalog.nodes[id_]
         type_ = node.details.type or "exposure" if isinstance(node.details, ExposureDetails) else node.kind
         return Affected(
-            id_, node.title, type_, node.owner or node.owner_email, columns, certain, node.kind == "exposure"
+            id_, node.title, type_, node.owner or node.owner_email, columns, certain, node.traits.is_dashboard
         )
 
     def users_of_column(self, id_: str, column: str, is_lost: bool) -> tuple[str, ...]:
@@ -60,17 +49,23 @@ class Uses:
         pending = list(seen)
         while pending:
             ref = pending.pop()
-            for child, edge in self._index.uses(ref):
+            for child, edge in self._query.columns.uses(ref):
                 if is_lost and edge.kind == "copy" and edge.to_column in self._lost.get(child, ()):
                     if (handed_on := ColumnRef(child, edge.to_column)) not in seen:
                         seen.add(handed_on)
                         pending.append(handed_on)
                 elif is_lost or edge.kind != "mention":
                     users.add(self._catalog.nodes[child].title)
-            users.update(self._catalog.nodes[metric].title for metric in self._index.metrics(ref))
-            users.update(node.title for node in self._children(ref.node_id) if self._may_read(node, ref.column))
+            users.update(self._catalog.nodes[metric].title for metric in self._query.columns.metrics(ref))
+            users.update(
+                node.title for node in self._query.child_nodes(ref.node_id) if self._may_read(node, ref.column)
+            )
             if is_lost:
-                users.update(_test_name(test) for test in self._tests.get(ref.node_id, ()) if _tests_column(test, ref))
+                users.update(
+                    _test_name(test)
+                    for test in self._catalog.tests_by_parent.get(ref.node_id, ())
+                    if _tests_column(test, ref)
+                )
         return tuple(sorted(users))
 
     def readers_by_name(self, old: Node) -> list[Node]:
@@ -78,7 +73,7 @@ class Uses:
         return self._direct_readers.get(_last_two(old.relation.dotted), []) if old.relation else []
 
     def dashboards_on(self, id_: str) -> list[Node]:
-        return [node for node in self._children(id_) if node.kind == "exposure"]
+        return self._query.dashboards_on(id_)
 
     @cached_property
     def _direct_readers(self) -> dict[str, list[Node]]:
@@ -88,12 +83,9 @@ class Uses:
                 readers.setdefault(_last_two(table), []).append(node)
         return readers
 
-    def _children(self, id_: str) -> Iterator[Node]:
-        return (self._catalog.nodes[child] for child in self._graph.children(id_))
-
     def _may_read(self, node: Node, column: str) -> bool:
         if not node.code or (node.lineage and not node.lineage.may_hide_uses):
-            return node.kind == "exposure"
+            return node.traits.is_dashboard
         if node.id not in self._words:
             code = node.code
             keys = [*template_keys(code.source), *(token.key for token in sql_tokens(code.compiled))]

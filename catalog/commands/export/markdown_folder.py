@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from catalog.model.addresses import markdown_path
-from catalog.render.output import File, Site
+from catalog.render.output import File
+from catalog.render.site import Site
 from catalog.render.templating import render_markdown
 from catalog.render.writing.outputs import markdown_pages
 

@@ -6,9 +6,11 @@ import msgspec
 
 from catalog.commands.impact.rebuild import rebuild_commands
 from catalog.model.catalog import Catalog
+from catalog.model.kinds import group_of
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
-from catalog.query.impact import Affected, Impacts
+from catalog.query import Query
+from catalog.query.impact import Affected
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted, printable
 
@@ -50,14 +52,14 @@ class Report(Frozen, frozen=True):
     """The same for each project."""
 
 
-def report(catalog: Catalog, node: Node, column: str | None) -> Report:
-    impacts = Impacts(catalog)
+def report(query: Query, node: Node, column: str | None) -> Report:
+    catalog, impacts = query.catalog, query.impacts
     impact = impacts.of(node.id, None if column is None else [column])
-    groups: dict[str, list[Item]] = {"table": [], "metric": [], "exposure": [], "other": []}
+    groups: dict[str, list[Item]] = {"table": [], "metric": [], "dashboard": [], "other": []}
     columns: list[ColumnItem] = []
     for one in sorted(impact.nodes, key=lambda one: (not one.certain, catalog.nodes[one.id].title, one.id)):
         affected = catalog.nodes[one.id]
-        group = "table" if affected.is_table else affected.kind if affected.kind in groups else "other"
+        group = group_of(affected.kind)
         owner = affected.owner or affected.owner_email
         groups[group].append(_item(one, affected.title, affected.kind, _why(catalog, one), owner))
         columns += [ColumnItem(one.id, affected.title, name) for name in one.columns]
@@ -71,7 +73,7 @@ def report(catalog: Catalog, node: Node, column: str | None) -> Report:
         tuple(groups["table"]),
         tuple(sorted(tests, key=lambda test: (test.status, test.why, test.name, test.id))),
         tuple(groups["metric"]),
-        tuple(groups["exposure"]),
+        tuple(groups["dashboard"]),
         tuple(groups["other"]),
         tuple(impacts.held_up(impact)),
         commands.get(node.project, ""),

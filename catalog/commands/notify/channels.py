@@ -43,7 +43,7 @@ class Channel(Protocol):
     def send(self, message: Message) -> None: ...
 
 
-def channels(recipients: Iterable[str], sender: str) -> list[Channel]:
+def open_channels(recipients: Iterable[str], sender: str) -> list[Channel]:
     found: list[Channel] = [*_slack()]
     server = _url(SMTP_URL, ("smtp", "smtps"), "smtp://USER@HOST:587 or smtps://USER@HOST:465")
     addresses = {address.lower(): address for text in recipients for address in _addresses(text)}

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from catalog.commands.notify.news import Check, News
 from catalog.model.addresses import HEALTH, node_page
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
 from catalog.model.nodes import Node
 from catalog.query.problems import Reach, reach_of
 from catalog.support.frozen import Frozen
@@ -42,7 +41,7 @@ class Message(Frozen, frozen=True):
 def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Message:
     base = f"{site_url.rstrip('/')}/" if site_url else ""
     broke, recovered = _by_node(news.broke), _by_node(news.recovered)
-    reaches = reach_of(catalog, Graph(catalog), {*broke, *recovered} & catalog.nodes.keys())
+    reaches = reach_of(catalog, {*broke, *recovered} & catalog.nodes.keys())
 
     def item(id_: str, facts: Sequence[str], is_broken: bool) -> Item:
         lines = [fact[:1].upper() + fact[1:] for fact in facts[:_MOST_FACTS]]

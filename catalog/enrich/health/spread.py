@@ -1,33 +1,29 @@
 """How a failure spreads: to every node downstream, and to the columns made from a failing one."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from catalog.enrich.health.own import RUN_FAULTS, oldest, own_health
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
+from catalog.model.columns import ColumnRef
 from catalog.model.health import Health, HealthStatus
-from catalog.model.lineage import VALUE_KINDS
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
-READER_KINDS = frozenset({"exposure", "metric", "semantic_model", "saved_query"})
-"""dbt does not build these, so they are as healthy as what they read."""
 HIDDEN_CAUSE = "something upstream that is not in this catalog"
 
 
 def add_health(catalog: Catalog) -> Catalog:
-    graph = Graph(catalog)
-    tests = catalog.tests_by_table()
+    graph = catalog.graph
+    tests = catalog.tests_by_table
     health = {id_: _own(catalog.nodes[id_], tests) for id_ in graph.order}
-    _put_at_risk(catalog, graph, health)
+    _put_at_risk(catalog, health)
     for id_ in graph.order:
-        if catalog.nodes[id_].kind in READER_KINDS and health[id_].status == "unknown":
+        if catalog.nodes[id_].traits.is_consumer and health[id_].status == "unknown":
             health[id_] = _from_parents(catalog, catalog.nodes[id_], health)
-    troubled = (catalog.nodes[id_] for id_ in health if health[id_].status in ("failing", "at risk"))
-    for id_, columns in _columns_at_risk(catalog, troubled).items():
+    for id_, columns in _columns_at_risk(catalog).items():
         health[id_] = replace(health[id_], columns_at_risk=tuple(sorted(columns)))
     return catalog.with_nodes(replace(catalog.nodes[id_], health=found) for id_, found in health.items())
 
@@ -50,17 +46,17 @@ def hide_causes(catalog: Catalog) -> Catalog:
 
 def _own(node: Node, tests: Mapping[str, list[Test]]) -> Health:
     # dbt reports a dashboard or a saved query as done without doing anything.
-    if node.kind in READER_KINDS and not (node.result and node.result.status in RUN_FAULTS):
+    if node.traits.is_consumer and not (node.result and node.result.status in RUN_FAULTS):
         return Health()
     return own_health(node, tests.get(node.id, ()))
 
 
-def _put_at_risk(catalog: Catalog, graph: Graph, health: dict[str, Health]) -> None:
+def _put_at_risk(catalog: Catalog, health: dict[str, Health]) -> None:
     """One search from all failing nodes at once, so each node is visited once and learns its nearest cause."""
     queue = deque(sorted(id_ for id_ in health if health[id_].status == "failing"))
     while queue:
         parent = queue.popleft()
-        for child in graph.children(parent):
+        for child in catalog.graph.children(parent):
             if health[child].status not in ("failing", "at risk"):
                 health[child] = _passed_on("at risk", catalog.nodes[parent], health[parent])
                 queue.append(child)
@@ -82,23 +78,14 @@ def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) ->
     return Health(reason=f"there are no results for {'some of ' if well else ''}what it reads")
 
 
-def _columns_at_risk(catalog: Catalog, troubled: Iterable[Node]) -> dict[str, set[str]]:
-    pending = [
-        (test.table_id, column)
+def _columns_at_risk(catalog: Catalog) -> dict[str, set[str]]:
+    failing = [
+        ColumnRef(test.table_id, column)
         for test in catalog.tests.values()
         if test.status in ("fail", "error") and test.table_id in catalog.nodes
         for column in test.columns
     ]
-    if not pending:
-        return {}
-    made_from: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for node in troubled:
-        for edge in node.lineage.edges if node.lineage else ():
-            if edge.kind in VALUE_KINDS:
-                made_from.setdefault((edge.from_id, edge.from_column), []).append((node.id, edge.to_column))
     marked: dict[str, set[str]] = {}
-    while pending:
-        id_, column = pending.pop()
-        marked.setdefault(id_, set()).add(column)
-        pending.extend(made_from.pop((id_, column), ()))
+    for ref in catalog.column_graph.downstream(failing):
+        marked.setdefault(ref.node_id, set()).add(ref.column)
     return marked

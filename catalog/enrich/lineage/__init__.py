@@ -3,6 +3,7 @@
 from catalog.enrich.lineage.descriptions import inherit_descriptions
 from catalog.enrich.lineage.metrics import with_metric_columns
 from catalog.enrich.lineage.models import trace_tables
+from catalog.enrich.lineage.named_columns import with_named_columns
 from catalog.enrich.lineage.planner import Planner
 from catalog.enrich.lineage.sensitivity import spread_sensitivity
 from catalog.enrich.lineage.tracer import Tracer
@@ -18,4 +19,4 @@ def add_lineage(catalog: Catalog, settings: LineageSettings, cache: Cache, repor
         tables = trace_tables(catalog, planner, tracer, reporter)
         metrics = with_metric_columns(catalog, planner, tracer)
     catalog = catalog.with_nodes([*inherit_descriptions(tables), *metrics])
-    return spread_sensitivity(catalog, settings.sensitive)
+    return spread_sensitivity(with_named_columns(catalog), settings.sensitive)

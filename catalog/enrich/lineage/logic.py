@@ -16,7 +16,7 @@ def logic_of(catalog: Catalog, node_ids: Iterable[str], settings: LineageSetting
     """Leaves out a model whose SQL cannot be read in full. Parents have the columns that `catalog` gives them."""
     nodes = [catalog.nodes[id_] for id_ in node_ids]
     # SQL that the tracer has been through is known not to hang or crash it, and so needs no process of its own.
-    nodes = [n for n in nodes if status.has_code(n) and not status.obstacle(n) and not status.is_unreadable(n.lineage)]
+    nodes = [n for n in nodes if n.is_derived and not status.obstacle(n) and not status.is_unreadable(n.lineage)]
     if not nodes:
         return {}
     from catalog.enrich.lineage.sql.trace import logic
@@ -30,9 +30,9 @@ def _as_listed(node: Node) -> Table:
     formulas = node.lineage.formulas if node.lineage else {}
     stale = {name for name, formula in formulas.items() if formula.origin == "stale"}
     columns = [column for column in node.columns if not column.parent and column.name not in stale]
-    is_traced = status.has_code(node) and node.lineage is not None and node.lineage.status == "traced"
+    is_traced = node.is_derived and node.lineage is not None and node.lineage.status == "traced"
     is_built = any(column.in_warehouse for column in columns)
-    if is_built and not status.has_code(node):
+    if is_built and not node.is_derived:
         columns = [column for column in columns if column.in_warehouse]
-    is_open = not columns or (not is_built and not is_traced and status.has_code(node))
+    is_open = not columns or (not is_built and not is_traced and node.is_derived)
     return table_of(node, [column.name for column in columns], is_built or is_traced, is_open)

@@ -6,7 +6,6 @@ from catalog.enrich.lineage.planner import Planner, table_of
 from catalog.enrich.lineage.tracer import Tracer
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder
-from catalog.model.graph import Graph
 from catalog.model.lineage import ColumnEdge, Formula, Lineage
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
@@ -16,7 +15,7 @@ from catalog.support.reporter import Reporter
 def trace_tables(catalog: Catalog, planner: Planner, tracer: Tracer, reporter: Reporter) -> list[Node]:
     """The tables that have lineage or that others read, parents first."""
     generations = _generations(catalog)
-    obstacles = {node.id: status.obstacle(node) for nodes in generations for node in nodes if status.has_code(node)}
+    obstacles = {node.id: status.obstacle(node) for nodes in generations for node in nodes if node.is_derived}
     traceable = {id_ for id_, obstacle in obstacles.items() if not obstacle}
 
     # catalog.json is right about most parents, so most models need not wait for theirs.
@@ -37,21 +36,18 @@ def trace_tables(catalog: Catalog, planner: Planner, tracer: Tracer, reporter: R
             elif node.id in obstacles:
                 done.append(replace(node, lineage=obstacles[node.id]))
             else:
-                done.append(_copied(node, planner) if node.kind == "source" and node.parents else node)
+                done.append(_copied(node, planner) if node.is_loaded and node.parents else node)
     status.report(catalog, done, planner, reporter)
     return done
 
 
 def _generations(catalog: Catalog) -> list[list[Node]]:
-    linked = {
-        id_ for node in catalog.tables() if node.parents or status.has_code(node) for id_ in (node.id, *node.parents)
-    }
-    graph = Graph(replace(catalog, nodes={id_: node for id_, node in catalog.nodes.items() if id_ in linked}))
+    linked = {id_ for node in catalog.tables() if node.parents or node.is_derived for id_ in (node.id, *node.parents)}
     depths: dict[str, int] = {}
     generations: list[list[Node]] = []
-    for id_ in graph.order:
+    for id_ in catalog.graph.order:
         node = catalog.nodes[id_]
-        if node.is_table:
+        if node.is_table and id_ in linked:
             depths[id_] = 1 + max((depths.get(parent, -1) for parent in node.parents), default=-1)
             if depths[id_] == len(generations):
                 generations.append([])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import ColumnIndex, walk
+from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef, Meta, Sensitivity
 from catalog.support.frozen import replace
 
@@ -54,7 +54,7 @@ class _Flow:
     """Edges join whole columns, so a sensitive field marks the struct that holds it, and the same field in a copy."""
 
     def __init__(self, catalog: Catalog, cleared: set[ColumnRef]) -> None:
-        self._index = ColumnIndex(catalog)
+        self._columns = catalog.column_graph
         self._cleared = cleared
         self._holders = {
             ColumnRef(node.id, column.name): ColumnRef(node.id, column.parent)
@@ -64,13 +64,13 @@ class _Flow:
         }
 
     def onward(self, ref: ColumnRef) -> list[ColumnRef]:
-        following = [*self._index.made_from(ref), *self._of_field(ref)]
+        following = [*self._columns.made_from(ref), *self._of_field(ref)]
         return [column for column in following if column not in self._cleared]
 
     def _of_field(self, ref: ColumnRef) -> Iterator[ColumnRef]:
         if ref in self._holders:
             yield self._holders[ref]
             holder, dot, field = ref.column.partition(".")
-            for copy in self._index.made_from(ColumnRef(ref.node_id, holder)):
+            for copy in self._columns.made_from(ColumnRef(ref.node_id, holder)):
                 if (twin := ColumnRef(copy.node_id, copy.column + dot + field)) in self._holders:
                     yield twin

@@ -35,10 +35,6 @@ _DECLARE = "Declare each table that it names directly as a source, and read it w
 _MOST_NAMES = 3
 
 
-def has_code(node: Node) -> bool:
-    return node.kind in ("model", "snapshot")
-
-
 def obstacle(node: Node) -> Lineage | None:
     """What stops a model from being traced at all."""
     if node.is_stub:

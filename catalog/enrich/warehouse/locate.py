@@ -18,7 +18,7 @@ def add_warehouse(catalog: Catalog, settings: WarehouseSettings, reporter: Repor
         # A file has no schema to map and no console. In a link, a password in its URL would be encoded past masking.
         if node.relation is None or reads_a_file(node.relation):
             continue
-        adapter = catalog.projects[node.project].adapter
+        adapter = catalog.project_of(node).adapter
         relation = production.relation(node.relation, adapter)
         # dbt's own spelling, where the manifest has it, is the one known to work.
         if not relation.quoted:

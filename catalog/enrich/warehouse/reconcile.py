@@ -46,7 +46,7 @@ def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
     for node in catalog.tables():
         if node.relation is None:
             continue
-        wanted = key(*stored_parts(node.relation, catalog.projects[node.project].adapter))
+        wanted = key(*stored_parts(node.relation, catalog.project_of(node).adapter))
         if wanted[0] not in databases or (schemas and wanted[1] not in schemas):
             findings += _absent_columns([node])
             continue
@@ -74,7 +74,7 @@ def _absent_columns(nodes: Iterable[Node]) -> Iterator[Finding]:
 
 def _differences(node: Node, relation: Relation, table: LiveRelation | None, engine: str) -> Iterator[Finding]:
     if table is None:
-        is_source = node.kind == "source"
+        is_source = node.is_loaded
         yield Finding("source missing" if is_source else "not built", relation.dotted, node.id, "", node.materialized)
         return
     if table.type in ("foreign table", "external table"):

@@ -18,11 +18,11 @@ def joined_by_relation(catalog: Catalog, reporter: Reporter, settings: Warehouse
 
     builders: dict[tuple[str, ...], list[tuple[Node, Relation]]] = {}
     for node in catalog.tables():
-        if node.kind != "source" and node.relation:
+        if node.traits.is_built and node.relation:
             builders.setdefault(key(node.relation), []).append((node, node.relation))
     joined = []
     for source in catalog.tables():
-        if source.kind == "source" and source.relation:
+        if source.is_loaded and source.relation:
             found = _builders_of(source, source.relation, builders.get(key(source.relation), []))
             if len(found) == 1:
                 joined.append(replace(source, parents=tuple(dict.fromkeys([*source.parents, found[0].id]))))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import cast, get_args
 
 from catalog.model.catalog import Artifact, Catalog, MacroSource, Project
-from catalog.model.nodes import Kind, Node
+from catalog.model.kinds import Kind
+from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.read.dbt import semantic, shapes
 from catalog.read.dbt.decoding import TooDeepError, too_deep

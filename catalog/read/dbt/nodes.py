@@ -14,8 +14,9 @@ from catalog.model.details import (
     SnapshotDetails,
     SourceDetails,
 )
+from catalog.model.kinds import KINDS, Kind
 from catalog.model.lineage import HIDDEN_VALUE
-from catalog.model.nodes import TABLE_KINDS, Code, Constraint, Kind, Node
+from catalog.model.nodes import Code, Constraint, Node
 from catalog.read.dbt import shapes
 from catalog.read.dbt.columns import read_columns
 from catalog.read.dbt.relations import read_relation
@@ -37,7 +38,7 @@ class NodeReader:
         meta = mapping(entry.source_meta, entry.meta, config.get("meta"))
         group = word(entry.group or config.get("group"))
         owner, owner_email = self._owner(entry, meta, group)
-        is_table = kind in TABLE_KINDS
+        is_table = KINDS[kind].has_columns
         materialized = word(config.get("materialized")) if is_table and not _is_stub(kind, entry) else ""
         has_relation = (is_table and materialized != "ephemeral") or kind == "function"
         columns = read_columns(entry.columns, table)

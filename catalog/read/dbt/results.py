@@ -151,7 +151,7 @@ def with_results(catalog: Catalog, files: list[ResultsFile], reporter: Reporter)
 
 def _is_built(node: Node) -> bool:
     """Fusion reports what there is nothing to run for, such as an ephemeral model, as skipped."""
-    return node.relation is not None and node.kind != "source"
+    return node.relation is not None and node.traits.is_built
 
 
 def _only(by_id: Mapping[str, T], ids: Set[str]) -> dict[str, T]:

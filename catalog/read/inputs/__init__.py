@@ -10,7 +10,7 @@ from catalog.read.inputs.folders import Artifacts, find_artifacts, in_folder
 from catalog.read.inputs.generate import generate
 from catalog.settings import Settings
 from catalog.settings.named_input import split_name
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
 
@@ -29,18 +29,18 @@ def watched_paths(settings: Settings) -> list[Path]:
 
 
 @contextmanager
-def located(place: str, run: Run) -> Iterator[Artifacts]:
+def located(place: str, setup: Setup) -> Iterator[Artifacts]:
     """The artifacts of one input. Those that are downloaded or generated last until the block ends."""
-    project = _configured_project(run.settings)
-    if "://" not in place and run.generate is None:
+    project = _configured_project(setup.settings)
+    if "://" not in place and setup.generate is None:
         found = find_artifacts(local_path(place))
         yield replace(found, project=found.project or project)
         return
     with TemporaryDirectory(prefix="catalog-") as scratch:
         if "://" in place:
-            yield replace(_download(place, Path(scratch), run), project=project)
+            yield replace(_download(place, Path(scratch), setup), project=project)
         else:
-            yield generate(local_path(place), run.generate or (), Path(scratch), run.reporter)
+            yield generate(local_path(place), setup.generate or (), Path(scratch), setup.reporter)
 
 
 def _configured_project(settings: Settings) -> Path | None:
@@ -53,21 +53,21 @@ def _configured_project(settings: Settings) -> Path | None:
     return project
 
 
-def _download(place: str, into: Path, run: Run) -> Artifacts:
+def _download(place: str, into: Path, setup: Setup) -> Artifacts:
     scheme = place.partition("://")[0].lower()
     if scheme not in ("s3", "dbt-cloud"):
         raise CatalogError(
             f"{scheme}:// is not a kind of input. Use a folder, a manifest.json, s3://… or dbt-cloud://ACCOUNT/JOB."
         )
-    if run.generate is not None:
+    if setup.generate is not None:
         raise CatalogError(f"--generate needs a dbt project on this machine, and {place} is not one. Leave it out.")
     if scheme == "s3":
         from catalog.read.inputs import s3
 
-        s3.download(place, into, run.reporter)
+        s3.download(place, into, setup.reporter)
     else:
         from catalog.read.inputs import dbt_cloud
 
-        dbt_cloud.download(place, into, run.reporter)
+        dbt_cloud.download(place, into, setup.reporter)
     results = sorted([*into.glob("run_results*.json"), *into.glob("sources.json")])
     return replace(in_folder(into), results=tuple(results), origin=place)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from catalog.model.addresses import column_anchors
 from catalog.model.details import MetricDetails
 from catalog.model.nodes import Node
+from catalog.query.gaps import may_use_any_column
 from catalog.render.explorer.nodes import Neighbours
-from catalog.render.pages.origins import may_use_any_column
 from catalog.support.frozen import Frozen
 
 Edge = tuple[int, str, str]
@@ -45,20 +45,19 @@ class Columns(Frozen, frozen=True):
 
 
 def column_records(neighbours: Neighbours) -> Iterator[tuple[str, Columns]]:
-    uses: dict[str, list[_Use]] = defaultdict(list)
-    for id_ in neighbours.best_first(neighbours.nodes):
-        node = neighbours.nodes[id_]
-        for edge in node.lineage.edges if node.lineage else ():
-            if edge.kind != "mention" and edge.from_id != id_:
-                uses[edge.from_id].append((edge.from_column, id_, edge.to_column, edge.kind))
-        if isinstance(node.details, MetricDetails):
-            for ref in node.details.columns:
-                uses[ref.node_id].append((ref.column, id_, "", "metric"))
-    for node in neighbours.nodes.values():
-        yield node.id, _columns(node, uses.pop(node.id, []), neighbours)
+    return ((node.id, _columns(node, neighbours)) for node in neighbours.nodes.values())
 
 
-def _columns(node: Node, uses: list[_Use], neighbours: Neighbours) -> Columns:
+def _uses(node: Node, neighbours: Neighbours) -> Iterator[_Use]:
+    columns = neighbours.query.columns
+    measured = columns.measured(node.id)
+    for id_ in neighbours.best_first({*neighbours.query.children(node.id), *measured}):
+        edges = columns.between(node.id, id_)
+        yield from ((edge.from_column, id_, edge.to_column, edge.kind) for edge in edges if edge.kind != "mention")
+        yield from ((name, id_, "", "metric") for name in measured.get(id_, ()))
+
+
+def _columns(node: Node, neighbours: Neighbours) -> Columns:
     places: dict[str, int] = {}
     up: dict[str, list[Edge]] = defaultdict(list)
     down: dict[str, list[Edge]] = defaultdict(list)
@@ -66,7 +65,7 @@ def _columns(node: Node, uses: list[_Use], neighbours: Neighbours) -> Columns:
     for edge in lineage.edges if lineage else ():
         if edge.kind != "mention" and edge.from_id in neighbours.nodes:
             up[edge.to_column].append((places.setdefault(edge.from_id, len(places)), edge.from_column, edge.kind))
-    for column_name, to_id, to_column, kind in uses:
+    for column_name, to_id, to_column, kind in _uses(node, neighbours):
         down[column_name].append((places.setdefault(to_id, len(places)), to_column, kind))
 
     anchors = column_anchors(column.name for column in node.columns)
@@ -90,12 +89,12 @@ def _columns(node: Node, uses: list[_Use], neighbours: Neighbours) -> Columns:
         )
         records.append(record)
 
-    children = [neighbours.nodes[child] for child in neighbours.children[node.id]]
+    children = [neighbours.nodes[child] for child in neighbours.children(node.id)]
     return Columns(
         nodes=list(places),
         columns=records,
         rows=up.get("", []),
-        readers=[child.id for child in children if child.kind == "exposure" or not node.is_table],
+        readers=[child.id for child in children if child.traits.is_dashboard or not node.is_table],
         untraced=[child.id for child in children if may_use_any_column(child)],
         status=lineage.status if lineage else "",
         reason=lineage.reason if lineage else "",

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from catalog.model.details import ExposureDetails, SourceDetails
+from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
 from catalog.render.explorer.nodes import Neighbours
 
@@ -11,14 +12,8 @@ Folder = tuple[str, str]
 """A layer, or a heading for what has none, and a folder in it."""
 
 CARDS_IN_FOLDER = 12
-_HEADINGS = {
-    "analysis": "Analyses",
-    "function": "Functions",
-    "semantic_model": "Metrics",
-    "metric": "Metrics",
-    "saved_query": "Metrics",
-    "exposure": "Dashboards",
-}
+_FROM_LEFT_TO_RIGHT = sorted(KINDS.values(), key=lambda traits: (traits.is_dashboard, traits.is_consumer))
+_HEADINGS = [traits.heading for traits in _FROM_LEFT_TO_RIGHT if traits.heading]
 _NO_LAYER = "Other tables"
 
 
@@ -34,17 +29,19 @@ def _folder(node: Node, is_one_package: bool) -> Folder:
         name = node.details.source_name
     elif isinstance(node.details, ExposureDetails):
         name = node.details.type
-    elif _HEADINGS.get(node.kind) == "Metrics":
-        name = {"metric": "metrics", "semantic_model": "semantic models", "saved_query": "saved queries"}[node.kind]
+    elif not node.traits.has_folder:
+        name = node.traits.plural.lower()
     else:
         name = node.folder if is_one_package else f"{node.package}/{node.folder}".rstrip("/")
-    return (node.layer or _NO_LAYER) if node.is_table else _HEADINGS[node.kind], name or node.package
+    return (
+        node.layer or _NO_LAYER
+    ) if node.is_table else node.traits.heading, name or node.package or node.traits.plural.lower()
 
 
 def overview(neighbours: Neighbours, folders: dict[str, Folder]) -> object:
     sizes = Counter(folders.values())
     failing = Counter(folder for id_, folder in folders.items() if neighbours.nodes[id_].health.status == "failing")
-    order = {layer: at for at, layer in enumerate(dict.fromkeys([*neighbours.colours, _NO_LAYER, *_HEADINGS.values()]))}
+    order = {layer: at for at, layer in enumerate(dict.fromkeys([*neighbours.colours, _NO_LAYER, *_HEADINGS]))}
     ordered = sorted(sizes, key=lambda folder: (order.get(folder[0], len(order)), folder[0], -sizes[folder], folder))
     places = {folder: place for place, folder in enumerate(ordered)}
     flows = Counter(
@@ -74,11 +71,11 @@ def folder_records(neighbours: Neighbours, folders: dict[str, Folder]) -> Iterat
     for id_, folder in folders.items():
         members[folder].append(id_)
     for folder, ids in members.items():
-        ids.sort(key=lambda id_: (-len(neighbours.children[id_]), id_))
+        ids.sort(key=lambda id_: (-len(neighbours.children(id_)), id_))
         cards = [
             {
                 "up": sorted({folders.get(other, folder) for other in neighbours.nodes[id_].parents} - {folder}),
-                "down": sorted({folders.get(other, folder) for other in neighbours.children[id_]} - {folder}),
+                "down": sorted({folders.get(other, folder) for other in neighbours.children(id_)} - {folder}),
             }
             for id_ in ids[:CARDS_IN_FOLDER]
         ]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
+from catalog.query import Query
 from catalog.render.pages.links import Links, type_in_words
 from catalog.support.frozen import Frozen
 
@@ -25,20 +25,20 @@ class NodeRecord(Frozen, frozen=True, rename="camel"):
 class Neighbours:
     """The nodes that have lineage, each with its children. A fold keeps the first few, so order matters."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self.nodes = {id_: node for id_, node in catalog.nodes.items() if node.is_in_graph}
-        self.colours = catalog.layer_places()
-        self.children: dict[str, list[str]] = {id_: [] for id_ in self.nodes}
+    def __init__(self, query: Query) -> None:
+        self.query = query
+        self.nodes = {id_: node for id_, node in query.catalog.nodes.items() if node.is_in_graph}
+        self.colours = query.catalog.layer_positions()
         self._places = {node.id: place for place, node in enumerate(sorted(self.nodes.values(), key=self._interest))}
-        for id_ in self._places:
-            for parent in self.nodes[id_].parents:
-                self.children[parent].append(id_)
+
+    def children(self, node_id: str) -> list[str]:
+        return self.best_first(self.query.children(node_id))
 
     def best_first(self, ids: Iterable[str]) -> list[str]:
         return sorted(ids, key=self._places.__getitem__)
 
     def _interest(self, node: Node) -> tuple[bool, bool, int, str]:
-        return node.kind != "exposure", not node.is_table, -self.colours.get(node.layer, -1), node.id
+        return not node.traits.is_dashboard, not node.is_table, -self.colours.get(node.layer, -1), node.id
 
 
 def node_records(neighbours: Neighbours, links: Links) -> Iterator[tuple[str, NodeRecord]]:
@@ -52,7 +52,7 @@ def node_records(neighbours: Neighbours, links: Links) -> Iterator[tuple[str, No
             colour=neighbours.colours.get(node.layer, -1) if node.is_table else -1,
             health=node.health.status,
             parents=neighbours.best_first(node.parents),
-            children=neighbours.children[node.id],
+            children=neighbours.children(node.id),
             hidden_parents=node.hidden_parents,
             hidden_children=node.hidden_children,
         )

@@ -8,7 +8,7 @@ from catalog.model.columns import Meta
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.render.exports.csv_format import Cell
-from catalog.render.output import Site
+from catalog.render.site import Site
 
 _LARGEST_EXACT_NUMBER = 10**15
 
@@ -23,7 +23,7 @@ def relation_name(node: Node) -> str:
 
 def lineage_status(node: Node) -> str:
     """A source has lineage where another project builds its table, but no SQL to trace."""
-    return node.lineage.status if node.lineage and node.kind != "source" else ""
+    return node.lineage.status if node.lineage and node.is_derived else ""
 
 
 def check_name(test: Test) -> str:
@@ -33,7 +33,7 @@ def check_name(test: Test) -> str:
 def checks_by_column(site: Site, node: Node) -> dict[str, str]:
     """Such as `not_null, unique`."""
     names: dict[str, set[str]] = {}
-    for test in site.tests_by_table.get(node.id, ()):
+    for test in site.query.tests_of(node.id):
         if test.table_id == node.id:
             for column in test.columns:
                 names.setdefault(column, set()).add(check_name(test))

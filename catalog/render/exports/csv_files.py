@@ -15,7 +15,8 @@ from catalog.render.exports.cells import (
     relation_name,
 )
 from catalog.render.exports.csv_format import Cell, to_csv
-from catalog.render.output import File, Site
+from catalog.render.output import File
+from catalog.render.site import Site
 from catalog.support.markdown import to_plain
 
 _TABLE_HEADERS = (

@@ -9,7 +9,8 @@ from catalog.model import columns, nodes, tests
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.details import ExposureDetails, MetricDetails, ModelDetails
 from catalog.render.exports.cells import check_name, column_edges, lineage_status
-from catalog.render.output import File, Site
+from catalog.render.output import File
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.markdown import ROOT, to_plain
 

@@ -9,7 +9,8 @@ from catalog.model.details import MetricDetails
 from catalog.render.exports.cells import check_name, checks_by_column, joined, meta_cell, meta_keys, relation_name
 from catalog.render.exports.csv_format import Cell
 from catalog.render.exports.xlsx_format import MAX_LINKS, Field, Sheet, has_too_many_links, to_xlsx
-from catalog.render.output import File, Site
+from catalog.render.output import File
+from catalog.render.site import Site
 from catalog.support.markdown import to_plain
 
 NAME = "catalog.xlsx"
@@ -118,7 +119,7 @@ class _Dictionary:
                 relation_name(node),
                 node.materialized,
                 len(node.columns),
-                len(self.site.tests_by_table.get(node.id, ())),
+                len(self.site.query.tests_of(node.id)),
                 joined(node.tags),
                 node.project,
                 self._link(node.id),

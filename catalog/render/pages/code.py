@@ -5,7 +5,7 @@ import re
 from catalog.model.addresses import node_page
 from catalog.model.details import ModelDetails, SourceDetails
 from catalog.model.nodes import Node
-from catalog.render.output import Site
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _REFERENCE = re.compile(r"(ref|source|function)\(([^()]{0,300})\)")

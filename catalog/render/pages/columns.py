@@ -6,10 +6,10 @@ from catalog.model.addresses import explorer_page
 from catalog.model.columns import Column, ColumnRef
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
-from catalog.render.output import Site
 from catalog.render.pages.facts import meta_text
 from catalog.render.pages.links import ColumnLink, Links, links_of
 from catalog.render.pages.origins import Origin, columns_with_paths, origins_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import listed
 
@@ -48,7 +48,7 @@ class ColumnRow(Frozen, frozen=True):
 def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
     links = links_of(site)
     anchors = links.anchors(node.id)
-    tests = _tests_by_column(node, site.tests_by_table.get(node.id, ()))
+    tests = _tests_by_column(node, site.query.tests_of(node.id))
     marks, targets = _key_marks(site, node)
     origins = origins_of(links, node)
     with_paths = columns_with_paths(site, node, origins)
@@ -124,7 +124,7 @@ def _accepted_values(tests: Sequence[Test]) -> str:
 def _key_marks(site: Site, node: Node) -> tuple[dict[str, list[Mark]], dict[str, list[ColumnLink]]]:
     marks: dict[str, list[Mark]] = {}
     targets: dict[str, list[ColumnLink]] = {}
-    keys = site.relationships.keys.get(node.id)
+    keys = site.query.relationships.keys.get(node.id)
     primary = keys.primary if keys else ()
     for name in primary:
         marks[name] = [Mark("primary key" if len(primary) == 1 else "part of the primary key", "key")]
@@ -134,7 +134,7 @@ def _key_marks(site: Site, node: Node) -> tuple[dict[str, list[Mark]], dict[str,
     for constraint in node.constraints:
         if constraint.type == "not_null" and len(constraint.columns) == 1 and constraint.columns != primary:
             marks.setdefault(constraint.columns[0], []).append(Mark("required"))
-    for join in site.relationships.joins_by_table.get(node.id, ()):
+    for join in site.query.relationships.joins_by_table.get(node.id, ()):
         for name, target in zip(join.from_columns, join.to_columns, strict=True) if join.from_id == node.id else ():
             targets.setdefault(name, []).append(links_of(site).column(join.to_id, target))
     for name in node.health.columns_at_risk:

@@ -1,15 +1,15 @@
 """Entity diagrams: the keys and joins of each folder and each schema."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from catalog.model.addresses import RELATIONSHIPS, segment
 from catalog.query.relationships import Join
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
 from catalog.render.pages.diagram_layout import Drawing, draw
 from catalog.render.pages.facets import folder_trail, schema_trail
 from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
+from catalog.render.site import Site, per_site
 from catalog.support.frozen import Frozen
 
 _JOINS_PER_DIAGRAM = 30
@@ -56,11 +56,11 @@ def diagram_of(site: Site, join: Join) -> str:
     return _pages_by_join(site)[join]
 
 
-@lru_cache(maxsize=1)
+@per_site
 def _groups(site: Site) -> dict[tuple[str, str], list[Join]]:
     """A join belongs where its foreign key is."""
     groups: dict[tuple[str, str], list[Join]] = {}
-    for join in site.relationships.joins:
+    for join in site.query.relationships.joins:
         table = site.catalog.nodes[join.from_id]
         groups.setdefault(("folder", "/".join(folder_trail(site.catalog, table))), []).append(join)
         if schema := ".".join(schema_trail(table)):
@@ -68,7 +68,7 @@ def _groups(site: Site) -> dict[tuple[str, str], list[Join]]:
     return dict(sorted(groups.items()))
 
 
-@lru_cache(maxsize=1)
+@per_site
 def _pages_by_join(site: Site) -> dict[Join, str]:
     return {
         join: path
@@ -85,7 +85,7 @@ def _address(facet: str, name: str) -> str:
 
 def _fact(site: Site, join: Join) -> JoinFact:
     def side(table_id: str, columns: Sequence[str], otherwise: str) -> str:
-        return "one" if site.relationships.keys[table_id].is_unique(tuple(columns)) else otherwise
+        return "one" if site.query.relationships.keys[table_id].is_unique(tuple(columns)) else otherwise
 
     links = links_of(site)
     cardinality = (

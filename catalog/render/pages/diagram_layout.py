@@ -5,9 +5,9 @@ from itertools import pairwise
 from statistics import fmean
 
 from catalog.query.relationships import Join
-from catalog.render.output import Site
 from catalog.render.pages.drawing import fit, width_for
 from catalog.render.pages.links import NodeLink, links_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 HEADER, LINE = 32, 22
@@ -78,9 +78,9 @@ def _ends(join: Join) -> list[tuple[str, str]]:
 def _roles(site: Site, joins: Sequence[Join]) -> dict[str, dict[str, str]]:
     """The columns to show for each table: its primary key, then whatever a join uses."""
     ids = dict.fromkeys(id_ for join in joins for id_ in (join.from_id, join.to_id))
-    roles = {id_: dict.fromkeys(site.relationships.keys[id_].primary, "PK") for id_ in ids}
+    roles = {id_: dict.fromkeys(site.query.relationships.keys[id_].primary, "PK") for id_ in ids}
     for join in joins:
-        role = "UK" if join.to_columns in site.relationships.keys[join.to_id].unique else ""
+        role = "UK" if join.to_columns in site.query.relationships.keys[join.to_id].unique else ""
         for name in join.to_columns:
             roles[join.to_id].setdefault(name, role)
     for join in joins:

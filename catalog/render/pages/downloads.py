@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from catalog.model.addresses import DOWNLOADS
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
+from catalog.render.site import Site
 from catalog.settings.exports import csv_marks
 from catalog.support.frozen import Frozen
 

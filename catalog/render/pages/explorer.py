@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from catalog.model.addresses import EXPLORER
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
 from catalog.render.pages.facets import facet_link, groups_of
 from catalog.render.pages.links import Link
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 

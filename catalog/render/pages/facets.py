@@ -1,13 +1,12 @@
 """The ways to group nodes: by kind, layer, folder, schema, tag, owner and package."""
 
-from functools import lru_cache
-
 from catalog.model.addresses import index_page
 from catalog.model.catalog import Catalog
 from catalog.model.details import SourceDetails
+from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
-from catalog.render.output import Site
-from catalog.render.pages.links import KIND_NAMES, Link
+from catalog.render.pages.links import Link
+from catalog.render.site import Site, per_site
 
 FACET_NAMES = {
     "kind": ("Kind", "Kinds"),
@@ -18,28 +17,25 @@ FACET_NAMES = {
     "owner": ("Owner", "Owners"),
     "package": ("Package", "Packages"),
 }
-_KEPT_TOGETHER = ("exposure", "metric", "semantic_model", "saved_query", "doc")
-"""They are defined in files beside the models, where they would only get in the way."""
 Groups = dict[str, dict[str, list[Node]]]
 
 
 def folder_trail(catalog: Catalog, node: Node) -> tuple[str, ...]:
     """The folders that hold a node, under its project and its package where those are not obvious."""
-    project = catalog.projects.get(node.project)
-    above = [node.project] if len(catalog.projects) > 1 else []
-    if not project or node.package != project.root_package:
+    above = [node.project] if node.project and len(catalog.projects) > 1 else []
+    if node.package != catalog.project_of(node).root_package:
         above.append(node.package)
     if isinstance(node.details, SourceDetails):
         return (*above, "sources", node.details.source_name.replace("/", " "))
-    folders = [part for part in node.folder.split("/") if part] if node.kind not in _KEPT_TOGETHER else []
-    return (*above, *(folders or [KIND_NAMES[node.kind][1].lower()]))
+    folders = [part for part in node.folder.split("/") if part] if node.traits.has_folder else []
+    return (*above, *(folders or [node.traits.plural.lower()]))
 
 
 def schema_trail(node: Node) -> tuple[str, ...]:
     return tuple(filter(None, (node.relation.database, node.relation.schema))) if node.relation else ()
 
 
-@lru_cache(maxsize=1)
+@per_site
 def groups_of(site: Site) -> Groups:
     """The listed nodes under each value of each facet, by title. Every folder above a node is there too."""
     groups: Groups = {facet: {} for facet in FACET_NAMES}
@@ -54,7 +50,7 @@ def groups_of(site: Site) -> Groups:
         for facet, value in (*values, *(("tag", tag) for tag in dict.fromkeys(node.tags))):
             if value:
                 groups[facet].setdefault(value, []).append(node)
-    orders = {"kind": list(KIND_NAMES), "layer": list(site.catalog.layers)}
+    orders = {"kind": list(KINDS), "layer": list(site.catalog.layers)}
     return {
         facet: {value: group[value] for value in orders.get(facet) or sorted(group) if value in group}
         for facet, group in groups.items()

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from catalog.model import details as kinds
 from catalog.model.nodes import Node
-from catalog.render.output import Site
 from catalog.render.pages.facets import facet_link
 from catalog.render.pages.links import Link, links_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _LONGEST_META = 2000

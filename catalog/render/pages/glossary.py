@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from catalog.model.addresses import GLOSSARY
 from catalog.model.details import MetricDetails
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
 from catalog.render.pages.facets import groups_of
 from catalog.render.pages.facts import without_jinja
 from catalog.render.pages.links import ColumnLink, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 

@@ -14,9 +14,10 @@ from catalog.model.tests import Test
 from catalog.query.coverage import Coverage, coverage, is_measured
 from catalog.query.problems import Problem, problems
 from catalog.query.timing import critical_path, run_seconds, slowest
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
 from catalog.render.pages.links import Capped, NodeLink, links_of
 from catalog.render.pages.trust import expectation, freshness_words
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _LONG_LIST = 200
@@ -123,17 +124,17 @@ def problem_rows(site: Site, limit: int) -> Listing[ProblemRow]:
         at, reason = _result_time(site, node.health.at), node.health.reason.removeprefix("it ")
         return ProblemRow(links.node(node.id), reason, at, since, node.owner, reach.nodes, dashboards)
 
-    return _listing(problems(site.catalog, site.graph), limit, row)
+    return _listing(problems(site.catalog), limit, row)
 
 
 def health_pages(site: Site) -> Iterator[Page]:
     catalog = site.catalog
-    judged = [node for node in catalog.nodes.values() if node.is_table or node.kind in ("exposure", "metric")]
+    judged = [node for node in catalog.nodes.values() if node.traits.is_main]
     counts = Counter[str](node.health.status for node in judged)
     times = [node.health.at for node in judged if node.health.at]
     loose = [test for test in catalog.tests.values() if not test.table_ids and test.status in ("fail", "error", "warn")]
     flaky = [test for test in catalog.tests.values() if catalog.history and catalog.history.is_flaky(test.id)]
-    timed, path = slowest(catalog), critical_path(catalog, site.graph)
+    timed, path = slowest(catalog), critical_path(catalog)
     longest_step = max(map(run_seconds, path), default=0)
 
     def test_row(test: Test) -> TestProblem:
@@ -152,7 +153,7 @@ def health_pages(site: Site) -> Iterator[Page]:
         critical_path=_listing(path, _PATH_STEPS, lambda node: _time_row(site, node, longest_step)),
         critical_time=duration(sum(map(run_seconds, path))),
         total_time=duration(sum(map(run_seconds, timed))),
-        overall=coverage(catalog.nodes.values(), site.tests_by_table),
+        overall=coverage(catalog.nodes.values(), site.catalog.tests_by_table),
         by_layer=_coverage_by(site, "layer", catalog.layers),
         by_owner=_coverage_by(
             site, "owner", sorted({node.owner for node in judged} - {""}, key=lambda o: (o.casefold(), o))
@@ -194,7 +195,7 @@ def _coverage_by(site: Site, facet: str, order: Sequence[str]) -> Listing[Covera
     def row(value: str) -> CoverageRow:
         # A value has an index only if a node that is listed has it.
         path = index_page(facet, value) if value and any(node.listed for node in groups[value]) else ""
-        return CoverageRow(value or f"No {facet}", path, coverage(groups[value], site.tests_by_table))
+        return CoverageRow(value or f"No {facet}", path, coverage(groups[value], site.catalog.tests_by_table))
 
     return _listing([value for value, nodes in groups.items() if nodes], _LONG_LIST, row)
 

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from catalog.model import addresses
+from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
 from catalog.read.layers import OTHER
-from catalog.render.output import File, Page, Site
+from catalog.render.output import File, Page
 from catalog.render.pages import health
 from catalog.render.pages.facets import facet_link, groups_of
 from catalog.render.pages.indexes import Group
-from catalog.render.pages.links import KIND_NAMES, Link, NodeLink, links_of
+from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.navigation import Navigation, navigation_of
-from catalog.render.pages.neighbours import downstream_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.markdown import escape, summary
 
@@ -25,7 +26,6 @@ _ARTIFACT_HOLDS = {
     "run_results.json": "Runs and tests",
     "sources.json": "Freshness of sources",
 }
-_COUNTED = ("model", "source", "seed", "snapshot", "exposure", "metric")
 
 
 class Layer(Frozen, frozen=True):
@@ -71,10 +71,13 @@ class Home(Frozen, frozen=True):
 def home_page(site: Site) -> Iterator[Page]:
     catalog = site.catalog
     projects = catalog.projects.values()
-    kinds = {kind: len(nodes) for kind, nodes in groups_of(site)["kind"].items() if kind in _COUNTED}
+    kinds = {kind: len(nodes) for kind, nodes in groups_of(site)["kind"].items() if KINDS[kind].is_main}
     old = site.settings.health.old_after_hours
     model = Home(
-        counts=tuple(Group(facet_link(site, "kind", k, KIND_NAMES[k][n != 1]), n) for k, n in kinds.items()),
+        counts=tuple(
+            Group(facet_link(site, "kind", k, KINDS[k].label if n == 1 else KINDS[k].plural), n)
+            for k, n in kinds.items()
+        ),
         columns=sum(len(table.columns) for table in catalog.tables()),
         tests=len(catalog.tests),
         has_results=any(node.health.status != "unknown" for node in catalog.nodes.values()),
@@ -107,7 +110,7 @@ def llms_file(site: Site) -> Iterator[File]:
     kinds = groups_of(site)["kind"]
     sections = {
         "Start here": [line("Overview", site.home), line("Health", addresses.HEALTH, "what is failing or late now")],
-        "Indexes": [line(KIND_NAMES[kind][1], addresses.index_page("kind", kind)) for kind in kinds],
+        "Indexes": [line(KINDS[kind].plural, addresses.index_page("kind", kind)) for kind in kinds],
         "Most used": [line(item.link.title, item.link.path, item.summary) for item in _favourites(site)],
         "Guides": [line(guide.title, guide.path) for guide in site.guides],
         "Exports": [f"- [{name}]({site.url}exports/{name})" for name in ("tables.csv", "columns.csv", "lineage.csv")],
@@ -141,12 +144,12 @@ def _layers(site: Site) -> tuple[Layer, ...]:
 
 def _favourites(site: Site) -> tuple[Favourite, ...]:
     """Marts first, by the dashboards that they reach and then by what reads them."""
-    dashboards = downstream_of(site, "exposure")
+    dashboards = site.query.dashboards
     models = groups_of(site)["kind"].get("model", [])
     marts = _final_layers(site)
 
     def use(node: Node) -> tuple[bool, int, int, bool]:
-        children = len(site.graph.children(node.id))
+        children = len(site.query.children(node.id))
         return node.layer in marts, dashboards.count(node.id), children, bool(node.description)
 
     return tuple(
@@ -161,7 +164,7 @@ def _final_layers(site: Site) -> set[str]:
     nodes = site.catalog.nodes
 
     def feeds_later(table: Node) -> bool:
-        return any(ranks.get(nodes[child].layer, -1) > ranks[table.layer] for child in site.graph.children(table.id))
+        return any(ranks.get(nodes[child].layer, -1) > ranks[table.layer] for child in site.query.children(table.id))
 
     layers = groups_of(site)["layer"].items()
     return {name for name, tables in layers if name in ranks and 4 * sum(map(feeds_later, tables)) < len(tables)}

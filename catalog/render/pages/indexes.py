@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from catalog.model.addresses import BROWSE, facet_page, index_page, segment
-from catalog.render.output import File, Page, Site, data_file
+from catalog.model.kinds import KINDS
+from catalog.render.output import File, Page, data_file
 from catalog.render.pages.facets import FACET_NAMES, facet_link, folder_links, groups_of, schema_trail
-from catalog.render.pages.links import KIND_NAMES, Link, NodeLink, links_of
+from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.paging import ROWS_PER_PAGE, Paging, paged
 from catalog.render.pages.tree import open_levels
+from catalog.render.site import Site, per_site
 from catalog.support.frozen import Frozen
 from catalog.support.markdown import summary
 
@@ -79,7 +80,7 @@ def browse_page(site: Site) -> Iterator[Page]:
 def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterator[Page | File]:
     nodes = groups_of(site)[facet][value]
     rows = [_rows(site)[node.id] for node in nodes]
-    title = KIND_NAMES[value][1] if facet == "kind" else value
+    title = KINDS[value].plural if facet == "kind" else value
     trail = tuple(value.split("/")) if facet == "folder" else ()
     crumbs = (Link("Browse", BROWSE), Link(FACET_NAMES[facet][1], facet_page(facet)), *folder_links(site, trail[:-1]))
     overviews = (project.package_overviews.get(value, "") for project in site.catalog.projects.values())
@@ -98,13 +99,13 @@ def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterato
 
 def _groups(site: Site, facet: str, values: Iterable[str], short: bool = False) -> tuple[Group, ...]:
     def title(value: str) -> str:
-        return KIND_NAMES[value][1] if facet == "kind" else value.rpartition("/")[2] if short else value
+        return KINDS[value].plural if facet == "kind" else value.rpartition("/")[2] if short else value
 
     sizes = _sizes(site)[facet]
     return tuple(Group(facet_link(site, facet, value, title(value)), sizes[value]) for value in values)
 
 
-@lru_cache(maxsize=1)
+@per_site
 def _sizes(site: Site) -> dict[str, Counter[str]]:
     """A folder counts what its subfolders hold."""
     groups = groups_of(site)
@@ -114,13 +115,13 @@ def _sizes(site: Site) -> dict[str, Counter[str]]:
     return sizes
 
 
-@lru_cache(maxsize=1)
+@per_site
 def _rows(site: Site) -> dict[str, Row]:
     links = links_of(site)
     return {
         node.id: Row(
-            links.node(node.id), KIND_NAMES[node.kind][0], summary(node.description), node.owner, node.tags,
-            has_health=node.is_table or node.kind in ("exposure", "metric"),
+            links.node(node.id), node.traits.label, summary(node.description), node.owner, node.tags,
+            has_health=node.traits.is_main,
         )
         for node in site.catalog.nodes.values()
     }  # fmt: skip

@@ -3,9 +3,9 @@
 from catalog.enrich.warehouse.names import quoted_name, unquoted_spelling
 from catalog.model.nodes import Node
 from catalog.query.relationships import Columns, Join
-from catalog.render.output import Site
 from catalog.render.pages.diagram import diagram_of
 from catalog.render.pages.links import NodeLink, links_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _MOST_JOINS = 30
@@ -26,7 +26,7 @@ class Joins(Frozen, frozen=True):
 
 
 def joins_of(site: Site, node: Node) -> Joins | None:
-    joins = sorted(site.relationships.joins_by_table.get(node.id, ()), key=lambda join: join.from_id != node.id)
+    joins = sorted(site.query.relationships.joins_by_table.get(node.id, ()), key=lambda join: join.from_id != node.id)
     if not joins:
         return None
     rows = tuple(_row(site, node, join) for join in joins[:_MOST_JOINS])
@@ -36,7 +36,7 @@ def joins_of(site: Site, node: Node) -> Joins | None:
 def _row(site: Site, node: Node, join: Join) -> JoinRow:
     ends = [(join.from_id, join.from_columns), (join.to_id, join.to_columns)]
     (_, own), (other_id, theirs) = ends if join.from_id == node.id else ends[::-1]
-    if site.relationships.keys[other_id].is_unique(theirs):
+    if site.query.relationships.keys[other_id].is_unique(theirs):
         words = "One row there for each row here" if join.from_id == node.id else "At most one row there for each here"
     else:
         words = "There may be several rows there for each row here"
@@ -48,7 +48,7 @@ def _row(site: Site, node: Node, join: Join) -> JoinRow:
 def _sql(site: Site, node: Node, own: Columns, other: Node, theirs: Columns) -> str:
     if not (node.relation and other.relation and node.relation.quoted and other.relation.quoted):
         return ""
-    adapter = site.catalog.projects[node.project].adapter
+    adapter = site.catalog.project_of(node).adapter
     pairs = zip(_spelt(node, own, adapter), _spelt(other, theirs, adapter), strict=True)
     condition = " and ".join(f"a.{left} = b.{right}" for left, right in pairs)
     return f"select *\nfrom {node.relation.quoted} a\nleft join {other.relation.quoted} b on {condition}"

@@ -7,31 +7,16 @@ from functools import lru_cache
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.details import ExposureDetails
 from catalog.model.nodes import Node
-from catalog.render.output import Site
+from catalog.render.site import Site, per_site
 from catalog.support.frozen import Frozen
 
-KIND_NAMES = {
-    "model": ("Model", "Models"),
-    "source": ("Source", "Sources"),
-    "seed": ("Seed", "Seeds"),
-    "snapshot": ("Snapshot", "Snapshots"),
-    "exposure": ("Dashboard or app", "Dashboards and apps"),
-    "metric": ("Metric", "Metrics"),
-    "semantic_model": ("Semantic model", "Semantic models"),
-    "saved_query": ("Saved query", "Saved queries"),
-    "analysis": ("Analysis", "Analyses"),
-    "function": ("Function", "Functions"),
-    "macro": ("Macro", "Macros"),
-    "doc": ("Doc block", "Doc blocks"),
-}
 LAYER_COLOURS = 8
 
 
 def type_in_words(node: Node) -> str:
-    """As a search hit or a card in the explorer says it."""
-    if isinstance(node.details, ExposureDetails):
-        return node.details.type or "dashboard"
-    return "doc block" if node.kind == "doc" else node.kind.replace("_", " ")
+    """Names a node's type, for a search hit or a card in the explorer."""
+    own_type = node.details.type if isinstance(node.details, ExposureDetails) else ""
+    return own_type or node.traits.noun or node.traits.label.lower()
 
 
 class Link(Frozen, frozen=True):
@@ -72,7 +57,7 @@ class Links:
         title = node.title
         if self._titles[node.is_table or node.kind, title] > 1:
             is_imported = self._has_many_projects and node.project != node.package
-            title += f" ({node.project}: {node.package})" if is_imported else f" ({node.package})"
+            title += f" ({node.project}: {node.package})" if is_imported else f" ({node.package or 'outside dbt'})"
         link = NodeLink(title, node_page(node_id), node.kind, node.layer, self.colour(node.layer), node.health.status)
         return self._made.setdefault(node_id, link)
 
@@ -92,6 +77,6 @@ class Links:
         return column_anchors(column.name for column in self._nodes[node_id].columns)
 
 
-@lru_cache(maxsize=1)
+@per_site
 def links_of(site: Site) -> Links:
     return Links(site)

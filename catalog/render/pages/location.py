@@ -1,15 +1,14 @@
 """The "In the warehouse" section of a table's page."""
 
 from collections import Counter
-from functools import lru_cache
 
 from catalog.enrich.warehouse.consoles import console_for
 from catalog.enrich.warehouse.drift import described_but_absent
 from catalog.enrich.warehouse.names import sample_query
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
-from catalog.render.output import Site
 from catalog.render.pages.relations import relation_page
+from catalog.render.site import Site, per_site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import listed
 
@@ -34,7 +33,7 @@ def location_of(site: Site, node: Node) -> Location | None:
     relation = node.relation
     if relation is None or not relation.quoted:
         return None
-    adapter = site.catalog.projects[node.project].adapter
+    adapter = site.catalog.project_of(node).adapter
     settings = site.settings.warehouse
     console = console_for(adapter, settings)
     facts = {"Stored as": relation.type}
@@ -68,7 +67,7 @@ def _notices(node: Node, findings: Counter[str], is_compared: bool) -> tuple[str
     return ()
 
 
-@lru_cache(maxsize=1)
+@per_site
 def _findings_by_node(site: Site) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = {}
     for finding in site.catalog.reconciliation.findings if site.catalog.reconciliation else ():
@@ -77,6 +76,6 @@ def _findings_by_node(site: Site) -> dict[str, Counter[str]]:
     return counts
 
 
-@lru_cache(maxsize=1)
+@per_site
 def _compared_ids(site: Site) -> frozenset[str]:
     return frozenset(site.catalog.reconciliation.compared_ids if site.catalog.reconciliation else ())

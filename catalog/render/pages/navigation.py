@@ -1,9 +1,9 @@
 """The links that are on every page. Their number does not grow with the project."""
 
 from catalog.model import addresses
-from catalog.render.output import Site
 from catalog.render.pages.facets import FACET_NAMES, groups_of
 from catalog.render.pages.links import Link
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 

@@ -1,13 +1,14 @@
 """What a node comes from and what uses it, down to the dashboards: as lists, and as a small drawing."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from itertools import islice
 
+from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
-from catalog.render.output import Site
+from catalog.query.descendants import Descendants
 from catalog.render.pages.drawing import Card, curve, fit, width_for
-from catalog.render.pages.links import KIND_NAMES, Capped, links_of
+from catalog.render.pages.links import Capped, links_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _MOST_LISTED = 40
@@ -37,55 +38,19 @@ class Neighbours(Frozen, frozen=True):
 
 def neighbours_of(site: Site, node: Node) -> Neighbours | None:
     links = links_of(site)
-    children = _macro_users(site).get(node.id, []) if node.kind == "macro" else site.graph.children(node.id)
+    children = site.query.users(node)
     if not (node.parents or children or node.hidden_parents or node.hidden_children):
         return None
     parents, users = links.capped(node.parents, _MOST_LISTED), links.capped(children, _MOST_LISTED)
-    metrics, dashboards = (downstream_of(site, kind).capped(node.id) for kind in ("metric", "exposure"))
-    is_drawn = node.kind != "macro" and (node.parents or children)
+    metrics, dashboards = _reached(site, site.query.metrics, node), _reached(site, site.query.dashboards, node)
+    is_drawn = node.is_in_graph and (node.parents or children)
     sketch = _sketch(site, node, parents, users, dashboards) if is_drawn else None
     return Neighbours(parents, users, node.hidden_parents, node.hidden_children, metrics, dashboards, sketch)
 
 
-class Downstream:
-    """The nodes of one kind that each node reaches. One bit for each keeps this linear in the graph."""
-
-    def __init__(self, site: Site, kind: str) -> None:
-        self._site = site
-        self._ids = [node.id for node in site.catalog.nodes.values() if node.kind == kind]
-        own = {id_: 1 << position for position, id_ in enumerate(self._ids)}
-        self._reached: dict[str, int] = {}
-        for id_ in reversed(site.graph.order) if own else ():
-            if bits := self._reached.get(id_, 0) | own.get(id_, 0):
-                for parent in site.catalog.nodes[id_].parents:
-                    self._reached[parent] = self._reached.get(parent, 0) | bits
-
-    def count(self, node_id: str) -> int:
-        return self._reached.get(node_id, 0).bit_count()
-
-    def capped(self, node_id: str) -> Capped:
-        shown = tuple(map(links_of(self._site).node, islice(self._members(node_id), _MOST_LISTED)))
-        return Capped(shown, self.count(node_id) - len(shown))
-
-    def _members(self, node_id: str) -> Iterator[str]:
-        bits = self._reached.get(node_id, 0)
-        while bits:
-            yield self._ids[(bits & -bits).bit_length() - 1]
-            bits &= bits - 1
-
-
-@lru_cache(maxsize=2)
-def downstream_of(site: Site, kind: str) -> Downstream:
-    return Downstream(site, kind)
-
-
-@lru_cache(maxsize=1)
-def _macro_users(site: Site) -> dict[str, list[str]]:
-    users: dict[str, list[str]] = {}
-    for node in site.catalog.nodes.values():
-        for macro in node.macros:
-            users.setdefault(macro, []).append(node.id)
-    return users
+def _reached(site: Site, descendants: Descendants, node: Node) -> Capped:
+    shown = tuple(map(links_of(site).node, islice(descendants.of(node.id), _MOST_LISTED)))
+    return Capped(shown, descendants.count(node.id) - len(shown))
 
 
 def _sketch(site: Site, node: Node, parents: Capped, children: Capped, dashboards: Capped) -> Sketch:
@@ -109,7 +74,7 @@ def _cards(stack: Capped, x: int, height: int, is_current: bool) -> Sequence[Car
     total = len(stack.links) + stack.more
     shown = stack.links[: _MOST_DRAWN - (total > _MOST_DRAWN)]
     notes = [
-        (link.layer or KIND_NAMES[link.kind][0]) + ("" if link.health in ("ok", "unknown") else f" · {link.health}")
+        (link.layer or KINDS[link.kind].label) + ("" if link.health in ("ok", "unknown") else f" · {link.health}")
         for link in shown
     ]
     width = width_for([link.title for link in shown] + notes)

@@ -1,22 +1,22 @@
 """The page of one node, of any kind."""
 
-from functools import lru_cache
 from urllib.parse import quote
 
 from catalog.model.addresses import explorer_page, node_page, node_stem
 from catalog.model.details import ExposureDetails, ModelDetails, SourceDetails
 from catalog.model.nodes import Node
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
 from catalog.render.pages.code import Listing, listing_of
 from catalog.render.pages.columns import ColumnRow, column_rows
 from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
 from catalog.render.pages.facts import Fact, Field, engineering_facts, field_groups, headline_facts
 from catalog.render.pages.joins import Joins, joins_of
-from catalog.render.pages.links import KIND_NAMES, Link, links_of
+from catalog.render.pages.links import Link, links_of
 from catalog.render.pages.location import Location, location_of
 from catalog.render.pages.neighbours import Neighbours, neighbours_of
 from catalog.render.pages.tree import open_levels
 from catalog.render.pages.trust import Trust, trust_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 
@@ -95,7 +95,7 @@ def _alias(node: Node) -> str:
 def _kind(node: Node) -> str:
     if isinstance(node.details, ExposureDetails) and node.details.type:
         return {"ml": "Machine learning"}.get(node.details.type, node.details.type.capitalize())
-    return "Python model" if node.code and node.code.language == "python" else KIND_NAMES[node.kind][0]
+    return "Python model" if node.code and node.code.language == "python" else node.traits.label
 
 
 def _is_web_address(url: str) -> bool:
@@ -111,7 +111,7 @@ def _notices(site: Site, node: Node) -> tuple[str, ...]:
             notices.append(
                 f"This model belongs to the project `{node.package}`, whose artifacts are not in this catalog."
             )
-    if node.hidden_parents and not node.code and site.settings.sql and node.kind in ("model", "snapshot", "analysis"):
+    if node.hidden_parents and not node.code and site.settings.sql and node.traits.is_select:
         notices.append("Its SQL is not shown, because it names tables that are not in this catalog.")
     return tuple(notices)
 
@@ -134,20 +134,15 @@ def _column_notes(node: Node) -> tuple[str, ...]:
 
 def _versions(site: Site, node: Node) -> tuple[str, tuple[Link, ...]]:
     """Its own label, and links to the other versions."""
-    if not isinstance(node.details, ModelDetails) or not node.details.version:
+    if not node.version:
         return "", ()
-    family = _families(site)[node.project, node.package, node.name]
-    return family[node.id], tuple(Link(label, node_page(id_)) for id_, label in family.items() if id_ != node.id)
+    others = (Link(_version_label(one), node_page(one.id)) for one in site.query.versions_of(node) if one.id != node.id)
+    return _version_label(node), tuple(others)
 
 
-@lru_cache(maxsize=1)
-def _families(site: Site) -> dict[tuple[str, str, str], dict[str, str]]:
-    families: dict[tuple[str, str, str], dict[str, str]] = {}
-    for node in site.catalog.nodes.values():
-        if isinstance(details := node.details, ModelDetails) and details.version:
-            label = f"v{details.version}" + (" (latest)" if details.version == details.latest_version else "")
-            families.setdefault((node.project, node.package, node.name), {})[node.id] = label
-    return families
+def _version_label(node: Node) -> str:
+    is_latest = isinstance(node.details, ModelDetails) and node.version == node.details.latest_version
+    return f"v{node.version} (latest)" if is_latest else f"v{node.version}"
 
 
 def _edit_url(site: Site, node: Node) -> str:

@@ -1,12 +1,9 @@
 """Where each column of a table comes from, in words, and whether it has a path to follow."""
 
-from functools import lru_cache
-
-from catalog.model.details import MetricDetails
 from catalog.model.lineage import Formula
 from catalog.model.nodes import Node
-from catalog.render.output import Site
 from catalog.render.pages.links import ColumnLink, Links
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _MOST_SOURCES = 6
@@ -62,31 +59,4 @@ def columns_with_paths(site: Site, node: Node, origins: dict[str, Origin]) -> se
     """Those that come from another column, or that something here may use."""
     names = {column.name for column in node.columns} if node.is_table else set()
     alone = {name for name in names if name not in origins or not origins[name].sources}
-    for child in map(site.catalog.nodes.__getitem__, site.graph.children(node.id)):
-        if not alone or child.kind == "exposure" or may_use_any_column(child):
-            return names
-        alone -= _columns_read(site, child.id).get(node.id, set())
-    return names - (alone - _behind_metrics(site).get(node.id, set()))
-
-
-def may_use_any_column(node: Node) -> bool:
-    return node.is_table and (node.lineage is None or node.lineage.may_hide_uses)
-
-
-@lru_cache(maxsize=64)  # A union of a thousand sources is asked once by each of them.
-def _columns_read(site: Site, node_id: str) -> dict[str, set[str]]:
-    read: dict[str, set[str]] = {}
-    lineage = site.catalog.nodes[node_id].lineage
-    for edge in lineage.edges if lineage else ():
-        if edge.kind != "mention":
-            read.setdefault(edge.from_id, set()).add(edge.from_column)
-    return read
-
-
-@lru_cache(maxsize=1)
-def _behind_metrics(site: Site) -> dict[str, set[str]]:
-    behind: dict[str, set[str]] = {}
-    for node in site.catalog.nodes.values():
-        for ref in node.details.columns if isinstance(node.details, MetricDetails) else ():
-            behind.setdefault(ref.node_id, set()).add(ref.column)
-    return behind
+    return names - site.query.unused(node.id, alone)

@@ -6,8 +6,9 @@ from datetime import UTC
 from catalog.model.addresses import RECONCILIATION
 from catalog.model.inventory import Finding, FindingKind, Reconciliation
 from catalog.render.exports.csv_format import to_csv
-from catalog.render.output import File, Page, Site
+from catalog.render.output import File, Page
 from catalog.render.pages.links import Link, links_of
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 CSV = "exports/reconciliation.csv"

@@ -7,7 +7,8 @@ from html import escape
 
 from catalog.model.addresses import node_page, root_from, segment
 from catalog.model.nodes import Node, Relation
-from catalog.render.output import File, Site
+from catalog.render.output import File
+from catalog.render.site import Site
 
 CHOICES_SHOWN = 50
 _LONGEST_PART = 200
@@ -38,7 +39,7 @@ def relation_files(site: Site) -> Iterator[File]:
 
 def _best(nodes: list[Node]) -> list[Node]:
     """What builds a table says more about it than a source that reads it, unless only their letter case agrees."""
-    builders = [node for node in nodes if node.kind != "source"]
+    builders = [node for node in nodes if node.traits.is_built]
     names = {node.relation.dotted for node in nodes if node.relation and node.relation.in_warehouse}
     return builders if builders and len(names) <= 1 else nodes
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.addresses import SENSITIVE
-from catalog.model.catalog import Catalog
-from catalog.model.column_graph import ColumnIndex
 from catalog.model.columns import ColumnRef, Sensitivity
 from catalog.model.nodes import Node
-from catalog.render.output import Page, Site
+from catalog.render.output import Page
 from catalog.render.pages.links import Capped, ColumnLink, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _TABLES_PER_PAGE = 50
@@ -70,7 +69,7 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
         for column in node.columns
         if column.sensitivity
     }
-    layers = catalog.layer_places()
+    layers = catalog.layer_positions()
     holders = [catalog.nodes[id_] for id_ in {ref.node_id for ref in found}]
     holders.sort(key=lambda node: (layers.get(node.layer, len(layers)), node.title, node.id))
     inherited = sum(mark.inherited for mark in found.values())
@@ -93,7 +92,7 @@ def _overview(site: Site, holders: list[Node]) -> Overview:
     labels = site.settings.lineage.sensitive
     marked = [node.id for node in site.catalog.tables() if marks(node.tags, node.meta, labels)]
     holding = {node.id for node in holders} | set(marked)
-    spots = _unseen_reads(site.catalog, holding)
+    spots = site.query.unseen_reads(holding)
     return Overview(
         links.capped(sorted({id_ for node in holders for id_ in _dashboards(site, node)}), _MOST_BLIND_SPOTS),
         tuple(
@@ -101,7 +100,7 @@ def _overview(site: Site, holders: list[Node]) -> Overview:
                 links.node(id_),
                 lineage.reason.replace("`", ""),
                 links.capped(spots[id_], _MOST_LINKS),
-                links.capped(sorted(site.graph.children(id_)), _MOST_LINKS),
+                links.capped(sorted(site.query.children(id_)), _MOST_LINKS),
             )
             for id_ in sorted(spots)[:_MOST_BLIND_SPOTS]
             if (lineage := nodes[id_].lineage)
@@ -111,28 +110,8 @@ def _overview(site: Site, holders: list[Node]) -> Overview:
     )
 
 
-def _unseen_reads(catalog: Catalog, holding: set[str]) -> dict[str, list[str]]:
-    """Each model that may take sensitive data where lineage cannot see, with the tables that it may take it from."""
-    index = ColumnIndex(catalog)
-    reads: dict[str, list[str]] = {}
-    # Past one gap, nothing says which columns are sensitive, so every later gap may hide some as well.
-    past_gap: set[str] = set()
-    pending = list(holding)
-    while pending:
-        id_ = pending.pop()
-        children = index.children.get(id_, [])
-        blind = [child for child in children if (lineage := catalog.nodes[child].lineage) and lineage.may_hide_uses]
-        blind += index.direct_readers(id_)
-        for reader in blind:
-            reads.setdefault(reader, []).append(id_)
-        reached = {*blind, *(children if id_ in past_gap else ())} - past_gap
-        past_gap |= reached
-        pending += reached
-    return {reader: sorted(set(tables)) for reader, tables in reads.items()}
-
-
 def _dashboards(site: Site, node: Node) -> list[str]:
-    return sorted(id_ for id_ in site.graph.children(node.id) if site.catalog.nodes[id_].kind == "exposure")
+    return sorted(dashboard.id for dashboard in site.query.dashboards_on(node.id))
 
 
 def _table(site: Site, node: Node, found: dict[ColumnRef, Sensitivity]) -> SensitiveTable:

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from catalog.model.addresses import facet_page, index_page
-from catalog.render.output import File, Site, data_file
+from catalog.model.kinds import KINDS, RANKS
+from catalog.render.output import File, data_file
 from catalog.render.pages.facets import folder_trail, groups_of, schema_trail
 from catalog.render.pages.links import links_of
+from catalog.render.site import Site
 
 _MOST_ENTRIES = 150
-_MAIN_KINDS = ("model", "source", "seed", "snapshot", "exposure", "metric")
-"""Branches come in this order, by the first kind that they hold. Those with none are for engineers, and come last."""
+_MINOR = len(KINDS)
+"""Branches come in the order of the first kind that they hold. Those with only minor kinds come last."""
 Trail = tuple[str, ...]
 
 
@@ -32,19 +34,17 @@ def tree_files(site: Site) -> Iterator[File]:
         leaves: dict[Trail, list[tuple[str, ...]]] = {}
         for node in (node for nodes in groups_of(site)[facet].values() for node in nodes):
             trail = folder_trail(site.catalog, node) if facet == "folder" else schema_trail(node)
-            rank = _MAIN_KINDS.index(node.kind) if node.kind in _MAIN_KINDS else len(_MAIN_KINDS)
+            rank = RANKS[node.kind] if node.traits.is_main else _MINOR
             for depth, name in enumerate(trail):
                 ranks = branches[trail[:depth]]
                 ranks[name] = min(rank, ranks.get(name, rank))
                 branches.setdefault(trail[: depth + 1], {})
             link = links.node(node.id)
             title = node.relation.name if facet == "schema" and node.relation else link.title
-            leaves.setdefault(trail, []).append(
-                (node.name if node.kind == "source" else title, "", link.path, link.colour)
-            )
+            leaves.setdefault(trail, []).append((node.name if node.is_loaded else title, "", link.path, link.colour))
         for trail, ranks in branches.items():
             entries = [
-                (name, _level(facet, (*trail, name)), "", "minor" if rank == len(_MAIN_KINDS) else "")
+                (name, _level(facet, (*trail, name)), "", "minor" if rank == _MINOR else "")
                 for rank, name in sorted((rank, name) for name, rank in ranks.items())
             ] + leaves.get(trail, [])
             value = separator.join(trail)

@@ -1,4 +1,4 @@
-"""Can I trust it? The line and the section on a node's page. Times and counts are left to catalog.health.run_data."""
+"""Can I trust it? The line and the section on a node's page. Times and counts are left to catalog.render.run_data."""
 
 from collections import Counter
 
@@ -8,9 +8,9 @@ from catalog.enrich.health.wording import limit
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Code, Node
 from catalog.model.tests import Test
-from catalog.render.output import Site
 from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.run_data import key_of, listed_tests, short_key
+from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import listed
 
@@ -84,9 +84,9 @@ class Trust(Frozen, frozen=True):
 
 def trust_of(site: Site, node: Node) -> Trust | None:
     health, history, relation, links = node.health, site.catalog.history, node.relation, links_of(site)
-    if not node.is_in_graph or (node.kind == "analysis" and health.status == "unknown"):
+    if not node.is_in_graph or (node.traits.is_select and not node.is_table and health.status == "unknown"):
         return None
-    tests = site.tests_by_table.get(node.id, [])
+    tests = site.query.tests_of(node.id)
     rows = tuple(_test_row(site, node, test) for test in listed_tests(tests))
     counts = Counter[str](test.status for test in tests)
     path = _path(site, node)
@@ -102,7 +102,7 @@ def trust_of(site: Site, node: Node) -> Trust | None:
         steps_left_out=max(0, health.steps - 1 - len(path)),
         columns_at_risk=tuple(_column(site, node, name) for name in health.columns_at_risk[:_COLUMNS_IN_VIEW]),
         more_columns_at_risk=max(0, len(health.columns_at_risk) - _COLUMNS_IN_VIEW),
-        run=_RUN_WORDS[node.result.status] if node.result and (node.is_table or node.kind == "function") else None,
+        run=_RUN_WORDS[node.result.status] if node.result and (node.is_table or node.traits.is_built) else None,
         freshness=freshness_words(node),
         expectation=expectation(node),
         has_size=relation is not None and (relation.row_count, relation.size_bytes) != (None, None),

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from catalog.render.output import File, Site, data_file
+from catalog.render.output import File, data_file
 from catalog.render.search import entries, refs
 from catalog.render.search.postings import posting_lists
 from catalog.render.search.words import LONGEST_TERM, STOP_WORDS
 from catalog.render.shards import sharded
+from catalog.render.site import Site
 
 
 def search_files(site: Site) -> Iterator[File]:

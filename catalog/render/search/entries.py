@@ -1,7 +1,7 @@
 """What can be found: each thing with the terms that find it and the card that shows it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ from catalog.model.addresses import column_anchors, node_stem
 from catalog.model.catalog import Catalog
 from catalog.model.details import ModelDetails, SourceDetails
 from catalog.model.nodes import Node
-from catalog.render.output import Guide, Site
 from catalog.render.pages.links import links_of, type_in_words
 from catalog.render.search import refs
 from catalog.render.search.words import STOP_WORDS, fold, name_words, squash, words
+from catalog.render.site import Guide, Site
 from catalog.support.markdown import to_plain
 
 CARD_TEXT = 1500
@@ -50,7 +50,7 @@ class Use(NamedTuple):
 
 def node_entries(site: Site, maker: refs.RefMaker) -> Iterator[Entry]:
     catalog, links = site.catalog, links_of(site)
-    layers = catalog.layer_places()
+    layers = catalog.layer_positions()
     distances = refs.layer_distances(catalog.layers)
     repeats = _repeated_doc_blocks(catalog)
     for node in catalog.nodes.values():
@@ -99,15 +99,14 @@ def guide_entries(guides: Sequence[Guide], maker: refs.RefMaker) -> Iterator[Ent
 def column_uses(site: Site) -> dict[str, list[Use]]:
     """The tables of each column name, best first."""
     catalog, links = site.catalog, links_of(site)
-    layers = catalog.layer_places()
+    layers = catalog.layer_positions()
     distances = refs.layer_distances(catalog.layers)
-    children = Counter(parent for node in catalog.nodes.values() for parent in node.parents)
     uses = defaultdict(list)
     for node in catalog.tables():
         if not node.listed:
             continue
         stem, layer, title = node_stem(node.id), layers.get(node.layer, -1), links.node(node.id).title
-        distance, neglect = _distance(node, distances), -children[node.id]
+        distance, neglect = _distance(node, distances), -len(site.query.children(node.id))
         obvious = (stem, layer) if stem.endswith(f"/{title}") else None
         anchors = column_anchors(column.name for column in node.columns)
         for column in node.columns:

@@ -7,6 +7,7 @@ same column keeps that column's length and hash, and adds three characters.
 from collections.abc import Sequence
 from zlib import crc32
 
+from catalog.model.kinds import group_of
 from catalog.read.layers import OTHER
 
 DIGITS = "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz"
@@ -26,9 +27,8 @@ def layer_distances(layers: Sequence[str]) -> dict[str, int]:
 
 
 def node_rank(kind: str, distance: int) -> int:
-    if kind in ("model", "source", "seed", "snapshot"):
-        return distance + 2 if distance else 0
-    return _KINDS.index({"metric": "metric", "exposure": "dashboard"}.get(kind, "other"))
+    group = group_of(kind)
+    return distance + 2 if group == "table" and distance else _KINDS.index(group)
 
 
 def column_rank(is_undescribed: bool, distance: int) -> int:

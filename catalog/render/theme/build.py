@@ -9,11 +9,12 @@ from pathlib import Path
 from mkdocs.commands.build import build
 from mkdocs.config.defaults import MkDocsConfig
 
-from catalog.render.output import File, Guide, Site
+from catalog.render.output import File
+from catalog.render.site import Guide, Site
 from catalog.render.theme.frame import Frame
 from catalog.render.theme.hooks import Hooks
 from catalog.settings.config_file import PLUGIN, plugins_of, read_config
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import Frozen
 from catalog.support.reporter import Reporter
@@ -28,13 +29,13 @@ class BuiltTheme(Frozen, frozen=True):
     guides: tuple[Guide, ...]
 
 
-def build_theme(site: Site, run: Run, out: Path) -> BuiltTheme:
-    with tempfile.TemporaryDirectory(prefix="catalog-") as scratch, _warnings_to(run.reporter) as errors:
-        config = _config(site, run.config_file, Path(scratch))
+def build_theme(site: Site, setup: Setup, out: Path) -> BuiltTheme:
+    with tempfile.TemporaryDirectory(prefix="catalog-") as scratch, _warnings_to(setup.reporter) as errors:
+        config = _config(site, setup.config_file, Path(scratch))
         if out.resolve().is_relative_to(Path(config.docs_dir).resolve()):
             raise CatalogError(
                 f"Will not build into {out}: the next build would take it for hand-written pages in {config.docs_dir}. "
-                f"Choose another folder with --out, or set another docs_dir in {run.config_file}."
+                f"Choose another folder with --out, or set another docs_dir in {setup.config_file}."
             )
         hooks = config.plugins[PLUGIN] = Hooks()
         hooks.site = site
@@ -43,12 +44,12 @@ def build_theme(site: Site, run: Run, out: Path) -> BuiltTheme:
             build(config)
         except Exception as error:
             # The user's own hooks, plugins and theme run in here, and may raise anything.
-            if not run.config_file or isinstance(error, CatalogError) or getattr(error, "errno", None):
+            if not setup.config_file or isinstance(error, CatalogError) or getattr(error, "errno", None):
                 raise
             is_encoding = isinstance(error, UnicodeDecodeError)
             fix = "Save that file as UTF-8." if is_encoding else "Check its pages, theme, plugins and hooks."
             cause = errors[-1] if errors else f"{type(error).__name__}: {error}"
-            raise CatalogError(f"{run.config_file}: MkDocs stopped. {cause.rstrip('.')}. {fix}") from error
+            raise CatalogError(f"{setup.config_file}: MkDocs stopped. {cause.rstrip('.')}. {fix}") from error
         finally:
             config.plugins.on_shutdown()
         return BuiltTheme(hooks.frame, tuple(files_in(Path(config.site_dir))), tuple(hooks.guides))

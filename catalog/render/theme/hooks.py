@@ -16,6 +16,7 @@ from catalog.audience.links import Linker
 from catalog.model.addresses import GUEST_HOME, HOME, markdown_path, root_from
 from catalog.render import output
 from catalog.render.pages.navigation import navigation_of
+from catalog.render.site import Guide, Site
 from catalog.render.templating import TEMPLATES, render_html
 from catalog.render.theme import frame, guides
 from catalog.render.theme.assets import bundles
@@ -26,10 +27,10 @@ _DISPLACED_HOME = ("about.html", "introduction.html", "about-this-site.html")
 class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     """Gives the frame for the catalog's pages. Unless the catalog is a guest in a user's site, it sets the theme."""
 
-    site: output.Site
+    site: Site
     is_guest = False
     frame: frame.Frame
-    guides: list[output.Guide]
+    guides: list[Guide]
 
     @cached_property
     def _bundles(self) -> dict[str, output.File]:

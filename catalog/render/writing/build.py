@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from catalog.model.addresses import segment
-from catalog.render.output import Site
+from catalog.render.site import Site
 from catalog.render.templating import PACKAGE, TEMPLATES, forget_templates
 from catalog.render.theme.build import build_theme
 from catalog.render.writing.outputs import outputs_of
@@ -12,19 +12,19 @@ from catalog.render.writing.parallel import write_all
 from catalog.render.writing.record import FORMAT, SiteRecord, read_record, write_record
 from catalog.render.writing.staging import staged
 from catalog.render.writing.writer import Rendered, Writer, Written
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.cache import fingerprint, source_fingerprint
 from catalog.support.errors import CatalogError
 
 
-def build_site(site: Site, out: Path, run: Run) -> Written:
-    run.reporter.progress("Preparing the theme")
-    theme = build_theme(site, run, out)
+def build_site(site: Site, out: Path, setup: Setup) -> Written:
+    setup.reporter.progress("Preparing the theme")
+    theme = build_theme(site, setup, out)
     site = replace(site, guides=theme.guides)
     templates = site.settings.templates
     sources = source_fingerprint(PACKAGE, TEMPLATES, *([Path(templates)] if templates else []))
     cache_name = f"pages-{segment(site.audience or 'all')}"
-    with staged(out, run.reporter) as folder:
+    with staged(out, setup.reporter) as folder:
         last = read_record(out)
         writer = Writer(
             str(folder),
@@ -33,27 +33,27 @@ def build_site(site: Site, out: Path, run: Run) -> Written:
             version=fingerprint((sources, theme.frame)),
             last_folder=str(out),
             last_hashes=last.files if last else {},
-            last_rendered=run.cache.load(cache_name, Rendered) or {},
+            last_rendered=setup.cache.load(cache_name, Rendered) or {},
         )
         written = writer.write(theme.files)
-        written.add(write_catalog(site, writer, run))
+        written.add(write_catalog(site, writer, setup))
         record_site(site, folder, written.hashes)
-    run.cache.save(cache_name, written.rendered)
+    setup.cache.save(cache_name, written.rendered)
     return written
 
 
-def write_catalog(site: Site, writer: Writer, run: Run) -> Written:
+def write_catalog(site: Site, writer: Writer, setup: Setup) -> Written:
     """Everything but the theme's files and the hand-written pages."""
     forget_templates()
     try:
-        written = write_all(site, outputs_of(site), writer, run.reporter)
+        written = write_all(site, outputs_of(site), writer, setup.reporter)
     except FileExistsError as error:
         path = Path(error.filename).relative_to(writer.folder).as_posix()
         raise CatalogError(
             f"A file in docs_dir would become {path}, which is one of the catalog's own files. Rename or move it."
         ) from error
     for warning in sorted(written.warnings):
-        run.reporter.warn(warning)
+        setup.reporter.warn(warning)
     return written
 
 

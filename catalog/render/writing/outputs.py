@@ -7,7 +7,7 @@ from catalog.model.addresses import node_page, node_stem
 from catalog.render.explorer import explorer_files
 from catalog.render.exports.csv_files import columns_csv, csv_files
 from catalog.render.exports.workbook import workbook_files
-from catalog.render.output import File, Output, Page, Site
+from catalog.render.output import File, Output, Page
 from catalog.render.pages.diagram import diagram_pages
 from catalog.render.pages.downloads import downloads_page
 from catalog.render.pages.explorer import explorer_page
@@ -23,6 +23,7 @@ from catalog.render.pages.sensitive import sensitive_pages
 from catalog.render.pages.tree import tree_files
 from catalog.render.run_data import run_files
 from catalog.render.search import search_files
+from catalog.render.site import Site
 from catalog.render.writing.stand_in import FATAL, stand_in
 
 _NODES_PER_TASK = 50

@@ -5,7 +5,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.sharedctypes import Synchronized
 from typing import Any
 
-from catalog.render.output import Output, Site
+from catalog.render.output import Output
+from catalog.render.site import Site
 from catalog.render.writing.stand_in import FATAL
 from catalog.render.writing.writer import Writer, Written
 from catalog.support import workers

@@ -2,21 +2,20 @@
 
 from collections import Counter
 
-from catalog.render.output import Site
+from catalog.model.kinds import KINDS
+from catalog.render.site import Site
 from catalog.render.writing.writer import Written
 from catalog.support.wording import counted
-
-_COUNTED = ("model", "source", "seed", "snapshot", "metric", "exposure")
 
 
 def summary_of(site: Site, written: Written, warnings: int, seconds: float) -> str:
     nodes = site.catalog.nodes.values()
-    kinds = Counter(node.kind for node in nodes)
-    contents = [counted(kinds[kind], kind) for kind in _COUNTED if kinds[kind]]  # type: ignore[index]
+    kinds = Counter[str](node.kind for node in nodes)
+    contents = [counted(kinds[kind], kind) for kind, traits in KINDS.items() if traits.is_main and kinds[kind]]
     lines = [f"{site.title}: {', '.join(contents) or 'no tables'}"]
     tallies = {
         "Tests": Counter[str](test.status for test in site.catalog.tests.values()),
-        "Column lineage": Counter[str](node.lineage.status for node in nodes if node.lineage and node.kind != "source"),
+        "Column lineage": Counter[str](node.lineage.status for node in nodes if node.lineage and node.is_derived),
     }
     for label, tally in tallies.items():
         if tally:

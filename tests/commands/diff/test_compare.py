@@ -9,7 +9,7 @@ from catalog.commands.diff.compare import compare
 from catalog.commands.diff.formats import MAX_BYTES, as_markdown, quoted
 from catalog.commands.diff.sides import comparable
 from catalog.commands.diff.tokens import same_template
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.markdown import to_html
 from tests.fixtures.artifacts import (
     data_test,
@@ -37,7 +37,7 @@ def child(name, sql, parent, **fields):
 
 
 def changes(old, new):
-    run = Run()
+    run = Setup()
     return compare(*comparable(read(RAW, *old), read(RAW, *new), run), run.settings.lineage)
 
 

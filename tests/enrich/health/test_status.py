@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from catalog.enrich.health import add_health, hide_causes
 from catalog.model.catalog import Catalog
-from catalog.model.graph import Graph
 from catalog.model.lineage import ColumnEdge, Lineage
 from catalog.model.nodes import Node
 from catalog.model.results import Result
@@ -132,7 +131,7 @@ def test_a_hidden_cause_keeps_the_status_and_loses_the_name():
 def test_risk_and_reach_agree_with_a_search_from_each_node_even_on_cycles(edges, failing):
     parents = {id_: [parent for parent, child in sorted(edges) if child == id_ != parent] for id_ in range(10)}
     catalog = add_health(graph_catalog(parents, failing))
-    graph = Graph(catalog)
+    graph = catalog.graph
     below = {str(id_): nx.descendants(graph.digraph, str(id_)) for id_ in failing}
     at_risk = {id_: node.health for id_, node in catalog.nodes.items() if node.health.status == "at risk"}
     assert at_risk.keys() == set().union(*below.values()) - below.keys()
@@ -147,18 +146,18 @@ def test_risk_and_reach_agree_with_a_search_from_each_node_even_on_cycles(edges,
 def test_reach_names_a_few_dashboards_and_counts_them_all():
     parents = {0: [], 1: [0]} | {id_: [0, 1] for id_ in range(2, 10)}
     catalog = graph_catalog(parents, kinds=dict.fromkeys(range(2, 10), "exposure"))
-    reach = reach_of(catalog, Graph(catalog), {"0"})["0"]
+    reach = reach_of(catalog, {"0"})["0"]
     assert (reach.nodes, reach.dashboards, reach.dashboard_ids) == (9, 8, ("2", "3", "4", "5", "6"))
 
 
 def test_a_deep_chain_in_which_everything_fails():
     catalog = add_health(graph_catalog({id_: [id_ - 1] * (id_ > 0) for id_ in range(3_000)}, range(3_000)))
-    assert [problem.reach.nodes for problem in problems(catalog, Graph(catalog))] == list(range(2_999, -1, -1))
+    assert [problem.reach.nodes for problem in problems(catalog)] == list(range(2_999, -1, -1))
 
 
 def test_the_critical_path_is_the_longest_chain_and_not_the_slowest_model():
     catalog = graph_catalog({0: [], 1: [0], 2: [], 3: [1, 2]}, seconds={0: 4, 1: 4, 2: 7, 3: 1})
-    assert [node.id for node in critical_path(catalog, Graph(catalog))] == ["0", "1", "3"]
+    assert [node.id for node in critical_path(catalog)] == ["0", "1", "3"]
 
 
 def test_coverage_counts_the_projects_own_models():
@@ -166,6 +165,6 @@ def test_coverage_counts_the_projects_own_models():
     catalog = read(
         good, model("bare", columns=["id"]), stub("theirs", "other"), source("raw"), data_test("unique", good)
     )
-    found = coverage(catalog.nodes.values(), catalog.tests_by_table())
+    found = coverage(catalog.nodes.values(), catalog.tests_by_table)
     assert found.described_columns == Share(1, 3)
     assert found.described == found.tested == found.owned == Share(1, 2)

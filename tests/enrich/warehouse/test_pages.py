@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from catalog.enrich.warehouse import add_reconciliation, add_warehouse
 from catalog.model.nodes import Relation
-from catalog.render.output import Site
 from catalog.render.pages import reconciliation
 from catalog.render.pages.location import location_of
 from catalog.render.pages.relations import relation_files, relation_page
+from catalog.render.site import Site
 from catalog.render.templating import render_html, render_markdown
 from catalog.settings import Settings
 from catalog.settings.warehouse import WarehouseSettings

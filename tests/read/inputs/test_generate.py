@@ -6,14 +6,14 @@ import pytest
 
 from catalog.read import read_catalog
 from catalog.settings import Settings
-from catalog.settings.setup import Run
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from tests.fixtures import artifacts as dbt
 from tests.fixtures.demo import PROGRAMS
 
 
 def generate(place, *arguments):
-    return read_catalog(Run(Settings(inputs=(str(place),)), generate=arguments))
+    return read_catalog(Setup(Settings(inputs=(str(place),)), generate=arguments))
 
 
 def contents(folder):

@@ -1,7 +1,7 @@
 from catalog.model.health import Health
 from catalog.model.lineage import ColumnEdge, Formula, Lineage
 from catalog.render.explorer import explorer_files
-from catalog.render.output import Site
+from catalog.render.site import Site
 from catalog.settings import Settings
 from catalog.support.frozen import replace
 from tests.fixtures.artifacts import exposure, macro, model, read, source

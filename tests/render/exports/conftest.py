@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.render.output import Site
+from catalog.render.site import Site
 from catalog.settings import Settings
 from catalog.settings.exports import ExportSettings
 from tests.fixtures.artifacts import read

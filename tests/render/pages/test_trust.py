@@ -8,9 +8,9 @@ import pytest
 from catalog.cli import main
 from catalog.enrich.health import add_health
 from catalog.enrich.history import add_history
-from catalog.render.output import Site
 from catalog.render.pages.health import health_pages
 from catalog.render.pages.trust import trust_of
+from catalog.render.site import Site
 from catalog.render.templating import render_html, render_markdown
 from catalog.settings import Settings
 from catalog.support.reporter import Reporter

@@ -1,8 +1,8 @@
 import pytest
 
-from catalog.render.output import Guide, Site
 from catalog.render.search import postings, refs, search_files
 from catalog.render.search.words import name_words, squash, words
+from catalog.render.site import Guide, Site
 from catalog.settings import Settings
 from catalog.support.frozen import replace
 from tests.fixtures.artifacts import doc, model, read

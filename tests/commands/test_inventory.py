@@ -6,9 +6,9 @@ import socket
 import psycopg
 import pytest
 
+from catalog.commands.inventory import take_inventory
+from catalog.commands.inventory.connection import connect
 from catalog.enrich.warehouse.inventory_file import read_inventory
-from catalog.enrich.warehouse.live import take_inventory
-from catalog.enrich.warehouse.live.connection import connect
 from catalog.support.errors import CatalogError
 
 READER_PASSWORD = "p@ss/w0rd-of-the-reader"

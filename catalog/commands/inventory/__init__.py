@@ -1,16 +1,24 @@
-"""Read a live Postgres or Redshift: read-only, and from its system catalogs alone."""
+"""`catalog inventory`: reads a live Postgres or Redshift: read-only, and from its system catalogs alone."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 
-from catalog.enrich.warehouse.live import postgres, redshift
-from catalog.enrich.warehouse.live.connection import Query, connect
+from catalog.commands.inventory import postgres, redshift
+from catalog.commands.inventory.connection import Query, connect
+from catalog.enrich.warehouse.inventory_file import write_inventory
 from catalog.model.inventory import Inventory, LiveRelation
 from catalog.support.errors import CatalogError
 
 
+def save_inventory(out: Path, databases: Sequence[str], schemas: Sequence[str]) -> Inventory:
+    inventory = take_inventory(databases, schemas)
+    write_inventory(inventory, out)
+    return inventory
+
+
 def take_inventory(databases: Sequence[str] = (), schemas: Sequence[str] = ()) -> Inventory:
-    """Of the connection's own database unless others are named, and of all its schemas unless some are."""
+    """Lists the tables of the connection's own database unless others are named, in all schemas unless some are."""
     taken_at = datetime.now(UTC).replace(microsecond=0)
     with connect() as query:
         [(version, current)] = query("select version(), current_database()")

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from catalog.enrich.warehouse.live.connection import Query
+from catalog.commands.inventory.connection import Query
 from catalog.model.inventory import LiveColumn, LiveRelation
 
 _TYPES = {"r": "table", "v": "view", "m": "materialized view", "p": "partitioned table", "f": "foreign table"}

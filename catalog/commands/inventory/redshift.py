@@ -6,7 +6,7 @@ Each query reads one view and filters it by a plain value, since some of them ca
 import re
 from collections import defaultdict
 
-from catalog.enrich.warehouse.live.connection import Query
+from catalog.commands.inventory.connection import Query
 from catalog.model.inventory import LiveColumn, LiveRelation
 from catalog.support.errors import CatalogError
 

@@ -1,0 +1,31 @@
+"""`catalog record`: adds a run to the history, and deletes old ones."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from catalog import pipeline
+from catalog.enrich.history.files import RunFile
+from catalog.settings.setup import Setup
+from catalog.support.wording import counted
+
+
+def record_runs(setup: Setup, *, keep_days: int | None, rebuild: bool) -> Iterator[str]:
+    """Saves each project's run, and says what it did as it goes."""
+    pipeline.check_history(setup)
+    for recording in pipeline.open_histories(pipeline.read(setup), setup, rebuild=rebuild):
+        archive = recording.archive
+        archive.save()
+        runs = sum(isinstance(file, RunFile) for file in recording.new)
+        news = [counted(runs, "run")] if runs else []
+        if len(recording.new) > runs:
+            news.append("the warehouse's columns")
+        yield f"Recorded {' and '.join(news) or 'nothing new'} in {archive.place}."
+        if not recording.project.invocations:
+            setup.reporter.warn(
+                f"{recording.project.name} has no results to record. Record after `dbt build`, `dbt test` or "
+                "`dbt source freshness` and before `dbt docs generate`, or pass --results."
+            )
+        if keep_days:
+            deleted = archive.delete_older_than(timedelta(days=keep_days))
+            archive.save()
+            yield f"Deleted {counted(deleted, 'old file')}."
