@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from catalog.model.addresses import HOME
-from catalog.model.catalog import Catalog
+from catalog.model.catalog import PublishedCatalog
 from catalog.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Edition:
-    catalog: Catalog
+    catalog: PublishedCatalog
     settings: Settings
     """With the audience's own options applied."""
     title: str

@@ -1,4 +1,4 @@
-"""The catalog: all that any output sees."""
+"""The catalog, which passes through every stage, and its published form."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -12,36 +12,37 @@ from catalog.model.graph import Graph
 from catalog.model.history import History
 from catalog.model.inventory import Reconciliation
 from catalog.model.nodes import Node
+from catalog.model.privacy import Key, Private, Prose, Public
 from catalog.model.results import Invocation
 from catalog.model.tests import Test
 from catalog.support.frozen import Frozen, replace
 
 
 class Artifact(Frozen, frozen=True):
-    name: str
+    name: Key[str]
     """Such as `manifest.json`."""
-    generated_at: datetime | None
-    note: str = ""
+    generated_at: Public[datetime | None]
+    note: Public[str] = ""
     """Why it was not used, if it was not."""
 
 
 class Project(Frozen, frozen=True):
-    name: str
+    name: Key[str]
     """The dbt project's name, or the NAME of `NAME=INPUT`."""
-    root_package: str
-    adapter: str = ""
-    dbt_version: str = ""
-    overview: str = ""
-    package_overviews: Mapping[str, str] = {}
-    artifacts: tuple[Artifact, ...] = ()
-    invocations: tuple[Invocation, ...] = ()
-    """The runs that results came from, for the history. Emptied before any output."""
-    target: str = ""
-    """The target of the newest dbt command that named one, even one that only compiled. Emptied before any output."""
-    selectors: Mapping[str, object] = {}
-    """The manifest's copy of selectors.yml, by name. Emptied before any output."""
-    folder: str = ""
-    """The dbt project on this machine, if known, for images and selectors.yml. Emptied before any output."""
+    root_package: Key[str]
+    adapter: Public[str] = ""
+    dbt_version: Public[str] = ""
+    overview: Prose[str] = ""
+    package_overviews: Prose[Mapping[str, str]] = {}
+    artifacts: Public[tuple[Artifact, ...]] = ()
+    invocations: Private[tuple[Invocation, ...]] = ()
+    """The runs that results came from, for the history."""
+    target: Private[str] = ""
+    """The target of the newest dbt command that named one, even one that only compiled."""
+    selectors: Private[Mapping[str, object]] = {}
+    """The manifest's copy of selectors.yml, by name."""
+    folder: Private[str] = ""
+    """The dbt project on this machine, if known, for images and selectors.yml."""
 
 
 class MacroSource(Frozen, frozen=True):
@@ -55,16 +56,16 @@ _NO_PROJECT = Project("", "")
 class Catalog(Struct, frozen=True, dict=True):
     """Its graphs and look-ups are made on first use, and kept."""
 
-    projects: Mapping[str, Project]
-    nodes: Mapping[str, Node]
+    projects: Key[Mapping[str, Project]]
+    nodes: Key[Mapping[str, Node]]
     """By id, in the order of their ids."""
-    tests: Mapping[str, Test] = {}
-    layers: tuple[str, ...] = ()
+    tests: Key[Mapping[str, Test]] = {}
+    layers: Key[tuple[str, ...]] = ()
     """From raw data to what people use."""
-    macro_sources: Mapping[str, MacroSource] = {}
-    """Every macro that a node or test reaches, from any package. Emptied before any output."""
-    history: History | None = None
-    reconciliation: Reconciliation | None = None
+    macro_sources: Private[Mapping[str, MacroSource]] = {}
+    """Every macro that a node or test reaches, from any package."""
+    history: Public[History | None] = None
+    reconciliation: Public[Reconciliation | None] = None
 
     def tables(self) -> Iterator[Node]:
         return (node for node in self.nodes.values() if node.is_table)
@@ -126,3 +127,7 @@ class Catalog(Struct, frozen=True, dict=True):
         if "graph" in vars(self):
             vars(other)["graph"] = self.graph
         return other
+
+
+class PublishedCatalog(Catalog, frozen=True):
+    """A catalog that has been redacted. Only `make_publishable` makes one, and it is all that any output sees."""

@@ -3,42 +3,43 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from catalog.model.privacy import Key, Prose, Public
 from catalog.support.frozen import Frozen
 
 Meta = Mapping[str, object]
 
 
 class ColumnRef(Frozen, frozen=True, order=True):
-    node_id: str
-    column: str
+    node_id: Key[str]
+    column: Key[str]
 
 
 class Sensitivity(Frozen, frozen=True):
-    labels: tuple[str, ...]
+    labels: Key[tuple[str, ...]]
     """The tags and meta keys that marked it, such as `pii`."""
-    inherited: bool = False
-    via: ColumnRef | None = None
+    inherited: Public[bool] = False
+    via: Public[ColumnRef | None] = None
     """One step back on a shortest path to a marked column. None on that column, or where the step is hidden."""
 
 
 class Column(Frozen, frozen=True):
-    name: str
+    name: Public[str]
     """Unique in its node and the key that tests and edges use. Spelt as the warehouse does, where that is known."""
-    data_type: str = ""
-    description: str = ""
-    description_kind: Literal["own", "inherited", "comment"] = "own"
-    description_from: ColumnRef | None = None
-    comment: str = ""
+    data_type: Public[str] = ""
+    description: Prose[str] = ""
+    description_kind: Public[Literal["own", "inherited", "comment"]] = "own"
+    description_from: Public[ColumnRef | None] = None
+    comment: Prose[str] = ""
     """The comment in the warehouse."""
-    tags: tuple[str, ...] = ()
-    meta: Meta = {}
-    declared: bool = False
+    tags: Public[tuple[str, ...]] = ()
+    meta: Prose[Meta] = {}
+    declared: Public[bool] = False
     """Listed in YAML."""
-    in_warehouse: bool | None = None
+    in_warehouse: Public[bool | None] = None
     """Listed in catalog.json. None when the node has no entry there."""
-    parent: str = ""
+    parent: Public[str] = ""
     """For a nested field such as `address.city`, the name of the column that holds it."""
-    sensitivity: Sensitivity | None = None
+    sensitivity: Public[Sensitivity | None] = None
 
 
 _QUOTES = {'"': '"', "`": "`", "[": "]", "'": "'"}

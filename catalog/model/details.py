@@ -1,6 +1,7 @@
 """What only one kind of node has."""
 
 from catalog.model.columns import ColumnRef
+from catalog.model.privacy import Location, NamesOrSql, Prose, Public, Sql
 from catalog.support.frozen import Frozen
 
 
@@ -9,83 +10,83 @@ class _Details(Frozen, frozen=True, tag_field="kind"):
 
 
 class ModelDetails(_Details, frozen=True, tag="model"):
-    access: str = ""
-    version: str = ""
-    latest_version: str = ""
-    contract_enforced: bool = False
-    deprecation_date: str = ""
-    is_stub: bool = False
+    access: Public[str] = ""
+    version: Public[str] = ""
+    latest_version: Public[str] = ""
+    contract_enforced: Public[bool] = False
+    deprecation_date: Public[str] = ""
+    is_stub: Public[bool] = False
     """Another project's model, of which this manifest knows little but the name."""
 
 
 class SourceDetails(_Details, frozen=True, tag="source"):
-    source_name: str
-    source_description: str = ""
-    loader: str = ""
-    loaded_at_field: str = ""
-    warn_after_seconds: int | None = None
-    error_after_seconds: int | None = None
-    external_location: str = ""
+    source_name: Public[str]
+    source_description: Prose[str] = ""
+    loader: Public[str] = ""
+    loaded_at_field: NamesOrSql[str] = ""
+    warn_after_seconds: Public[int | None] = None
+    error_after_seconds: Public[int | None] = None
+    external_location: Location[str] = ""
 
 
 class SnapshotDetails(_Details, frozen=True, tag="snapshot"):
-    strategy: str = ""
-    updated_at: str = ""
-    check_columns: tuple[str, ...] = ()
-    added_columns: tuple[str, ...] = ()
+    strategy: Public[str] = ""
+    updated_at: NamesOrSql[str] = ""
+    check_columns: Public[tuple[str, ...]] = ()
+    added_columns: Public[tuple[str, ...]] = ()
     """`dbt_valid_from` and its kin, under the names that this snapshot gives them."""
 
 
 class ExposureDetails(_Details, frozen=True, tag="exposure"):
-    type: str = ""
-    url: str = ""
-    maturity: str = ""
+    type: Public[str] = ""
+    url: Public[str] = ""
+    maturity: Public[str] = ""
 
 
 class MetricDetails(_Details, frozen=True, tag="metric"):
-    type: str = ""
-    definition: str = ""
+    type: Public[str] = ""
+    definition: Sql[str] = ""
     """Such as `sum(amount)` or `revenue / orders`."""
-    filters: tuple[str, ...] = ()
-    measures: tuple[str, ...] = ()
-    expressions: tuple[tuple[str, str], ...] = ()
+    filters: Sql[tuple[str, ...]] = ()
+    measures: Public[tuple[str, ...]] = ()
+    expressions: Sql[tuple[tuple[str, str], ...]] = ()
     """(table id, SQL over that table's columns) for everything that the metric reads, its filters included."""
-    columns: tuple[ColumnRef, ...] = ()
+    columns: Public[tuple[ColumnRef, ...]] = ()
     """The columns in `expressions`, found by column lineage."""
 
 
 class SemanticField(Frozen, frozen=True):
-    role: str
+    role: Public[str]
     """`entity`, `dimension` or `measure`."""
-    name: str
-    type: str = ""
+    name: Public[str]
+    type: Public[str] = ""
     """An entity's or dimension's type, or a measure's aggregation."""
-    expression: str = ""
-    description: str = ""
+    expression: Sql[str] = ""
+    description: Prose[str] = ""
 
 
 class SemanticModelDetails(_Details, frozen=True, tag="semantic_model"):
-    fields: tuple[SemanticField, ...] = ()
+    fields: Public[tuple[SemanticField, ...]] = ()
 
 
 class SavedQueryDetails(_Details, frozen=True, tag="saved_query"):
-    metrics: tuple[str, ...] = ()
-    group_by: tuple[str, ...] = ()
-    filters: tuple[str, ...] = ()
-    exports: tuple[str, ...] = ()
+    metrics: Public[tuple[str, ...]] = ()
+    group_by: Public[tuple[str, ...]] = ()
+    filters: Sql[tuple[str, ...]] = ()
+    exports: Public[tuple[str, ...]] = ()
 
 
 class Argument(Frozen, frozen=True):
-    name: str
-    type: str = ""
-    description: str = ""
+    name: Public[str]
+    type: Public[str] = ""
+    description: Prose[str] = ""
 
 
 class CallableDetails(_Details, frozen=True, tag="callable"):
     """A macro or a function."""
 
-    arguments: tuple[Argument, ...] = ()
-    returns: str = ""
+    arguments: Public[tuple[Argument, ...]] = ()
+    returns: Public[str] = ""
 
 
 Details = (

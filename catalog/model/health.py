@@ -3,23 +3,24 @@
 from datetime import datetime
 from typing import Literal
 
+from catalog.model.privacy import Key, Public
 from catalog.support.frozen import Frozen
 
 HealthStatus = Literal["ok", "warning", "failing", "at risk", "unknown"]
 
 
 class Health(Frozen, frozen=True):
-    status: HealthStatus = "unknown"
-    reason: str = ""
+    status: Public[HealthStatus] = "unknown"
+    reason: Key[str] = ""
     """Plain words that follow the status, as in "At risk: `payments` is two days late". Backticks mark names."""
-    at: datetime | None = None
-    cause_id: str = ""
+    at: Public[datetime | None] = None
+    cause_id: Key[str] = ""
     """The node upstream that the status comes from. Empty where it is hidden."""
-    via_id: str = ""
+    via_id: Key[str] = ""
     """The parent on a shortest path to the cause."""
-    columns_at_risk: tuple[str, ...] = ()
+    columns_at_risk: Key[tuple[str, ...]] = ()
     """Columns that fail a test, or are made from one that does."""
-    steps: int = 0
+    steps: Public[int] = 0
     """How far upstream the cause is. 0 when the status is the node's own."""
-    fault: str = ""
+    fault: Key[str] = ""
     """What is wrong with the node or its cause, in words that stay the same from run to run, such as "is late"."""

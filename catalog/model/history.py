@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from typing import Literal
 
+from catalog.model.privacy import Key, Public
 from catalog.support.frozen import Frozen
 
 RECENT_RUNS = 30
@@ -24,30 +25,30 @@ def from_millis(millis: int) -> datetime:
 class Point(Frozen, frozen=True, array_like=True):
     """One result of one node or test. Times are milliseconds since 1970, which is what keeps a long history cheap."""
 
-    at: int
-    run_at: int
-    status: str
-    seconds: float | None = None
+    at: Public[int]
+    run_at: Public[int]
+    status: Key[str]
+    seconds: Public[float | None] = None
     """How long it ran. For a source, how old its data was."""
-    count: int | None = None
+    count: Public[int | None] = None
     """Rows: those that a model wrote, that failed a test, or that a table held."""
 
 
 class ColumnChange(Frozen, frozen=True, array_like=True):
-    at: int
-    column: str
-    change: Literal["added", "removed", "retyped"]
-    old_type: str = ""
-    new_type: str = ""
+    at: Public[int]
+    column: Key[str]
+    change: Public[Literal["added", "removed", "retyped"]]
+    old_type: Key[str] = ""
+    new_type: Key[str] = ""
 
 
 class History(Frozen, frozen=True):
     """The recent past of nodes and tests, by id and oldest first."""
 
-    results: Mapping[str, Sequence[Point]] = {}
+    results: Key[Mapping[str, Sequence[Point]]] = {}
     """The recent runs, and before them as much as shows when a failure began."""
-    row_counts: Mapping[str, Sequence[Point]] = {}
-    column_changes: Mapping[str, Sequence[ColumnChange]] = {}
+    row_counts: Key[Mapping[str, Sequence[Point]]] = {}
+    column_changes: Key[Mapping[str, Sequence[ColumnChange]]] = {}
 
     def restricted_to(self, ids: Container[str]) -> "History":
         """Only what is about these nodes and tests."""

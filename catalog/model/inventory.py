@@ -4,6 +4,7 @@ from collections.abc import Set
 from datetime import datetime
 from typing import Literal
 
+from catalog.model.privacy import Key, Public
 from catalog.support.frozen import Frozen, replace
 
 
@@ -46,29 +47,29 @@ FindingKind = Literal[
 
 
 class Finding(Frozen, frozen=True):
-    kind: FindingKind
-    relation: str
-    node_id: str = ""
+    kind: Public[FindingKind]
+    relation: Public[str]
+    node_id: Key[str] = ""
     """Empty for a table that dbt does not know."""
-    column: str = ""
-    in_dbt: str = ""
+    column: Public[str] = ""
+    in_dbt: Public[str] = ""
     """The type of the column or table as dbt has it, and below as the warehouse does."""
-    in_warehouse: str = ""
-    location: str = ""
-    row_count: int | None = None
-    size_bytes: int | None = None
+    in_warehouse: Public[str] = ""
+    location: Public[str] = ""
+    row_count: Public[int | None] = None
+    size_bytes: Public[int | None] = None
 
 
 class Reconciliation(Frozen, frozen=True):
     """The differences between dbt and the warehouse, as an inventory shows them, or else catalog.json alone."""
 
-    findings: tuple[Finding, ...] = ()
-    taken_at: datetime | None = None
+    findings: Public[tuple[Finding, ...]] = ()
+    taken_at: Public[datetime | None] = None
     """The inventory's date. None without one."""
-    sees_everything: bool = True
-    compared_ids: tuple[str, ...] = ()
+    sees_everything: Public[bool] = True
+    compared_ids: Key[tuple[str, ...]] = ()
     """The tables in the databases and schemas that the inventory covers."""
-    lists_unmanaged: bool = False
+    lists_unmanaged: Public[bool] = False
 
     def restricted_to(self, ids: Set[str]) -> "Reconciliation":
         """Nobody can have selected a table that dbt does not know, so those go too."""

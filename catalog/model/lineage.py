@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from catalog.model.privacy import Key, Location, Public, Sql
 from catalog.support.frozen import Frozen
 
 LineageStatus = Literal["traced", "partial", "untraced"]
@@ -20,36 +21,36 @@ class ColumnEdge(Frozen, frozen=True):
     or for rows. Mentions count for impact and are not exported.
     """
 
-    from_id: str
-    from_column: str
-    to_column: str
-    kind: EdgeKind
-    shapes_rows: bool = False
+    from_id: Key[str]
+    from_column: Key[str]
+    to_column: Key[str]
+    kind: Public[EdgeKind]
+    shapes_rows: Public[bool] = False
     """For a mention: `distinct`, `union` or `unnest` lets the column change the number of rows."""
 
 
 class Formula(Frozen, frozen=True):
     """How an output column is made. A column that is plainly copied or renamed needs none."""
 
-    origin: Origin
+    origin: Public[Origin]
     """`rows` is `count(*)` and its kin; `dbt` is a snapshot's own column; `outside` is a table named without `ref`;
     `self` is the model's own earlier rows; `stale` is listed in YAML or the warehouse, but not made by the SQL;
     `hidden` is a table that this audience does not see."""
-    expression: str = ""
+    expression: Sql[str] = ""
 
 
 class Lineage(Frozen, frozen=True):
-    status: LineageStatus
-    reason: str = ""
-    advice: str = ""
-    edges: tuple[ColumnEdge, ...] = ()
-    formulas: dict[str, Formula] = {}
+    status: Public[LineageStatus]
+    reason: Public[str] = ""
+    advice: Public[str] = ""
+    edges: Public[tuple[ColumnEdge, ...]] = ()
+    formulas: Key[dict[str, Formula]] = {}
     """By output column."""
-    direct_tables: tuple[str, ...] = ()
+    direct_tables: Location[tuple[str, ...]] = ()
     """Tables that the SQL names without `ref` or `source`."""
-    only_outside: bool = False
+    only_outside: Public[bool] = False
     """It is partial only because of `direct_tables`: every use of its parents is known."""
-    carried: tuple[tuple[str, str], ...] = ()
+    carried: Key[tuple[tuple[str, str], ...]] = ()
     """(from, to) where an incremental model makes a column from another of its own. No edge, but marks follow it."""
 
     @property

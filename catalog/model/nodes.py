@@ -5,6 +5,7 @@ from catalog.model.details import Details, ModelDetails, SourceDetails
 from catalog.model.health import Health
 from catalog.model.kinds import KINDS, Kind, Traits
 from catalog.model.lineage import Lineage
+from catalog.model.privacy import Data, Key, Location, NamesOrSql, Private, Prose, Public, Sql
 from catalog.model.results import Freshness, Result
 from catalog.support.frozen import Frozen
 
@@ -12,21 +13,21 @@ from catalog.support.frozen import Frozen
 class Relation(Frozen, frozen=True):
     """Where a table lives. The parts are unquoted, and spelt as the warehouse does where that is known."""
 
-    database: str
-    schema: str
-    name: str
-    quoted: str = ""
+    database: Public[str]
+    schema: Public[str]
+    name: Public[str]
+    quoted: Location[str] = ""
     """Ready to paste into a query."""
-    type: str = ""
+    type: Public[str] = ""
     """In lower case, such as `table`, `view`, `materialized view` or `external table`. Empty when unknown."""
-    in_warehouse: bool | None = None
+    in_warehouse: Public[bool | None] = None
     """Listed in catalog.json. None when there is no catalog.json."""
-    comment: str = ""
-    row_count: int | None = None
-    size_bytes: int | None = None
-    layout: tuple[tuple[str, str], ...] = ()
+    comment: Prose[str] = ""
+    row_count: Public[int | None] = None
+    size_bytes: Public[int | None] = None
+    layout: Public[tuple[tuple[str, str], ...]] = ()
     """(label, value) for partitions, clustering, and sort and distribution keys."""
-    url: str = ""
+    url: Public[str] = ""
     """Opens the table in the warehouse's console."""
 
     @property
@@ -37,71 +38,71 @@ class Relation(Frozen, frozen=True):
 class Constraint(Frozen, frozen=True):
     """Declared on a model or on one of its columns."""
 
-    type: str
-    columns: tuple[str, ...] = ()
-    expression: str = ""
-    to_id: str = ""
-    to_columns: tuple[str, ...] = ()
+    type: Public[str]
+    columns: Public[tuple[str, ...]] = ()
+    expression: Sql[str] = ""
+    to_id: Key[str] = ""
+    to_columns: Public[tuple[str, ...]] = ()
 
 
 class Code(Frozen, frozen=True):
-    source: str
-    language: str = "sql"
-    compiled: str = ""
-    """Holds the values of `env_var` and `var`, so it is emptied before any output unless the user asks for it."""
+    source: Sql[str]
+    language: Public[str] = "sql"
+    compiled: Data[str] = ""
+    """Holds the values of `env_var` and `var`."""
 
 
 class Node(Frozen, frozen=True):
-    id: str
-    kind: Kind
-    name: str
-    package: str = ""
-    project: str = ""
+    id: Key[str]
+    kind: Public[Kind]
+    name: Public[str]
+    package: Key[str] = ""
+    project: Key[str] = ""
     """The input that it came from, for `Catalog.project_of`. Both are empty for what is outside dbt."""
-    label: str = ""
+    label: Public[str] = ""
     """A name for people, where dbt has one (exposures, metrics)."""
-    description: str = ""
+    description: Prose[str] = ""
     """GitHub-flavoured Markdown. For a doc block, its text."""
-    fqn: tuple[str, ...] = ()
-    path: str = ""
+    fqn: Key[tuple[str, ...]] = ()
+    path: Key[str] = ""
     """The file that defines it, relative to its package, with forward slashes."""
-    yaml_path: str = ""
+    yaml_path: Key[str] = ""
     """The file that describes it, in the same form."""
-    layer: str = ""
-    owner: str = ""
-    owner_email: str = ""
-    group: str = ""
-    tags: tuple[str, ...] = ()
-    meta: Meta = {}
-    listed: bool = True
+    layer: Key[str] = ""
+    owner: Public[str] = ""
+    owner_email: Public[str] = ""
+    group: Public[str] = ""
+    tags: Public[tuple[str, ...]] = ()
+    meta: Prose[Meta] = {}
+    listed: Public[bool] = True
     """False for `docs: {show: false}`: out of navigation and search, but it keeps its page."""
-    materialized: str = ""
-    unique_key: tuple[str, ...] = ()
-    config: Meta = {}
-    """For selectors and comparisons only. It is emptied before any output."""
-    unrendered_config: Meta = {}
-    """The config as it was written, so the same for every target. It is emptied before any output."""
-    checksum: str = ""
-    """dbt's hash of the file, which is all that a manifest holds of a seed. It is emptied before any output."""
-    relation: Relation | None = None
-    columns: tuple[Column, ...] = ()
-    constraints: tuple[Constraint, ...] = ()
-    code: Code | None = None
-    parents: tuple[str, ...] = ()
+    materialized: Key[str] = ""
+    unique_key: NamesOrSql[tuple[str, ...]] = ()
+    config: Private[Meta] = {}
+    """For selectors and comparisons only."""
+    unrendered_config: Private[Meta] = {}
+    """The config as it was written, so the same for every target."""
+    checksum: Private[str] = ""
+    """dbt's hash of the file, which is all that a manifest holds of a seed."""
+    relation: Public[Relation | None] = None
+    columns: Public[tuple[Column, ...]] = ()
+    constraints: Public[tuple[Constraint, ...]] = ()
+    code: Sql[Code | None] = None
+    parents: Key[tuple[str, ...]] = ()
     """Ids in `Catalog.nodes`, never its own and never a macro's."""
-    macros: tuple[str, ...] = ()
+    macros: Key[tuple[str, ...]] = ()
     """Ids of the macros that it calls. Only the root project's are in `Catalog.nodes`."""
-    row_keys: tuple[str, ...] = ()
+    row_keys: Key[tuple[str, ...]] = ()
     """Its own columns by which dbt decides which rows to add or replace, in a snapshot or an incremental model."""
-    named_columns: tuple[ColumnRef, ...] = ()
+    named_columns: Public[tuple[ColumnRef, ...]] = ()
     """The columns whose names stand in a semantic model's or a metric's definition."""
-    hidden_parents: int = 0
-    hidden_children: int = 0
-    details: Details | None = None
-    result: Result | None = None
-    freshness: Freshness | None = None
-    health: Health = Health()
-    lineage: Lineage | None = None
+    hidden_parents: Public[int] = 0
+    hidden_children: Public[int] = 0
+    details: Public[Details | None] = None
+    result: Public[Result | None] = None
+    freshness: Public[Freshness | None] = None
+    health: Public[Health] = Health()
+    lineage: Public[Lineage | None] = None
 
     @property
     def traits(self) -> Traits:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from catalog.model.privacy import Public
 from catalog.support.frozen import Frozen
 
 RunStatus = Literal["success", "partial success", "reused", "pass", "warn", "fail", "error", "skipped"]
@@ -12,19 +13,19 @@ FreshnessStatus = Literal["pass", "warn", "error", "runtime error"]
 class Result(Frozen, frozen=True):
     """One real execution of a node or test. It never holds the database's error text."""
 
-    status: RunStatus
-    at: datetime | None = None
-    seconds: float | None = None
-    failures: int | None = None
-    rows_affected: int | None = None
+    status: Public[RunStatus]
+    at: Public[datetime | None] = None
+    seconds: Public[float | None] = None
+    failures: Public[int | None] = None
+    rows_affected: Public[int | None] = None
 
 
 class Freshness(Frozen, frozen=True):
-    status: FreshnessStatus
-    checked_at: datetime | None = None
-    loaded_at: datetime | None = None
-    warn_after_seconds: int | None = None
-    error_after_seconds: int | None = None
+    status: Public[FreshnessStatus]
+    checked_at: Public[datetime | None] = None
+    loaded_at: Public[datetime | None] = None
+    warn_after_seconds: Public[int | None] = None
+    error_after_seconds: Public[int | None] = None
 
 
 class Invocation(Frozen, frozen=True):

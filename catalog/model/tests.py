@@ -4,6 +4,7 @@ from typing import Literal
 
 from catalog.model.columns import ColumnRef, Meta
 from catalog.model.nodes import Code
+from catalog.model.privacy import Key, NamesOrSql, Private, Prose, Public, Sql
 from catalog.model.results import Result
 from catalog.support.frozen import Frozen
 
@@ -14,43 +15,43 @@ _STATUSES: dict[str, TestStatus] = {
 
 
 class Test(Frozen, frozen=True):
-    id: str
-    name: str
-    kind: Literal["generic", "singular", "unit"]
-    package: str
-    project: str
-    table_id: str = ""
+    id: Key[str]
+    name: Public[str]
+    kind: Public[Literal["generic", "singular", "unit"]]
+    package: Key[str]
+    project: Key[str]
+    table_id: Key[str] = ""
     """The table that it is about. Empty for a singular test of several tables or of none: see `parents`."""
-    columns: tuple[str, ...] = ()
+    columns: NamesOrSql[tuple[str, ...]] = ()
     """The tested columns of that table: one as a rule, several for a test of a combination.
 
     Each is a `Column.name` where one matches, and otherwise the test's own text, which may be an expression.
     """
-    generic_name: str = ""
+    generic_name: Public[str] = ""
     """Such as `not_null`, without its package."""
-    severity: Literal["error", "warn"] = "error"
-    description: str = ""
-    accepted_values: tuple[str, ...] = ()
-    where: str = ""
+    severity: Public[Literal["error", "warn"]] = "error"
+    description: Prose[str] = ""
+    accepted_values: Public[tuple[str, ...]] = ()
+    where: Sql[str] = ""
     """The condition that limits the rows tested."""
-    to_id: str = ""
+    to_id: Key[str] = ""
     """For `relationships`, the table pointed at."""
-    to_column: str = ""
-    parents: tuple[str, ...] = ()
-    reads: tuple[ColumnRef, ...] = ()
+    to_column: Public[str] = ""
+    parents: Key[tuple[str, ...]] = ()
+    reads: Public[tuple[ColumnRef, ...]] = ()
     """Every column that it depends on, in any of its parents."""
-    macros: tuple[str, ...] = ()
-    fqn: tuple[str, ...] = ()
-    path: str = ""
-    tags: tuple[str, ...] = ()
-    config: Meta = {}
-    """For selectors and comparisons only. It is emptied before any output."""
-    unrendered_config: Meta = {}
-    """The config as it was written, so the same for every target. It is emptied before any output."""
-    arguments: Meta = {}
-    """A generic test's arguments but `model`, or a unit test's fixtures. They are emptied before any output."""
-    code: Code | None = None
-    result: Result | None = None
+    macros: Key[tuple[str, ...]] = ()
+    fqn: Key[tuple[str, ...]] = ()
+    path: Key[str] = ""
+    tags: Public[tuple[str, ...]] = ()
+    config: Private[Meta] = {}
+    """For selectors and comparisons only."""
+    unrendered_config: Private[Meta] = {}
+    """The config as it was written, so the same for every target."""
+    arguments: Private[Meta] = {}
+    """A generic test's arguments but `model`, or a unit test's fixtures."""
+    code: Sql[Code | None] = None
+    result: Public[Result | None] = None
 
     @property
     def status(self) -> TestStatus:

@@ -1,12 +1,13 @@
-"""The last stage before any output: what is private goes, and credentials are masked in what stays."""
+"""Empties what is private and masks credentials in what stays. It is the last stage before any output."""
 
 from collections.abc import Mapping
 from typing import TypeVar, cast
 
+from msgspec.structs import asdict
+
 from catalog.audience.redact.hooks import without_hooks
-from catalog.audience.redact.masker import Masker
-from catalog.audience.redact.sql import data_test_without_sql, node_without_sql
-from catalog.model.catalog import Catalog
+from catalog.audience.redact.redactor import Redactor
+from catalog.model.catalog import Catalog, PublishedCatalog
 from catalog.model.nodes import Code, Node
 from catalog.model.tests import Test
 from catalog.support.frozen import replace
@@ -15,41 +16,30 @@ from catalog.support.reporter import Reporter
 T = TypeVar("T")
 
 
-def make_publishable(catalog: Catalog, sql: bool, compiled_sql: bool, reporter: Reporter) -> Catalog:
-    masker = Masker(project.folder for project in catalog.projects.values())
-
-    def masked(value: T, where: str) -> T:
-        before = masker.found
-        result = masker.mask(value)
-        if masker.found > before:
-            reporter.warn(
-                f"{where} holds what looks like a credential, which is masked in the catalog. "
-                "If it is one, change it, and have dbt read it with env_var()."
+def make_publishable(catalog: Catalog, sql: bool, compiled_sql: bool, reporter: Reporter) -> PublishedCatalog:
+    folders = [project.folder for project in catalog.projects.values()]
+    redact = Redactor(folders, sql=sql, data=["Code.compiled"] if compiled_sql else [], reporter=reporter).redact
+    parts = {
+        "nodes": {id_: redact(_node(node, compiled_sql), _where(node), node) for id_, node in catalog.nodes.items()},
+        "tests": {
+            id_: redact(
+                replace(test, code=_code(test.code, compiled_sql)), _where(test), catalog.nodes.get(test.table_id)
             )
-        return result
-
-    def place(one: Node | Test) -> str:
-        return f"{one.id} ({one.path})" if one.path else one.id
-
-    nodes = {id_: masked(_node(node, sql, compiled_sql), place(node)) for id_, node in catalog.nodes.items()}
-    tests = {
-        id_: masked(_test(test, nodes.get(test.table_id), sql, compiled_sql), place(test))
-        for id_, test in catalog.tests.items()
+            for id_, test in catalog.tests.items()
+        },
+        "projects": {name: redact(project, f"The overview of {name}") for name, project in catalog.projects.items()},
     }
-    projects = {
-        name: masked(replace(project, invocations=(), target="", selectors={}, folder=""), f"The overview of {name}")
-        for name, project in catalog.projects.items()
-    }
-    reconciliation = masked(catalog.reconciliation, "The inventory")
-    return replace(
-        catalog, projects=projects, nodes=nodes, tests=tests, macro_sources={}, reconciliation=reconciliation
-    )
+    rest = redact(replace(catalog, **{name: {} for name in parts}), "The inventory")
+    return PublishedCatalog(**(asdict(rest) | parts))
 
 
-def _node(node: Node, sql: bool, compiled_sql: bool) -> Node:
+def _where(item: Node | Test) -> str:
+    return f"{item.id} ({item.path})" if item.path else item.id
+
+
+def _node(node: Node, compiled_sql: bool) -> Node:
     meta = _as_written(node.meta, node.unrendered_config.get("meta"))
-    node = replace(node, meta=meta, config={}, unrendered_config={}, checksum="")
-    return replace(node, code=_code(node.code, compiled_sql)) if sql else node_without_sql(node)
+    return replace(node, meta=meta, code=_code(node.code, compiled_sql))
 
 
 def _as_written(value: T, written: object) -> T:
@@ -57,11 +47,6 @@ def _as_written(value: T, written: object) -> T:
     if isinstance(value, Mapping) and isinstance(written, Mapping):
         return cast(T, {key: _as_written(item, written.get(key)) for key, item in value.items()})
     return cast(T, written) if "env_var" in str(written) else value
-
-
-def _test(test: Test, table: Node | None, sql: bool, compiled_sql: bool) -> Test:
-    test = replace(test, config={}, unrendered_config={}, arguments={})
-    return replace(test, code=_code(test.code, compiled_sql)) if sql else data_test_without_sql(test, table)
 
 
 def _code(code: Code | None, compiled_sql: bool) -> Code | None:

@@ -99,11 +99,6 @@ def mask_credentials(text: str) -> str:
     return text if present.isdisjoint(_NAME_HINTS) else _mask_named(text)
 
 
-def may_hold_credentials(text: str) -> bool:
-    """A quick look, for many texts joined into one."""
-    return any(map(text.lower().__contains__, _HINTS))
-
-
 def is_credential(name: str, value: str) -> bool:
     """Whether a value in a mapping is one, going by its key."""
     match = _ENDS_IN_NAME.search(name[-40:])

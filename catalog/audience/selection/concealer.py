@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Set
 
+from catalog.audience.fields import Rewriter
 from catalog.audience.selection.hidden_names import MASK, HiddenNames
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column
 from catalog.model.details import (
-    CallableDetails,
     Details,
     MetricDetails,
     SavedQueryDetails,
     SemanticModelDetails,
-    SourceDetails,
 )
 from catalog.model.lineage import Formula, Lineage
 from catalog.model.nodes import Code, Constraint, Node
@@ -27,6 +26,7 @@ class Veil:
         self._nodes = catalog.nodes
         self._visible = visible
         self.names = HiddenNames(catalog.nodes.values(), visible)
+        self._prose = Rewriter(lambda field: self.names.masked_value if field.rule.privacy == "prose" else None)
         hidden = (node for node in catalog.nodes.values() if node.id not in visible)
         self._hidden_children = Counter(parent for node in hidden for parent in node.parents)
         self._tainted: set[str] = set()
@@ -56,9 +56,8 @@ class Veil:
     def test(self, test: Test) -> Test:
         names_hidden = test.code is not None and self.names.are_in_sql(test.code.source)
         return replace(
-            test,
+            self._prose.rewrite(test),
             code=None if names_hidden else self._code(test.code, not self._tainted.isdisjoint(test.parents)),
-            description=self.names.masked(test.description),
             path=self._path(test.path),
             where=MASK if self.names.are_in_sql(test.where) else self.names.masked_code(test.where),
         )
@@ -68,35 +67,9 @@ class Veil:
         return replace(macro, code=None) if macro.code and self.names.are_in_text(macro.code.source) else macro
 
     def prose(self, node: Node) -> Node:
-        """What people wrote about it, without the names of hidden nodes."""
-        masked = self.names.masked
-        details = node.details
-        match details:
-            case SourceDetails():
-                details = replace(details, source_description=masked(details.source_description))
-            case SemanticModelDetails(fields=fields):
-                details = replace(details, fields=tuple(replace(f, description=masked(f.description)) for f in fields))
-            case CallableDetails(arguments=arguments):
-                arguments = tuple(replace(one, description=masked(one.description)) for one in arguments)
-                details = replace(details, arguments=arguments)
-        return replace(
-            node,
-            description=masked(node.description),
-            meta=self.names.masked_meta(node.meta),
-            path=self._path(node.path) if node.kind == "macro" else node.path,
-            yaml_path=self._path(node.yaml_path),
-            relation=node.relation and replace(node.relation, comment=masked(node.relation.comment)),
-            columns=tuple(map(self._column_prose, node.columns)),
-            details=details,
-        )
-
-    def _column_prose(self, column: Column) -> Column:
-        return replace(
-            column,
-            description=self.names.masked(column.description),
-            comment=self.names.masked(column.comment),
-            meta=column.meta and self.names.masked_meta(column.meta),
-        )
+        """Takes the names of hidden nodes out of what people wrote about it."""
+        path = self._path(node.path) if node.kind == "macro" else node.path
+        return replace(self._prose.rewrite(node), path=path, yaml_path=self._path(node.yaml_path))
 
     def _path(self, path: str) -> str:
         """A file that holds several things is often named after one of them."""

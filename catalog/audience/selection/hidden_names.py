@@ -69,15 +69,15 @@ class HiddenNames:
         """Only in comments and strings, since a CTE or an alias may share a hidden node's name by chance."""
         return _COMMENT_OR_STRING.sub(lambda match: self.masked(match[0]), code) if code else code
 
-    def masked_meta(self, meta: Meta) -> Meta:
+    def _masked_meta(self, meta: Meta) -> Meta:
         """BI tools keep their joins there. An entry whose key is a hidden name goes whole."""
-        return {key: self._masked_value(value) for key, value in meta.items() if self.masked(key) == key}
+        return {key: self.masked_value(value) for key, value in meta.items() if self.masked(key) == key}
 
-    def _masked_value(self, value: object) -> object:
+    def masked_value(self, value: object) -> object:
         if isinstance(value, Mapping):
-            return self.masked_meta(value)
+            return self._masked_meta(value)
         if isinstance(value, list | tuple):
-            return type(value)(map(self._masked_value, value))
+            return type(value)(map(self.masked_value, value))
         return self.masked(value) if isinstance(value, str) else value
 
     def are_in_name(self, name: str) -> bool:

@@ -7,7 +7,7 @@ from catalog.commands.notify.channels import Channel, SendError
 from catalog.commands.notify.ledger import lease, read_told, told_channels, write_told
 from catalog.commands.notify.message import Message, compose
 from catalog.commands.notify.news import news_for
-from catalog.model.catalog import Catalog
+from catalog.model.catalog import PublishedCatalog
 from catalog.support.frozen import Frozen
 from catalog.support.place import Place
 from catalog.support.reporter import Reporter
@@ -23,7 +23,7 @@ class Delivery(Frozen, frozen=True):
 class Alerts:
     """One project's alerts."""
 
-    catalog: Catalog
+    catalog: PublishedCatalog
     project: str
     place: Place
     site_url: str

@@ -1,0 +1,38 @@
+"""How each field of the model may be published. Write `description: Prose[str]`; a bare `str` is private."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeVar, get_args, get_origin
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Rule:
+    privacy: Literal["public", "prose", "sql", "data", "private"]
+    is_key: bool = False
+    holds_paths: bool = False
+    may_be_names: bool = False
+
+
+Public = Annotated[T, Rule("public")]
+"""Published, with credentials masked. A struct in it follows the rules of its own fields."""
+Key = Annotated[T, Rule("public", is_key=True)]
+"""Published unchanged: other things are looked up by it, or it holds only our own words."""
+Location = Annotated[T, Rule("public", holds_paths=True)]
+"""Public, without the folders of the machine that dbt ran on."""
+Prose = Annotated[T, Rule("prose")]
+"""What people wrote. It is public, without the names of what an audience does not see."""
+Sql = Annotated[T, Rule("sql")]
+"""Public, unless SQL is left out."""
+NamesOrSql = Annotated[T, Rule("sql", may_be_names=True)]
+"""Columns' names, for which dbt also takes expressions. It counts as SQL only if it holds one."""
+Data = Annotated[T, Rule("data")]
+"""Holds values from the warehouse or the environment. It is emptied unless an option asks for this very field."""
+Private = Annotated[T, Rule("private")]
+"""Emptied before any output."""
+
+
+def rule_of(annotation: object) -> Rule | None:
+    """Gives the rule of a field's annotation, or None if it is not classified."""
+    notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    return next((note for note in notes if isinstance(note, Rule)), None)
