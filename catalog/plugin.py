@@ -48,7 +48,10 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
         return [], []
 
     def on_config(self, config: MkDocsConfig) -> None:
-        """A site with a home page of its own keeps its theme, navigation and search, and the catalog is its guest."""
+        """Loads the catalog, and decides whose site it is.
+
+        A site with a home page of its own keeps its theme, navigation and search, and the catalog is its guest.
+        """
         file = Path(config.config_file_path)
         self.is_guest = any(Path(config.docs_dir, name).is_file() for name in ("index.md", "README.md"))
         with _as_plugin_errors():
@@ -60,7 +63,7 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
         super().on_config(config)
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        """With `--dirty`, MkDocs leaves the last build's files in the way."""
+        """Clears away the last build's catalog. With `--dirty`, MkDocs leaves the last build's files in the way."""
         if record := read_record(Path(config.site_dir)):
             for path in record.files:
                 Path(config.site_dir, path).unlink(missing_ok=True)

@@ -20,7 +20,7 @@ def _sources(count: int) -> Iterator[Table]:
 
 
 def _wide(columns: int) -> Iterator[Table]:
-    yield (source := _source("survey", columns=columns))
+    yield (source := _source("list_contents", columns=columns))
     yield (staged := _child("stg_survey", source))
     yield _child("fct_survey", staged)
 

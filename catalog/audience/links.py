@@ -92,14 +92,14 @@ class Linker:
         return replace(project, overview=overview, package_overviews=overviews)
 
     def _node(self, node: Node) -> Node:
-        place = node.project, node.package, node.id
+        where = node.project, node.package, node.id
         if node.description:
-            node = replace(node, description=self._text(node.description, *place))
+            node = replace(node, description=self._text(node.description, *where))
         if isinstance(node.details, SourceDetails) and node.details.source_description:
-            text = self._text(node.details.source_description, *place)
+            text = self._text(node.details.source_description, *where)
             node = replace(node, details=replace(node.details, source_description=text))
         if _MAY_LINK.search("\n".join(column.description for column in node.columns)):
-            columns = (replace(c, description=self._text(c.description, *place, c.name)) for c in node.columns)
+            columns = (replace(c, description=self._text(c.description, *where, c.name)) for c in node.columns)
             node = replace(node, columns=tuple(columns))
         return node
 
@@ -147,7 +147,10 @@ class Linker:
 
 
 def _is_link(match: re.Match[str], text: str) -> bool:
-    """`src = raw` in a sentence is no attribute, and `[1]: see below` is no link definition."""
+    """Tells a real link from text that only looks like one.
+
+    `src = raw` in a sentence is no attribute, and `[1]: see below` is no link definition.
+    """
     before = match["before"].strip()
     if before.startswith("]"):
         return True

@@ -80,8 +80,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CatalogError as error:
         say(f"Error: {error}")
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        say(f"Error: {place}{error.strerror or error}. Check the path, its rights and the room on the disk.")
+        where = f"{error.filename}: " if error.filename else ""
+        say(f"Error: {where}{error.strerror or error}. Check the path, its rights and the room on the disk.")
     except MemoryError:
         say("Error: out of memory. Allow more, or set CATALOG_WORKERS=1 to use less.")
     except Exception as error:

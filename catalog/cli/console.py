@@ -14,13 +14,16 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def say(message: str) -> None:
-    """To stderr. Names from artifacts cannot move the cursor or colour the terminal."""
+    """Prints a message. To stderr. Names from artifacts cannot move the cursor or colour the terminal."""
     erase_progress = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(erase_progress + "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 class ConsoleReporter(Reporter):
-    """On a terminal, progress is one line that changes. In a log it is a line every few seconds."""
+    """Prints warnings and progress.
+
+    On a terminal, progress is one line that changes. In a log it is a line every few seconds.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,7 +33,10 @@ class ConsoleReporter(Reporter):
         self._last_line = time.monotonic()
 
     def show_warning(self, message: str) -> None:
-        """Many of one kind must not crowd out one of another. Those of a kind end in the same words."""
+        """Prints a warning, unless there have been too many.
+
+        Many of one kind must not crowd out one of another. Those of a kind end in the same words.
+        """
         kind = message[-20:]
         self._kinds[kind] += 1
         if self._kinds[kind] > _MOST_OF_A_KIND or self._shown == _MOST_WARNINGS:

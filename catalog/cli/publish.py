@@ -62,7 +62,16 @@ def publish(
     address = aws.parse_s3_url(destination)
     if preview is not None:
         address = preview_address(address, preview)
-    options = ServerOptions(password, iam, public, oidc_issuer, oidc_client_id, allow or (), served_at, kms_key)
+    options = ServerOptions(
+        password=password,
+        iam=iam,
+        public=public,
+        issuer=oidc_issuer,
+        client_id=oidc_client_id,
+        allow=allow or (),
+        served_at=served_at,
+        kms_key=kms_key,
+    )
     if lambda_name is None and (print_template or options != ServerOptions()):
         raise CatalogError("The options for sign-in and the template apply to a Lambda URL. Add --lambda NAME.")
     if remove and print_template:

@@ -42,7 +42,10 @@ def segment(text: str) -> str:
 
 @cache
 def node_stem(node_id: str) -> str:
-    """`model/shop/orders` for `model.shop.orders`: always three parts, and from the id alone."""
+    """Gives the path of a node's files, without a suffix.
+
+    `model/shop/orders` for `model.shop.orders`: always three parts, and from the id alone.
+    """
     kind, package, name = [*node_id.split(".", 2), "", ""][:3]
     parts = name.split(".")
     is_plain = len(name) <= 120 and all(map(_PLAIN.fullmatch, parts)) and not _RESERVED.fullmatch(parts[0])
@@ -64,7 +67,10 @@ def facet_page(facet: str) -> str:
 
 
 def asset_path(name: str, suffix: str, content: bytes) -> str:
-    """Named by its content, so that browsers can keep it for good."""
+    """Gives the path of a style sheet, a script or an image.
+
+    Named by its content, so that browsers can keep it for good.
+    """
     return f"{ASSETS}/{segment(name)}.{hashlib.sha256(content).hexdigest()[:10]}{suffix}"
 
 

@@ -54,7 +54,10 @@ _NO_PROJECT = Project("", "")
 
 
 class Catalog(Struct, frozen=True, dict=True):
-    """Its graphs and look-ups are made on first use, and kept."""
+    """Every project, node and test, with what the stages have added.
+
+    Its graphs and look-ups are made on first use, and kept.
+    """
 
     projects: Key[Mapping[str, Project]]
     nodes: Key[Mapping[str, Node]]

@@ -13,7 +13,7 @@ DiGraph: TypeAlias = "nx.DiGraph[str]"
 
 
 class Graph:
-    """Edges run from parent to child. Macros, doc blocks and tests are not in it."""
+    """Holds which node feeds which. Edges run from parent to child. Macros, doc blocks and tests are not in it."""
 
     def __init__(self, all_nodes: Iterable[Node]) -> None:
         nodes = [node for node in all_nodes if node.is_in_graph]
@@ -34,7 +34,10 @@ class Graph:
 
     @cached_property
     def order(self) -> list[str]:
-        """Parents before children. Joined projects can form a cycle, whose members come in the order of their ids."""
+        """Lists every node.
+
+        Parents before children. Joined projects can form a cycle, whose members come in the order of their ids.
+        """
         try:
             return list(nx.topological_sort(self.digraph))
         except nx.NetworkXUnfeasible:

@@ -72,6 +72,9 @@ class History(Frozen, frozen=True):
         return None if since is None else from_millis(since)
 
     def is_flaky(self, test_id: str) -> bool:
-        """It keeps changing between passing and not. One failure and its repair are two changes, and do not count."""
+        """Tells whether a test is flaky.
+
+        It keeps changing between passing and not. One failure and its repair are two changes, and do not count.
+        """
         passed = [point.status == "pass" for point in self.recent(test_id) if point.status != "skipped"]
         return not all(passed) and sum(before != after for before, after in pairwise(passed)) >= _FLAKY_AFTER_FLIPS

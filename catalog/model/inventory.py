@@ -72,7 +72,10 @@ class Reconciliation(Frozen, frozen=True):
     lists_unmanaged: Public[bool] = False
 
     def restricted_to(self, ids: Set[str]) -> "Reconciliation":
-        """Nobody can have selected a table that dbt does not know, so those go too."""
+        """Keeps only the findings about these tables.
+
+        Nobody can have selected a table that dbt does not know, so those go too.
+        """
         return replace(
             self,
             findings=tuple(finding for finding in self.findings if finding.node_id in ids),

@@ -36,7 +36,7 @@ class Relation(Frozen, frozen=True):
 
 
 class Constraint(Frozen, frozen=True):
-    """Declared on a model or on one of its columns."""
+    """A key or a check that a table declares. Declared on a model or on one of its columns."""
 
     type: Public[str]
     columns: Public[tuple[str, ...]] = ()
@@ -133,7 +133,7 @@ class Node(Frozen, frozen=True):
 
     @property
     def version(self) -> str:
-        """Empty for anything but a versioned model."""
+        """Gives a model's version. Empty for anything but a versioned model."""
         return self.details.version if isinstance(self.details, ModelDetails) else ""
 
     @property

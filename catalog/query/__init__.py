@@ -19,7 +19,7 @@ from catalog.query.relationships import Relationships
 
 
 class Query:
-    """Each look-up is made on first use, and kept."""
+    """Answers questions about one catalog. Each look-up is made on first use, and kept."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog

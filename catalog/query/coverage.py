@@ -12,7 +12,7 @@ class Share(Frozen, frozen=True):
 
     @property
     def percent(self) -> float | None:
-        """None when there is nothing to count."""
+        """Gives the share as a percentage. None when there is nothing to count."""
         return 100 * self.have / self.total if self.total else None
 
 
@@ -25,12 +25,15 @@ class Coverage(Frozen, frozen=True):
 
 
 def is_measured(node: Node) -> bool:
-    """Models count, but not the stubs of another project's."""
+    """Tells whether a node counts towards coverage. Models count, but not the stubs of another project's."""
     return node.kind == "model" and not node.is_stub
 
 
 def coverage(nodes: Iterable[Node], tested_ids: Container[str]) -> Coverage:
-    """Of the models among `nodes`. `tested_ids` is as a rule `Catalog.tests_by_table`."""
+    """Measures how much is described, tested and owned.
+
+    Of the models among `nodes`. `tested_ids` is as a rule `Catalog.tests_by_table`.
+    """
     models = list(filter(is_measured, nodes))
     return Coverage(
         described_columns=_share([bool(column.description.strip()) for model in models for column in model.columns]),

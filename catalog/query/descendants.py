@@ -7,7 +7,7 @@ from catalog.model.nodes import Node
 
 
 class Descendants:
-    """One bit for each wanted node keeps this linear in the graph."""
+    """Knows the wanted nodes downstream of each node. One bit for each wanted node keeps this linear in the graph."""
 
     def __init__(self, catalog: Catalog, is_wanted: Callable[[Node], bool]) -> None:
         self._ids = [node.id for node in catalog.nodes.values() if is_wanted(node)]

@@ -39,7 +39,7 @@ class Impact(Frozen, frozen=True):
 
 @dataclass
 class _Spread:
-    """Each dict maps a node to the parent through which the change reached it."""
+    """Holds how far a change has got. Each dict maps a node to the parent through which the change reached it."""
 
     columns: dict[str, dict[str, None]] = field(default_factory=dict)
     values: dict[str, str] = field(default_factory=dict)
@@ -55,7 +55,10 @@ class Impacts:
         self._columns = catalog.column_graph
 
     def of(self, node_id: str, columns: Iterable[str] | None = None, *, mentions: bool = True) -> Impact:
-        """Without `columns`, of the table or its rows. `mentions` matter when a column goes, not when it changes."""
+        """Finds what a change affects.
+
+        Without `columns`, of the table or its rows. `mentions` matter when a column goes, not when it changes.
+        """
         spread = _Spread()
         if columns is None:
             spread.rows[node_id] = ""

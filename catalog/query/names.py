@@ -14,7 +14,7 @@ _MOST_CHOICES = 8
 
 
 class _Match(NamedTuple):
-    """These sort best first."""
+    """A node that a name may mean. These sort best first."""
 
     is_other_case: bool
     rank: int
@@ -24,7 +24,10 @@ class _Match(NamedTuple):
 
 
 class Names:
-    """A name as it is spelt wins over one in another letter case. Beyond that, it means what it would in `ref()`."""
+    """Resolves the names that users type.
+
+    A name as it is spelt wins over one in another letter case. Beyond that, it means what it would in `ref()`.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._nodes = catalog.nodes

@@ -42,7 +42,9 @@ def problems(catalog: Catalog) -> list[Problem]:
 
 
 def reach_of(catalog: Catalog, ids: Collection[str]) -> dict[str, Reach]:
-    """One pass from the dashboards back, with each node's descendants as the bits of an integer.
+    """Counts what lies downstream of each of these nodes.
+
+    One pass from the dashboards back, with each node's descendants as the bits of an integer.
 
     A search from each node would take the square of the graph's size when thousands fail at once.
     """

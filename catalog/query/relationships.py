@@ -47,7 +47,10 @@ class Relationships:
                 self.joins_by_table.setdefault(table_id, []).append(join)
 
     def _completed(self, join: Join) -> Join | None:
-        """As in SQL, a foreign key that names no columns points at the primary key."""
+        """Completes a join, or drops one that is not sound.
+
+        As in SQL, a foreign key that names no columns points at the primary key.
+        """
         if join.to_id not in self.keys:
             return None
         to_columns = join.to_columns or self.keys[join.to_id].primary

@@ -49,11 +49,14 @@ def _schema(node: Node) -> str:
 
 
 def _configured(catalog: Catalog, configured: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
-    """The longest folder that fits wins, and any folder wins over a schema."""
+    """Assigns the layers that the options define.
+
+    The longest folder that fits wins, and any folder wins over a schema.
+    """
     rules = [
-        (place.replace("\\", "/").removeprefix("./").strip("/ ").lower(), layer)
-        for layer, places in configured.items()
-        for place in places or (layer,)
+        (pattern.replace("\\", "/").removeprefix("./").strip("/ ").lower(), layer)
+        for layer, patterns in configured.items()
+        for pattern in patterns or (layer,)
     ]
     rules.sort(key=lambda rule: -rule[0].removeprefix("models/").count("/"))
 
@@ -61,11 +64,11 @@ def _configured(catalog: Catalog, configured: Mapping[str, tuple[str, ...]]) -> 
     def layer_of(folder: str, schema: str, fallback: str) -> str:
         from_top = (
             layer
-            for place, layer in rules
-            if fnmatchcase(f"{folder.partition('/')[2]}/", f"{place}/*") or fnmatchcase(f"{folder}/", f"{place}/*")
+            for pattern, layer in rules
+            if fnmatchcase(f"{folder.partition('/')[2]}/", f"{pattern}/*") or fnmatchcase(f"{folder}/", f"{pattern}/*")
         )
-        at_any_depth = (layer for place, layer in rules if fnmatchcase(f"{folder}/", f"*/{place}/*"))
-        by_schema = (layer for place, layer in rules if fnmatchcase(schema, place))
+        at_any_depth = (layer for pattern, layer in rules if fnmatchcase(f"{folder}/", f"*/{pattern}/*"))
+        by_schema = (layer for pattern, layer in rules if fnmatchcase(schema, pattern))
         return next(from_top, "") or next(at_any_depth, "") or next(by_schema, fallback)
 
     # A source's file lies beside the models that read it, which says nothing about its own layer.
@@ -97,7 +100,10 @@ def _inferred(catalog: Catalog) -> dict[str, str]:
 
 
 def _by_folder_or_schema(models: list[Node]) -> dict[str, str]:
-    """Folders, unless only the schemas have the usual names of layers, or only they tell the models apart."""
+    """Guesses each model's layer.
+
+    Folders, unless only the schemas have the usual names of layers, or only they tell the models apart.
+    """
     by_folder = {model.id: _usual_folder(model) or next(iter(_folders(model)), "models") for model in models}
     folders, schemas = set(by_folder.values()), {_schema(model) for model in models} - {""}
     usual_folders, usual_schemas = ({_rank(name) for name in names} - {None} for names in (folders, schemas))
@@ -107,23 +113,29 @@ def _by_folder_or_schema(models: list[Node]) -> dict[str, str]:
 
 
 def _folders(model: Node) -> list[str]:
-    """Those below the project's `models` folder."""
+    """Lists a model's folders. Those below the project's `models` folder."""
     return [folder for folder in model.path.split("/")[1:-1] if folder.strip(". ")]
 
 
 def _usual_folder(model: Node) -> str:
-    """A layer's folder may lie inside a domain's, as in `finance/staging`."""
+    """Finds a model's folder that is named like a layer.
+
+    A layer's folder may lie inside a domain's, as in `finance/staging`.
+    """
     return next((folder for folder in _folders(model) if _rank(folder) is not None), "")
 
 
 @cache
 def _rank(name: str) -> int | None:
-    """The place of a usual name, also when it follows a number or a prefix, as in `01_staging` or `dev_marts`."""
+    """The position of a usual name, also when it follows a number or a prefix, as in `01_staging` or `dev_marts`."""
     return _RANKS.get(re.split(r"[^a-z]", name.lower())[-1])
 
 
 def _in_order_of_flow(catalog: Catalog, layers: Mapping[str, str]) -> list[str]:
-    """By how far downstream their tables lie. Layers with usual names keep the usual order among themselves."""
+    """Orders the layers.
+
+    By how far downstream their tables lie. Layers with usual names keep the usual order among themselves.
+    """
     depths: dict[str, int] = {}
     by_layer: dict[str, list[int]] = {}
     for id_ in catalog.graph.order:

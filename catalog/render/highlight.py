@@ -28,7 +28,10 @@ _CALL = re.compile(r"(?<![\w.])(?:\w+\.)?(\w+)\(([^()]{0,300}\))?")
 
 
 def highlight(code: str, language: str = "sql", links: Mapping[str, str] | None = None, root: str = "") -> str:
-    """`links` gives the page for the text of a call such as `ref('orders')`, or for a macro's name."""
+    """Marks code up as HTML.
+
+    `links` gives the page for the text of a call such as `ref('orders')`, or for a macro's name.
+    """
     if language == "python":
         return _python(code)
 

@@ -15,7 +15,9 @@ class File(Frozen, frozen=True):
 
 
 class Page(Frozen, frozen=True):
-    """Rendered by `<template>.html.jinja` to `path`, and by `<template>.md.jinja` beside it.
+    """Describes one page.
+
+    Rendered by `<template>.html.jinja` to `path`, and by `<template>.md.jinja` beside it.
 
     The templates see `model` as `page`, and `root`, the way back to the site's root. They see nothing else of the
     catalog, so a page whose model is unchanged need not be rendered again. msgspec must be able to encode the model.

@@ -37,7 +37,7 @@ def key_of(node_id: str) -> str:
 
 
 def short_key(test_id: str) -> str:
-    """Enough to tell one table's tests apart."""
+    """Gives a test's key in the run data. Enough to tell one table's tests apart."""
     return key_of(test_id)[:8]
 
 
@@ -46,7 +46,10 @@ def listed_tests(tests: Sequence[Test]) -> list[Test]:
 
 
 def run_files(site: Site) -> Iterator[File]:
-    """Pages know their key, and `runs/index` the number of files, so that number can change and no page with it."""
+    """Writes the run data.
+
+    Pages know their key, and `runs/index` the number of files, so that number can change and no page with it.
+    """
     history = site.catalog.history or _NO_HISTORY
     entries = {}
     for node in site.catalog.nodes.values():
@@ -65,7 +68,7 @@ def run_files(site: Site) -> Iterator[File]:
 
 
 def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...], int]) -> Entry:
-    """`times` collects the lists of run times, which a table and its tests mostly share."""
+    """Gives one node's entry. `times` collects the lists of run times, which a table and its tests mostly share."""
 
     def timeline(points: Sequence[Point]) -> int:
         return times.setdefault(tuple([point.run_at // 60_000 for point in points]), len(times))

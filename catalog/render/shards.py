@@ -50,7 +50,10 @@ def _separator(before: str, key: str) -> str:
 
 
 def _file_name(start: str) -> str:
-    """Two 32-bit hashes that a browser can compute at once, without the asynchronous Web Crypto."""
+    """Names the shard that starts at a key.
+
+    Two 32-bit hashes that a browser can compute at once, without the asynchronous Web Crypto.
+    """
     first, second = 0x811C9DC5, 0
     for byte in start.encode():
         first = (first ^ byte) * 0x01000193 & 0xFFFFFFFF

@@ -27,7 +27,7 @@ def render_html(page: Page, overrides: str = "") -> str:
 
 
 def render_markdown(page: Page, overrides: str = "", *, portable: bool = False) -> str:
-    """`portable` Markdown stands alone, and so links to nothing that only the site has."""
+    """Renders a page as Markdown. `portable` Markdown stands alone, and so links to nothing that only the site has."""
     return _render(page, "md", overrides, {"portable": portable}).strip() + "\n"
 
 
@@ -67,7 +67,7 @@ def _environment(format_: str, overrides: str) -> jinja2.Environment:
 
 
 def forget_templates() -> None:
-    """So that the next build in this process sees edits to the user's templates."""
+    """Empties the cache of templates. So that the next build in this process sees edits to the user's templates."""
     _environment.cache_clear()
 
 

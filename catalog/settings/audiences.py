@@ -25,7 +25,10 @@ class Audience(Section, frozen=True):
 
 
 def check_audience_names(names: Iterable[str]) -> None:
-    """A name becomes part of a folder's name, on file systems that ignore case too. Raises ValueError."""
+    """Checks that each audience's name can name a folder.
+
+    A name becomes part of a folder's name, on file systems that ignore case too. Raises ValueError.
+    """
     seen: dict[str, str] = {}
     for name in names:
         if not _NAME.fullmatch(name):

@@ -16,7 +16,10 @@ PLUGIN = "catalog"
 
 
 def read_config(file: Path, config: MkDocsConfig | None = None) -> dict[str, Any]:
-    """`config` is the one that MkDocs will build with. Without it, `!!python/name` and its kin import nothing."""
+    """Reads mkdocs.yml.
+
+    `config` is the one that MkDocs will build with. Without it, `!!python/name` and its kin import nothing.
+    """
     loader = get_yaml_loader(config=config or MkDocsConfig(str(file)))
     for prefix in [] if config else list(loader.yaml_multi_constructors):
         loader.add_multi_constructor(prefix, lambda *_: None)
@@ -56,7 +59,7 @@ def plugins_of(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def catalog_options(config: dict[str, Any], file: Path) -> object | None:
-    """None if the file does not name the plugin."""
+    """Finds the catalog's options in mkdocs.yml. None if the file does not name the plugin."""
     entries = config.get("plugins")
     if PLUGIN in config:
         raise CatalogError(f"{file}: `catalog` stands at the top level. Move it under `plugins:`, as `- catalog:`.")
@@ -74,9 +77,12 @@ def catalog_options(config: dict[str, Any], file: Path) -> object | None:
 
 
 def _refuse_repeats(file: Path) -> None:
-    """YAML keeps only the last of two keys, so a second `exclude:` would publish what the first one hides."""
+    """Refuses an option that is given twice.
+
+    YAML keeps only the last of two keys, so a second `exclude:` would publish what the first one hides.
+    """
     pending = [(yaml.compose(file.read_bytes(), yaml.BaseLoader), "")]
-    places, visited = set(), set()
+    options_seen, visited = set(), set()
     while pending:
         node, parent = pending.pop()
         if node in visited:
@@ -85,8 +91,8 @@ def _refuse_repeats(file: Path) -> None:
         if isinstance(node, yaml.SequenceNode) and parent == "plugins.":
             pending += [(item, parent) for item in node.value]
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-            place = f"{parent}{key.value}."
-            if place in places and place.startswith(f"plugins.{PLUGIN}.") and key.value != "<<":
-                raise CatalogError(f"{file}: `{place[:-1]}` is given twice. Join the two into one.")
-            places.add(place)
-            pending.append((value, place))
+            option = f"{parent}{key.value}."
+            if option in options_seen and option.startswith(f"plugins.{PLUGIN}.") and key.value != "<<":
+                raise CatalogError(f"{file}: `{option[:-1]}` is given twice. Join the two into one.")
+            options_seen.add(option)
+            pending.append((value, option))

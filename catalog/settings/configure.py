@@ -38,7 +38,10 @@ def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache)
 
 
 def parse_settings(options: object, file: Path, edit_url: str) -> Settings:
-    """`edit_url` is the default for the option of that name."""
+    """Checks the catalog's options, and gives them their types.
+
+    `edit_url` is the default for the option of that name.
+    """
     try:
         settings = msgspec.convert(_tidy(options, Settings, "", file), Settings, strict=False)
     except msgspec.ValidationError as error:

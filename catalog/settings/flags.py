@@ -11,7 +11,10 @@ from catalog.support.frozen import Frozen, replace
 
 
 class Flags(Frozen, frozen=True, kw_only=True):
-    """Each replaces the option of its name, unless it is None. An annotation names the group that holds the option."""
+    """Holds what a command line or `catalog.load` can set.
+
+    Each replaces the option of its name, unless it is None. An annotation names the group that holds the option.
+    """
 
     inputs: Sequence[str] | None = None
     results: Sequence[str] | None = None

@@ -4,4 +4,4 @@ import msgspec
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A mistyped option is an error, not a silent default."""
+    """A group of options. A mistyped option is an error, not a silent default."""

@@ -24,5 +24,8 @@ class Setup:
     """The arguments for `dbt docs generate`, if it is to run first."""
 
     def for_stored(self, inputs: Sequence[str]) -> "Setup":
-        """For reading other artifacts just as they are, such as a baseline: no dbt is run and no results are added."""
+        """Gives the setup for other artifacts.
+
+        For reading other artifacts just as they are, such as a baseline: no dbt is run and no results are added.
+        """
         return replace(self, settings=frozen.replace(self.settings, inputs=tuple(inputs), results=()), generate=None)

@@ -57,7 +57,9 @@ class NameRules:
         ]
 
     def rename(self, name: str, spell: Callable[[str], str] = str) -> str:
-        """By the first rule that fits. The target's stars take what the pattern's last stars matched.
+        """Gives production's name for a database or a schema.
+
+        By the first rule that fits. The target's stars take what the pattern's last stars matched.
 
         `spell` gives the warehouse's letter case for a target that is not in quotes.
         """

@@ -122,7 +122,10 @@ def client(service: str) -> Client:
 
 @lru_cache(maxsize=1)
 def _session(variables: frozenset[tuple[str, str]]) -> Any:
-    """One while AWS's variables stay the same: each session assumes a profile's role anew, and asks for an MFA code."""
+    """Gives boto3's session.
+
+    One while AWS's variables stay the same: each session assumes a profile's role anew, and asks for an MFA code.
+    """
     import boto3
 
     # The AWS CLI and the other SDKs read AWS_REGION first. boto3 does not read it at all.

@@ -19,7 +19,7 @@ class Cache(Frozen, frozen=True):
     """None switches the cache off."""
 
     def load(self, name: str, type_: type[T]) -> T | None:
-        """None for a file that is missing, damaged or of another shape."""
+        """Reads one file of the cache. None for a file that is missing, damaged or of another shape."""
         if self.folder is None:
             return None
         try:
@@ -31,7 +31,10 @@ class Cache(Frozen, frozen=True):
             return None
 
     def save(self, name: str, value: object) -> None:
-        """A cache that cannot be written only costs the next build time, so it is no error."""
+        """Writes one file of the cache.
+
+        A cache that cannot be written only costs the next build time, so it is no error.
+        """
         if self.folder is None:
             return
         content = msgspec.msgpack.encode(value)

@@ -6,12 +6,18 @@ from pathlib import Path
 
 
 def local_path(place: str) -> Path:
-    """The shell leaves a `~` alone after `NAME=`, and so does YAML."""
+    """Gives the path that a user typed, with `~` expanded.
+
+    The shell leaves a `~` alone after `NAME=`, and so does YAML.
+    """
     return Path(os.path.expanduser(place))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Readers see the old content or the new, never a part, however many write at once. Makes the folder."""
+    """Writes a file in one step.
+
+    Readers see the old content or the new, never a part, however many write at once. Makes the folder.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     try:

@@ -7,4 +7,7 @@ __all__ = ["Frozen", "replace"]
 
 
 class Frozen(msgspec.Struct, frozen=True, gc=False):
-    """Immutable, compact and quick to encode. It holds no cycles, so the garbage collector can skip it."""
+    """The base of the model's types.
+
+    Immutable, compact and quick to encode. It holds no cycles, so the garbage collector can skip it.
+    """

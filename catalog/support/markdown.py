@@ -72,7 +72,7 @@ _PLAIN_BREAKS = {"<br>": "\n", "</p>": "\n", "</td><td": " | <td", "</th><th": "
 
 
 def to_html(text: str, root: str = "") -> str:
-    """Safe to put in a page as it is. It loads nothing from another host."""
+    """Renders a description as HTML. Safe to put in a page as it is. It loads nothing from another host."""
     rendered = _render(text)
     if rendered.count("<") <= 2 and rendered.startswith("<p>"):
         return rendered
@@ -104,7 +104,10 @@ def to_plain(text: str) -> str:
 
 
 def _with_list_marks(rendered: str) -> str:
-    """A bullet, because a spreadsheet would take a leading dash for a formula."""
+    """Gives each item of a list its bullet or number.
+
+    A bullet, because a spreadsheet would take a leading dash for a formula.
+    """
     numbers: list[int | None] = [None]
 
     def mark(tag: re.Match[str]) -> str:
@@ -129,7 +132,10 @@ def summary(text: str, limit: int = 180) -> str:
 
 
 def to_markdown(text: str, root: str = "") -> str:
-    """Safe inside a Markdown page: as written, unless it holds HTML or might spill into what follows it."""
+    """Prepares a description for a Markdown page.
+
+    Safe inside a Markdown page: as written, unless it holds HTML or might spill into what follows it.
+    """
     if _ANGLES.search(text) and not _is_self_contained(text):
         text = _render(text)
     if ROOT in text:
@@ -202,7 +208,10 @@ def _render(text: str) -> str:
 
 
 def _is_too_deep(rendered: str) -> bool:
-    """The time to parse HTML grows with the square of its depth, in the sanitiser and in a browser."""
+    """Tells whether HTML is nested too deeply.
+
+    The time to parse HTML grows with the square of its depth, in the sanitiser and in a browser.
+    """
     unclosed: Counter[str] = Counter()
     depth = 0
     for slash, name in _TAG_START.findall(rendered.lower()):
@@ -215,13 +224,19 @@ def _is_too_deep(rendered: str) -> bool:
 
 
 def _keep_as_text(match: re.Match[str]) -> str:
-    """`array<string>` and `<customer id>` are words, which a sanitiser would drop as unknown tags."""
+    """Escapes what only looks like a tag.
+
+    `array<string>` and `<customer id>` are words, which a sanitiser would drop as unknown tags.
+    """
     name = match[2].lower()
     return match[0] if name in KEPT_TAGS or name in _DROPPED_TAGS else f"&lt;{match[1]}{match[2]}"
 
 
 def _own_image(match: re.Match[str]) -> str:
-    """An image on another host becomes a link, since showing it would tell that host who reads the page."""
+    """Keeps an image only if it is the site's own.
+
+    An image on another host becomes a link, since showing it would tell that host who reads the page.
+    """
     attributes = dict(re.findall(r'(\w+)="([^"]*)"', match[0]))
     source, label = attributes.get("src", ""), attributes.get("alt", "")
     if source.startswith(ROOT):
@@ -230,7 +245,7 @@ def _own_image(match: re.Match[str]) -> str:
 
 
 def _link_bare_urls(rendered: str) -> str:
-    """GFM links a bare address; the renderer leaves that to us."""
+    """Makes links of bare addresses. GFM links a bare address; the renderer leaves that to us."""
     depth = 0
 
     def link(match: re.Match[str]) -> str:
@@ -248,7 +263,10 @@ def _link_bare_urls(rendered: str) -> str:
 
 
 def _is_self_contained(text: str) -> bool:
-    """No raw HTML, no unsafe address, and no fence or link definition that would reach beyond it."""
+    """Tells whether Markdown can stand in a page as it is.
+
+    No raw HTML, no unsafe address, and no fence or link definition that would reach beyond it.
+    """
     if text.count("```") % 2 or text.count("~~~") % 2 or "]:" in text:
         return False
     for event in _GFM.events(text):

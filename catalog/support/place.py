@@ -1,15 +1,28 @@
-"""Where a history is kept: a folder or a bucket, seen as files with forward-slash names."""
+"""A place, which is a folder or an s3:// address, seen as files with forward-slash names."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from catalog.support import aws
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path, write_whole
+
+
+class ConflictError(CatalogError):
+    """A conditional write found that someone else had written first."""
+
+
+class Stored(NamedTuple):
+    content: bytes
+    etag: str
+    age: float
+    """Seconds since it was written, by the clock of the store alone."""
 
 
 class Place(Protocol):
@@ -21,13 +34,16 @@ class Place(Protocol):
         """The size of each file in `folder`, by its name from here."""
 
     def read(self, name: str) -> bytes | None:
-        """None if there is no such file."""
+        """Reads a file. None if there is no such file."""
 
     def write(self, name: str, content: bytes) -> None:
-        """Readers see the old content or the new, never a part."""
+        """Writes a file in one step. Readers see the old content or the new, never a part."""
 
-    def claim(self, name: str, content: bytes) -> bool:
-        """Create the file unless it exists. Of several callers at once, one gets True."""
+    def inspect(self, name: str) -> Stored | None:
+        """Reads a file with its version and age. None if there is no such file."""
+
+    def write_if(self, name: str, content: bytes, *, replacing: str | None) -> str:
+        """Writes only if the file still has that ETag, or for None if there is no file. Gives the new ETag."""
 
     def delete(self, name: str) -> None: ...
 
@@ -74,13 +90,30 @@ class Folder:
         with self._errors("write", name):
             write_whole(self.path / name, content)
 
-    def claim(self, name: str, content: bytes) -> bool:
-        with self._errors("write", name):
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            with suppress(FileExistsError), (self.path / name).open("xb") as file:
-                file.write(content)
-                return True
-        return False
+    def inspect(self, name: str) -> Stored | None:
+        with self._turn(name) as lock:
+            # On a shared disk, only the file server's own clock can be compared with a file's time.
+            lock.touch()
+            with suppress(FileNotFoundError):
+                content = (self.path / name).read_bytes()
+                return Stored(content, _etag(content), lock.stat().st_mtime - (self.path / name).stat().st_mtime)
+        return None
+
+    def write_if(self, name: str, content: bytes, *, replacing: str | None) -> str:
+        with self._turn(name):
+            current = self.read(name)
+            if (None if current is None else _etag(current)) != replacing:
+                raise ConflictError(f"{self.path / name} was changed by someone else just now.")
+            self.write(name, content)
+        return _etag(content)
+
+    @contextmanager
+    def _turn(self, name: str) -> Iterator[Path]:
+        from filelock import FileLock
+
+        lock = self.path / f"{name}.lock"
+        with self._errors("lock", name), FileLock(lock):
+            yield lock
 
     def delete(self, name: str) -> None:
         with self._errors("delete", name):
@@ -128,16 +161,36 @@ class Bucket:
         with aws.aws_errors(f"write {self}/{name}"):
             self.client.put_object(**self.address.locate(name), Body=content)
 
-    def claim(self, name: str, content: bytes) -> bool:
+    def inspect(self, name: str, *, is_listed: bool = False) -> Stored | None:
+        """Reads an object with its ETag and age. S3 may answer 403 for an absent one, unless it was just listed."""
+        try:
+            with aws.aws_errors(f"read {self}/{name}"):
+                response = self.client.get_object(**self.address.locate(name))
+                now = parsedate_to_datetime(response["ResponseMetadata"]["HTTPHeaders"]["date"])
+                age = (now - response["LastModified"]).total_seconds()
+                return Stored(response["Body"].read(), response["ETag"], age)
+        except aws.AwsError as error:
+            if error.status == 404 or (error.status == 403 and not is_listed):
+                return None
+            raise
+
+    def write_if(self, name: str, content: bytes, *, replacing: str | None, **headers: object) -> str:
+        condition = {"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}
         try:
             with aws.aws_errors(f"write {self}/{name}"):
-                self.client.put_object(**self.address.locate(name), Body=content, IfNoneMatch="*")
+                return str(
+                    self.client.put_object(**self.address.locate(name), **condition, **headers, Body=content)["ETag"]
+                )
         except aws.AwsError as error:
-            if error.status in (409, 412):
-                return False
-            raise
-        return True
+            # 404 answers If-Match on an object that has gone; 409 is a race between two conditional writes.
+            if error.status not in (404, 409, 412) or error.code == "NoSuchBucket":
+                raise
+            raise ConflictError(f"{self}/{name} was changed by someone else just now. Try again.") from error
 
     def delete(self, name: str) -> None:
         with aws.aws_errors(f"delete {self}/{name}"):
             self.client.delete_object(**self.address.locate(name))
+
+
+def _etag(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

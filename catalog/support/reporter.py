@@ -8,13 +8,16 @@ class Reporter:
         self.warnings: dict[str, None] = {}
 
     def warn(self, message: str) -> None:
-        """Something in the input is wrong or was left out. `--strict` fails on these. Repeats count once."""
+        """Reports a warning.
+
+        Something in the input is wrong or was left out. `--strict` fails on these. Repeats count once.
+        """
         if message not in self.warnings:
             self.warnings[message] = None
             self.show_warning(message)
 
     def show_warning(self, message: str) -> None:
-        """Called once for each new warning."""
+        """Shows a warning. Called once for each new warning."""
 
     def note(self, message: str) -> None:
         """Advice about input that is not wrong, such as a setting that would add a feature."""

@@ -9,16 +9,19 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\
 
 
 def counted(count: int, noun: str) -> str:
-    """Such as "1 model" or "1,200 models"."""
+    """Words a count. Such as "1 model" or "1,200 models"."""
     return f"{count:,} {noun if count == 1 else _IRREGULAR_PLURALS.get(noun, f'{noun}s')}"
 
 
 def listed(items: Sequence[str], limit: int) -> str:
-    """Such as "a, b and 3 more"."""
+    """Words a list. Such as "a, b and 3 more"."""
     shown = ", ".join(items[:limit])
     return f"{shown} and {len(items) - limit:,} more" if len(items) > limit else shown
 
 
 def printable(text: str) -> str:
-    """On one line, so that a name from the artifacts can give no order to a terminal or a CI runner."""
+    """Takes control characters out of a text.
+
+    On one line, so that a name from the artifacts can give no order to a terminal or a CI runner.
+    """
     return _UNPRINTABLE.sub(" ", text)

@@ -34,7 +34,10 @@ def cgroup_cpus(root: Path) -> int | None:
 
 
 def context() -> "ForkContext | SpawnContext":
-    """Fork shares the catalog for free, but is safe only on Linux and in a process with one thread."""
+    """Chooses how workers are started.
+
+    Fork shares the catalog for free, but is safe only on Linux and in a process with one thread.
+    """
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     if can_fork and multiprocessing.get_start_method(allow_none=True) != "spawn":
         return multiprocessing.get_context("fork")
@@ -42,7 +45,10 @@ def context() -> "ForkContext | SpawnContext":
 
 
 def start(process: BaseProcess) -> None:
-    """Signals wait meanwhile: Python would swallow one that met a fork's handlers, and the worker is not ready."""
+    """Starts a worker.
+
+    Signals wait meanwhile: Python would swallow one that met a fork's handlers, and the worker is not ready.
+    """
     _hold_signals(True)
     try:
         process.start()
@@ -56,7 +62,10 @@ def _hold_signals(hold: bool) -> None:
 
 
 def follow_parent() -> None:
-    """Call first in a worker. It leaves Ctrl-C to the parent, and ends when the parent does, however that ends."""
+    """Ties a worker to its parent.
+
+    Call first in a worker. It leaves Ctrl-C to the parent, and ends when the parent does, however that ends.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _hold_signals(False)

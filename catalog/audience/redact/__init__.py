@@ -43,7 +43,10 @@ def _node(node: Node, compiled_sql: bool) -> Node:
 
 
 def _as_written(value: T, written: object) -> T:
-    """dbt fills `env_var` into `meta`. Where the manifest still has the call, that is shown in place of its value."""
+    """Keeps the values of `env_var` out of `meta`.
+
+    dbt fills `env_var` into `meta`. Where the manifest still has the call, that is shown in place of its value.
+    """
     if isinstance(value, Mapping) and isinstance(written, Mapping):
         return cast(T, {key: _as_written(item, written.get(key)) for key, item in value.items()})
     return cast(T, written) if "env_var" in str(written) else value

@@ -10,7 +10,7 @@ _TOKEN = re.compile(
 )
 _CONFIG = re.compile(r"\{\{-?\s*+config\s*+\(|\bdbt\.config\s*+\(|\bdo\s++config\s*+\(")
 _SET = re.compile(r"\{%-?\s*+set\s++(\w++)\s*+(?:=\s*+(.*?)(?:-?%\}|\Z)|-?%\}(.*?)(?:\{%-?\s*+endset|\Z))", re.DOTALL)
-_STAND_IN = '"(not published)"'
+_NOT_PUBLISHED = '"(not published)"'
 
 
 def without_hooks(code: str) -> str:
@@ -21,7 +21,7 @@ def without_hooks(code: str) -> str:
     while call := _CONFIG.search(code, position):
         position = _end(code, call.end(), stop_at_comma=False)
         while hook := _HOOK.search(code, max(done, call.end()), position):
-            parts += [code[done : hook.end()], _STAND_IN]
+            parts += [code[done : hook.end()], _NOT_PUBLISHED]
             end = _end(code, hook.end(), stop_at_comma=True)
             variables.update(re.findall(r"\w+", _TOKEN.sub(" ", code[hook.end() : end])))
             done = hook.end() + len(code[hook.end() : end].rstrip())
@@ -30,11 +30,11 @@ def without_hooks(code: str) -> str:
 
 
 def _without_value(statement: re.Match[str], variables: set[str]) -> str:
-    """A hook is often built in a `set` first, and only named in the call."""
+    """Blanks a `set` statement that a hook uses. A hook is often built in a `set` first, and only named in the call."""
     if statement[1] not in variables:
         return statement[0]
     start, end = statement.span(statement.lastindex or 0)
-    return f"{statement.string[statement.start() : start]}{_STAND_IN} {statement.string[end : statement.end()]}"
+    return f"{statement.string[statement.start() : start]}{_NOT_PUBLISHED} {statement.string[end : statement.end()]}"
 
 
 def _end(code: str, start: int, stop_at_comma: bool) -> int:

@@ -14,7 +14,10 @@ _HOME = re.compile(
 
 
 class Masker:
-    """Unchanged values are returned as the same objects. `found` counts the credentials that it has masked."""
+    """Masks credentials and local folders.
+
+    Unchanged values are returned as the same objects. `found` counts the credentials that it has masked.
+    """
 
     def __init__(self, folders: Iterable[str]) -> None:
         """`folders` are the projects' folders on this machine."""
@@ -32,7 +35,7 @@ class Masker:
         return _each_text(value, lambda text: self._text(self._without_folders(text)))
 
     def meta(self, value: object) -> object:
-        """Also masks a value whose key is a credential's name."""
+        """Masks the values in `meta`. Also masks a value whose key is a credential's name."""
         return self._meta("", value, is_secret=False)
 
     def _without_folders(self, text: str) -> str:

@@ -25,7 +25,10 @@ class Redactor:
         self._table: Node | None = None
 
     def redact(self, value: T, where: str, table: Node | None = None) -> T:
-        """`where` names the value in a warning, and `table` has the columns that it may name."""
+        """Gives a value with each of its fields treated by its class.
+
+        `where` names the value in a warning, and `table` has the columns that it may name.
+        """
         self._table, before = table, self._masker.found
         redacted = self._rewriter.rewrite(value)
         if self._masker.found > before:

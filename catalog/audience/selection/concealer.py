@@ -7,12 +7,7 @@ from catalog.audience.fields import Rewriter
 from catalog.audience.selection.hidden_names import MASK, HiddenNames
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column
-from catalog.model.details import (
-    Details,
-    MetricDetails,
-    SavedQueryDetails,
-    SemanticModelDetails,
-)
+from catalog.model.details import Details, MetricDetails, SavedQueryDetails, SemanticModelDetails
 from catalog.model.lineage import Formula, Lineage
 from catalog.model.nodes import Code, Constraint, Node
 from catalog.model.tests import Test
@@ -21,7 +16,7 @@ from catalog.support.frozen import replace
 _HIDDEN_REASON = "The details are left out, as they concern a table that is not in this catalog."
 
 
-class Veil:
+class Concealer:
     def __init__(self, catalog: Catalog, visible: Set[str]) -> None:
         self._nodes = catalog.nodes
         self._visible = visible
@@ -63,7 +58,10 @@ class Veil:
         )
 
     def macro(self, macro: Node) -> Node:
-        """A macro is shared, so it may treat a hidden model specially, by name."""
+        """Drops a macro's code if it names something hidden.
+
+        A macro is shared, so it may treat a hidden model specially, by name.
+        """
         return replace(macro, code=None) if macro.code and self.names.are_in_text(macro.code.source) else macro
 
     def prose(self, node: Node) -> Node:
@@ -72,7 +70,10 @@ class Veil:
         return replace(self._prose.rewrite(node), path=path, yaml_path=self._path(node.yaml_path))
 
     def _path(self, path: str) -> str:
-        """A file that holds several things is often named after one of them."""
+        """Drops a path that gives a hidden name away.
+
+        A file that holds several things is often named after one of them.
+        """
         return "" if self.names.are_in_name(path.rpartition("/")[2]) or self.names.masked(path) != path else path
 
     def _reads_hidden(self, node: Node) -> bool:

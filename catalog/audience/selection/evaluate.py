@@ -24,7 +24,7 @@ class Evaluator:
         return self.ids(self._selectors.get(name))
 
     def ids(self, selection: Selection, depth: int = 0) -> set[str]:
-        """The result is shared: do not change it."""
+        """Gives the ids that a selection matches. The result is shared: do not change it."""
         if depth > 3 * MAX_SELECTOR_NESTING:
             raise CatalogError("A selector includes itself, or is nested too deeply. Flatten it in selectors.yml.")
         if selection not in self._results:

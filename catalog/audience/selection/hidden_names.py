@@ -27,7 +27,10 @@ Words = tuple[str, ...]
 
 
 class HiddenNames:
-    """A name that a visible node also has gives nothing away, and does not count."""
+    """Finds and masks the names of hidden nodes.
+
+    A name that a visible node also has gives nothing away, and does not count.
+    """
 
     def __init__(self, nodes: Iterable[Node], visible_ids: Container[str]) -> None:
         named = [node for node in nodes if node.is_in_graph]
@@ -66,11 +69,17 @@ class HiddenNames:
         return _ROUTE_OR_WORD.sub(mask, prose)
 
     def masked_code(self, code: str) -> str:
-        """Only in comments and strings, since a CTE or an alias may share a hidden node's name by chance."""
+        """Masks hidden names in code.
+
+        Only in comments and strings, since a CTE or an alias may share a hidden node's name by chance.
+        """
         return _COMMENT_OR_STRING.sub(lambda match: self.masked(match[0]), code) if code else code
 
     def _masked_meta(self, meta: Meta) -> Meta:
-        """BI tools keep their joins there. An entry whose key is a hidden name goes whole."""
+        """Masks hidden names in `meta`.
+
+        BI tools keep their joins there. An entry whose key is a hidden name goes whole.
+        """
         return {key: self.masked_value(value) for key, value in meta.items() if self.masked(key) == key}
 
     def masked_value(self, value: object) -> object:
@@ -81,7 +90,10 @@ class HiddenNames:
         return self.masked(value) if isinstance(value, str) else value
 
     def are_in_name(self, name: str) -> bool:
-        """As a part of a longer name, such as `_payroll__models.yml`."""
+        """Tells whether a file's or a block's name holds a hidden one.
+
+        As a part of a longer name, such as `_payroll__models.yml`.
+        """
         parts = tuple(_NAME_PART.findall(name.casefold()))
         return any(
             parts[start : start + count] in self._in_parts for count in self._part_counts for start in range(len(parts))
@@ -94,7 +106,10 @@ class HiddenNames:
         )
 
     def are_in_sql(self, sql: str) -> bool:
-        """Only as a table: in a `ref` or `source`, or after its schema. A CTE or a column may share its name."""
+        """Tells whether SQL reads a hidden table.
+
+        Only as a table: in a `ref` or `source`, or after its schema. A CTE or a column may share its name.
+        """
         sql = sql.casefold()
         # The first search is far quicker than the second, and rarely finds anything.
         if not self._tables.isdisjoint(_AFTER_DOT.findall(sql)) and not self._relations.isdisjoint(

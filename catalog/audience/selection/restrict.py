@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Set
 
-from catalog.audience.selection.concealer import Veil
+from catalog.audience.selection.concealer import Concealer
 from catalog.audience.selection.hidden_names import HiddenNames
 from catalog.enrich.health import hide_causes
 from catalog.model.catalog import Catalog, Project
@@ -16,31 +16,34 @@ _IMAGE = re.compile(r"!\[|<img", re.IGNORECASE)
 
 
 def restricted(catalog: Catalog, ids: Set[str]) -> Catalog:
-    """A test stays only if all that it reads does, since its name and SQL give those tables away."""
-    veil = Veil(catalog, ids)
-    nodes = [veil.node(node) for node in catalog.nodes.values() if node.id in ids]
+    """Gives the catalog with only these nodes and tests.
+
+    A test stays only if all that it reads does, since its name and SQL give those tables away.
+    """
+    concealer = Concealer(catalog, ids)
+    nodes = [concealer.node(node) for node in catalog.nodes.values() if node.id in ids]
     tests = {
-        id_: veil.test(test)
+        id_: concealer.test(test)
         for id_, test in catalog.tests.items()
         if id_ in ids and all(other in ids for other in (*test.parents, test.table_id, test.to_id) if other)
     }
     called = (id_ for items in (nodes, tests.values()) for item in items for id_ in item.macros)
     macro_ids = set(catalog.macros_reached(called))
-    nodes += [veil.macro(node) for node in catalog.nodes.values() if node.kind == "macro" and node.id in macro_ids]
+    nodes += [concealer.macro(node) for node in catalog.nodes.values() if node.kind == "macro" and node.id in macro_ids]
     originals = [catalog.nodes[node.id] for node in nodes]
     blocks = _used_doc_blocks(catalog, originals, [catalog.tests[id_].description for id_ in tests])
     # A block is often named after the first model that used it, and kept in that model's folder.
-    nodes += [replace(block, path="") for block in blocks if not veil.names.are_in_name(block.name)]
+    nodes += [replace(block, path="") for block in blocks if not concealer.names.are_in_name(block.name)]
 
     layers = {node.layer for node in nodes}
     packages = {node.package for node in nodes}
     projects = {item.project for items in (nodes, tests.values()) for item in items}
-    kept = {node.id: veil.prose(node) for node in nodes}
+    kept = {node.id: concealer.prose(node) for node in nodes}
     return hide_causes(
         replace(
             catalog,
             projects={
-                name: _project(project, packages, veil.names)
+                name: _project(project, packages, concealer.names)
                 for name, project in catalog.projects.items()
                 if name in projects
             },
@@ -72,7 +75,9 @@ def _project(project: Project, packages: Set[str], names: HiddenNames) -> Projec
 
 
 def _used_doc_blocks(catalog: Catalog, nodes: list[Node], test_descriptions: list[str]) -> list[Node]:
-    """Most manifests do not say who calls `doc()`, so a block counts as used if its lines stand in a description.
+    """Finds the doc blocks that the visible nodes use.
+
+    Most manifests do not say who calls `doc()`, so a block counts as used if its lines stand in a description.
 
     Of blocks with the same text, there is no telling which was used.
     """

@@ -16,7 +16,10 @@ _SET_OPERATORS: tuple[Literal["union", "intersection"], ...] = ("union", "inters
 
 
 class Selectors:
-    """Only the selectors that are asked for are parsed, so one that uses `state:` for CI is no obstacle."""
+    """Finds each project's named selectors.
+
+    Only the selectors that are asked for are parsed, so one that uses `state:` for CI is no obstacle.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._sources = [_ProjectSelectors(project) for project in catalog.projects.values()]
@@ -67,7 +70,10 @@ class _ProjectSelectors:
             return self._definition(self._rendered[name], depth)
 
     def _definition(self, definition: object, depth: int) -> Selection:
-        """Each part is parsed once, however often YAML's aliases or other selectors repeat it."""
+        """Parses one part of a selector.
+
+        Each part is parsed once, however often YAML's aliases or other selectors repeat it.
+        """
         if depth > MAX_SELECTOR_NESTING:
             raise _InvalidError(f"includes itself, or is nested more than {MAX_SELECTOR_NESTING} deep. Flatten it.")
         if id(definition) not in self._parsed:
@@ -129,7 +135,15 @@ def _criterion(definition: Mapping[str, object]) -> Criterion:
 
     if is_set("children") and is_set("childrens_parents"):
         raise _InvalidError("has both `children` and `childrens_parents`. The second includes the first: keep one.")
-    return Criterion(text, method, value, steps("parents"), steps("children"), is_set("childrens_parents"), indirect)
+    return Criterion(
+        text=text,
+        method=method,
+        value=value,
+        up=steps("parents"),
+        down=steps("children"),
+        childrens_parents=is_set("childrens_parents"),
+        indirect=indirect,
+    )
 
 
 def _scalar(value: object) -> str:

@@ -26,7 +26,10 @@ class Criterion:
 
 @dataclass(frozen=True, eq=False)
 class Combination:
-    """Compared by identity, because YAML's aliases can make a tree far larger than its text."""
+    """A union, intersection or difference of selections.
+
+    Compared by identity, because YAML's aliases can make a tree far larger than its text.
+    """
 
     operator: Literal["union", "intersection", "difference"]
     parts: tuple["Selection", ...]

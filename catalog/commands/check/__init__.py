@@ -6,7 +6,7 @@ from pathlib import Path
 from catalog.audience.selection import selected_ids
 from catalog.commands.check.faults import faults
 from catalog.commands.check.findings import Finding, Measurement, Report
-from catalog.commands.check.locator import Places, is_installed
+from catalog.commands.check.locator import Locator, is_installed
 from catalog.commands.check.thresholds import measure, minimums
 from catalog.model.catalog import Catalog
 from catalog.query.coverage import is_measured
@@ -19,7 +19,9 @@ from catalog.support.reporter import Reporter
 def check_catalog(
     catalog: Catalog, baseline: Catalog | None, settings: CheckSettings, scope: Rule, root: Path, reporter: Reporter
 ) -> Report:
-    """Only what was asked for can fail. Where nothing is, every fault does, and every fall from the baseline.
+    """Checks a catalog against the thresholds and for faults.
+
+    Only what was asked for can fail. Where nothing is, every fault does, and every fall from the baseline.
 
     `scope` limits all of it to a selection, and `root` is where the findings' paths start.
     """
@@ -46,8 +48,8 @@ def check_catalog(
     ]
     known_count = len(present) - len(findings)
     findings += (gap for _, gaps in measured for gap in gaps)
-    placed = map(Places(catalog, root).placed, dict.fromkeys(findings))
-    ordered = sorted(placed, key=lambda one: (one.level, one.file, one.line or 0))
+    located = map(Locator(catalog, root).located, dict.fromkeys(findings))
+    ordered = sorted(located, key=lambda one: (one.level, one.file, one.line or 0))
     return Report(tuple(measurement for measurement, _ in measured), tuple(ordered), known_count)
 
 

@@ -23,13 +23,16 @@ def faults(catalog: Catalog, sensitive_allowed: tuple[str, ...]) -> Iterator[Fin
             yield from _sensitive_columns(catalog, node, node.details)
     for link in broken_links(catalog):
         owner = catalog.nodes.get(link.node_id)
-        place = ".".join(filter(None, [owner.title, link.column])) if owner else "the overview"
-        text = f"The description of {place} links to {link.url}, but {link.cause}."
+        where = ".".join(filter(None, [owner.title, link.column])) if owner else "the overview"
+        text = f"The description of {where} links to {link.url}, but {link.cause}."
         yield Finding("broken-links", link.node_id, text, link.column, link.url)
 
 
 def _stale_columns(node: Node) -> Iterator[Column]:
-    """A column that the SQL makes is not stale, even if it is newer than catalog.json."""
+    """Finds the columns that YAML lists and the table lacks.
+
+    A column that the SQL makes is not stale, even if it is newer than catalog.json.
+    """
     formulas = node.lineage.formulas if node.lineage else {}
     made = {edge.to_column for edge in node.lineage.edges} if node.lineage else set()
     # Only some warehouses list the fields of a struct.
@@ -44,7 +47,10 @@ def _stale_columns(node: Node) -> Iterator[Column]:
 
 
 def _sensitive_columns(catalog: Catalog, exposure: Node, details: ExposureDetails) -> Iterator[Finding]:
-    """dbt does not know which columns a dashboard shows, so each column of a table that it reads counts."""
+    """Finds the sensitive columns that reach a dashboard.
+
+    dbt does not know which columns a dashboard shows, so each column of a table that it reads counts.
+    """
     for table, column in _columns_read(catalog, exposure):
         if column.sensitivity:
             text = (

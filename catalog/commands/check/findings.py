@@ -23,7 +23,7 @@ class Finding(Frozen, frozen=True):
 
     @property
     def identity(self) -> tuple[str, ...]:
-        """The same for the same fault in a baseline."""
+        """Tells one finding from another. The same for the same fault in a baseline."""
         return self.kind, self.node_id, self.column.casefold(), self.subject
 
 

@@ -9,7 +9,7 @@ from catalog.support.wording import counted, printable
 
 
 def as_text(report: Report) -> str:
-    lines = [f"{one.level}: {_place(one)}{one.explanation} [{one.kind}]" for one in report.findings]
+    lines = [f"{one.level}: {_location(one)}{one.explanation} [{one.kind}]" for one in report.findings]
     lines += [""] if lines else []
     lines += map(_measurement, report.measurements)
     return "\n".join(map(printable, [*lines, _verdict(report)]))
@@ -46,7 +46,10 @@ def as_json(report: Report) -> str:
 
 
 def as_annotations(report: Report) -> str:
-    """GitHub shows only a step's first few annotations, so the failed thresholds come before their gaps."""
+    """Writes the report as GitHub's annotations.
+
+    GitHub shows only a step's first few annotations, so the failed thresholds come before their gaps.
+    """
     lines = [
         printable(_measurement(one)) if one.passed else _command("error", _measurement(one), title="catalog check")
         for one in report.measurements
@@ -71,7 +74,7 @@ def _escaped(text: str) -> str:
     return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
-def _place(finding: Finding) -> str:
+def _location(finding: Finding) -> str:
     if not finding.file:
         return ""
     return f"{finding.file}:{finding.line}: " if finding.line else f"{finding.file}: "
@@ -88,7 +91,7 @@ def _measurement(one: Measurement) -> str:
 
 
 def _percent(share: Share) -> str:
-    """Rounded down, so that a share under its minimum never reads as the minimum."""
+    """Writes a share as a percentage. Rounded down, so that a share under its minimum never reads as the minimum."""
     return f"{math.floor(1000 * share.have / share.total) / 10:g}%" if share.total else "none to count"
 
 

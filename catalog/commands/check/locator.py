@@ -17,14 +17,17 @@ _Lines = dict[tuple[str, ...], int]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-class Places:
+class Locator:
     def __init__(self, catalog: Catalog, root: Path) -> None:
-        """A project inside `root` gets paths from there. Any other keeps those of dbt, from its own folder."""
+        """Sets where paths start.
+
+        A project inside `root` gets paths from there. Any other keeps those of dbt, from its own folder.
+        """
         self._catalog = catalog
         self._root = root.resolve()
         self._lines: dict[Path, _Lines] = {}
 
-    def placed(self, finding: Finding) -> Finding:
+    def located(self, finding: Finding) -> Finding:
         node = self._catalog.nodes.get(finding.node_id) or self._overview()
         if not node:
             return finding
@@ -53,7 +56,10 @@ class Places:
 
 
 def is_installed(catalog: Catalog, node: Node) -> bool:
-    """It belongs to a package that the project installs, and so cannot be edited there."""
+    """Tells whether a node comes from an installed package.
+
+    It belongs to a package that the project installs, and so cannot be edited there.
+    """
     return node.package != catalog.project_of(node).root_package
 
 

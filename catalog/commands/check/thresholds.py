@@ -18,7 +18,7 @@ _MEASURES: tuple[tuple[str, str, Gap], ...] = (
 
 
 def minimums(thresholds: Thresholds) -> tuple[float | None, ...]:
-    """In the order of the measures."""
+    """Lists the minimums. In the order of the measures."""
     return thresholds.min_described, thresholds.min_described_models, thresholds.min_tested, thresholds.min_owned
 
 
@@ -30,8 +30,8 @@ def measure(
     Against a baseline, a measure fails only if its share fell and there is a new gap. With `hold_all` that goes for
     the measures without a threshold too.
     """
-    shares, gaps = _survey(catalog, ids)
-    old_shares, old_gaps = _survey(baseline, ids) if baseline else (None, [])
+    shares, gaps = _shares_and_gaps(catalog, ids)
+    old_shares, old_gaps = _shares_and_gaps(baseline, ids) if baseline else (None, [])
     known = {gap.identity for gap in old_gaps}
     for at, ((name, label, kind), minimum) in enumerate(zip(_MEASURES, minimums(thresholds), strict=True)):
         if minimum is None and scope and not hold_all:
@@ -40,14 +40,19 @@ def measure(
         new_gaps = [gap for gap in gaps if gap.kind == kind and gap.identity not in known]
         is_low = hold_all and bool(baseline) if minimum is None else _exact(share) < Fraction(str(minimum))
         fails = is_low and bool(new_gaps) and (old_share is None or _exact(share) < _exact(old_share))
-        yield Measurement(name, label, scope, share, minimum, old_share, not fails), new_gaps if fails else []
+        yield (
+            Measurement(
+                name=name, label=label, scope=scope, share=share, minimum=minimum, baseline=old_share, passed=not fails
+            ),
+            new_gaps if fails else [],
+        )
 
 
 def _exact(share: Share) -> Fraction:
     return Fraction(100 * share.have, share.total) if share.total else Fraction(100)
 
 
-def _survey(catalog: Catalog, ids: Container[str]) -> tuple[tuple[Share, ...], list[Finding]]:
+def _shares_and_gaps(catalog: Catalog, ids: Container[str]) -> tuple[tuple[Share, ...], list[Finding]]:
     models = [node for node in catalog.nodes.values() if node.id in ids and is_measured(node)]
     tested = catalog.tests_by_table
     found = coverage(models, tested)

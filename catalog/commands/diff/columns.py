@@ -37,7 +37,10 @@ def warehouse_differs(old: Node, new: Node) -> bool:
 def reshaping(
     old: Node, new: Node, old_logic: Logic | None, new_logic: Logic | None, renamed_upstream: Mapping[str, str]
 ) -> Reshaping:
-    """The SQL decides where it can be read, since catalog.json may show a table that an earlier run left."""
+    """Finds the columns that a table gained, lost and renamed.
+
+    The SQL decides where it can be read, since catalog.json may show a table that an earlier run left.
+    """
     before, after = _names(old, old_logic), _names(new, new_logic)
     if not before or not after:
         return Reshaping()
@@ -70,7 +73,10 @@ def reshaping(
 
 
 def retyped(old: Node, new: Node, renamed: Mapping[str, str]) -> list[tuple[Column, Column]]:
-    """A type from YAML is spelt unlike the warehouse's, so each is compared only with its own kind."""
+    """Finds the columns whose type changed.
+
+    A type from YAML is spelt unlike the warehouse's, so each is compared only with its own kind.
+    """
     columns = {column.name: column for column in new.columns}
     finder = ColumnFinder(columns)
     matched = ((was, columns.get(finder.find(renamed.get(was.name, was.name)) or "")) for was in old.columns)
@@ -85,7 +91,7 @@ def retyped(old: Node, new: Node, renamed: Mapping[str, str]) -> list[tuple[Colu
 
 
 def _names(node: Node, logic: Logic | None) -> list[str]:
-    """Empty where they are unknown: YAML lists only the columns that someone described."""
+    """Lists a table's columns. Empty where they are unknown: YAML lists only the columns that someone described."""
     if logic:
         names = list(logic.columns)
     elif node.is_catalogued or _binds(node):
@@ -96,7 +102,7 @@ def _names(node: Node, logic: Logic | None) -> list[str]:
 
 
 def _binds(node: Node) -> bool:
-    """dbt holds the table to its YAML."""
+    """Tells whether a table has an enforced contract. dbt holds the table to its YAML."""
     return isinstance(node.details, ModelDetails) and node.details.contract_enforced
 
 

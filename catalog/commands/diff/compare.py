@@ -19,7 +19,7 @@ from catalog.settings.lineage import LineageSettings
 from catalog.support.frozen import replace
 
 _COLUMNS_ONE_BY_ONE = 20
-_PLACE_OPTIONS = frozenset({"alias", "database", "schema"})
+_RELATION_OPTIONS = frozenset({"alias", "database", "schema"})
 _DATA_OPTIONS = frozenset({
     "batch_size", "begin", "check_cols", "delimiter", "event_time", "hard_deletes", "incremental_predicates",
     "incremental_strategy", "invalidate_hard_deletes", "lookback", "merge_exclude_columns", "merge_update_columns",
@@ -29,7 +29,10 @@ _DATA_OPTIONS = frozenset({
 
 
 def compare(old: Catalog, new: Catalog, settings: LineageSettings) -> list[Change]:
-    """Both need their column lineage. The changes come in the order of their tables' ids."""
+    """Finds every change between two catalogs.
+
+    Both need their column lineage. The changes come in the order of their tables' ids.
+    """
     old = with_new_ids(old, renamed_tables(old, new))
     tables = Tables(old, new, settings)
     uses = Uses(new, tables)
@@ -75,7 +78,9 @@ def _removals(old: Catalog, new: Catalog, uses: Uses) -> Iterator[Change]:
 
 
 def _still_asks(was: Node, now: Node) -> bool:
-    """It lost a parent, and has neither another in its place nor new code.
+    """Tells whether a reader still asks for a table that is gone.
+
+    It lost a parent, and has neither another in its place nor new code.
 
     dbt makes the author strike a removed table from an exposure's YAML, which changes nothing in the dashboard.
     """
@@ -84,7 +89,10 @@ def _still_asks(was: Node, now: Node) -> bool:
 
 
 def _versions(diff: TableDiff, old: Catalog, new: Catalog, uses: Uses) -> Iterator[Change]:
-    """A new `latest_version` moves every unpinned `ref` to another table, with no edit to the models that have it."""
+    """Reports a model that now reads another version of its parent.
+
+    A new `latest_version` moves every unpinned `ref` to another table, with no edit to the models that have it.
+    """
     if diff.edit.touches_code or diff.old.parents == diff.new.parents:
         return
     dropped = {
@@ -97,9 +105,12 @@ def _versions(diff: TableDiff, old: Catalog, new: Catalog, uses: Uses) -> Iterat
 
 
 def _moves(diff: TableDiff, uses: Uses) -> Iterator[Change]:
-    """A schema that differs only by target is no move, so its name is never shown."""
+    """Reports a table that was renamed or moved.
+
+    A schema that differs only by target is no move, so its name is never shown.
+    """
     old, new = diff.old, diff.new
-    options = sorted(_PLACE_OPTIONS.intersection(diff.edit.options))
+    options = sorted(_RELATION_OPTIONS.intersection(diff.edit.options))
     is_renamed = old.title != new.title
     names_differ = bool(old.relation and new.relation and old.relation.name.casefold() != new.relation.name.casefold())
     if new.is_loaded and names_differ and not is_renamed:
@@ -159,7 +170,7 @@ def _logic(diff: TableDiff, uses: Uses) -> Iterator[Change]:
 
 
 def _configuration(diff: TableDiff, uses: Uses) -> Iterator[Change]:
-    if options := [name for name in diff.edit.options if name not in _PLACE_OPTIONS]:
+    if options := [name for name in diff.edit.options if name not in _RELATION_OPTIONS]:
         old, new = diff.old, diff.new
         text = f"Its configuration changed: {quoted_list(options)}."
         if "materialized" in options:
@@ -187,7 +198,10 @@ def _definition(metric: Node) -> list[tuple[str, ...]]:
 
 
 def _removed_tests(old: Catalog, new: Catalog, diffs: Mapping[str, TableDiff]) -> Iterator[Change]:
-    """A test's id changes with its arguments and with the names of its table and column. That removes nothing."""
+    """Reports the tests that are gone.
+
+    A test's id changes with its arguments and with the names of its table and column. That removes nothing.
+    """
     successors = Counter(_purpose(test, {}) for test in new.tests.values() if test.id not in old.tests)
     for test in old.tests.values():
         table = diffs.get(test.table_id)
@@ -202,7 +216,14 @@ def _removed_tests(old: Catalog, new: Catalog, diffs: Mapping[str, TableDiff]) -
         text = f"The {noun} {quoted(test.generic_name or test.name)}{on} was removed."
         id_, name = (table.new.id, table.new.title) if table else (test.id, test.name)
         yield Change(
-            "test_removed", id_, name, text, ", ".join(test.columns), test.generic_name or test.name, "", test.path
+            kind="test_removed",
+            id=id_,
+            name=name,
+            explanation=text,
+            column=", ".join(test.columns),
+            before=test.generic_name or test.name,
+            after="",
+            file=test.path,
         )
 
 

@@ -56,7 +56,10 @@ def _python_tree(source: str) -> str:
 
 
 def _edited_options(old: Node, new: Node) -> tuple[str, ...]:
-    """An option is edited if it differs as written too, not only as one target rendered it."""
+    """Finds the configuration that the author changed.
+
+    An option is edited if it differs as written too, not only as one target rendered it.
+    """
     names = _differing(old.config, new.config) - _COSMETIC
     if old.unrendered_config or new.unrendered_config:
         names &= _differing(old.unrendered_config, new.unrendered_config)

@@ -19,7 +19,10 @@ _REST = "`catalog diff --format json` lists everything."
 
 
 def quoted(name: str) -> str:
-    """In a code span a name is only text: GitHub makes no mention, link or reference of it."""
+    """Puts a name in a code span.
+
+    In a code span a name is only text: GitHub makes no mention, link or reference of it.
+    """
     return code_span(printable(name if len(name) <= _NAME_CHARS else f"{name[:_NAME_CHARS]}…"))
 
 
@@ -52,7 +55,10 @@ def as_json(changes: Sequence[Change]) -> str:
 
 
 def as_markdown(changes: Sequence[Change]) -> str:
-    """Tables with a breaking change come first, so they are the last to be cut."""
+    """Writes the changes as a comment for a pull request.
+
+    Tables with a breaking change come first, so they are the last to be cut.
+    """
     if not changes:
         return f"{_HEADING}\n\nNo changes."
     blocks = [_HEADING, _summary(changes), *_exposures(changes)]
@@ -92,7 +98,7 @@ def _exposures(changes: Sequence[Change]) -> Iterator[str]:
 
 
 def _blocks(changes: Sequence[Change]) -> Iterator[str]:
-    """One for each change, with its table's heading where that is new."""
+    """Writes the blocks of the comment. One for each change, with its table's heading where that is new."""
     breaking_ids = {change.id for change in changes if change.is_breaking}
     ordered = sorted(changes, key=lambda one: (one.id not in breaking_ids, one.name, one.id, not one.is_breaking))
     previous = None

@@ -12,7 +12,10 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 def pairs(gone: Iterable[tuple[str, _Key]], come: Iterable[tuple[str, _Key]]) -> dict[str, str]:
-    """Old name to new, where exactly one of each has the same key. Anything less would be a guess."""
+    """Pairs what has gone with what has come.
+
+    Old name to new, where exactly one of each has the same key. Anything less would be a guess.
+    """
     names: dict[_Key, tuple[list[str], list[str]]] = {}
     for side, items in enumerate((gone, come)):
         for name, key in items:
@@ -21,9 +24,12 @@ def pairs(gone: Iterable[tuple[str, _Key]], come: Iterable[tuple[str, _Key]]) ->
 
 
 def renamed_tables(old: Catalog, new: Catalog) -> dict[str, str]:
-    """Old id to new: the same code, else the same place in the warehouse, else the same parents and columns."""
+    """Finds the tables that were only renamed.
+
+    Old id to new: the same code, else the same place in the warehouse, else the same parents and columns.
+    """
     renames: dict[str, str] = {}
-    for likeness in (_code, _place, _shape):
+    for likeness in (_code, _relation, _shape):
         taken = set(renames.values())
         renames |= pairs(
             (
@@ -37,7 +43,10 @@ def renamed_tables(old: Catalog, new: Catalog) -> dict[str, str]:
 
 
 def with_new_ids(old: Catalog, renames: Mapping[str, str]) -> Catalog:
-    """So that a renamed table is compared with itself, and reading it by its new name is no change."""
+    """Gives the old catalog the new ids of renamed tables.
+
+    So that a renamed table is compared with itself, and reading it by its new name is no change.
+    """
     if not renames:
         return old
 
@@ -60,7 +69,7 @@ def _code(node: Node, renames: Mapping[str, str]) -> Hashable:
     return node.code and node.code.source and (node.kind, *template_keys(node.code.source))
 
 
-def _place(node: Node, renames: Mapping[str, str]) -> Hashable:
+def _relation(node: Node, renames: Mapping[str, str]) -> Hashable:
     return node.relation and (node.kind, node.relation.dotted.casefold())
 
 

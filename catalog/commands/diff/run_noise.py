@@ -40,7 +40,7 @@ class Template:
         self._tables = [node, *(catalog.nodes[id_] for id_ in node.parents)]
 
     def compiled(self) -> list[Token]:
-        """A table's whole name is one token, the same in every schema."""
+        """Splits the compiled SQL into tokens. A table's whole name is one token, the same in every schema."""
         ids = {table.relation.name.casefold(): table.id for table in self._tables if table.relation}
         schemas = {table.relation.schema.casefold() for table in self._tables if table.relation}
         tokens: list[Token] = []
@@ -53,7 +53,10 @@ class Template:
         return tokens
 
     def compiles_like(self, other: "Template") -> bool:
-        """For SQL that cannot be traced: the same tokens, and the same branches for other runs."""
+        """Tells whether two templates compile to the same thing.
+
+        For SQL that cannot be traced: the same tokens, and the same branches for other runs.
+        """
         keys = [token.key for token in self.compiled()]
         is_sql = bool(keys and self.node.code and self.node.code.language == "sql")
         return is_sql and keys == [token.key for token in other.compiled()] and self.branches == other.branches
@@ -135,7 +138,10 @@ def _branches(keys: list[str], condition: re.Pattern[str]) -> list[str]:
 
 
 def _spelt_out(keys: list[str]) -> Iterator[str]:
-    """With the words and strings inside Jinja tags, which a macro may write into the SQL."""
+    """Lists the keys of a template.
+
+    With the words and strings inside Jinja tags, which a macro may write into the SQL.
+    """
     for key in keys:
         yield key
         if has_jinja(key):

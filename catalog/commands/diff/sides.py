@@ -22,7 +22,7 @@ def load_sides(old_inputs: Sequence[str], setup: Setup) -> tuple[Catalog, Catalo
 
 
 def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catalog]:
-    """Both completed from each other, with column lineage."""
+    """Makes two catalogs comparable. Both completed from each other, with column lineage."""
     edits = Edits(old, new)
     same = {
         node.id for node in new.tables() if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code
@@ -44,7 +44,10 @@ def _completed(node: Node, other: Node, is_settled: bool) -> Node:
 
 
 def with_warehouse_columns(node: Node, other: Node | None) -> Node:
-    """Where only the other side saw the table in the warehouse: those columns, under the node's own YAML."""
+    """Lends a table the columns from the other side's catalog.json.
+
+    Where only the other side saw the table in the warehouse: those columns, under the node's own YAML.
+    """
     if not other or node.is_catalogued or not other.is_catalogued:
         return node
     declared = {column.name: column for column in node.columns}

@@ -32,7 +32,9 @@ class TableDiff(Frozen, frozen=True):
 
 
 class Tables:
-    """`diffs` has the tables that both sides hold.
+    """Compares each table with its old self.
+
+    `diffs` has the tables that both sides hold.
 
     `with_lost` is the new side as if no column had been taken away. Its lineage shows who still names those.
     """

@@ -30,7 +30,10 @@ def sql_tokens(sql: str) -> list[Token]:
 
 @lru_cache(maxsize=512)  # Each step asks again, and many models call the same macros.
 def template_keys(source: str, *, backslash_escapes: bool = False) -> tuple[str, ...]:
-    """Each Jinja tag is one key, in a standard spelling. `config()` is left out: its result is compared instead."""
+    """Splits a template into keys that can be compared.
+
+    Each Jinja tag is one key, in a standard spelling. `config()` is left out: its result is compared instead.
+    """
     tags: list[str] = []
 
     def hole(match: re.Match[str]) -> str:
@@ -51,7 +54,10 @@ def template_keys(source: str, *, backslash_escapes: bool = False) -> tuple[str,
 
 
 def same_template(old: str, new: str) -> bool:
-    """Dialects disagree on whether a backslash escapes a quote, so both readings must find them the same."""
+    """Tells whether two templates differ only in layout.
+
+    Dialects disagree on whether a backslash escapes a quote, so both readings must find them the same.
+    """
     if old == new:
         return True
     if template_keys(old) != template_keys(new):

@@ -26,7 +26,10 @@ class Uses:
         self._words: dict[str, set[str]] = {}
 
     def affected(self, id_: str, columns: Sequence[str] | None = None, mentions: bool = False) -> tuple[Affected, ...]:
-        """By those columns, or by the table's rows. `mentions` adds the SQL that only names them."""
+        """Finds what a change to a table affects.
+
+        By those columns, or by the table's rows. `mentions` adds the SQL that only names them.
+        """
         impact = self._query.impacts.of(id_, columns and self._spelt(id_, columns), mentions=mentions)
         return tuple(
             self.describe(one.id, () if one.all_columns else tuple(one.columns), one.certain) for one in impact.nodes
@@ -39,11 +42,20 @@ class Uses:
         node = self._catalog.nodes[id_]
         type_ = node.details.type or "exposure" if isinstance(node.details, ExposureDetails) else node.kind
         return Affected(
-            id_, node.title, type_, node.owner or node.owner_email, columns, certain, node.traits.is_dashboard
+            id=id_,
+            name=node.title,
+            type=type_,
+            owner=node.owner or node.owner_email,
+            columns=columns,
+            certain=certain,
+            is_exposure=node.traits.is_dashboard,
         )
 
     def users_of_column(self, id_: str, column: str, is_lost: bool) -> tuple[str, ...]:
-        """A `select *` needs no column, but whatever reads it from there does. A dashboard may show any column."""
+        """Names what still uses a column.
+
+        A `select *` needs no column, but whatever reads it from there does. A dashboard may show any column.
+        """
         users: set[str] = set()
         seen = {ColumnRef(id_, name) for name in self._spelt(id_, [column])}
         pending = list(seen)
@@ -110,7 +122,10 @@ class Uses:
 
 
 def _test_name(test: Test) -> str:
-    """dbt's name for a generic test spells out its arguments, which may come from the environment."""
+    """Names a test without its arguments.
+
+    dbt's name for a generic test spells out its arguments, which may come from the environment.
+    """
     return f"{test.generic_name} test" if test.generic_name else test.name
 
 

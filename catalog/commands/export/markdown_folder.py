@@ -12,7 +12,7 @@ README = "README.html"
 
 
 def markdown_files(site: Site) -> Iterator[File]:
-    """The site must have been prepared with README as its home."""
+    """Renders the pages as Markdown files. The site must have been prepared with README as its home."""
     for page in markdown_pages(site):
         yield File(markdown_path(page.path), render_markdown(page, site.settings.templates, portable=True).encode())
     for path, content in site.images.items():

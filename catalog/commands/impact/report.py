@@ -66,23 +66,32 @@ def report(query: Query, node: Node, column: str | None) -> Report:
     tests = [_item(one, *_test_words(catalog, catalog.tests[one.id], one)) for one in impact.tests]
     commands = rebuild_commands(catalog, [node.id, *(item.id for item in groups["table"])])
     return Report(
-        node.id,
-        node.title,
-        column,
-        tuple(columns),
-        tuple(groups["table"]),
-        tuple(sorted(tests, key=lambda test: (test.status, test.why, test.name, test.id))),
-        tuple(groups["metric"]),
-        tuple(groups["dashboard"]),
-        tuple(groups["other"]),
-        tuple(impacts.held_up(impact)),
-        commands.get(node.project, ""),
-        commands,
+        id=node.id,
+        name=node.title,
+        column=column,
+        columns=tuple(columns),
+        models=tuple(groups["table"]),
+        tests=tuple(sorted(tests, key=lambda test: (test.status, test.why, test.name, test.id))),
+        metrics=tuple(groups["metric"]),
+        exposures=tuple(groups["dashboard"]),
+        others=tuple(groups["other"]),
+        held_up=tuple(impacts.held_up(impact)),
+        command=commands.get(node.project, ""),
+        commands=commands,
     )
 
 
 def _item(one: Affected, name: str, type_: str, why: str, owner: str = "") -> Item:
-    return Item(one.id, name, type_, "affected" if one.certain else "may be affected", one.reason, why, one.via, owner)
+    return Item(
+        id=one.id,
+        name=name,
+        type=type_,
+        status="affected" if one.certain else "may be affected",
+        reason=one.reason,
+        why=why,
+        via=one.via,
+        owner=owner,
+    )
 
 
 def _test_words(catalog: Catalog, test: Test, one: Affected) -> tuple[str, str, str]:

@@ -48,7 +48,10 @@ def _read_database(query: Query, database: str, current: str, is_redshift: bool)
 
 
 def _existing_schemas(typed: Sequence[str], found: set[str]) -> tuple[str, ...]:
-    """A mistyped schema would make an inventory that is empty and looks right."""
+    """Checks that the schemas that were asked for exist.
+
+    A mistyped schema would make an inventory that is empty and looks right.
+    """
     wanted = {name if name in found else name.lower() for name in typed}
     if unknown := sorted(wanted - found):
         raise CatalogError(f"No table was found in the schema {', '.join(unknown)}. Check the name given to --schema.")

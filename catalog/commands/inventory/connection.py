@@ -57,8 +57,8 @@ def _options() -> dict[str, Any]:
         options = conninfo_to_dict(re.sub(r"^redshift://", "postgresql://", os.environ.get(DSN, "").strip()))
     except (ProgrammingError, UnicodeError):
         raise malformed from None
-    place = f"{options.get('host', '')}{options.get('dbname', '')}"
-    if "@" in place or not re.fullmatch(r"[\d,]*", str(options.get("port", ""))):
+    where = f"{options.get('host', '')}{options.get('dbname', '')}"
+    if "@" in where or not re.fullmatch(r"[\d,]*", str(options.get("port", ""))):
         raise malformed
     options.pop("client_encoding", None)
     timeout = os.environ.get("PGCONNECT_TIMEOUT") or _CONNECT_SECONDS

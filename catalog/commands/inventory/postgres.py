@@ -79,7 +79,10 @@ def read_relations(query: Query, database: str) -> list[LiveRelation]:
 
 
 def _location(schema: str, name: str, wrapper: str, server: str, options: list[str] | None) -> str:
-    """From a few known options only: the others may hold a password or a command line."""
+    """Says where a foreign table's rows live.
+
+    From a few known options only: the others may hold a password or a command line.
+    """
     given = {key: value for key, _, value in (option.partition("=") for option in options or ())}
     if wrapper == "postgres_fdw":
         given = {"schema_name": schema, "table_name": name} | given
@@ -96,5 +99,5 @@ def _location(schema: str, name: str, wrapper: str, server: str, options: list[s
     parts = (option("dbname", "database"), option("schema_name", "schema"), option("table_name", "table"))
     remote = option("filename") or ".".join(filter(None, parts))
     host = ":".join(filter(None, (option("host", "hostaddr", "servername", "dbserver"), option("port"))))
-    place = f"server {server} ({', '.join(filter(None, (wrapper, host)))})"
-    return f"{remote} on {place}" if remote else place
+    where = f"server {server} ({', '.join(filter(None, (wrapper, host)))})"
+    return f"{remote} on {where}" if remote else where

@@ -41,16 +41,20 @@ class Alerts:
         return list(dict.fromkeys(filter(None, messages)))
 
     def send(self, channels: Sequence[Channel]) -> Iterator[Delivery]:
-        """A channel counts as told only once it took the message, so a failed send is made again next time."""
+        """Tells each channel its news.
+
+        A channel counts as told only once it took the message, so a failed send is made again next time.
+        """
         for channel in channels:
             if delivery := self._tell(channel):
                 yield delivery
 
     def _tell(self, channel: Channel) -> Delivery | None:
-        with lease(self.place):
+        with lease(self.place, self.reporter) as held:
             message, failing = self._pending(channel.key)
             if message is None:
                 return None
+            held.check()
             try:
                 channel.send(message)
             except SendError as error:

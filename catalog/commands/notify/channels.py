@@ -28,7 +28,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class SendError(Exception):
-    """The message has the cause and the fix."""
+    """A message could not be sent. The message has the cause and the fix."""
 
 
 class Channel(Protocol):
@@ -77,7 +77,10 @@ class Slack:
 
     @property
     def key(self) -> str:
-        """Two teams' webhooks are two channels. The path is the secret, so only a short hash of it is kept."""
+        """Names this webhook in the history.
+
+        Two teams' webhooks are two channels. The path is the secret, so only a short hash of it is kept.
+        """
         return f"slack-{hashlib.sha256(self.webhook.path.encode()).hexdigest()[:8]}"
 
     def send(self, message: Message) -> None:
@@ -95,7 +98,10 @@ class Slack:
 
 @dataclass(frozen=True)
 class Email:
-    """One recipient, so that an address that is refused is tried again without the others hearing twice."""
+    """Sends alerts by e-mail.
+
+    One recipient, so that an address that is refused is tried again without the others hearing twice.
+    """
 
     server: SplitResult = field(repr=False)
     sender: str
@@ -178,6 +184,6 @@ def _addresses(text: str) -> list[str]:
 
 
 def _cause(error: Exception) -> str:
-    """An exception's own text may quote the address, which is the secret."""
+    """Words the cause of a failed send. An exception's own text may quote the address, which is the secret."""
     reason = getattr(error, "reason", error)
     return getattr(reason, "strerror", None) or getattr(error, "strerror", None) or type(error).__name__

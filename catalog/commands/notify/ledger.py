@@ -1,19 +1,16 @@
 """What each channel has been told, kept beside the history, and the lease that stops two jobs telling it twice."""
 
-import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from urllib.parse import quote, unquote
 
 from catalog.enrich.history.files import FORMAT, SUFFIX, NewerFormatError, UnreadableError, Versioned, decode, encode
 from catalog.support.errors import CatalogError
+from catalog.support.lease import Lease, hold_lease
 from catalog.support.place import Place
 from catalog.support.reporter import Reporter
 
 _LEASE = "alerts/lease"
-_LEASE_SECONDS = 120
-_POLL_SECONDS = 0.25
+_SECONDS_TO_WAIT = 600
 
 
 class Told(Versioned, frozen=True):
@@ -41,20 +38,8 @@ def write_told(place: Place, channel: str, failing: frozenset[str]) -> None:
     place.write(_name(channel), encode(Told(FORMAT, tuple(sorted(failing)))))
 
 
-@contextmanager
-def lease(place: Place) -> Iterator[None]:
-    """Waits its turn. A lease that stays the same for too long was left by a job that was killed, and is taken."""
-    holder, seen_at = None, time.monotonic()
-    while not place.claim(_LEASE, uuid.uuid4().bytes):
-        if (current := place.read(_LEASE)) != holder:
-            holder, seen_at = current, time.monotonic()
-        elif time.monotonic() - seen_at > _LEASE_SECONDS:
-            place.delete(_LEASE)
-        time.sleep(_POLL_SECONDS)
-    try:
-        yield
-    finally:
-        place.delete(_LEASE)
+def lease(place: Place, reporter: Reporter) -> AbstractContextManager[Lease]:
+    return hold_lease(place, _LEASE, job="notify", wait=_SECONDS_TO_WAIT, reporter=reporter)
 
 
 def _name(channel: str) -> str:

@@ -101,7 +101,10 @@ def _one_line(text: str) -> str:
 
 
 def _slack_text(text: str) -> str:
-    """Escaping stops `<!channel>` and links. Slack has no escape for the rest, so those marks are set apart."""
+    """Makes text safe for Slack.
+
+    Escaping stops `<!channel>` and links. Slack has no escape for the rest, so those marks are set apart.
+    """
     escaped = html.escape(_one_line(text), quote=False).replace("`", "'")
     return re.sub(r"(?<!\w)[@#]|[*~]|(?<![^\W_])_(?!_)", rf"{_ZERO_WIDTH_SPACE}\g<0>{_ZERO_WIDTH_SPACE}", escaped)
 

@@ -28,7 +28,10 @@ class News(Frozen, frozen=True):
 
 
 def news_for(catalog: Catalog, project: str, told: Collection[str]) -> News:
-    """Only a real good result is a recovery: a failure that was skipped, hidden or not run again stays known."""
+    """Finds what broke and what recovered since a channel was told.
+
+    Only a real good result is a recovery: a failure that was skipped, hidden or not run again stays known.
+    """
     found = list(_checks(catalog, project))
     broke = tuple(check for check in found if check.is_failing and check.key not in told)
     recovered = tuple(check for check in found if not check.is_failing and check.key in told)

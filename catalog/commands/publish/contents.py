@@ -10,7 +10,7 @@ from catalog.support.aws import S3Address
 
 
 @dataclass(frozen=True)
-class Survey:
+class Contents:
     etags: dict[str, str]
     """Every object under the prefix, other people's included."""
     record: PublishRecord | None
@@ -19,19 +19,19 @@ class Survey:
     """The objects that the record accounts for and that a publish really wrote, as they are now."""
 
 
-def survey(folder: Folder) -> Survey:
+def list_contents(folder: Folder) -> Contents:
     etags = dict(folder.listing())
-    stored = folder.read(PUBLISH_RECORD, is_listed=PUBLISH_RECORD in etags)
+    stored = folder.bucket.inspect(PUBLISH_RECORD, is_listed=PUBLISH_RECORD in etags)
     if stored is None:
-        return Survey(etags, None, None, {})
+        return Contents(etags, None, None, {})
     record = decode_record(stored.content, folder.url(PUBLISH_RECORD))
     owned = {path: file for path, file in record.files.items() if etags.get(path) == file.etag}
     doubtful = sorted({*record.files, *record.pending}.intersection(etags).difference(owned))
     owned |= {path: file for path, file in in_parallel(folder.identify, doubtful) if file}
-    return Survey(etags, record, stored.etag, owned)
+    return Contents(etags, record, stored.etag, owned)
 
 
-def nested_sites(folder: Folder, found: Survey) -> Iterator[tuple[S3Address, PublishRecord]]:
+def nested_sites(folder: Folder, found: Contents) -> Iterator[tuple[S3Address, PublishRecord]]:
     """The sites around this prefix and inside it, as far as the credentials can see."""
     bucket, key = folder.address
     parts = key.split("/") if key else []
@@ -40,5 +40,5 @@ def nested_sites(folder: Folder, found: Survey) -> Iterator[tuple[S3Address, Pub
     inside = [folder.address.prefix + path.removesuffix(ending) for path in found.etags if path.endswith(ending)]
     for other_key in around + inside:
         other = Folder(folder.client, S3Address(bucket, other_key))
-        if stored := other.read(PUBLISH_RECORD):
+        if stored := other.bucket.inspect(PUBLISH_RECORD):
             yield other.address, decode_record(stored.content, other.url(PUBLISH_RECORD))

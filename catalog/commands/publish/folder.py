@@ -4,33 +4,20 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from catalog.commands.publish.function.config import HASH_METADATA
 from catalog.commands.publish.headers import cache_control, content_type
 from catalog.commands.publish.record import Published
 from catalog.support.aws import AwsError, Client, S3Address, aws_errors, list_objects
-from catalog.support.errors import CatalogError
+from catalog.support.place import Bucket, ConflictError
 
+LEASE = ".catalog-lease.json"
 BATCH = 1000
 """The most keys that S3 deletes in one request."""
 _THREADS = 24
-# 404 answers If-Match on an object that has gone; 409 is a race between two conditional writes.
-_CONFLICTS = (404, 409, 412)
 
 Result = TypeVar("Result")
-
-
-class ConflictError(CatalogError):
-    """A conditional write found that someone else had written first."""
-
-
-class Stored(NamedTuple):
-    content: bytes
-    etag: str
-    age: float
-    """Seconds since it was written, by the server's clock alone."""
 
 
 @dataclass(frozen=True)
@@ -45,21 +32,12 @@ class Folder:
         """The path and ETag of every object."""
         return ((found.path, found.etag) for found in list_objects(self.client, self.address, recursive=True))
 
-    def read(self, path: str, *, is_listed: bool = False) -> Stored | None:
-        """None if it is absent. S3 may answer 403 for that, which is an error only if the object was just listed."""
-        try:
-            with aws_errors(f"read {self.url(path)}"):
-                response = self.client.get_object(**self.address.locate(path))
-                now = parsedate_to_datetime(response["ResponseMetadata"]["HTTPHeaders"]["date"])
-                age = (now - response["LastModified"]).total_seconds()
-                return Stored(response["Body"].read(), response["ETag"], age)
-        except AwsError as error:
-            if error.status == 404 or (error.status == 403 and not is_listed):
-                return None
-            raise
+    @property
+    def bucket(self) -> Bucket:
+        return Bucket(self.client, self.address)
 
     def identify(self, path: str) -> Published | None:
-        """None unless an object is there and a publish wrote it."""
+        """Finds out which published file an object is. None unless an object is there and a publish wrote it."""
         try:
             with aws_errors(f"read {self.url(path)}"):
                 response = self.client.head_object(**self.address.locate(path))
@@ -73,29 +51,18 @@ class Folder:
     def write(self, path: str, content: bytes, *, replacing: str | None) -> Published:
         """Write only if the object still has the ETag `replacing`, or for None, only if there is none."""
         sha256 = hashlib.sha256(content).hexdigest()
+        headers = {"ContentType": content_type(path), "CacheControl": cache_control(path)}
         try:
-            with aws_errors(f"write {self.url(path)}"):
-                response = self.client.put_object(
-                    **self.address.locate(path),
-                    **({"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}),
-                    Body=content,
-                    ContentType=content_type(path),
-                    CacheControl=cache_control(path),
-                    Metadata={HASH_METADATA: sha256},
-                )
-        except AwsError as error:
-            if error.status not in _CONFLICTS or error.code == "NoSuchBucket":
-                raise
+            etag = self.bucket.write_if(path, content, replacing=replacing, Metadata={HASH_METADATA: sha256}, **headers)
+        except ConflictError:
             # When an answer is lost, boto3's second attempt collides with its first.
-            found = self.identify(path)
-            if found and found.sha256 == sha256:
+            if (found := self.identify(path)) and found.sha256 == sha256:
                 return found
-            raise ConflictError(f"{self.url(path)} was changed by someone else just now. Publish again.") from error
-        return Published(sha256, response["ETag"])
+            raise
+        return Published(sha256, etag)
 
     def delete(self, path: str) -> None:
-        with aws_errors(f"delete {self.url(path)}"):
-            self.client.delete_object(**self.address.locate(path))
+        self.bucket.delete(path)
 
     def delete_batch(self, paths: Sequence[str]) -> list[str]:
         """Return the paths that are left, to be deleted one by one."""
@@ -118,7 +85,10 @@ def batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:
 
 
 def in_parallel(work: Callable[[str], Result], paths: Sequence[str]) -> Iterator[tuple[str, Result]]:
-    """A failure drops the work that has not begun, and waits for the work that has."""
+    """Does the work for each path, on several threads.
+
+    A failure drops the work that has not begun, and waits for the work that has.
+    """
     with ThreadPoolExecutor(_THREADS) as pool:
         for batch in batches(paths):
             yield from zip(batch, pool.map(work, batch), strict=True)

@@ -27,5 +27,8 @@ def content_type(path: str) -> str:
 
 
 def cache_control(path: str) -> str:
-    """A file whose name holds its hash never changes. Browsers must ask again about any other."""
+    """Chooses a file's Cache-Control header.
+
+    A file whose name holds its hash never changes. Browsers must ask again about any other.
+    """
     return "max-age=31536000, immutable" if _HASHED.fullmatch(path) else "no-cache"

@@ -10,7 +10,10 @@ HANDLER = "index.handler"
 
 
 def function_source() -> str:
-    """The same text on every machine: each module after those it imports, without those imports."""
+    """Joins the function's modules into one text.
+
+    The same text on every machine: each module after those it imports, without those imports.
+    """
     texts: dict[str, str] = {}
     needs: dict[str, list[str]] = {}
     for file in sorted(files(_PACKAGE).iterdir(), key=lambda file: file.name):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from catalog.commands.publish.contents import Survey, nested_sites
+from catalog.commands.publish.contents import Contents, nested_sites
 from catalog.commands.publish.folder import Folder
 from catalog.commands.publish.record import describe_site, is_same_site
 from catalog.render.writing.record import SiteRecord
@@ -17,7 +17,7 @@ Stages = tuple[tuple[str, ...], ...]
 
 @dataclass(frozen=True)
 class Plan:
-    found: Survey
+    found: Contents
     upload_stages: Stages
     deletion_stages: Stages
     unchanged: int
@@ -41,7 +41,7 @@ class Plan:
         return not (self.changes_record or any(self.upload_stages) or any(self.deletion_stages))
 
 
-def plan_publish(site: SiteRecord, found: Survey) -> Plan:
+def plan_publish(site: SiteRecord, found: Contents) -> Plan:
     owned, record = found.owned, found.record
     stale = sorted(path for path, sha256 in site.files.items() if path not in owned or owned[path].sha256 != sha256)
     pages, assets = _pages_and_assets(stale)
@@ -57,7 +57,7 @@ def plan_publish(site: SiteRecord, found: Survey) -> Plan:
     )
 
 
-def plan_removal(found: Survey) -> Plan:
+def plan_removal(found: Contents) -> Plan:
     return Plan(found, (), _pages_and_assets(sorted(found.owned)), 0, changes_record=found.record is not None)
 
 

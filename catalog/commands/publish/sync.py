@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 
 from catalog.commands.publish.cloudfront import invalidate
-from catalog.commands.publish.contents import Survey, survey
-from catalog.commands.publish.folder import Folder, batches, in_parallel
+from catalog.commands.publish.contents import Contents, list_contents
+from catalog.commands.publish.folder import LEASE, Folder, batches, in_parallel
 from catalog.commands.publish.function.config import PUBLISH_RECORD
-from catalog.commands.publish.lease import LEASE, Lease, hold_lease
 from catalog.commands.publish.local_site import LocalSite
 from catalog.commands.publish.plan import PATHS_NAMED, Plan, plan_publish, plan_removal, refuse_harm
 from catalog.commands.publish.record import FORMAT, Published, PublishRecord, encode_record
@@ -15,12 +14,13 @@ from catalog.settings.publish import PublishSettings
 from catalog.support.aws import S3Address
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
+from catalog.support.lease import Lease, hold_lease
 from catalog.support.reporter import Reporter
 from catalog.support.wording import listed
 
 
 def preview_address(address: S3Address, name: str) -> S3Address:
-    """Beside the site, not inside it, so that rights to previews can be given alone."""
+    """Gives the address of a preview. Beside the site, not inside it, so that rights to previews can be given alone."""
     if not name.strip():
         raise CatalogError("--preview has an empty name. Give one, such as pr-12.")
     previews = f"{address.key}-previews" if address.key else "previews"
@@ -36,16 +36,19 @@ class Publisher:
     wait: float = 300
 
     def plan(self, site: LocalSite | None) -> Plan:
-        """Only reads. With no site, the plan is to remove the one that is there."""
-        return self._plan(site, self._survey())
+        """Works out what a publish would change.
+
+        Only reads. With no site, the plan is to remove the one that is there.
+        """
+        return self._plan(site, self._contents())
 
     def sync(self, site: LocalSite | None) -> Plan:
         """Carry out the plan, and return it. With nothing to change, nothing is written, not even a lease."""
-        found = self._survey()
+        found = self._contents()
         # While another publish runs, the listing and the record may disagree, so nothing is concluded from them.
         if LEASE not in found.etags and (plan := self._plan(site, found)).is_empty:
             return plan
-        with hold_lease(self.folder, self.wait, self.reporter) as lease:
+        with hold_lease(self.folder.bucket, LEASE, job="publish", wait=self.wait, reporter=self.reporter) as lease:
             # Another publish may have ended since the first look.
             plan = self.plan(site)
             if plan.is_empty:
@@ -56,11 +59,11 @@ class Publisher:
                 self._remove(plan, lease)
         return plan
 
-    def _survey(self) -> Survey:
+    def _contents(self) -> Contents:
         self.reporter.progress(f"Comparing with {self.folder.address}")
-        return survey(self.folder)
+        return list_contents(self.folder)
 
-    def _plan(self, site: LocalSite | None, found: Survey) -> Plan:
+    def _plan(self, site: LocalSite | None, found: Contents) -> Plan:
         if site is None:
             return plan_removal(found)
         plan = plan_publish(site.record, found)

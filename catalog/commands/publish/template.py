@@ -20,7 +20,7 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
     def ignore_aliases(self, data: object) -> bool:
-        """CloudFormation does not read YAML's aliases."""
+        """Writes every value out in full. CloudFormation does not read YAML's aliases."""
         return True
 
 
@@ -62,7 +62,10 @@ def _function(server: Server) -> Json:
 
 
 def _open_url() -> Json:
-    """A URL without IAM needs both permissions. The function itself then checks who is asking."""
+    """Lets anyone call the function's URL.
+
+    A URL without IAM needs both permissions. The function itself then checks who is asking.
+    """
     anyone = {"FunctionName": {"Ref": "Function"}, "Principal": "*"}
     return {
         "ReachUrl": _resource(

@@ -19,7 +19,10 @@ _NO_RESULTS = Health(reason="there are no results for it")
 
 
 def own_health(node: Node, tests: Sequence[Test]) -> Health:
-    """A reason names no test and no other table, so it gives nothing away to an audience that cannot see them."""
+    """Judges a node by its own results.
+
+    A reason names no test and no other table, so it gives nothing away to an audience that cannot see them.
+    """
     return _failure(node, tests) or _warning(node, tests) or _all_well(node, tests)
 
 
@@ -34,7 +37,7 @@ def lateness(node: Node) -> str:
 
 
 def last_loaded(freshness: Freshness) -> datetime | None:
-    """dbt dates an empty table in the year 1."""
+    """Gives the time of a source's newest row, if it has any. dbt dates an empty table in the year 1."""
     return freshness.loaded_at if freshness.loaded_at and freshness.loaded_at.year > 1 else None
 
 
@@ -89,7 +92,7 @@ def _all_well(node: Node, tests: Sequence[Test]) -> Health:
 
 
 def oldest(times: Iterable[datetime | None]) -> datetime | None:
-    """A status is as old as the oldest fact that it rests on."""
+    """Gives the earliest of these times. A status is as old as the oldest fact that it rests on."""
     return min(filter(None, times), default=None)
 
 

@@ -29,7 +29,10 @@ def add_health(catalog: Catalog) -> Catalog:
 
 
 def hide_causes(catalog: Catalog) -> Catalog:
-    """For a catalog that was cut: statuses stay, but no reason, path or history tells of what was left out."""
+    """Takes hidden nodes out of the reasons for each status.
+
+    For a catalog that was cut: statuses stay, but no reason, path or history tells of what was left out.
+    """
     changed = []
     for node in catalog.nodes.values():
         health = node.health
@@ -52,7 +55,10 @@ def _own(node: Node, tests: Mapping[str, list[Test]]) -> Health:
 
 
 def _put_at_risk(catalog: Catalog, health: dict[str, Health]) -> None:
-    """One search from all failing nodes at once, so each node is visited once and learns its nearest cause."""
+    """Puts everything downstream of a failure at risk.
+
+    One search from all failing nodes at once, so each node is visited once and learns its nearest cause.
+    """
     queue = deque(sorted(id_ for id_ in health if health[id_].status == "failing"))
     while queue:
         parent = queue.popleft()

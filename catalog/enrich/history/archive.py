@@ -64,7 +64,10 @@ class Archive:
         self._is_changed |= rebuild or bool(lost) or len(self.rollup.files) != known
 
     def save(self) -> None:
-        """The records go first: a roll-up that is behind catches up, so one job may overwrite another's."""
+        """Writes what is new to the history.
+
+        The records go first: a roll-up that is behind catches up, so one job may overwrite another's.
+        """
         for name, content in self._unsaved.items():
             self.place.write(name, content)
         self._unsaved.clear()

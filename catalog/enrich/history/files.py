@@ -67,7 +67,10 @@ class SchemaFile(Versioned, frozen=True):
 
 
 class UnreadableError(Exception):
-    """The message says what is wrong with the file and what to do, to follow its name."""
+    """A file of the history cannot be read.
+
+    The message says what is wrong with the file and what to do, to follow its name.
+    """
 
 
 class NewerFormatError(UnreadableError):
@@ -97,7 +100,7 @@ def is_record(name: str) -> bool:
 
 
 def stamp(millis: int) -> str:
-    """Names that start with it sort by time."""
+    """Writes a time for a file's name. Names that start with it sort by time."""
     return f"{from_millis(millis):%Y%m%dT%H%M%S}.{millis % 1000:03}Z"
 
 

@@ -17,7 +17,7 @@ _in_time = attrgetter("at", "run_at", "status")
 
 
 class Rollup(Versioned, frozen=True):
-    """Its fields are updated in place."""
+    """Sums up a history, so that a build need not read every run. Its fields are updated in place."""
 
     files: dict[str, int] = {}
     """The size of every file that is counted in it."""

@@ -12,7 +12,10 @@ _Origin = tuple[Column, ColumnRef]
 
 
 def inherit_descriptions(tables: Iterable[Node]) -> Iterator[Node]:
-    """`tables` come parents first. A description from YAML, however far upstream, beats a warehouse comment."""
+    """Gives each undescribed copy of a column its description.
+
+    `tables` come parents first. A description from YAML, however far upstream, beats a warehouse comment.
+    """
     origins: dict[str, dict[str, _Origin]] = {}
     for node in tables:
         copied = _copied_columns(node.lineage) if node.lineage else {}
@@ -57,7 +60,10 @@ def _sources(column: Column, copied: dict[str, list[tuple[str, str]]]) -> list[t
 
 
 def _agreed_origin(sources: list[tuple[str, str]], origins: dict[str, dict[str, _Origin]]) -> _Origin | None:
-    """Each branch of a union must say the same: a description of one branch says nothing about the others."""
+    """Finds the description that all of a column's sources share.
+
+    Each branch of a union must say the same: a description of one branch says nothing about the others.
+    """
     agreed = None
     for node_id, name in sources:
         origin = origins[node_id].get(name) if node_id in origins else None

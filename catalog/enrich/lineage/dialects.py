@@ -21,7 +21,7 @@ _DIALECTS = {name: name for name in _SAME_NAME.split()} | {
 
 
 def dialect_of(adapter: str) -> str:
-    """Empty, which is standard SQL, for an adapter that is not known."""
+    """Gives an adapter's dialect. Empty, which is standard SQL, for an adapter that is not known."""
     return _DIALECTS.get(adapter.strip().lower(), "")
 
 

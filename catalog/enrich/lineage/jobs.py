@@ -25,7 +25,7 @@ class Table(Frozen, frozen=True, array_like=True):
     """It has columns whose names nobody knows."""
     cte_names: tuple[str, ...] = ()
     """The names under which dbt inlines an ephemeral model."""
-    stand_in: str = ""
+    written_as: str = ""
     """What dbt writes for it, where that is no table name: `read_csv('orders.csv')`."""
     title: str = ""
 
@@ -49,7 +49,7 @@ class Trace(Frozen, frozen=True, array_like=True):
     is_exact: bool = True
     is_open: bool = False
     edges: tuple[int, ...] = ()
-    """Four numbers each: parent, its column, our column (-1 for none), and the place in EDGE_FORMS."""
+    """Four numbers each: parent, its column, our column (-1 for none), and the position in EDGE_FORMS."""
     formulas: tuple[tuple[str, Origin, str], ...] = ()
     gaps: tuple[str, ...] = ()
     """A sentence for each thing that could not be followed."""
@@ -62,7 +62,7 @@ class Trace(Frozen, frozen=True, array_like=True):
     carried: tuple[tuple[str, str], ...] = ()
 
     def column_edges(self, job: Job) -> tuple[ColumnEdge, ...]:
-        """The edges share their strings with the job, which keeps a large project small."""
+        """Unpacks the edges. The edges share their strings with the job, which keeps a large project small."""
         parents, columns = job.parents, (*self.columns, "")
         numbers = iter(self.edges)
         return tuple(

@@ -88,21 +88,24 @@ def _with_columns(node: Node, made: tuple[str, ...]) -> Node:
         *(Column(name, in_warehouse=False if is_built else None) for name in made if name not in known),
     ]
     if not is_built:
-        places = {name: at for at, name in enumerate(made)}
+        positions = {name: at for at, name in enumerate(made)}
         holders = {column.name: column.parent for column in columns}
 
-        def place(column: Column) -> int:
+        def position(column: Column) -> int:
             name = column.name
             while holders.get(name):
                 name = holders[name]
-            return places.get(name, len(places))
+            return positions.get(name, len(positions))
 
-        columns.sort(key=place)
+        columns.sort(key=position)
     return replace(node, columns=tuple(columns))
 
 
 def _inferred_table(node: Node, made: tuple[str, ...], trace: Trace, listed: Table) -> Table:
-    """A column that the warehouse still has can be read even if the SQL no longer makes it."""
+    """Describes a traced table to its children.
+
+    A column that the warehouse still has can be read even if the SQL no longer makes it.
+    """
     if listed.is_exact:
         columns = tuple(
             dict.fromkeys((*listed.columns, *made) if trace.is_open or not trace.is_exact else (*made, *listed.columns))
@@ -113,7 +116,10 @@ def _inferred_table(node: Node, made: tuple[str, ...], trace: Trace, listed: Tab
 
 
 def _copied(source: Node, planner: Planner) -> Node:
-    """A source that is another project's table has that table's columns."""
+    """Traces a source that another project builds.
+
+    A source that is another project's table has that table's columns.
+    """
     edges = []
     for parent in planner.parents(source):
         listed = planner.table(source.id)

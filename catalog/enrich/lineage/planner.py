@@ -49,8 +49,8 @@ class Planner:
         )
 
     def expression_job(self, table_id: str, expression: str) -> Job:
-        """For SQL over one table's columns, such as a measure."""
-        table = replace(self.table(table_id), path=("", "", METRIC_TABLE), cte_names=(), stand_in="")
+        """Makes the job for an expression. For SQL over one table's columns, such as a measure."""
+        table = replace(self.table(table_id), path=("", "", METRIC_TABLE), cte_names=(), written_as="")
         node = self._catalog.nodes[table_id]
         alias = node.name if node.name.isidentifier() else METRIC_TABLE
         sql = f"select 1 as measured from {METRIC_TABLE} as {alias} where ({expression}\n) is null"
@@ -74,7 +74,7 @@ def dbt_columns(node: Node) -> tuple[str, ...]:
 
 
 def listed_table(node: Node) -> Table:
-    """With the columns in catalog.json, else those in YAML."""
+    """Describes a table before it is traced. With the columns in catalog.json, else those in YAML."""
     columns = [column for column in node.columns if not column.parent]
     built = [column.name for column in columns if column.in_warehouse]
     return table_of(node, built or [column.name for column in columns], is_exact=bool(built), is_open=not columns)
@@ -84,15 +84,15 @@ def table_of(node: Node, columns: Sequence[str], is_exact: bool, is_open: bool) 
     structs = {column.name: column.data_type for column in node.columns if _HAS_FIELDS.search(column.data_type)}
     quoted = node.relation.quoted if node.relation else ""
     return Table(
-        node.id,
-        _path(node),
-        tuple(columns),
-        tuple((name, structs[name]) for name in columns if name in structs) if structs else (),
-        is_exact,
-        is_open,
-        _cte_names(node) if node.materialized == "ephemeral" else (),
-        quoted if _IS_NO_NAME.match(quoted) else "",
-        node.title,
+        id=node.id,
+        path=_path(node),
+        columns=tuple(columns),
+        struct_types=tuple((name, structs[name]) for name in columns if name in structs) if structs else (),
+        is_exact=is_exact,
+        is_open=is_open,
+        cte_names=_cte_names(node) if node.materialized == "ephemeral" else (),
+        written_as=quoted if _IS_NO_NAME.match(quoted) else "",
+        title=node.title,
     )
 
 
@@ -102,7 +102,10 @@ def _path(node: Node) -> tuple[str, str, str]:
 
 
 def _cte_names(node: Node) -> tuple[str, ...]:
-    """dbt has named the CTE after the model in some releases, and after its alias in others."""
+    """Lists the names under which dbt may inline an ephemeral model.
+
+    dbt has named the CTE after the model in some releases, and after its alias in others.
+    """
     alias = node.config.get("alias")
     names = [node.name, f"{node.name}_v{node.version.replace('.', '_')}" if node.version else "", str(alias or "")]
     return tuple(EPHEMERAL_PREFIX + name for name in names if name)

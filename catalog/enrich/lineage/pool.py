@@ -58,7 +58,7 @@ class _Worker:
 
 
 class Pool:
-    """Workers start when there is work for them, and stay until `close`."""
+    """Runs jobs in worker processes. Workers start when there is work for them, and stay until `close`."""
 
     def __init__(self, work: Callable[[Job], object], seconds: float) -> None:
         self._work = work
@@ -67,7 +67,7 @@ class Pool:
         self._workers: list[_Worker] = []
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Lost]]:
-        """Each job's place and its result in MessagePack, as they finish."""
+        """Each job's position and its result in MessagePack, as they finish."""
         waiting = deque(range(len(jobs)))
         while waiting or any(worker.jobs for worker in self._workers):
             while len(self._workers) < min(self._size, -(-len(waiting) // _BATCH)):

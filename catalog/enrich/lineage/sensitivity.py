@@ -51,7 +51,10 @@ def spread_sensitivity(catalog: Catalog, labels: Sequence[str]) -> Catalog:
 
 
 class _Flow:
-    """Edges join whole columns, so a sensitive field marks the struct that holds it, and the same field in a copy."""
+    """Says where a sensitive mark goes next.
+
+    Edges join whole columns, so a sensitive field marks the struct that holds it, and the same field in a copy.
+    """
 
     def __init__(self, catalog: Catalog, cleared: set[ColumnRef]) -> None:
         self._columns = catalog.column_graph

@@ -74,7 +74,10 @@ def traced(trace: Trace, edges: tuple[ColumnEdge, ...], formulas: dict[str, Form
 
 
 def report(catalog: Catalog, tables: Sequence[Node], planner: Planner, reporter: Reporter) -> None:
-    """One message for each kind of gap. Each model's page has its own reason."""
+    """Tells the user which models were not traced.
+
+    One message for each kind of gap. Each model's page has its own reason.
+    """
     lineages = sorted((node.title, node.id, node.lineage) for node in tables if node.lineage)
     if names := [name for name, _, lineage in lineages if lineage is _NOT_COMPILED]:
         models = listed(names, _MOST_NAMES)

@@ -49,7 +49,7 @@ class Tracer:
             self._cache.save(_FILE, _Stored(self._code, dict([*sorted(self._used.items()), *earlier])))
 
     def run(self, jobs: Sequence[Job]) -> list[bytes]:
-        """A key for each job, for `result`."""
+        """Traces the jobs, or finds them in the cache. A key for each job, for `result`."""
         keys = [fingerprint(job) for job in jobs]
         self._used.update((key, self._stored[key]) for key in keys if key in self._stored)
         new = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._used and key not in self._lost}

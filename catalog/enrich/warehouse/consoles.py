@@ -91,7 +91,7 @@ def _glue(node: Node, relation: Relation, adapter: str, settings: WarehouseSetti
 
 
 def _redshift(node: Node, relation: Relation, adapter: str, settings: WarehouseSettings) -> str:
-    """The editor has no address for one table."""
+    """Links to Redshift's query editor. The editor has no address for one table."""
     return _aws_console("sqlworkbench", "/client", settings)
 
 

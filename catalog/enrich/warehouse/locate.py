@@ -10,7 +10,10 @@ from catalog.support.reporter import Reporter
 
 
 def add_warehouse(catalog: Catalog, settings: WarehouseSettings, reporter: Reporter) -> Catalog:
-    """It follows column lineage, which finds tables by the names in the compiled SQL."""
+    """Gives each table its production name and its link.
+
+    It follows column lineage, which finds tables by the names in the compiled SQL.
+    """
     consoles = _usable_consoles(catalog, settings, reporter)
     production = ProductionNames(settings)
     changed = []

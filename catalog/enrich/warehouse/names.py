@@ -19,7 +19,10 @@ _QUOTED_PART = re.compile(r'"[^"]*"|`[^`]*`')
 
 
 def reads_a_file(relation: Relation) -> bool:
-    """For a source such as DuckDB's `read_csv('…')`, dbt gives that SQL in place of a name."""
+    """Tells whether a relation is really a file.
+
+    For a source such as DuckDB's `read_csv('…')`, dbt gives that SQL in place of a name.
+    """
     outside_quotes = _QUOTED_PART.sub("", relation.quoted)
     return "'" in outside_quotes or "(" in outside_quotes or "://" in relation.quoted
 
@@ -41,7 +44,7 @@ def stored_parts(relation: Relation, adapter: str) -> tuple[str, str, str]:
 
 
 def quoted_name(database: str, schema: str, name: str, adapter: str) -> str:
-    """From parts in the warehouse's own letter case."""
+    """Quotes a table's name for a query. From parts in the warehouse's own letter case."""
     parts = (schema or database, name) if adapter in _NO_DATABASE else (database, schema, name)
     return ".".join(_quote(part, adapter) for part in parts if part)
 

@@ -17,7 +17,10 @@ _Key = tuple[str, ...]
 
 
 def add_reconciliation(catalog: Catalog, inventory_path: str, reporter: Reporter) -> Catalog:
-    """With no inventory, it still finds the columns that YAML describes and catalog.json lacks."""
+    """Compares dbt's tables with the warehouse.
+
+    With no inventory, it still finds the columns that YAML describes and catalog.json lacks.
+    """
     if not inventory_path:
         findings = tuple(_absent_columns(catalog.tables()))
         return replace(catalog, reconciliation=Reconciliation(findings) if findings else None)
@@ -96,7 +99,10 @@ def _unmanaged(table: LiveRelation) -> Finding:
 
 
 def _with_live_facts(relation: Relation, table: LiveRelation) -> Relation:
-    """On Postgres, catalog.json has no sizes, and calls foreign and partitioned tables plain ones."""
+    """Adds the inventory's sizes and types to a table.
+
+    On Postgres, catalog.json has no sizes, and calls foreign and partitioned tables plain ones.
+    """
     facts = {"Partitioned by": table.partitioned_by, "Lives in": table.location}
     return replace(
         relation,

@@ -13,7 +13,10 @@ from catalog.support.reporter import Reporter
 
 
 def combine(catalogs: list[Catalog], reporter: Reporter, warehouse: WarehouseSettings) -> Catalog:
-    """Each of `catalogs` holds one project, under a name of its own. Their order changes no id and no link."""
+    """Joins several projects into one catalog.
+
+    Each of `catalogs` holds one project, under a name of its own. Their order changes no id and no link.
+    """
     if len(catalogs) == 1:
         return catalogs[0]
     by_name = {name: catalog for catalog in catalogs for name in catalog.projects}
@@ -41,7 +44,10 @@ def combine(catalogs: list[Catalog], reporter: Reporter, warehouse: WarehouseSet
 
 
 def _project(project: Project, ids: Renaming) -> Project:
-    """What a project ran of its copy of another's model says nothing about the owner's table."""
+    """Gives a project's results their new ids.
+
+    What a project ran of its copy of another's model says nothing about the owner's table.
+    """
     invocations = tuple(
         replace(
             one,
@@ -79,7 +85,10 @@ def _test(test: Test, ids: Renaming) -> Test:
 
 
 def _in_owners_spelling(test: Test, nodes: dict[str, Node]) -> Test:
-    """A stub has no columns, so those of a test that names one could not be matched before."""
+    """Spells a test's columns as the table's own project does.
+
+    A stub has no columns, so those of a test that names one could not be matched before.
+    """
 
     def spelling(table_id: str, name: str) -> str:
         table = nodes.get(table_id)

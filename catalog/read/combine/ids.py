@@ -23,7 +23,9 @@ class Renaming:
 
 
 def renamings(catalogs: Mapping[str, Catalog], reporter: Reporter) -> dict[str, Renaming]:
-    """By project name.
+    """Works out the new ids.
+
+    By project name.
 
     A project's own things keep their ids, unless another input has the same dbt name. A stub or copy of another
     input's own takes the owner's id. All else comes from a package, and gets `project:` before its id.
@@ -74,7 +76,7 @@ def _packages(catalog: Catalog) -> dict[str, str]:
 
 
 def _owner(node: Node | None, candidates: list[str], catalogs: Mapping[str, Catalog], reporter: Reporter) -> str:
-    """Between inputs with one dbt name, the warehouse relation decides."""
+    """Finds the input that owns a node. Between inputs with one dbt name, the warehouse relation decides."""
     if len(candidates) < 2 or node is None or node.relation is None:
         return candidates[0] if len(candidates) == 1 else ""
     fitting = [

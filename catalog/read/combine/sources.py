@@ -8,11 +8,17 @@ from catalog.support.reporter import Reporter
 
 
 def joined_by_relation(catalog: Catalog, reporter: Reporter, settings: WarehouseSettings) -> Catalog:
-    """The source keeps its page, its tests and its freshness, and gets the other project's table as its parent."""
+    """Joins each source to the table that another project builds there.
+
+    The source keeps its page, its tests and its freshness, and gets the other project's table as its parent.
+    """
     databases, schemas = NameRules(settings.databases), NameRules(settings.schemas)
 
     def key(relation: Relation) -> tuple[str, ...]:
-        """By production's names: one project's CI builds in a schema that the other projects' sources never name."""
+        """Gives the key that relations are matched by.
+
+        By production's names: one project's CI builds in a schema that the other projects' sources never name.
+        """
         parts = databases.rename(relation.database), schemas.rename(relation.schema), relation.name
         return tuple(map(str.casefold, parts))
 
@@ -34,10 +40,10 @@ def joined_by_relation(catalog: Catalog, reporter: Reporter, settings: Warehouse
     return catalog.with_nodes(joined)
 
 
-def _builders_of(source: Node, place: Relation, candidates: list[tuple[Node, Relation]]) -> list[Node]:
+def _builders_of(source: Node, wanted: Relation, candidates: list[tuple[Node, Relation]]) -> list[Node]:
     """Those that fit best: a real model before a stub, and the exact spelling before any other."""
     fits = {
-        node.id: (not node.is_stub, relation.dotted == place.dotted)
+        node.id: (not node.is_stub, relation.dotted == wanted.dotted)
         for node, relation in candidates
         if node.project != source.project
     }

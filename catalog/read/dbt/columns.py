@@ -11,7 +11,10 @@ _UNBUILT = shapes.WarehouseColumn()
 
 
 def read_columns(declared: dict[str, shapes.Column], table: shapes.WarehouseTable | None) -> tuple[Column, ...]:
-    """In the warehouse's order, then those that only YAML lists. A nested field follows the column that holds it."""
+    """Reads a table's columns from YAML and catalog.json.
+
+    In the warehouse's order, then those that only YAML lists. A nested field follows the column that holds it.
+    """
     built = _in_order(table.columns) if table else {}
     described = _by_column_name(declared, built)
     names = list(built | described)

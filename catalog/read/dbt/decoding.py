@@ -30,7 +30,7 @@ def too_deep(label: str) -> CatalogError:
 
 
 def decode_file(path: Path, label: str, shape: type[T]) -> T:
-    """`label` is the file's name in messages."""
+    """Decodes one artifact. `label` is the file's name in messages."""
     content = _read_bytes(path, label)
     try:
         try:
@@ -64,7 +64,10 @@ def _read_bytes(path: Path, label: str) -> bytes:
 
 
 def _as_strict_json(content: bytes) -> bytes:
-    """dbt writes with Python's json, which allows NaN, Infinity and half a surrogate pair. msgspec does not."""
+    """Makes dbt's JSON strict.
+
+    dbt writes with Python's json, which allows NaN, Infinity and half a surrogate pair. msgspec does not.
+    """
     return json.dumps(json.loads(content, parse_constant=str), ensure_ascii=False).encode("utf-8", "replace")
 
 

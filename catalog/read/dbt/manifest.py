@@ -28,7 +28,7 @@ _KINDS = frozenset(get_args(Kind))
 
 class ManifestReader:
     def __init__(self, manifest: OpenArtifact, warehouse: OpenArtifact | None, name: str, owner_key: str) -> None:
-        """`name` is the NAME of `NAME=INPUT`, if there is one."""
+        """Prepares to read one manifest. `name` is the NAME of `NAME=INPUT`, if there is one."""
         self._manifest = manifest
         self._warehouse = warehouse
         self._built = {**(warehouse.content.nodes or {}), **(warehouse.content.sources or {})} if warehouse else {}
@@ -155,7 +155,7 @@ class ManifestReader:
 
 
 def _root_package(manifest: OpenArtifact) -> str:
-    """Before dbt 1.6 a manifest held only the MD5 of the project's name."""
+    """Finds the name of the root project. Before dbt 1.6 a manifest held only the MD5 of the project's name."""
     if name := word(manifest.metadata.project_name):
         return name
     content = manifest.content
@@ -170,7 +170,10 @@ def _root_package(manifest: OpenArtifact) -> str:
 
 
 def _package_overviews(blocks: dict[tuple[str, str], str], root: str) -> dict[str, str]:
-    """By package: the root project's `__package__` block, else the package's own, else its `__overview__`."""
+    """Finds each package's overview.
+
+    By package: the root project's `__package__` block, else the package's own, else its `__overview__`.
+    """
     overviews = {}
     for (package, name), content in sorted(
         blocks.items(), key=lambda item: (item[0][0] == root, item[0][1] != "overview")

@@ -76,7 +76,10 @@ class NodeReader:
         )
 
     def _owner(self, entry: shapes.Entry, meta: Meta, group: str) -> tuple[str, str]:
-        """(name, address), from the first of these that names anyone: an exposure's owner, `meta`, the group."""
+        """Finds a node's owner.
+
+        (name, address), from the first of these that names anyone: an exposure's owner, `meta`, the group.
+        """
         for owner in filter(None, (entry.owner, meta.get(self._owner_key), self._groups.get(group))):
             if isinstance(owner, shapes.Owner):
                 names, emails = words(owner.name), words(owner.email)
@@ -126,7 +129,7 @@ def _unique_key(value: object, columns: tuple[Column, ...]) -> tuple[str, ...]:
 
 
 def _constraints(entry: shapes.Entry, columns: tuple[Column, ...]) -> tuple[Constraint, ...]:
-    """`to_id` holds the target as it was written, until the references are resolved."""
+    """Reads a model's constraints. `to_id` holds the target as it was written, until the references are resolved."""
     declared: list[tuple[shapes.Constraint, tuple[str, ...]]] = [
         (rule, (column.name or key,))
         for key, column in entry.columns.items()
@@ -193,7 +196,9 @@ def _source_details(entry: shapes.Entry) -> SourceDetails:
 
 
 def _loaded_at_field(entry: shapes.Entry) -> str:
-    """As it was written, where the manifest keeps that.
+    """Reads the column that a source's freshness is taken from.
+
+    As it was written, where the manifest keeps that.
 
     dbt Core fills `env_var` and `var` in even under `unrendered_config`, so any string in the SQL may be a secret.
     """

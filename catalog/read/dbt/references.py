@@ -61,7 +61,7 @@ class References:
         return column_names(spellings, self._finders[table_id])
 
     def resolve(self, constraint: Constraint, node: Node) -> Constraint:
-        """A target that is no node stays visible, as the constraint's expression."""
+        """Points a constraint at its target. A target that is no node stays visible, as the constraint's expression."""
         written = constraint.to_id
         to_id = self.table(written, node.package, node.parents)
         return replace(

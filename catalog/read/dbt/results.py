@@ -150,7 +150,10 @@ def with_results(catalog: Catalog, files: list[ResultsFile], reporter: Reporter)
 
 
 def _is_built(node: Node) -> bool:
-    """Fusion reports what there is nothing to run for, such as an ephemeral model, as skipped."""
+    """Tells whether dbt really builds a node.
+
+    Fusion reports what there is nothing to run for, such as an ephemeral model, as skipped.
+    """
     return node.relation is not None and node.traits.is_built
 
 

@@ -24,7 +24,7 @@ def with_semantic_details(nodes: Mapping[str, Node], entries: Mapping[str, shape
 
 
 def _with_inputs(id_: str, metrics: Mapping[str, MetricDetails], nodes: Mapping[str, Node]) -> MetricDetails:
-    """A metric made from other metrics reads all that they read."""
+    """Completes a metric with what its inputs read. A metric made from other metrics reads all that they read."""
     reached, seen = [id_], {id_}
     for current in reached:
         inputs = [parent for parent in nodes[current].parents if parent in metrics and parent not in seen]

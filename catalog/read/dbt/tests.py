@@ -14,7 +14,7 @@ _COLUMN_LISTS = ("combination_of_columns", "column_list", "column_names")
 
 
 def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Test:
-    """Tables and columns are as they were written, until `attach` resolves them."""
+    """Reads one test. Tables and columns are as they were written, until `attach` resolves them."""
     generic = entry.test_metadata if entry.test_metadata and entry.test_metadata.name else None
     written = generic.kwargs if generic else {}
     # Since dbt 1.10 a test's arguments may sit under `arguments`.
@@ -51,7 +51,10 @@ def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Tes
 
 
 def attach(test: Test, nodes: Mapping[str, Node], references: References) -> Test:
-    """The order of a test's dependencies says nothing about which one it tests."""
+    """Finds the table and the columns that a test is about.
+
+    The order of a test's dependencies says nothing about which one it tests.
+    """
     parents = [id_ for id_ in test.parents if id_ in nodes]
     to_id = references.table(test.arguments.get("to"), test.package, parents) if _is_relationship(test) else ""
     table_id = test.table_id if test.table_id in nodes else references.table(test.table_id, test.package, parents)

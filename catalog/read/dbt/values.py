@@ -18,7 +18,7 @@ NO_VALUES: Mapping[str, object] = {}
 
 
 def text(value: object) -> str:
-    """With LF line ends. Anything but a string counts as absent."""
+    """Reads a string. With LF line ends. Anything but a string counts as absent."""
     if not isinstance(value, str):
         return ""
     return value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
@@ -93,7 +93,7 @@ def seconds(period: shapes.Period | None) -> int | None:
 
 
 def moment(value: str | None) -> datetime | None:
-    """In UTC. dbt writes the year 1 for a table that was never loaded."""
+    """Reads a time. In UTC. dbt writes the year 1 for a table that was never loaded."""
     try:
         parsed = datetime.fromisoformat(value or "")
     except ValueError:

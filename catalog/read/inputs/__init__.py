@@ -44,7 +44,7 @@ def located(place: str, setup: Setup) -> Iterator[Artifacts]:
 
 
 def _configured_project(settings: Settings) -> Path | None:
-    """One folder cannot be the project of several inputs."""
+    """Gives the folder that `project_dir` names, if it applies. One folder cannot be the project of several inputs."""
     if not settings.project_dir or len(inputs_of(settings)) > 1:
         return None
     project = local_path(settings.project_dir).resolve()

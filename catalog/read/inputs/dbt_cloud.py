@@ -56,7 +56,10 @@ def _fetch_catalog(api: Api, run: JobRun, steps: list[Step], into: Path) -> bool
 
 
 def _fetch_earlier_catalog(api: Api, job: str, latest: JobRun, into: Path, reporter: Reporter) -> None:
-    """A run that fails may never reach its docs step. Column types should not vanish on that day."""
+    """Downloads catalog.json from an earlier run.
+
+    A run that fails may never reach its docs step. Column types should not vanish on that day.
+    """
     for run in _finished(api.runs(job, has_docs_generated="true")):
         if (
             run.id < latest.id

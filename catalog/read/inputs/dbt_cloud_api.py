@@ -73,7 +73,7 @@ class Api:
         self._reporter = reporter
 
     def runs(self, job: str, **filters: str) -> Iterator[JobRun]:
-        """Newest first, fetched a page at a time."""
+        """Lists a job's runs. Newest first, fetched a page at a time."""
         offset = 0
         while True:
             query = {"job_definition_id": job, "order_by": "-id", "limit": str(PAGE_SIZE), "offset": str(offset)}
@@ -89,7 +89,7 @@ class Api:
         return sorted(answer.data.run_steps or [], key=lambda step: step.index)
 
     def fetch(self, run: JobRun, step: Step, name: str, path: Path) -> bool:
-        """False if that step left no such file."""
+        """Downloads one artifact. False if that step left no such file."""
         with self._get(f"runs/{run.id}/artifacts/{name}", {"step": str(step.index)}, "*/*") as response:
             if response.status_code == requests.codes.not_found:
                 return False

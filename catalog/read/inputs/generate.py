@@ -29,7 +29,10 @@ _STDERR = 2
 
 
 def generate(start: Path, arguments: tuple[str, ...], scratch: Path, reporter: Reporter) -> Artifacts:
-    """`start` is the input, and `arguments` are for dbt. Paths in them are from the current folder, as for dbt."""
+    """Runs dbt to make a manifest and a catalog.
+
+    `start` is the input, and `arguments` are for dbt. Paths in them are from the current folder, as for dbt.
+    """
     named_project, rest = _take("--project-dir", list(arguments))
     named_target, rest = _take("--target-path", rest)
     named_project = named_project or (dbt_variable("PROJECT_DIR") if start == Path() else "")
@@ -102,7 +105,10 @@ def _find_dbt() -> str:
 
 
 def _is_fusion(dbt: str) -> bool:
-    """dbt Core is a Python script, and its `--version` takes seconds and calls PyPI, so only a binary is asked."""
+    """Tells whether this dbt is Fusion.
+
+    dbt Core is a Python script, and its `--version` takes seconds and calls PyPI, so only a binary is asked.
+    """
     try:
         with Path(dbt).open("rb") as file:
             if b"dbt.cli.main" in file.read(256 * 1024):
@@ -116,6 +122,9 @@ def _is_fusion(dbt: str) -> bool:
 
 
 def _reuse_parsing(target: Path, scratch: Path) -> None:
-    """dbt parses a large project much faster from its last parse, which it checks for changes itself."""
+    """Copies dbt's last parse to the scratch folder.
+
+    dbt parses a large project much faster from its last parse, which it checks for changes itself.
+    """
     with suppress(OSError):
         shutil.copy(target / "partial_parse.msgpack", scratch)

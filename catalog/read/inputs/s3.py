@@ -16,7 +16,10 @@ _FORBIDDEN, _NOT_FOUND = 403, 404
 
 
 def download(spec: str, into: Path, reporter: Reporter) -> None:
-    """`spec` names a folder of artifacts, a project that holds `target/`, or the manifest itself."""
+    """Downloads the artifacts at an s3:// address.
+
+    `spec` names a folder of artifacts, a project that holds `target/`, or the manifest itself.
+    """
     address = aws.parse_s3_url(spec)
     bucket = _Bucket(address.bucket, into, reporter)
     if address.key.lower().endswith(".json"):

@@ -10,7 +10,10 @@ CHUNK_BYTES = 1 << 20
 
 
 def save(chunks: Iterable[bytes], path: Path, origin: str, announced_size: int = 0) -> None:
-    """The bytes are counted as they come too, since a compressed or chunked answer announces no true size."""
+    """Writes a download to a file.
+
+    The bytes are counted as they come too, since a compressed or chunked answer announces no true size.
+    """
     _check_size(announced_size, origin)
     with path.open("wb") as file:
         for chunk in chunks:

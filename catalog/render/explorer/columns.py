@@ -11,7 +11,7 @@ from catalog.render.explorer.nodes import Neighbours
 from catalog.support.frozen import Frozen
 
 Edge = tuple[int, str, str]
-"""The other node's place in `Columns.nodes`, its column (empty for the node as a whole), and the kind."""
+"""The other node's position in `Columns.nodes`, its column (empty for the node as a whole), and the kind."""
 _Use = tuple[str, str, str, str]
 
 
@@ -58,15 +58,15 @@ def _uses(node: Node, neighbours: Neighbours) -> Iterator[_Use]:
 
 
 def _columns(node: Node, neighbours: Neighbours) -> Columns:
-    places: dict[str, int] = {}
+    positions: dict[str, int] = {}
     up: dict[str, list[Edge]] = defaultdict(list)
     down: dict[str, list[Edge]] = defaultdict(list)
     lineage = node.lineage
     for edge in lineage.edges if lineage else ():
         if edge.kind != "mention" and edge.from_id in neighbours.nodes:
-            up[edge.to_column].append((places.setdefault(edge.from_id, len(places)), edge.from_column, edge.kind))
+            up[edge.to_column].append((positions.setdefault(edge.from_id, len(positions)), edge.from_column, edge.kind))
     for column_name, to_id, to_column, kind in _uses(node, neighbours):
-        down[column_name].append((places.setdefault(to_id, len(places)), to_column, kind))
+        down[column_name].append((positions.setdefault(to_id, len(positions)), to_column, kind))
 
     anchors = column_anchors(column.name for column in node.columns)
     formulas = lineage.formulas if lineage else {}
@@ -75,23 +75,23 @@ def _columns(node: Node, neighbours: Neighbours) -> Columns:
     for column in node.columns:
         name, formula, mark = column.name, formulas.get(column.name), column.sensitivity
         record = ColumnRecord(
-            name,
-            column.data_type,
-            "" if anchors[name] == f"column-{name}" else anchors[name],
-            formula.origin if formula else "",
-            formula.expression if formula else "",
-            up.get(name),
-            down.get(name),
-            mark.labels if mark else (),
-            mark.inherited if mark else False,
-            (mark.via.node_id, mark.via.column) if mark and mark.via else None,
-            name in at_risk,
+            name=name,
+            type=column.data_type,
+            anchor="" if anchors[name] == f"column-{name}" else anchors[name],
+            origin=formula.origin if formula else "",
+            expression=formula.expression if formula else "",
+            up=up.get(name),
+            down=down.get(name),
+            sensitive=mark.labels if mark else (),
+            inherited=mark.inherited if mark else False,
+            via=(mark.via.node_id, mark.via.column) if mark and mark.via else None,
+            risky=name in at_risk,
         )
         records.append(record)
 
     children = [neighbours.nodes[child] for child in neighbours.children(node.id)]
     return Columns(
-        nodes=list(places),
+        nodes=list(positions),
         columns=records,
         rows=up.get("", []),
         readers=[child.id for child in children if child.traits.is_dashboard or not node.is_table],

@@ -43,9 +43,9 @@ def overview(neighbours: Neighbours, folders: dict[str, Folder]) -> object:
     failing = Counter(folder for id_, folder in folders.items() if neighbours.nodes[id_].health.status == "failing")
     order = {layer: at for at, layer in enumerate(dict.fromkeys([*neighbours.colours, _NO_LAYER, *_HEADINGS]))}
     ordered = sorted(sizes, key=lambda folder: (order.get(folder[0], len(order)), folder[0], -sizes[folder], folder))
-    places = {folder: place for place, folder in enumerate(ordered)}
+    positions = {folder: position for position, folder in enumerate(ordered)}
     flows = Counter(
-        (places[folders[parent]], places[folder])
+        (positions[folders[parent]], positions[folder])
         for id_, folder in folders.items()
         for parent in neighbours.nodes[id_].parents
         if folders.get(parent, folder) != folder

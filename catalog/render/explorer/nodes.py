@@ -14,7 +14,7 @@ class NodeRecord(Frozen, frozen=True, rename="camel"):
     type: str
     layer: str
     colour: int
-    """The layer's place in the catalog's layers, or -1."""
+    """The layer's position in the catalog's layers, or -1."""
     health: str
     parents: list[str]
     children: list[str]
@@ -29,13 +29,15 @@ class Neighbours:
         self.query = query
         self.nodes = {id_: node for id_, node in query.catalog.nodes.items() if node.is_in_graph}
         self.colours = query.catalog.layer_positions()
-        self._places = {node.id: place for place, node in enumerate(sorted(self.nodes.values(), key=self._interest))}
+        self._positions = {
+            node.id: position for position, node in enumerate(sorted(self.nodes.values(), key=self._interest))
+        }
 
     def children(self, node_id: str) -> list[str]:
         return self.best_first(self.query.children(node_id))
 
     def best_first(self, ids: Iterable[str]) -> list[str]:
-        return sorted(ids, key=self._places.__getitem__)
+        return sorted(ids, key=self._positions.__getitem__)
 
     def _interest(self, node: Node) -> tuple[bool, bool, int, str]:
         return not node.traits.is_dashboard, not node.is_table, -self.colours.get(node.layer, -1), node.id

@@ -22,7 +22,10 @@ def relation_name(node: Node) -> str:
 
 
 def lineage_status(node: Node) -> str:
-    """A source has lineage where another project builds its table, but no SQL to trace."""
+    """Says how far a table's SQL was traced.
+
+    A source has lineage where another project builds its table, but no SQL to trace.
+    """
     return node.lineage.status if node.lineage and node.is_derived else ""
 
 
@@ -31,7 +34,7 @@ def check_name(test: Test) -> str:
 
 
 def checks_by_column(site: Site, node: Node) -> dict[str, str]:
-    """Such as `not_null, unique`."""
+    """Names the tests of each column. Such as `not_null, unique`."""
     names: dict[str, set[str]] = {}
     for test in site.query.tests_of(node.id):
         if test.table_id == node.id:
@@ -41,7 +44,7 @@ def checks_by_column(site: Site, node: Node) -> dict[str, str]:
 
 
 def column_edges(site: Site) -> Iterator[tuple[str, str, str, str, str, str]]:
-    """From id and column, to id and column, kind and expression."""
+    """Lists every column edge as a row. From id and column, to id and column, kind and expression."""
     for node in site.catalog.nodes.values():
         if node.lineage:
             expressions = {column: formula.expression for column, formula in node.lineage.formulas.items()}

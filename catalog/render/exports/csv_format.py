@@ -16,7 +16,10 @@ _SUSPECT = _ALWAYS_GUARDED | frozenset(_BLANKS)
 
 
 def to_csv(headers: Sequence[str], rows: Iterable[Iterable[Cell]], locale: str = "") -> bytes:
-    """UTF-8 with a BOM. Every cell is quoted, so that another locale's separator does not split one."""
+    """Writes rows as CSV.
+
+    UTF-8 with a BOM. Every cell is quoted, so that another locale's separator does not split one.
+    """
     separator, decimal_mark = csv_marks(locale)
     content = io.BytesIO()
     text = io.TextIOWrapper(content, encoding="utf-8", errors="replace", newline="")

@@ -73,7 +73,10 @@ def _write(folder: Path, kind: str, contents: Mapping[str, bytes], reporter: Rep
 
 
 def _holds(folder: Path, path: str) -> bool:
-    """The record is a file that anyone can edit, so its paths are not trusted to stay inside."""
+    """Tells whether a folder holds a file.
+
+    The record is a file that anyone can edit, so its paths are not trusted to stay inside.
+    """
     return not Path(path).anchor and ".." not in Path(path).parts and (folder / path).is_file()
 
 

@@ -150,7 +150,7 @@ class Document(Frozen, frozen=True):
 
 
 def json_files(site: Site) -> list[File]:
-    """Not `catalog.json`, which is the name of one of dbt's artifacts."""
+    """Writes the JSON export. Not `catalog.json`, which is the name of one of dbt's artifacts."""
     catalog = site.catalog
     document = Document(
         schema_version=SCHEMA_VERSION,

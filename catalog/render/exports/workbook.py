@@ -44,12 +44,15 @@ def workbook_files(site: Site) -> Iterator[File]:
 
 
 def standalone_workbook(site: Site) -> File:
-    """With no site around it, its pages are links only if the site's address is known."""
+    """Writes the workbook for an export.
+
+    With no site around it, its pages are links only if the site's address is known.
+    """
     return File(NAME, to_xlsx(_Dictionary(site, site.url).sheets()))
 
 
 def _meta_heading(key: str, number: int) -> str:
-    """Headings must differ, also when they are cut."""
+    """Gives the heading for a key of `meta`. Headings must differ, also when they are cut."""
     return f"Meta: {key}" if len(key) <= _LONGEST_KEY else f"Meta {number}: {key[:_LONGEST_KEY]}…"
 
 

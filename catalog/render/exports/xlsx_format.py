@@ -42,7 +42,10 @@ class Sheet:
 
 
 def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
-    """Text is always written as text, so nothing is run as a formula or turned into a number or a date."""
+    """Writes sheets as an Excel file.
+
+    Text is always written as text, so nothing is run as a formula or turned into a number or a date.
+    """
     parts = [part for sheet in sheets for part in _split(sheet)]
     heading = Format().set_bold().set_font_color("#FFFFFF").set_background_color("#1F3A5F").set_align("vertical_center")
     text = Format().set_text_wrap().set_align("top").set_align("left")
@@ -69,7 +72,10 @@ def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
 
 @contextmanager
 def _scratch_errors() -> Iterator[None]:
-    """The library keeps rows in a temporary file. On a full disk it panics, with a class that cannot be imported."""
+    """Turns a full disk into a message.
+
+    The library keeps rows in a temporary file. On a full disk it panics, with a class that cannot be imported.
+    """
     try:
         yield
     except BaseException as error:
@@ -81,7 +87,7 @@ def _scratch_errors() -> Iterator[None]:
 
 
 def _split(sheet: Sheet) -> Iterator[Sheet]:
-    """The parts share one iterator, so they must be written in order."""
+    """Splits a sheet that has too many rows. The parts share one iterator, so they must be written in order."""
     rows = iter(sheet.rows)
     for number, start in enumerate(range(0, max(sheet.row_count, 1), MAX_ROWS), 1):
         count = min(MAX_ROWS, sheet.row_count - start)
@@ -94,7 +100,10 @@ def has_too_many_links(sheet: Sheet) -> bool:
 
 
 def _link_headings(sheet: Sheet) -> list[str]:
-    """Excel refuses a sheet with too many links. Those that do not fit stay as addresses in plain text."""
+    """Chooses the columns whose cells become links.
+
+    Excel refuses a sheet with too many links. Those that do not fit stay as addresses in plain text.
+    """
     return [field.heading for field in sheet.fields if field.is_link][: MAX_LINKS // max(sheet.row_count, 1)]
 
 
@@ -116,7 +125,7 @@ def _records(sheet: Sheet) -> Iterator[dict[str, Cell]]:
 
 
 def _fitted(text: str) -> str:
-    """Excel counts in UTF-16, where an emoji is two."""
+    """Cuts a text to fit a cell. Excel counts in UTF-16, where an emoji is two."""
     encoded = text.encode("utf-16-le")
     if len(encoded) <= 2 * MAX_CHARACTERS:
         return text
@@ -124,7 +133,10 @@ def _fitted(text: str) -> str:
 
 
 def _without_times(workbook: io.BytesIO) -> bytes:
-    """The library stamps the file with the clock and has no option not to. The same input must give the same bytes."""
+    """Takes the times out of a workbook.
+
+    The library stamps the file with the clock and has no option not to. The same input must give the same bytes.
+    """
     content = io.BytesIO()
     with (
         zipfile.ZipFile(workbook) as stamped,

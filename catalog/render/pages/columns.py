@@ -60,20 +60,20 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
         own_tests = tests.get(name, ())
         rows.append(
             ColumnRow(
-                name,
-                anchors[name],
-                column.data_type,
-                column.description,
-                _description_note(column),
-                _link(links, column.description_from),
-                depth,
-                (*marks.get(name, ()), *_own_marks(column)),
-                _test_marks(own_tests) if own_tests else (),
-                _accepted_values(own_tests) if own_tests else "",
-                tuple(targets.get(name, ())),
-                _link(links, column.sensitivity.via) if column.sensitivity else None,
-                origins.get(name),
-                explorer_page(node.id, name) if name in with_paths else "",
+                name=name,
+                anchor=anchors[name],
+                type=column.data_type,
+                description=column.description,
+                description_note=_description_note(column),
+                description_from=_link(links, column.description_from),
+                depth=depth,
+                marks=(*marks.get(name, ()), *_own_marks(column)),
+                tests=_test_marks(own_tests) if own_tests else (),
+                values=_accepted_values(own_tests) if own_tests else "",
+                refers_to=tuple(targets.get(name, ())),
+                sensitive_via=_link(links, column.sensitivity.via) if column.sensitivity else None,
+                origin=origins.get(name),
+                path=explorer_page(node.id, name) if name in with_paths else "",
             )
         )
     return tuple(rows)

@@ -58,7 +58,7 @@ def diagram_of(site: Site, join: Join) -> str:
 
 @per_site
 def _groups(site: Site) -> dict[tuple[str, str], list[Join]]:
-    """A join belongs where its foreign key is."""
+    """Groups the joins by folder and by schema. A join belongs where its foreign key is."""
     groups: dict[tuple[str, str], list[Join]] = {}
     for join in site.query.relationships.joins:
         table = site.catalog.nodes[join.from_id]

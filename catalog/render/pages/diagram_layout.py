@@ -34,17 +34,20 @@ class Drawing(Frozen, frozen=True):
 
 
 def draw(site: Site, joins: Sequence[Join]) -> Drawing:
-    """A line that skips a column gets a lane in it, so that it never seems to end at a card that it passes behind."""
+    """Lays out the tables and lines of one diagram.
+
+    A line that skips a column gets a lane in it, so that it never seems to end at a card that it passes behind.
+    """
     roles, columns = _roles(site, joins), _columns(joins)
-    places = {id_: place for place, ids in enumerate(columns) for id_ in ids}
+    positions = {id_: position for position, ids in enumerate(columns) for id_ in ids}
     links = {id_: links_of(site).node(id_) for id_ in roles}
-    ends = {join: sorted(_ends(join), key=lambda end: places[end[0]]) for join in joins}
+    ends = {join: sorted(_ends(join), key=lambda end: positions[end[0]]) for join in joins}
     routes: dict[Join, list[Point]] = {join: [] for join in joins}
     entities = []
     x = bottom = _MARGIN
-    for place, ids in enumerate(columns):
+    for position, ids in enumerate(columns):
         width = width_for([text for id_ in ids for text in (links[id_].title, *(f"{n} PK FK" for n in roles[id_]))])
-        arriving = [join for join in joins if routes[join] and places[ends[join][1][0]] >= place]
+        arriving = [join for join in joins if routes[join] and positions[ends[join][1][0]] >= position]
         wanted: dict[str | Join, int] = {j: routes[j][-1][1] for j in arriving if ends[j][1][0] not in ids}
         for id_ in ids:
             wanted[id_] = round(fmean([routes[j][-1][1] for j in arriving if ends[j][1][0] == id_] or [0]))
@@ -64,7 +67,9 @@ def draw(site: Site, joins: Sequence[Join]) -> Drawing:
                     routes[join].append((x + width * (left[0] == item), middles[right[1]]))
             keys = tuple((middles[name] + 4, fit(name), role.strip()) for name, role in roles[item].items())
             height = HEADER + len(keys) * LINE + 6
-            entities.append(Entity(x, y, width, height, fit(links[item].title), links[item], keys))
+            entities.append(
+                Entity(x=x, y=y, width=width, height=height, label=fit(links[item].title), link=links[item], keys=keys)
+            )
             y += height + _GAP_Y
         x, bottom = x + width + _GAP_X, max(bottom, y)
     lines = tuple(_line(routes[join][:: 1 if ends[join][0][0] == join.from_id else -1]) for join in joins)
@@ -90,7 +95,10 @@ def _roles(site: Site, joins: Sequence[Join]) -> dict[str, dict[str, str]]:
 
 
 def _columns(joins: Sequence[Join]) -> list[list[str]]:
-    """Each table goes one step right of the last table that points at it. A cycle is broken where it is met."""
+    """Sorts the tables into columns.
+
+    Each table goes one step right of the last table that points at it. A cycle is broken where it is met.
+    """
     referrers: dict[str, set[str]] = {id_: set() for join in joins for id_ in (join.from_id, join.to_id)}
     for join in joins:
         if join.from_id != join.to_id:
@@ -105,7 +113,10 @@ def _columns(joins: Sequence[Join]) -> list[list[str]]:
 
 
 def _in_a_cycle(referrers: dict[str, set[str]]) -> str:
-    """Every table that is left has a referrer, so a walk back comes round to one that it has seen."""
+    """Finds a table that lies on a cycle.
+
+    Every table that is left has a referrer, so a walk back comes round to one that it has seen.
+    """
     id_, seen = min(referrers), set()
     while id_ not in seen:
         seen.add(id_)

@@ -22,7 +22,7 @@ class Card(Frozen, frozen=True):
 
 
 def fit(text: str) -> str:
-    """Long names differ at either end, so the middle goes."""
+    """Shortens a label to fit a card. Long names differ at either end, so the middle goes."""
     longest = _LONGEST_LABEL * len(text) // max(_letters(text), 1)
     return text if len(text) <= longest else f"{text[: longest // 2 - 1]}…{text[-(longest // 2) :]}"
 
@@ -39,7 +39,10 @@ def curve(x1: int, y1: int, x2: int, y2: int) -> str:
 
 
 def _letters(text: str) -> int:
-    """A Chinese or Japanese character is two letters wide, and a capital a little more than one."""
+    """Measures a text in letters.
+
+    A Chinese or Japanese character is two letters wide, and a capital a little more than one.
+    """
     if text.isascii():
         return len(text) * 6 // 5 if text.isupper() else len(text)
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)

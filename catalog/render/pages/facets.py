@@ -58,7 +58,10 @@ def groups_of(site: Site) -> Groups:
 
 
 def facet_link(site: Site, facet: str, value: str, title: str = "") -> Link:
-    """Its path is empty where there is no such index, as for a tag that only unlisted nodes have."""
+    """Links to the index of one value.
+
+    Its path is empty where there is no such index, as for a tag that only unlisted nodes have.
+    """
     return Link(title or value, index_page(facet, value) if value in groups_of(site)[facet] else "")
 
 

@@ -47,7 +47,10 @@ def meta_text(value: object) -> str:
 
 
 def without_jinja(text: str) -> str:
-    """`{{ Dimension('order__status') }} = 'paid'` as `order.status = 'paid'`. Any other Jinja stays."""
+    """Writes a semantic filter in plain form.
+
+    `{{ Dimension('order__status') }} = 'paid'` as `order.status = 'paid'`. Any other Jinja stays.
+    """
     return _SEMANTIC_FIELD.sub(lambda match: match[2].replace("__", ".") + (f" ({match[3]})" if match[3] else ""), text)
 
 

@@ -31,12 +31,15 @@ def glossary_pages(site: Site) -> Iterator[Page]:
     links = links_of(site)
     terms = [
         Term(
-            links.node(node.id), node.description, node.details.definition,
+            links.node(node.id),
+            node.description,
+            node.details.definition,
             tuple(map(without_jinja, node.details.filters)),
-            tuple(links.column(ref.node_id, ref.column) for ref in node.details.columns), node.owner,
+            tuple(links.column(ref.node_id, ref.column) for ref in node.details.columns),
+            node.owner,
         )
         for node in groups_of(site)["kind"].get("metric", ())
         if isinstance(node.details, MetricDetails)
-    ]  # fmt: skip
+    ]
     for path, part, paging in paged(GLOSSARY, terms) if terms else ():
         yield Page(path, "Glossary", "glossary", Glossary(part, paging))

@@ -106,7 +106,7 @@ class HealthPage(Frozen, frozen=True):
 
 
 def when(at: datetime | None, old_hours: int = 0) -> When | None:
-    """For the `when` macro in parts/trust."""
+    """Prepares a time for a page. For the `when` macro in parts/trust."""
     if at is None:
         return None
     at = at.astimezone(UTC)
@@ -122,7 +122,15 @@ def problem_rows(site: Site, limit: int) -> Listing[ProblemRow]:
         dashboards = Capped(tuple(map(links.node, reach.dashboard_ids)), reach.dashboards - len(reach.dashboard_ids))
         since = when(problem.since) if node.health.status == "failing" else None
         at, reason = _result_time(site, node.health.at), node.health.reason.removeprefix("it ")
-        return ProblemRow(links.node(node.id), reason, at, since, node.owner, reach.nodes, dashboards)
+        return ProblemRow(
+            node=links.node(node.id),
+            reason=reason,
+            at=at,
+            since=since,
+            owner=node.owner,
+            reach=reach.nodes,
+            dashboards=dashboards,
+        )
 
     return _listing(problems(site.catalog), limit, row)
 

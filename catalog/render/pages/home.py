@@ -143,7 +143,7 @@ def _layers(site: Site) -> tuple[Layer, ...]:
 
 
 def _favourites(site: Site) -> tuple[Favourite, ...]:
-    """Marts first, by the dashboards that they reach and then by what reads them."""
+    """Chooses the most used models. Marts first, by the dashboards that they reach and then by what reads them."""
     dashboards = site.query.dashboards
     models = groups_of(site)["kind"].get("model", [])
     marts = _final_layers(site)
@@ -159,7 +159,10 @@ def _favourites(site: Site) -> tuple[Favourite, ...]:
 
 
 def _final_layers(site: Site) -> set[str]:
-    """Those of which later layers read few tables. A project split by domain has several."""
+    """Finds the layers that people use.
+
+    Those of which later layers read few tables. A project split by domain has several.
+    """
     ranks = {layer: index for index, layer in enumerate(site.catalog.layers) if layer != OTHER}
     nodes = site.catalog.nodes
 

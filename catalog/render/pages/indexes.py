@@ -93,7 +93,19 @@ def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterato
     tree = open_levels(trail, schema_trail(nodes[0]) if facet == "schema" else ())
     has_owners, has_tags = any(row.owner for row in rows), any(row.tags for row in rows)
     for path, part, paging in paged(index_page(facet, value), rows):
-        model = Index(crumbs, overview, groups, part, len(rows), paging, choices, data, tree, has_owners, has_tags)
+        model = Index(
+            crumbs=crumbs,
+            overview=overview,
+            groups=groups,
+            rows=part,
+            total=len(rows),
+            paging=paging,
+            choices=choices,
+            data=data,
+            tree=tree,
+            has_owners=has_owners,
+            has_tags=has_tags,
+        )
         yield Page(path, title, "index", model)
 
 
@@ -107,7 +119,7 @@ def _groups(site: Site, facet: str, values: Iterable[str], short: bool = False) 
 
 @per_site
 def _sizes(site: Site) -> dict[str, Counter[str]]:
-    """A folder counts what its subfolders hold."""
+    """Counts the nodes under each value of each facet. A folder counts what its subfolders hold."""
     groups = groups_of(site)
     sizes = {facet: Counter({value: len(nodes) for value, nodes in groups[facet].items()}) for facet in groups}
     for folder in reversed(groups["folder"]):
@@ -120,11 +132,15 @@ def _rows(site: Site) -> dict[str, Row]:
     links = links_of(site)
     return {
         node.id: Row(
-            links.node(node.id), node.traits.label, summary(node.description), node.owner, node.tags,
+            links.node(node.id),
+            node.traits.label,
+            summary(node.description),
+            node.owner,
+            node.tags,
             has_health=node.traits.is_main,
         )
         for node in site.catalog.nodes.values()
-    }  # fmt: skip
+    }
 
 
 def _as_data(row: Row) -> tuple[object, ...]:

@@ -55,7 +55,7 @@ def _sql(site: Site, node: Node, own: Columns, other: Node, theirs: Columns) -> 
 
 
 def _spelt(table: Node, names: Columns, adapter: str) -> list[str]:
-    """Quoted only where the warehouse would otherwise read another name."""
+    """Spells columns for a query. Quoted only where the warehouse would otherwise read another name."""
     is_exact = bool(table.relation and table.relation.in_warehouse)
     return [
         name

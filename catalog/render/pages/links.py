@@ -33,7 +33,7 @@ class NodeLink(Link, frozen=True):
 
 
 class ColumnLink(Link, frozen=True):
-    """Its title is as a rule `table.column`, and its path ends in the column's anchor."""
+    """A link to a column. Its title is as a rule `table.column`, and its path ends in the column's anchor."""
 
 
 class Capped(Frozen, frozen=True):

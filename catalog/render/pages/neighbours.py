@@ -45,7 +45,15 @@ def neighbours_of(site: Site, node: Node) -> Neighbours | None:
     metrics, dashboards = _reached(site, site.query.metrics, node), _reached(site, site.query.dashboards, node)
     is_drawn = node.is_in_graph and (node.parents or children)
     sketch = _sketch(site, node, parents, users, dashboards) if is_drawn else None
-    return Neighbours(parents, users, node.hidden_parents, node.hidden_children, metrics, dashboards, sketch)
+    return Neighbours(
+        parents=parents,
+        children=users,
+        hidden_parents=node.hidden_parents,
+        hidden_children=node.hidden_children,
+        metrics=metrics,
+        dashboards=dashboards,
+        sketch=sketch,
+    )
 
 
 def _reached(site: Site, descendants: Descendants, node: Node) -> Capped:
@@ -80,7 +88,16 @@ def _cards(stack: Capped, x: int, height: int, is_current: bool) -> Sequence[Car
     width = width_for([link.title for link in shown] + notes)
     top = (height - min(total, _MOST_DRAWN) * _ROW + _ROW - _CARD_HEIGHT) // 2
     cards = [
-        Card(x, top + row * _ROW, width, _CARD_HEIGHT, fit(link.title), fit(note), link, is_current)
+        Card(
+            x=x,
+            y=top + row * _ROW,
+            width=width,
+            height=_CARD_HEIGHT,
+            label=fit(link.title),
+            note=fit(note),
+            link=link,
+            is_current=is_current,
+        )
         for row, (link, note) in enumerate(zip(shown, notes, strict=True))
     ]
     if total > len(shown):

@@ -146,7 +146,7 @@ def _version_label(node: Node) -> str:
 
 
 def _edit_url(site: Site, node: Node) -> str:
-    """An installed package's files are not in the user's repository."""
+    """Links to the file that describes a node. An installed package's files are not in the user's repository."""
     template, project, path = (
         site.settings.edit_url,
         site.catalog.projects.get(node.project),

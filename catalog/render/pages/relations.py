@@ -23,7 +23,10 @@ def relation_page(relation: Relation) -> str:
 
 @lru_cache(maxsize=1024)
 def _part(name: str) -> str:
-    """In lower case, with `~` and two hex digits for each byte of any other character than a-z, 0-9, `_` and `-`."""
+    """Spells one part of a relation's address.
+
+    In lower case, with `~` and two hex digits for each byte of any other character than a-z, 0-9, `_` and `-`.
+    """
     spelt = _UNSAFE.sub(lambda match: "~" + match[0].encode(errors="replace").hex("~"), name.lower())
     return spelt if len(spelt) <= _LONGEST_PART else segment(name.lower())
 
@@ -38,14 +41,20 @@ def relation_files(site: Site) -> Iterator[File]:
 
 
 def _best(nodes: list[Node]) -> list[Node]:
-    """What builds a table says more about it than a source that reads it, unless only their letter case agrees."""
+    """Chooses the nodes that a relation's address leads to.
+
+    What builds a table says more about it than a source that reads it, unless only their letter case agrees.
+    """
     builders = [node for node in nodes if node.traits.is_built]
     names = {node.relation.dotted for node in nodes if node.relation and node.relation.in_warehouse}
     return builders if builders and len(names) <= 1 else nodes
 
 
 def _signpost(nodes: list[Node], root: str) -> str:
-    """It forwards without a script. Where several nodes have the name, it lets the reader choose."""
+    """Writes the page at a relation's address.
+
+    It forwards without a script. Where several nodes have the name, it lets the reader choose.
+    """
     forward = f'<meta http-equiv="refresh" content="0; url={root}{node_page(nodes[0].id)}">' if len(nodes) == 1 else ""
     items = [
         f'<li><a href="{root}{node_page(node.id)}">{escape(f"{node.title} ({node.kind} in {node.package})")}</a></li>'

@@ -76,13 +76,13 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
     overview = _overview(site, holders)
     for path, nodes, paging in paged(SENSITIVE, holders, _TABLES_PER_PAGE):
         model = SensitivePage(
-            site.settings.lineage.sensitive,
-            len(found) - inherited,
-            inherited,
-            len(holders),
-            overview if path == SENSITIVE else None,
-            tuple(_table(site, node, found) for node in nodes),
-            paging,
+            labels=site.settings.lineage.sensitive,
+            marked=len(found) - inherited,
+            inherited=inherited,
+            table_count=len(holders),
+            overview=overview if path == SENSITIVE else None,
+            tables=tuple(_table(site, node, found) for node in nodes),
+            paging=paging,
         )
         yield Page(path, "Sensitive data", "sensitive", model)
 

@@ -24,7 +24,9 @@ def open_levels(folder: Trail, schema: Trail) -> str:
 
 
 def tree_files(site: Site) -> Iterator[File]:
-    """A level is its entries, how many were left out, and the page that lists them all.
+    """Writes a data file for each level of the tree.
+
+    A level is its entries, how many were left out, and the page that lists them all.
 
     An entry is a title, then a branch's level or a leaf's page, then its look: `minor`, or a layer's colour.
     """

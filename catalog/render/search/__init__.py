@@ -51,7 +51,10 @@ def _typeable(refs_by_term: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def _spellings(terms: Iterable[str]) -> Iterator[tuple[str, int]]:
-    """Names and their words, forwards and backwards: one typo leaves either the first half or the last half whole."""
+    """Lists the spellings that a typo is matched against.
+
+    Names and their words, forwards and backwards: one typo leaves either the first half or the last half whole.
+    """
     for term in terms:
         spelling = term.removeprefix("=")
         if term[0] != "." and 2 < len(spelling) <= LONGEST_TERM and not spelling.isdigit():

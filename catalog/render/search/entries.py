@@ -21,7 +21,7 @@ TABLES_PER_PART = 200
 _RICH = re.compile(r"[<\[&\\|#~\n]")
 _LINK_TARGET = re.compile(r"\]\([^()]*\)")
 
-Place = tuple[str, int] | tuple[str, int, str, str]
+ColumnHome = tuple[str, int] | tuple[str, int, str, str]
 """A column's table: its page's stem and its layer, then its title and the column's anchor unless both are obvious."""
 
 
@@ -42,7 +42,7 @@ class Use(NamedTuple):
     is_inherited: bool
     neglect: int
     """Minus the number of its table's children."""
-    place: Place
+    home: ColumnHome
     name: str
     description: str
     tags: tuple[str, ...]
@@ -111,9 +111,20 @@ def column_uses(site: Site) -> dict[str, list[Use]]:
         anchors = column_anchors(column.name for column in node.columns)
         for column in node.columns:
             key, anchor = fold(column.name), anchors[column.name]
-            place: Place = obvious if obvious and anchor[len("column-") :] == key else (stem, layer, title, anchor)
+            home: ColumnHome = obvious if obvious and anchor[len("column-") :] == key else (stem, layer, title, anchor)
             text, is_inherited = column.description, column.description_kind == "inherited"
-            uses[key].append(Use(not text, distance, is_inherited, neglect, place, column.name, text, column.tags))
+            uses[key].append(
+                Use(
+                    is_undescribed=not text,
+                    distance=distance,
+                    is_inherited=is_inherited,
+                    neglect=neglect,
+                    home=home,
+                    name=column.name,
+                    description=text,
+                    tags=column.tags,
+                )
+            )
     return {key: sorted(uses[key]) for key in sorted(uses)}
 
 
@@ -124,7 +135,7 @@ def column_entries(uses_by_name: dict[str, list[Use]], maker: refs.RefMaker) -> 
         ref = maker.ref(refs.column_rank(best.is_undescribed, best.distance), key, f"column:{key}")
         in_name = set().union(*map(name_words, {use.name for use in uses}))
         text = _plain(best.description)
-        card = (best.name, best.place, text[:CARD_TEXT], best.tags, len(uses))
+        card = (best.name, best.home, text[:CARD_TEXT], best.tags, len(uses))
         yield Entry(ref, card, {f"={squash(key)}", *in_name}, _text_terms(text, best.tags))
 
         seen = {(best.description, best.tags), ("", ())}
@@ -134,20 +145,23 @@ def column_entries(uses_by_name: dict[str, list[Use]], maker: refs.RefMaker) -> 
                 seen.add((use.description, use.tags))
                 text = _plain(use.description)
                 rank = refs.column_rank(use.is_undescribed, use.distance)
-                card = (use.name, use.place, text[:CARD_TEXT], use.tags, 0)
-                variant = refs.variant(ref, rank, use.place[0], variants)
+                card = (use.name, use.home, text[:CARD_TEXT], use.tags, 0)
+                variant = refs.variant(ref, rank, use.home[0], variants)
                 yield Entry(variant, card, set(), _text_terms(text, use.tags) | in_name)
 
 
-def table_lists(uses_by_name: dict[str, list[Use]]) -> Iterator[tuple[str, list[Place]]]:
+def table_lists(uses_by_name: dict[str, list[Use]]) -> Iterator[tuple[str, list[ColumnHome]]]:
     for key, uses in uses_by_name.items():
         if len(uses) > 1:
             for part, start in enumerate(range(0, len(uses), TABLES_PER_PART)):
-                yield f"{key} {part}", [use.place for use in uses[start : start + TABLES_PER_PART]]
+                yield f"{key} {part}", [use.home for use in uses[start : start + TABLES_PER_PART]]
 
 
 def _repeated_doc_blocks(catalog: Catalog) -> set[str]:
-    """One that is the whole description of a table or a column would only repeat that hit."""
+    """Finds the doc blocks to leave out of search.
+
+    One that is the whole description of a table or a column would only repeat that hit.
+    """
     docs = [node for node in catalog.nodes.values() if node.kind == "doc"]
     tables = [table for table in catalog.tables() if table.listed] if docs else []
     said = {table.description.strip() for table in tables}
@@ -170,7 +184,10 @@ def _text_terms(text: str, labels: Sequence[str]) -> set[str]:
 
 
 def _plain(description: str) -> str:
-    """Most descriptions are one line with at most bold and code in it, and need no Markdown parser."""
+    """Gives a description as plain text.
+
+    Most descriptions are one line with at most bold and code in it, and need no Markdown parser.
+    """
     if _RICH.search(description):
         return " ".join(to_plain(_LINK_TARGET.sub("]()", description)).replace(" ()", "").split())
     return description.replace("**", "").replace("`", "")

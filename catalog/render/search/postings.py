@@ -57,7 +57,10 @@ def _first(refs: list[str], limit: int) -> list[str]:
 
 
 def _best(refs: list[str] | set[str], limit: int) -> str:
-    """Where a kind is cut short, its last ref is repeated after a `+`: nothing is known of the refs past it."""
+    """Writes the best refs of each kind as one text.
+
+    Where a kind is cut short, its last ref is repeated after a `+`: nothing is known of the refs past it.
+    """
     if len(refs) <= limit:
         return " ".join(sorted(refs))
     kept = []

@@ -41,24 +41,24 @@ _FOLDING = _Folding()
 
 
 def fold(text: str) -> str:
-    """Without case or accents."""
+    """Folds a text for comparing. Without case or accents."""
     return text.lower() if text.isascii() else text.translate(_FOLDING)
 
 
 def words(text: str) -> list[str]:
-    """A script without spaces gives the pair of characters that starts at each place."""
+    """Splits a text into terms. A script without spaces gives the pair of characters that starts at each place."""
     if text.isascii():
         found = text.encode().translate(_ASCII_WORDS).decode().split()
     else:
         found = []
         for word in _WORD.findall(fold(text)):
-            for place, run in enumerate(_UNSPACED.split(word)):
-                found += [run[at : at + 2] for at in range(len(run))] if place % 2 else run.split()
+            for position, run in enumerate(_UNSPACED.split(word)):
+                found += [run[at : at + 2] for at in range(len(run))] if position % 2 else run.split()
     return found
 
 
 def name_words(name: str) -> set[str]:
-    """`parentCategoryId` is found by `category` too."""
+    """Splits a name into terms. `parentCategoryId` is found by `category` too."""
     return set(words(name)) if name.islower() else {*words(name), *words(_HUMP.sub(" ", name))}
 
 

@@ -11,7 +11,7 @@ _SEPARATE = ("theme", "explorer")
 
 
 def bundles() -> dict[str, File]:
-    """By name: `style`, `page`, and the separate scripts."""
+    """Makes the style sheet and the scripts. By name: `style`, `page`, and the separate scripts."""
     folders = sorted((TEMPLATES / "js").glob("*/"), key=lambda folder: (folder.name != "core", folder.name))
     scripts = {folder.name: f'(() => {{\n"use strict";\n{_joined(folder, "*.js")}}})();\n' for folder in folders}
     separate = {name: scripts.pop(name) for name in _SEPARATE}

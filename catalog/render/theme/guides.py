@@ -42,7 +42,7 @@ def keep_publishable(files: Files, audience: str, docs_dir: str, theme_files: It
 
 
 def _leave_out_exports(files: Files, docs_dir: str) -> None:
-    """An export that is kept among the pages may hold what this site hides."""
+    """Leaves exported files out of the site. An export that is kept among the pages may hold what this site hides."""
     exported = exported_files(Path(docs_dir))
     for file in list(files):
         if file.src_dir == docs_dir and Path(docs_dir, file.src_uri) in exported:
@@ -59,7 +59,7 @@ def _holds_doc_blocks(text: str) -> bool:
 
 
 def masked(markdown: str, page: Page, site: Site) -> str:
-    """Without credentials, and without the names of what is hidden."""
+    """Masks a hand-written page. Without credentials, and without the names of what is hidden."""
     if (safe := mask_credentials(markdown)) != markdown:
         log.warning("%s holds what looks like a credential, which is masked in the catalog.", page.file.src_uri)
     return site.mask(safe)

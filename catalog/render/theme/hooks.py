@@ -103,7 +103,10 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             markdown.write_bytes(guides.markdown_twin(page, self._linker))
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """The frame is no file of the build, so that it stays out of the site's navigation, search and sitemap."""
+        """Renders the frame.
+
+        The frame is no file of the build, so that it stays out of the site's navigation, search and sitemap.
+        """
         if self._files.get_file_from_path(GUEST_HOME) is self._home:
             Path(config.site_dir, self.site.home).unlink(missing_ok=True)
         page = Page(frame.TITLE, File(markdown_path(frame.PATH), None, config.site_dir, False), config)

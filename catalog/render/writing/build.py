@@ -43,7 +43,7 @@ def build_site(site: Site, out: Path, setup: Setup) -> Written:
 
 
 def write_catalog(site: Site, writer: Writer, setup: Setup) -> Written:
-    """Everything but the theme's files and the hand-written pages."""
+    """Writes the catalog's own files. Everything but the theme's files and the hand-written pages."""
     forget_templates()
     try:
         written = write_all(site, outputs_of(site), writer, setup.reporter)

@@ -30,7 +30,7 @@ _NODES_PER_TASK = 50
 
 
 def outputs_of(site: Site) -> list[Output]:
-    """The long tasks come first, so that no process is left with one at the end."""
+    """Lists the tasks that make a site. The long tasks come first, so that no process is left with one at the end."""
     data: list[Output] = [
         workbook_files,
         search_files,

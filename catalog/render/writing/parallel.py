@@ -18,7 +18,10 @@ _COLUMNS_WORTH_A_PROCESS = 4000
 
 
 def write_all(site: Site, outputs: Sequence[Output], writer: Writer, reporter: Reporter) -> Written:
-    """Each process, this one included, takes the next output until none is left."""
+    """Runs every output, in as many processes as are worth it.
+
+    Each process, this one included, takes the next output until none is left.
+    """
     size = sum(len(node.columns) + 10 for node in site.catalog.nodes.values())
     count = min(workers.cpu_count(), _MOST_PROCESSES, 1 + size // _COLUMNS_WORTH_A_PROCESS)
     written = Written()

@@ -18,8 +18,8 @@ from catalog.support.reporter import Reporter
 
 def check_output_folder(out: Path) -> None:
     """Refuse a folder that holds someone else's work, or that cannot be swapped."""
-    place = out.resolve()
-    for parent in place.parents:
+    folder = out.resolve()
+    for parent in folder.parents:
         if parent.is_file():
             raise CatalogError(f"Will not build into {out}: {parent} is a file. Choose another folder with --out.")
         if read_record(parent):
@@ -27,15 +27,15 @@ def check_output_folder(out: Path) -> None:
                 f"Will not build into {out}: it is inside the site in {parent}, whose readers would get it too. "
                 "Choose a folder beside that one."
             )
-    if not place.exists():
+    if not folder.exists():
         return
-    if not place.is_dir():
+    if not folder.is_dir():
         raise CatalogError(f"{out} is a file. Name a folder with --out.")
-    names = sorted(path.name for path in place.iterdir() if not path.name.startswith(".") and path.name != "CNAME")
-    if names and not read_record(place):
-        cause = f"its {RECORD} is damaged" if (place / RECORD).exists() else f"it holds {names[0]}, which is not ours"
+    names = sorted(path.name for path in folder.iterdir() if not path.name.startswith(".") and path.name != "CNAME")
+    if names and not read_record(folder):
+        cause = f"its {RECORD} is damaged" if (folder / RECORD).exists() else f"it holds {names[0]}, which is not ours"
         raise CatalogError(f"Will not build into {out}: {cause}. Choose another folder with --out, or empty this one.")
-    if Path.cwd().is_relative_to(place) or os.path.ismount(place):
+    if Path.cwd().is_relative_to(folder) or os.path.ismount(folder):
         raise CatalogError(
             f"{out} cannot be replaced in one step: it is a mount point or holds the current folder. "
             f"Name a folder inside it, such as --out {out / 'site'}."
@@ -89,7 +89,10 @@ def _turn(path: Path, reporter: Reporter) -> Iterator[None]:
 
 
 def share_file(source: str | Path, target: str | Path) -> None:
-    """A hard link costs no disk and keeps the file's date. Some file systems have none."""
+    """Gives the new site a file of the last one.
+
+    A hard link costs no disk and keeps the file's date. Some file systems have none.
+    """
     try:
         os.link(source, target)
     except OSError:
@@ -97,7 +100,7 @@ def share_file(source: str | Path, target: str | Path) -> None:
 
 
 def _tidy_up(out: Path, new: Path, old: Path) -> None:
-    """Also puts right what a killed build left."""
+    """Removes a build's working folders. Also puts right what a killed build left."""
     if old.exists() and not out.exists():
         old.rename(out)
     for folder in (new, old):
@@ -105,7 +108,10 @@ def _tidy_up(out: Path, new: Path, old: Path) -> None:
 
 
 def _keep_other_files(out: Path, new: Path) -> None:
-    """`.git`, `CNAME` and anything else that the last build did not write."""
+    """Carries other people's files over to the new site.
+
+    `.git`, `CNAME` and anything else that the last build did not write.
+    """
     record = read_record(out)
     ours = {RECORD, *(record.files if record else ())}
     for folder, folders, names in os.walk(out):

@@ -14,6 +14,9 @@ class StandIn(Frozen, frozen=True):
 
 
 def stand_in(path: str, title: str, error: Exception) -> Page:
-    """It keeps the address, so that no link breaks. The error's text is not published, as it may quote anything."""
+    """Makes the page that stands in for one that crashed.
+
+    It keeps the address, so that no link breaks. The error's text is not published, as it may quote anything.
+    """
     warning = f"The page of {title} ({path}) {WARNING}, because of {error!r:.200}. Please report this fault."
     return Page(path, title, "stand_in", StandIn(warning))

@@ -97,7 +97,10 @@ class Writer:
         return digest
 
     def _is_in_last_site(self, path: str, digest: str) -> bool:
-        """The file itself is read, since someone may have edited or deleted it."""
+        """Tells whether the last site has this very file.
+
+        The file itself is read, since someone may have edited or deleted it.
+        """
         if self.last_hashes.get(path) != digest:
             return False
         try:

@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from catalog.commands.notify import Alerts, channels, ledger
+from catalog.commands.notify import Alerts, channels
 from catalog.enrich.health import add_health
+from catalog.support import lease
 from catalog.support.place import Folder, open_place
 from catalog.support.reporter import Reporter
 from tests.fixtures.artifacts import model, read_inputs, singular_test, write
@@ -147,7 +148,7 @@ def test_jobs_that_notify_at_once_send_one_message(slack, tmp_path, request, kin
 
 
 def test_the_lease_of_a_killed_job_runs_out(notify, slack, tmp_path, monkeypatch):
-    monkeypatch.setattr(ledger, "_LEASE_SECONDS", 0.1)
-    Folder(tmp_path / "history/shop/prod").claim("alerts/lease", b"killed")
+    monkeypatch.setattr(lease, "LIFETIME", 2)
+    Folder(tmp_path / "history/shop/prod").write("alerts/lease", b"killed")
     notify(0, unique="fail")
     assert len(slack.texts) == 1

@@ -4,13 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from catalog.commands.publish import lease
+from catalog.commands.publish import folder
+from catalog.support import lease
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
 from tests.commands.publish.sites import FILES, make_site
 from tests.commands.publish.wire import intercept
 
-LEASE = f"docs/{lease.LEASE}"
+LEASE = f"docs/{folder.LEASE}"
+
+
+def lease_of(publisher):
+    return lease.Lease(publisher.folder.bucket, folder.LEASE, "publish")
 
 
 @pytest.fixture(autouse=True)
@@ -58,9 +63,8 @@ def test_a_file_that_a_running_publish_deletes_is_not_taken_for_someone_elses(bu
 
 
 def test_the_lease_of_a_killed_publish_expires(bucket, publisher_for, monkeypatch):
-    folder = publisher_for().folder
-    assert lease.Lease(folder).try_to_take()
-    successor = lease.Lease(folder)
+    assert lease_of(publisher_for()).try_to_take()
+    successor = lease_of(publisher_for())
     assert not successor.try_to_take()
     monkeypatch.setattr(lease, "LIFETIME", 1)
     time.sleep(2.1)
@@ -68,13 +72,13 @@ def test_the_lease_of_a_killed_publish_expires(bucket, publisher_for, monkeypatc
 
 
 def test_of_two_that_find_no_lease_one_gets_it(publisher_for):
-    winner = lease.Lease(publisher_for().folder)
+    winner = lease_of(publisher_for())
 
     def slip_in(name, _):
         if name == "PutObject":
             assert winner.try_to_take()
 
-    assert not lease.Lease(intercept(publisher_for(), slip_in).folder).try_to_take()
+    assert not lease_of(intercept(publisher_for(), slip_in)).try_to_take()
 
 
 def wait_until(holds):
@@ -94,7 +98,9 @@ def test_a_lease_is_renewed_and_a_holder_that_lost_it_stops(bucket, publisher_fo
             return True
         return False
 
-    with lease.hold_lease(publisher_for().folder, 0, Reporter()) as held:
+    with lease.hold_lease(
+        publisher_for().folder.bucket, folder.LEASE, job="publish", wait=0, reporter=Reporter()
+    ) as held:
         first = bucket.get(LEASE)
         wait_until(lambda: bucket.get(LEASE) != first)
         assert not has_stopped()

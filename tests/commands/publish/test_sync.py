@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.commands.publish.contents import Survey
+from catalog.commands.publish.contents import Contents
 from catalog.commands.publish.plan import plan_publish
 from catalog.commands.publish.record import Published, PublishRecord
 from catalog.render.writing.record import SiteRecord
@@ -243,7 +243,7 @@ versions = st.dictionaries(st.sampled_from(["a.html", "b.html", "c.js", "d.csv",
 @given(wanted=versions, ours=versions, theirs=versions)
 def test_any_plan_reaches_the_site_with_the_fewest_writes_and_deletes_only_ours(wanted, ours, theirs):
     owned = {path: Published(sha256, "etag") for path, sha256 in ours.items()}
-    found = Survey(dict.fromkeys(ours | theirs, "etag"), PublishRecord(1, ("p",), "", owned), "etag", owned)
+    found = Contents(dict.fromkeys(ours | theirs, "etag"), PublishRecord(1, ("p",), "", owned), "etag", owned)
     plan = plan_publish(SiteRecord(1, ("p",), "", wanted), found)
     kept = {path: sha256 for path, sha256 in ours.items() if path not in plan.deletions}
     assert kept | {path: wanted[path] for path in plan.uploads} == wanted

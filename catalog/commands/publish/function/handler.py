@@ -42,7 +42,7 @@ class Server:
         return Secrets(self._config.secrets_path)
 
     def _guard(self, request: Request) -> Response | None:
-        """None lets the request through."""
+        """Gives the response that stops a reader who is not signed in. None lets the request through."""
         kind = self._config.sign_in
         if kind == "public":
             return None

@@ -12,7 +12,7 @@ Claims = dict[str, Any]
 
 
 class RefusedError(Exception):
-    """The message is shown to the reader, and logged."""
+    """A reader may not sign in. The message is shown to the reader, and logged."""
 
 
 def entra_tenant(issuer: str) -> str | None:
@@ -21,7 +21,10 @@ def entra_tenant(issuer: str) -> str | None:
 
 
 def check_token(claims: Claims, issuer: str, client_id: str, nonce: str) -> None:
-    """OpenID Connect Core 3.1.3.7. The token came straight from the provider over TLS, which proves its origin."""
+    """Checks the claims of an ID token.
+
+    OpenID Connect Core 3.1.3.7. The token came straight from the provider over TLS, which proves its origin.
+    """
     issuers = [issuer, "accounts.google.com"] if issuer == GOOGLE_ISSUER else [issuer]
     expires = claims.get("exp")
     checks = {

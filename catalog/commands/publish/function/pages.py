@@ -44,7 +44,10 @@ def message_page(status: int, title: str, message: str, link: str = "", label: s
 
 
 def password_page(problem: str = "", status: int = 401) -> Response:
-    """The form has no action: it posts to the address that was asked for, which keeps its #column."""
+    """Gives the page that asks for the password.
+
+    The form has no action: it posts to the address that was asked for, which keeps its #column.
+    """
     alert = f'<p role="alert">{problem}</p>' if problem else ""
     field = '<input type="password" name="password" autocomplete="current-password" required autofocus>'
     form = f'<form method="post"><label>Password{field}</label><button>Sign in</button></form>'

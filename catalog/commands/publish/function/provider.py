@@ -20,7 +20,7 @@ def is_secure_url(url: str) -> bool:
 
 
 class NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the client's secret to another host."""
+    """Refuses redirects. A redirect would carry the client's secret to another host."""
 
     def redirect_request(self, *details: Any, **named: Any) -> None:
         return None

@@ -65,7 +65,10 @@ def _compound(root: exp.Expr, scope: Scope) -> Value:
 
 
 def _uncast(node: exp.Expr) -> exp.Expr:
-    """A cast with a format or a style writes a new value, as `convert(varchar(7), day, 120)` does."""
+    """Takes the casts off an expression.
+
+    A cast with a format or a style writes a new value, as `convert(varchar(7), day, 120)` does.
+    """
     while isinstance(node, exp.Cast | exp.Paren | exp.Convert) and not any(map(node.args.get, ("format", "style"))):
         node = node.expression if isinstance(node, exp.Convert) else node.this
     return node
@@ -98,7 +101,7 @@ def _is_aggregated(node: exp.Expr) -> bool:
 
 
 def _unit(node: exp.Var, scope: Scope) -> Value | None:
-    """sqlglot takes the column in `date_trunc(grain, day)` for a unit of time."""
+    """Reads a function's unit of time. sqlglot takes the column in `date_trunc(grain, day)` for a unit of time."""
     is_known_unit = (
         node.name.lower() in DATE_PARTS or node.name.upper() in scope.context.rules.dialect.DATE_PART_MAPPING
     )
@@ -186,7 +189,7 @@ def _with_parameters(scope: Scope, parameters: Sequence[exp.Expr]) -> Scope:
 
 
 def _tuple(node: exp.Tuple, scope: Scope) -> Value | None:
-    """In an array, it is a struct whose fields the first element names."""
+    """Reads a tuple. In an array, it is a struct whose fields the first element names."""
     return _struct(node, scope) if isinstance(node.parent, exp.Array) else None
 
 

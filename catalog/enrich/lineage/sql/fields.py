@@ -14,14 +14,17 @@ _KEEPS_FIELDS = (
 
 
 def declared_fields(type_: exp.Expr | None) -> list[exp.ColumnDef]:
-    """Of a struct type, or of an array of them."""
+    """Lists the fields that a type declares. Of a struct type, or of an array of them."""
     while isinstance(type_, exp.DataType) and type_.is_type("array") and type_.expressions:
         type_ = type_.expressions[0]
     return [field for field in type_.expressions if isinstance(field, exp.ColumnDef)] if type_ else []
 
 
 def carried_fields(node: exp.Expr, slots: Sequence[exp.Expr], parts: Sequence[Value]) -> Sequence[Named] | None:
-    """The fields of `array_agg(t order by x)[0]` are those of `t`, each also made from `x`."""
+    """Finds the fields that an expression hands on.
+
+    The fields of `array_agg(t order by x)[0]` are those of `t`, each also made from `x`.
+    """
     part_at = {id(slot): part for slot, part in zip(slots, parts, strict=True)}
     while isinstance(node, _KEEPS_FIELDS) and id(node) not in part_at:
         node = node.this
@@ -47,7 +50,10 @@ def carried_fields(node: exp.Expr, slots: Sequence[exp.Expr], parts: Sequence[Va
 
 
 def _cast(fields: Sequence[Named], names: Sequence[str]) -> Sequence[Named] | None:
-    """A cast names the fields by position, unless they have those names already."""
+    """Names the fields of a struct that is cast.
+
+    A cast names the fields by position, unless they have those names already.
+    """
     if not names or len(names) != len(fields):
         return None
     by_name = {name.casefold(): value for name, value in fields}

@@ -24,7 +24,7 @@ _ONE_COLUMN = {"generate_series", "exploding_generate_series", "regexp_split_to_
 
 
 def function_source(call: exp.Expr, holder: exp.Expr, scope: Scope) -> Source:
-    """`holder` is the node that carries the alias."""
+    """Reads a table function in a FROM clause. `holder` is the node that carries the alias."""
     rules = scope.context.rules
     alias = holder.alias
     names = rules.column_aliases(holder)
@@ -70,7 +70,7 @@ def function_source(call: exp.Expr, holder: exp.Expr, scope: Scope) -> Source:
 
 
 def _call(call: exp.Expr, scope: Scope) -> Value:
-    """Its rows belong to the join, not to the select list."""
+    """Reads the call of a table function. Its rows belong to the join, not to the select list."""
     element = evaluate(call.this if isinstance(call, exp.Inline) else call, scope)
     scope.shapers.clear()
     return element_of(element, "INLINE") if isinstance(call, exp.Inline) else element

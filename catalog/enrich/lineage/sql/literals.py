@@ -20,7 +20,10 @@ _NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
 
 
 class Secrets:
-    """What is public is the model's source, its macros, and the names of columns."""
+    """Decides which literals and names must be hidden.
+
+    What is public is the model's source, its macros, and the names of columns.
+    """
 
     def __init__(self, job: Job, sql: str, tokens: Sequence[Token], outputs: Iterable[str]) -> None:
         self._job, self._sql, self._tokens, self._outputs = job, sql, tokens, outputs
@@ -46,7 +49,7 @@ class Secrets:
         return _WORD.sub(lambda word: HIDDEN_VALUE if word[0].casefold() in self._hidden_words else word[0], text)
 
     def in_name(self, name: str) -> str:
-        """For a name that no parent has, and that so may be anything."""
+        """Hides what may be secret in a name. For a name that no parent has, and that so may be anything."""
         return (
             HIDDEN_VALUE
             if self._takes_values and not self._known_words.issuperset(_WORD.findall(name.casefold()))

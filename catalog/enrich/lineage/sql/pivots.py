@@ -12,7 +12,7 @@ from catalog.enrich.lineage.sql.values import Guess, Named, Relation, Value, cla
 
 
 def pivoted(pivot: exp.Expr, scope: Scope, rows: Value) -> Relation:
-    """`scope` holds the input, and `rows` says how it got its rows."""
+    """Reads a PIVOT or an UNPIVOT. `scope` holds the input, and `rows` says how it got its rows."""
     relation = _unpivot(pivot, scope, rows) if pivot.args.get("unpivot") else _pivot(pivot, scope, rows)
     return relation.renamed(scope.context.rules.column_aliases(pivot))
 
@@ -91,7 +91,7 @@ def _identifier(node: exp.Expr) -> exp.Expr:
 
 
 def matched(match: exp.Expr, scope: Scope, rows: Value) -> Relation:
-    """In MATCH_RECOGNIZE, each variable of the pattern is one more name for the input."""
+    """Reads a MATCH_RECOGNIZE. In MATCH_RECOGNIZE, each variable of the pattern is one more name for the input."""
     everything = Relation(scope.star, rest=scope.rest())
     scope = scope.snapshot()
     variables = {column.table.casefold() for column in match.find_all(exp.Column) if column.table}

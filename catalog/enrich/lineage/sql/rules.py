@@ -38,7 +38,7 @@ class Rules:
     groups_by_alias: bool
     having_prefers_alias: bool
     implicit_recursion: bool
-    using_keeps_place: bool
+    using_keeps_position: bool
     """`select *` leaves a USING key where the left table has it, rather than first."""
     names_after_function: bool
     expands_struct_elements: bool
@@ -55,7 +55,7 @@ class Rules:
     """An expression around COLUMNS(...) makes a column for each one chosen."""
 
     def name(self, identifier: exp.Expr) -> str:
-        """As the warehouse stores it."""
+        """Spells an identifier. As the warehouse stores it."""
         name = identifier.name
         if identifier.args.get("quoted"):
             return name
@@ -79,7 +79,7 @@ def rules_for(dialect: str) -> Rules:
         groups_by_alias=name == "bigquery",
         having_prefers_alias=name in {"bigquery", "duckdb", *_SPARK, *_MYSQL},
         implicit_recursion=name in {"snowflake", "oracle", "sqlite", *_TSQL},
-        using_keeps_place=name in {"duckdb", "sqlite", "clickhouse"},
+        using_keeps_position=name in {"duckdb", "sqlite", "clickhouse"},
         names_after_function=name in {"redshift", *_POSTGRES},
         names_like_duckdb=name == "duckdb",
         repeats_over_columns=name == "duckdb",

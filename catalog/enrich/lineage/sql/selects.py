@@ -34,7 +34,7 @@ def select(node: exp.Select, outer: Scope) -> Relation:
 
 
 def _select_list(node: exp.Select, scope: Scope) -> tuple[Relation, list[exp.Expr]]:
-    """Also gives the item that made each column."""
+    """Reads a select list into columns. Also gives the item that made each column."""
     rules = scope.context.rules
     if rules.global_aliases:
         for name, formula in scope.formulas.items():
@@ -99,7 +99,10 @@ def _several(item: exp.Expr, scope: Scope) -> Relation | None:
 
 
 def _for_each_column(item: exp.Expr, choice: exp.Columns, scope: Scope) -> Relation:
-    """DuckDB repeats the expression around COLUMNS(...) for each column chosen."""
+    """Expands an item that holds COLUMNS(...).
+
+    DuckDB repeats the expression around COLUMNS(...) for each column chosen.
+    """
     chosen = stars.expand(choice, scope, evaluate)
     columns: list[Named] = []
     for name, value in chosen.columns:

@@ -122,7 +122,7 @@ class From:
             scope.star = [*scope.star, *star]
         else:
             others = [column for column in star if column[0].casefold() not in keys]
-            if scope.context.rules.using_keeps_place:
+            if scope.context.rules.using_keeps_position:
                 scope.star = [*(keys.get(column[0].casefold(), column) for column in scope.star), *others]
             else:
                 scope.star = [*keys.values(), *(c for c in scope.star if c[0].casefold() not in keys), *others]
@@ -152,7 +152,7 @@ class From:
         return keys
 
     def _array_join(self, join: exp.Join) -> None:
-        """ClickHouse's. Without an alias, the element takes the array's name."""
+        """Reads an ARRAY JOIN. ClickHouse's. Without an alias, the element takes the array's name."""
         for item in (join.this, *join.expressions):
             array = item.unalias()
             if isinstance(array, exp.Table):

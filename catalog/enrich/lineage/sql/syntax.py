@@ -33,7 +33,10 @@ def is_aggregate(node: exp.Expr) -> bool:
 
 
 def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
-    """The `day` of `dateadd(day, 1, x)`, where sqlglot does not know the function."""
+    """Tells a unit of time from a column.
+
+    The `day` of `dateadd(day, 1, x)`, where sqlglot does not know the function.
+    """
     if len(call.expressions) < 2 or not _TAKES_DATE_PART.search(call.name):
         return False
     units = (a for a in call.expressions if isinstance(a, exp.Column | exp.Literal) and a.name.lower() in DATE_PARTS)
@@ -42,7 +45,7 @@ def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
 
 
 def is_json_arrow(node: exp.Lambda) -> bool:
-    """sqlglot takes the JSON operator in `f(body -> 'key')` for a lambda."""
+    """Tells a JSON operator from a lambda. sqlglot takes the JSON operator in `f(body -> 'key')` for a lambda."""
     if len(node.expressions) != 1 or node.args.get("colon") or node.parent is None:
         return False
     if not _TAKES_LAMBDA.search(function_name(node.parent)):
@@ -54,13 +57,16 @@ def is_json_arrow(node: exp.Lambda) -> bool:
 
 
 def dotted_names(node: exp.Expr) -> list[exp.Expr]:
-    """Empty unless the node is nothing but names."""
+    """Lists the parts of a dotted name. Empty unless the node is nothing but names."""
     names = list(node.flatten(unnest=False)) if isinstance(node, exp.Dot) else [node]
     return names if all(isinstance(name, exp.Identifier) for name in names) else []
 
 
 def restore_columns(receiver: exp.Expr) -> None:
-    """In `(a || t.b).upper()`, sqlglot turns every column before the dot into bare names."""
+    """Repairs the columns in a chained call.
+
+    In `(a || t.b).upper()`, sqlglot turns every column before the dot into bare names.
+    """
     for node in list(receiver.walk(prune=lambda node: bool(dotted_names(node)))):
         if (names := dotted_names(node)) and _stands_for_value(node):
             *table, name = (name.copy() for name in names[:4])

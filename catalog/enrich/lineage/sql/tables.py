@@ -10,7 +10,7 @@ from catalog.enrich.lineage.sql.fields import declared_fields
 from catalog.enrich.lineage.sql.rules import Rules, rules_for
 from catalog.enrich.lineage.sql.values import OUTSIDE, SELF, UNKNOWN_TABLE, Named, Relation, Value, derive, marker
 
-STAND_IN_PREFIX = "__stand_in_"
+FILE_PREFIX = "__file_read_"
 
 
 class Tables:
@@ -20,8 +20,8 @@ class Tables:
         self._by_name: dict[str, list[Table]] = {}
         self._by_cte_name = {name.casefold(): table for table in job.parents for name in table.cte_names}
         for number, table in enumerate((*job.parents, job.this)):
-            if table.stand_in:
-                self._by_cte_name[f"{STAND_IN_PREFIX}{number}"] = table
+            if table.written_as:
+                self._by_cte_name[f"{FILE_PREFIX}{number}"] = table
             elif not table.cte_names:
                 self._by_name.setdefault(table.path[2].casefold(), []).append(table)
         self.direct: set[str] = set()

@@ -13,7 +13,7 @@ from catalog.enrich.lineage.sql.literals import Secrets
 from catalog.enrich.lineage.sql.queries import query
 from catalog.enrich.lineage.sql.rules import rules_for
 from catalog.enrich.lineage.sql.scope import Context, Scope
-from catalog.enrich.lineage.sql.tables import STAND_IN_PREFIX, Tables
+from catalog.enrich.lineage.sql.tables import FILE_PREFIX, Tables
 from catalog.enrich.lineage.sql.text import Writer, inputs_first, parts_and_rows
 from catalog.enrich.lineage.sql.values import (
     GAPS,
@@ -42,7 +42,7 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 
 def trace(job: Job) -> Trace:
-    """Whatever is wrong with one model is that model's result."""
+    """Traces one model's SQL. Whatever is wrong with one model is that model's result."""
     try:
         return _trace(job)
     except ParseError as error:
@@ -60,9 +60,9 @@ def trace(job: Job) -> Trace:
 
 
 def logic(job: Job) -> Logic | None:
-    """None unless all of the SQL can be read."""
+    """Fingerprints what one model's SQL does. None unless all of the SQL can be read."""
     with suppress(Exception):
-        sql = _with_stand_ins(job)
+        sql = _with_files_named(job)
         relation, context = _follow(job, sql, rules_for(job.dialect).dialect.tokenize(sql), for_fingerprints=True)
         outputs = _outputs(job, relation)
         values = [*outputs.values(), relation.rows]
@@ -77,7 +77,7 @@ def logic(job: Job) -> Logic | None:
 
 
 def _trace(job: Job) -> Trace:
-    sql = _with_stand_ins(job)
+    sql = _with_files_named(job)
     relation, context = _follow(job, sql, tokens := rules_for(job.dialect).dialect.tokenize(sql))
     outputs = _outputs(job, relation)
     clauses = [v for v in inputs_first([*relation.values, relation.rows], parts_and_rows) if v.use]
@@ -114,11 +114,11 @@ def _trace(job: Job) -> Trace:
     )
 
 
-def _with_stand_ins(job: Job) -> str:
+def _with_files_named(job: Job) -> str:
     sql = job.sql.removeprefix("\ufeff")
-    for number, table in sorted(enumerate(job.parents), key=lambda item: -len(item[1].stand_in)):
-        if table.stand_in:
-            sql = sql.replace(table.stand_in, f" {STAND_IN_PREFIX}{number} ")
+    for number, table in sorted(enumerate(job.parents), key=lambda item: -len(item[1].written_as)):
+        if table.written_as:
+            sql = sql.replace(table.written_as, f" {FILE_PREFIX}{number} ")
     return sql
 
 
@@ -171,9 +171,9 @@ def _edges(job: Job, outputs: dict[str, Value], clauses: Sequence[Value], mentio
     found |= deciding | {(ref, -1, _FORM["shape"]) for ref in shaping}
     found |= {(ref, -1, _FORM["mention"]) for ref in mentioned - {edge[0] for edge in found}}
     parents = {table.id: at for at, table in enumerate(job.parents)}
-    places = [dict(zip(table.columns, range(len(table.columns)), strict=True)) for table in job.parents]
+    positions = [dict(zip(table.columns, range(len(table.columns)), strict=True)) for table in job.parents]
     edges = sorted(
-        (to if to >= 0 else len(outputs), parents[id_], places[parents[id_]][column], to, form)
+        (to if to >= 0 else len(outputs), parents[id_], positions[parents[id_]][column], to, form)
         for (id_, column), to, form in found
         if id_ in parents
     )
@@ -181,7 +181,10 @@ def _edges(job: Job, outputs: dict[str, Value], clauses: Sequence[Value], mentio
 
 
 def _expressions(job: Job, sql: str, tokens: list[Token], secrets: Secrets, values: dict[str, Value]) -> dict[str, str]:
-    """Where a literal must be hidden, the text comes from a second reading, of SQL that no longer holds it."""
+    """Writes out each column's expression.
+
+    Where a literal must be hidden, the text comes from a second reading, of SQL that no longer holds it.
+    """
     if not values:
         return {}
     try:

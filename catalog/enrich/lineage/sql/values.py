@@ -138,7 +138,10 @@ class Relation:
         return value
 
     def renamed(self, names: Sequence[str]) -> "Relation":
-        """Under a list of column aliases, which may be shorter than the relation."""
+        """Gives the relation with its columns renamed.
+
+        Under a list of column aliases, which may be shorter than the relation.
+        """
         if not names:
             return self
         if self.rest or not self.is_exact or len(names) > len(self.columns):
