@@ -26,7 +26,8 @@ lint: $(VENV)/.packages programs node_modules/.installed
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 	node_modules/.bin/eslint templates/js
-	node_modules/.bin/tsc
+	@# Each bundle has a scope of its own, so a name from another must not pass.
+	for bundle in templates/js/*/; do node_modules/.bin/tsc --project "$$bundle" || exit 1; done
 
 format: $(VENV)/.packages
 	"$(BIN)/ruff" check --fix-only

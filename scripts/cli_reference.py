@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import typer
 
 from catalog.cli import app
+from catalog.cli.common import InputOptions
 
 PAGE = Path(__file__).parents[1] / "docs" / "cli.md"
 INTRODUCTION = """\
@@ -22,21 +24,36 @@ INTRODUCTION = """\
 | 2 | It could not run. One message names the file, the cause and the fix |
 
 Results go to stdout; progress and warnings go to stderr. `catalog --version` prints the version.
+
+## Input options
+
+Every command that reads a project takes these, so one script can pass the same flags to all. A command ignores what it
+has no use for: `impact` shows no results, for example.
 """
+_INPUT_OPTIONS = {field.name for field in fields(InputOptions)}
 
 
 def reference() -> str:
     group: Any = typer.main.get_command(app)
-    return "\n".join(
-        [INTRODUCTION, *(line for name, command in group.commands.items() for line in _section(name, command))]
-    )
+    build = group.commands["build"]
+    shared = _table(build, [parameter for parameter in build.params if parameter.name in _INPUT_OPTIONS])
+    sections = (line for name, command in group.commands.items() for line in _section(name, command))
+    return "\n".join([INTRODUCTION, *shared, *sections])
 
 
 def _section(name: str, command: Any) -> Iterator[str]:
-    context = typer.Context(command)
-    yield from (f"## catalog {name}", "", inspect.cleandoc(command.help), "", "| Argument | Meaning |", "|---|---|")
-    for parameter in command.params:
-        usage, meaning = (text.replace("|", "\\|") for text in parameter.get_help_record(context))
+    yield from (f"## catalog {name}", "", inspect.cleandoc(command.help), "")
+    own = command.params
+    if any(parameter.name == "generate" for parameter in own):
+        own = [parameter for parameter in own if parameter.name not in _INPUT_OPTIONS]
+        yield from ("It also takes the [input options](#input-options).", "")
+    yield from _table(command, own)
+
+
+def _table(command: Any, parameters: list[Any]) -> Iterator[str]:
+    yield from ("| Argument | Meaning |", "|---|---|")
+    for parameter in parameters:
+        usage, meaning = (text.replace("|", "\\|") for text in parameter.get_help_record(typer.Context(command)))
         yield f"| `{usage}` | {' '.join(meaning.split())} |"
     yield ""
 

@@ -7,9 +7,11 @@ from typing import get_args
 
 import msgspec
 import pytest
+import typer
 import yaml
 from mkdocs.config import load_config
 
+from catalog.cli import app
 from catalog.settings import Settings
 from catalog.settings.config_file import catalog_options
 from catalog.settings.configure import parse_settings
@@ -55,10 +57,10 @@ def test_the_tags_that_descriptions_keep_are_listed():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_its_commands_examples_and_links_are_real(page):
     text = page.read_text(encoding="utf-8")
-    sections = dict(re.findall(r"## catalog (\w+)\n((?s:.*?))(?=\n## |\Z)", cli_reference.reference()))
+    commands = typer.main.get_command(app).commands
     for command, rest in re.findall(r"(?:^|`)catalog (\w+)([^`#\n]*)", re.sub(r"\\\n", " ", text), re.MULTILINE):
         if flags := re.findall(r"--[a-z-]+", rest.partition(" -- ")[0]):
-            assert [flag for flag in flags if flag not in sections[command]] == []
+            assert [flag for flag in flags if not any(flag in one.opts for one in commands[command].params)] == []
     for example in re.findall(r"```yaml\n((?:(?!```).)*- catalog:.*?)```", text, re.DOTALL):
         parse_settings(catalog_options(yaml.safe_load(example), page), page, "")
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", text)):
@@ -87,3 +89,19 @@ def test_help_imports_no_heavy_library():
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "Usage: catalog" in output
     assert not {"sqlglot", "mkdocs", "networkx"} & set(output.split())
+
+
+def test_the_contents_list_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)", text_of("README.md")))
+    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")} - {"README.md"}
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "recipes.md", "tracing.md"])
+def test_the_files_that_contributors_are_sent_to_exist(page):
+    paths = re.findall(r"`((?:[\w-]+/)*[\w.-]+\.(?:py|jinja)|(?:[\w-]+/)+)`", text_of(page))
+    files = [
+        path.as_posix() + "/" * path.is_dir()
+        for top in ("catalog", "templates", "tests", "scripts")
+        for path in (ROOT / top).rglob("*")
+    ]
+    assert [path for path in paths if not any(f"/{path}" in file for file in files)] == []

@@ -9,7 +9,7 @@ function pathRow(step, column) {
   const use = USE_NOTES[step.kind];
   if (use) return { ...row, note: use, noteLook: "use" };
   const origin = CatalogPaths.originOf(step);
-  const code = column.expression ?? (origin.endsWith(" column") ? "" : origin);
+  const code = column.expression ?? (origin && origin.kind !== "loaded" ? origin.words : "");
   return { ...row, look: step.side ? "lit" : "picked", code, note: row.noteLook ? row.note : "" };
 }
 

@@ -23,12 +23,15 @@ const ORIGIN_WORDS = {
 };
 const LONGEST_SENSITIVE_PATH = 40;
 
-/** @param {PathStep} step */
+/** @param {PathStep} step @returns {PathOrigin | null} */
 function originOfStep({ column, table, node }) {
-  if (!column || column.up) return "";
-  if (!table.status) return node.type === "source" || node.type === "seed" ? `${node.type} column` : "not traced";
-  if (table.status === "untraced") return "not traced";
-  return ORIGIN_WORDS[column.origin ?? ""] ?? ORIGIN_WORDS[node.hiddenParents ? "hidden" : "unknown"];
+  if (!column || column.up) return null;
+  if (!table.status && (node.type === "source" || node.type === "seed"))
+    return { kind: "loaded", words: `${node.type} column` };
+  if (!table.status || table.status === "untraced") return { kind: "gap", words: "not traced" };
+  const otherwise = node.hiddenParents ? "hidden" : "unknown";
+  const origin = column.origin && column.origin in ORIGIN_WORDS ? column.origin : otherwise;
+  return { kind: origin === "unknown" ? "gap" : "known", words: ORIGIN_WORDS[origin] };
 }
 
 /** @param {string} id @param {string} name */
@@ -49,7 +52,7 @@ function stepNote(step) {
   if (kind === "reads" || kind === "metric") return node.type;
   if (side === "down" || ROW_USES.includes(kind)) return STEP_WORDS[kind];
   const origin = originOfStep(step);
-  if (origin) return table.reason && /trace|unknown/.test(origin) ? `${origin}. ${table.reason}` : origin;
+  if (origin) return table.reason && origin.kind === "gap" ? `${origin.words}. ${table.reason}` : origin.words;
   return column?.up?.some((edge) => edge[2] === "derived") ? STEP_WORDS.derived : STEP_WORDS[column?.up?.[0][2] ?? ""];
 }
 

@@ -1,4 +1,4 @@
-/** See catalog/explorer/nodes.py. */
+/** See catalog/render/explorer/nodes.py. */
 interface LineageNode {
   title: string;
   page: string;
@@ -15,7 +15,7 @@ interface LineageNode {
 type LineageEdge = [node: number, column: string, kind: string];
 type LineageSide = "up" | "down";
 
-/** See catalog/explorer/columns.py. */
+/** See catalog/render/explorer/columns.py. */
 interface LineageColumn {
   name: string;
   type?: string;
@@ -60,6 +60,13 @@ interface PathStep extends PathLink {
   leftOut: Record<LineageSide, PathLink[]>;
 }
 
+/** Why a path starts where it does: the column is loaded there, lineage has a gap, or its origin is known. */
+interface PathOrigin {
+  kind: "loaded" | "gap" | "known";
+  /** Such as `a constant`. */
+  words: string;
+}
+
 interface ColumnPath {
   start: PathStep;
   steps: Map<string, PathStep>;
@@ -83,6 +90,6 @@ declare var CatalogPaths: {
   /** The path as lists, with the path of the column's sensitive mark. */
   describe(path: ColumnPath): Promise<HTMLElement>;
   keyOf(id: string, name: string): string;
-  /** In words, such as `a constant`, for a column that is not made from other columns. */
-  originOf(step: PathStep): string;
+  /** Null for a column that is made from other columns. */
+  originOf(step: PathStep): PathOrigin | null;
 };

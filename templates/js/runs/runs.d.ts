@@ -10,7 +10,7 @@ interface TestRuns {
   flaky?: boolean;
 }
 
-/** One node's entry, as catalog/health/run_data.py writes it. Times are minutes since 1970. */
+/** One node's entry, as catalog/render/run_data.py writes it. Times are minutes since 1970. */
 interface NodeRuns {
   /** Each list is a first time, and then the steps to the next ones. */
   times?: number[][];

@@ -1,4 +1,4 @@
-// Text as search terms, exactly as catalog/search/words.py makes them.
+// Text as search terms, exactly as catalog/render/search/words.py makes them.
 
 /** @type {Record<string, string>} */
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ð: "d", ł: "l", ı: "i", þ: "th", ς: "σ" };

@@ -1,4 +1,4 @@
-// Look-ups in the index that catalog/search builds.
+// Look-ups in the index that catalog/render/search builds.
 
 const AFTER_ALL = "\uffff";
 const RECENT_WORDS = 100;

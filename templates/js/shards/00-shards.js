@@ -1,4 +1,4 @@
-// Reads the sorted maps that catalog/shards.py splits into files.
+// Reads the sorted maps that catalog/render/shards.py splits into files.
 
 /** @param {string} start */
 function shardFileName(start) {

@@ -143,7 +143,7 @@ def test_jobs_that_notify_at_once_send_one_message(slack, tmp_path, request, kin
     place = open_place(str(tmp_path) if kind == "folder" else request.getfixturevalue("bucket").url("history"))
     alerts = Alerts(add_health(read_inputs(write_run(tmp_path, 0, unique="fail"))), "shop", place, "", Reporter())
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda _: list(alerts.send(channels.channels([], ""))), range(3)))
+        list(pool.map(lambda _: list(alerts.send(channels.open_channels([], ""))), range(3)))
     assert len(slack.texts) == 1
 
 

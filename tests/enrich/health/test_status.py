@@ -138,7 +138,7 @@ def test_risk_and_reach_agree_with_a_search_from_each_node_even_on_cycles(edges,
     for id_, health in at_risk.items():
         distances = nx.shortest_path_length(graph.digraph, target=id_)
         assert health.steps == distances[health.cause_id] == min(distances[at] for at in below if at in distances)
-    found = problems(catalog, graph)
+    found = problems(catalog)
     assert {problem.node.id: problem.reach.nodes for problem in found} == {id_: len(ids) for id_, ids in below.items()}
     assert [problem.reach.nodes for problem in found] == sorted(map(len, below.values()), reverse=True)
 

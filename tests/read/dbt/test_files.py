@@ -26,7 +26,9 @@ def test_files_as_people_save_them_read_the_same(tmp_path, encoding):
 
 def test_the_locale_does_not_matter(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps(json.loads(WHOLE), ensure_ascii=False), encoding="utf-8")
-    script = "from catalog.read import *; print(ascii(read_catalog(Run()).nodes['model.shop.orders'].columns[0].name))"
+    script = (
+        "from catalog.read import *; print(ascii(read_catalog(Setup()).nodes['model.shop.orders'].columns[0].name))"
+    )
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, check=True)
     assert done.stdout.decode().strip() == ascii("цена")
