@@ -1,4 +1,4 @@
-"""Column lineage as a graph that can be walked up and down. It is the one index of column edges."""
+"""Column lineage as a graph that can be walked up and down."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
@@ -35,11 +35,16 @@ class ColumnGraph:
     def sources(self, column: ColumnRef) -> list[ColumnEdge]:
         """Gives the value edges that end in the column."""
         if column.node_id not in self._sources:
-            by_column = self._sources[column.node_id] = {}
-            for edge in self._edges(column.node_id):
-                if edge.to_column:
-                    by_column.setdefault(edge.to_column, []).append(edge)
+            self._sources[column.node_id] = self.sources_in(column.node_id)
         return self._sources[column.node_id].get(column.column, [])
+
+    def sources_in(self, node_id: str) -> dict[str, list[ColumnEdge]]:
+        """Gives the same for each of a table's columns. It is not kept, as a build asks once for every table."""
+        by_column: dict[str, list[ColumnEdge]] = {}
+        for edge in self._edges(node_id):
+            if edge.to_column:
+                by_column.setdefault(edge.to_column, []).append(edge)
+        return by_column
 
     def uses(self, column: ColumnRef) -> list[tuple[str, ColumnEdge]]:
         """Gives every edge that starts at the column, with the id of the node that holds it."""

@@ -1,4 +1,4 @@
-"""Each kind of node, described once. Code asks a node for a trait, so that a new kind needs only a row here."""
+"""Each kind of node, described once. Code asks a node for a trait, rather than listing the kinds that have it."""
 
 from typing import Literal
 
@@ -24,6 +24,7 @@ class Traits(Frozen, frozen=True):
     """It only reads, so it is as healthy as what it reads."""
     is_dashboard: bool = False
     """People or programs get the data here."""
+    is_metric: bool = False
     is_inlined: bool = False
     """Its definition becomes part of whatever is built on it."""
     is_main: bool = False
@@ -50,7 +51,8 @@ KINDS: dict[str, Traits] = {
         is_consumer=True, is_dashboard=True, is_main=True, has_folder=False, heading="Dashboards",
     ),
     "metric": Traits(
-        "Metric", "Metrics", is_consumer=True, is_inlined=True, is_main=True, has_folder=False, heading="Metrics"
+        "Metric", "Metrics",
+        is_consumer=True, is_metric=True, is_inlined=True, is_main=True, has_folder=False, heading="Metrics",
     ),
     "semantic_model": Traits(
         "Semantic model", "Semantic models", is_consumer=True, is_inlined=True, has_folder=False, heading="Metrics"
@@ -71,4 +73,4 @@ def group_of(kind: str) -> Literal["table", "metric", "dashboard", "other"]:
     traits = KINDS[kind]
     if traits.has_columns:
         return "table"
-    return "dashboard" if traits.is_dashboard else "metric" if kind == "metric" else "other"
+    return "dashboard" if traits.is_dashboard else "metric" if traits.is_metric else "other"

@@ -17,7 +17,7 @@ class Rule:
 Public = Annotated[T, Rule("public")]
 """Published, with credentials masked. A struct in it follows the rules of its own fields."""
 Key = Annotated[T, Rule("public", is_key=True)]
-"""Published unchanged: other things are looked up by it, or it holds only our own words."""
+"""Its own text, such as a mapping's keys, is never masked: things are looked up by it, or the words are ours."""
 Location = Annotated[T, Rule("public", holds_paths=True)]
 """Public, without the folders of the machine that dbt ran on."""
 Prose = Annotated[T, Rule("prose")]

@@ -34,6 +34,8 @@ class Test(Frozen, frozen=True):
     accepted_values: Public[tuple[str, ...]] = ()
     where: Sql[str] = ""
     """The condition that limits the rows tested."""
+    has_where: Public[bool] = False
+    """It covers only some rows. This stays known when the condition itself is left out."""
     to_id: Key[str] = ""
     """For `relationships`, the table pointed at."""
     to_column: Public[str] = ""

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from catalog.model.catalog import Catalog
 from catalog.model.column_graph import ColumnGraph
-from catalog.model.details import MetricDetails
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query.descendants import Descendants
@@ -90,7 +89,7 @@ class Query:
 
     @cached_property
     def metrics(self) -> Descendants:
-        return Descendants(self.catalog, lambda node: isinstance(node.details, MetricDetails))
+        return Descendants(self.catalog, lambda node: node.traits.is_metric)
 
     @cached_property
     def _names(self) -> Names:

@@ -62,7 +62,9 @@ def _keys(table: Node, tests: Iterable[Test]) -> Keys:
     """A declared primary key, else the first set of columns that is unique and never null, in all rows."""
     names = {column.name for column in table.columns}
     rules = [(constraint.type, constraint.columns) for constraint in table.constraints if constraint.columns]
-    rules += [(test.generic_name, test.columns) for test in tests if not test.where and names.issuperset(test.columns)]
+    rules += [
+        (test.generic_name, test.columns) for test in tests if not test.has_where and names.issuperset(test.columns)
+    ]
     unique = list(dict.fromkeys(columns for rule, columns in rules if rule in _UNIQUE_TESTS))
     required = {column for rule, columns in rules if rule == "not_null" for column in columns}
     candidates = [columns for rule, columns in rules if rule == "primary_key"]

@@ -52,7 +52,7 @@ def open_place(address: str) -> Place:
     if aws.is_s3_url(address):
         return Bucket(aws.client("s3"), aws.parse_s3_url(address))
     if "://" in address or not address.strip():
-        raise CatalogError(f"The history cannot be kept at '{address}'. Give a folder or s3://BUCKET/PREFIX.")
+        raise CatalogError(f"Nothing can be kept at '{address}'. Give a folder or s3://BUCKET/PREFIX.")
     return Folder(local_path(address))
 
 
@@ -126,7 +126,7 @@ class Folder:
         except OSError as error:
             raise CatalogError(
                 f"Could not {action} {self.path / name}: {error.strerror}. "
-                "Check that --history names a folder that you can read and write."
+                "Check that this is a folder that you can read and write."
             ) from error
 
 

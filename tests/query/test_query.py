@@ -7,7 +7,7 @@ from catalog.query import Query
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.reporter import Reporter
-from tests.fixtures.artifacts import exposure, model, read, singular_test, source
+from tests.fixtures.artifacts import data_test, exposure, model, read, singular_test, source
 from tests.fixtures.lineage import traced
 
 
@@ -49,3 +49,11 @@ def test_a_name_means_the_same_with_and_without_columns(name, meant):
     assert query.find(name).kind == meant
     assert query.find_column(name) == (query.find(name), None)
     assert query.find_column(f"{name}.id") == (query.find("orders"), "id")
+
+
+def test_a_test_of_some_rows_makes_no_key_once_its_condition_is_left_out():
+    orders = model("orders", columns=["id"])
+    tests = [data_test(name, orders, "id", config={"where": "is_current"}) for name in ("unique", "not_null")]
+    catalog = make_publishable(read(orders, *tests), sql=False, compiled_sql=False, reporter=Reporter())
+    assert [(test.where, test.has_where) for test in catalog.tests.values()] == [("", True)] * 2
+    assert Query(catalog).relationships.keys["model.shop.orders"].unique == ()

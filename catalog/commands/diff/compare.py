@@ -67,7 +67,7 @@ def _titles(nodes: list[Node]) -> tuple[str, ...]:
 
 def _removals(old: Catalog, new: Catalog, uses: Uses) -> Iterator[Change]:
     for node in old.nodes.values():
-        if node.id in new.nodes or not (node.is_table or node.kind == "metric"):
+        if node.id in new.nodes or not (node.is_table or node.traits.is_metric):
             continue
         readers = [(old.nodes[id_], new.nodes[id_]) for id_ in old.graph.children(node.id) if id_ in new.nodes]
         users = [now for was, now in readers if _still_asks(was, now)] + uses.readers_by_name(node)
@@ -184,7 +184,7 @@ def _configuration(diff: TableDiff, uses: Uses) -> Iterator[Change]:
 
 def _metrics(old: Catalog, new: Catalog, uses: Uses) -> Iterator[Change]:
     for node in old.nodes.values():
-        if node.kind == "metric" and node.id in new.nodes and _definition(node) != _definition(new.nodes[node.id]):
+        if node.traits.is_metric and node.id in new.nodes and _definition(node) != _definition(new.nodes[node.id]):
             affected = tuple(one for one in uses.downstream([node.id]) if one.id != node.id)
             yield _change("metric_changed", new.nodes[node.id], "The metric's definition changed.", affected)
 

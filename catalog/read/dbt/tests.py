@@ -38,6 +38,7 @@ def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Tes
         accepted_values=tuple(map(spelled, values)) if isinstance(values, list) else (),
         # The rendered condition holds the values of `env_var` and `var`.
         where=text(entry.unrendered_config.get("where") or entry.config.get("where")),
+        has_where=bool(text(entry.unrendered_config.get("where") or entry.config.get("where"))),
         parents=words(entry.depends_on.nodes),
         macros=words(entry.depends_on.macros),
         fqn=tuple(map(word, entry.fqn)),

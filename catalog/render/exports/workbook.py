@@ -64,7 +64,7 @@ class _Dictionary:
     def sheets(self) -> list[Sheet]:
         catalog = self.site.catalog
         tables = list(catalog.tables())
-        metric_count = sum(node.kind == "metric" for node in catalog.nodes.values())
+        metric_count = sum(node.traits.is_metric for node in catalog.nodes.values())
         sheets = [
             Sheet("Tables", self._fields(_TABLE_FIELDS), self._tables(), len(tables)),
             Sheet("Columns", self._fields(_COLUMN_FIELDS), self._columns(), sum(len(t.columns) for t in tables), 2),
@@ -168,7 +168,7 @@ class _Dictionary:
     def _metrics(self) -> Rows:
         keys = meta_keys(self.site)
         for node in self.site.catalog.nodes.values():
-            if node.kind == "metric":
+            if node.traits.is_metric:
                 details = node.details if isinstance(node.details, MetricDetails) else MetricDetails()
                 yield (
                     node.title,

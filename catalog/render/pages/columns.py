@@ -50,7 +50,7 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
     anchors = links.anchors(node.id)
     tests = _tests_by_column(node, site.query.tests_of(node.id))
     marks, targets = _key_marks(site, node)
-    origins = origins_of(links, node)
+    origins = origins_of(site, node)
     with_paths = columns_with_paths(site, node, origins)
     depths: dict[str, int] = {}
     rows = []
@@ -113,7 +113,7 @@ def _claim(test: Test) -> str:
     claim = _TEST_CLAIMS.get(test.generic_name) or (test.generic_name or test.name).replace("_", " ")
     if len(test.columns) > 1 and "combination" not in claim:
         claim += " with others"
-    return f"{claim} (some rows)" if test.where else claim
+    return f"{claim} (some rows)" if test.has_where else claim
 
 
 def _accepted_values(tests: Sequence[Test]) -> str:

@@ -55,7 +55,7 @@ def downloads_page(site: Site) -> Iterator[Page]:
         tables=len(tables),
         columns=columns,
         tests=tests,
-        metrics=sum(node.kind == "metric" for node in nodes),
+        metrics=sum(node.traits.is_metric for node in nodes),
         files=tuple(files),
         separator="semicolons" if csv_marks(site.settings.exports.locale)[0] == ";" else "commas",
     )

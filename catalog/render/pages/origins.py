@@ -2,7 +2,7 @@
 
 from catalog.model.lineage import Formula
 from catalog.model.nodes import Node
-from catalog.render.pages.links import ColumnLink, Links
+from catalog.render.pages.links import ColumnLink, links_of
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
@@ -31,25 +31,24 @@ class Origin(Frozen, frozen=True):
     expression: str
 
 
-def origins_of(links: Links, node: Node) -> dict[str, Origin]:
+def origins_of(site: Site, node: Node) -> dict[str, Origin]:
     lineage = node.lineage
     if not lineage or lineage.status == "untraced":
         return {}
-    sources: dict[str, list[tuple[str, str]]] = {}
-    kinds: dict[str, str] = {}
-    for edge in lineage.edges:
-        if edge.to_column:
-            sources.setdefault(edge.to_column, []).append((edge.from_id, edge.from_column))
-            kinds[edge.to_column] = edge.kind if kinds.get(edge.to_column, edge.kind) == edge.kind else "derived"
+    links, by_column = links_of(site), site.query.columns.sources_in(node.id)
     origins = {}
     plain = Formula("columns")
     for column in node.columns:
-        formula, inputs = lineage.formulas.get(column.name, plain), sources.get(column.name, [])
+        formula, inputs = lineage.formulas.get(column.name, plain), by_column.get(column.name, [])
         if not inputs and formula.origin == "columns" and (column.parent or column.in_warehouse is False):
             continue
-        kind = kinds.get(column.name) or ("unknown" if formula.origin == "columns" else formula.origin)
+        kinds: set[str] = {edge.kind for edge in inputs}
+        kinds = kinds or {"unknown" if formula.origin == "columns" else formula.origin}
+        kind = kinds.pop() if len(kinds) == 1 else "derived"
         is_incomplete = bool(inputs) and formula.origin in ("unknown", "outside", "hidden")
-        shown = tuple(links.column(id_, name, is_named=kind != "copy") for id_, name in inputs[:_MOST_SOURCES])
+        shown = tuple(
+            links.column(one.from_id, one.from_column, is_named=kind != "copy") for one in inputs[:_MOST_SOURCES]
+        )
         words = "Made in part from" if is_incomplete else _ORIGINS[kind]
         origins[column.name] = Origin(words, kind == "unknown", shown, len(inputs) - len(shown), formula.expression)
     return origins
