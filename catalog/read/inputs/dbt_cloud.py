@@ -50,24 +50,29 @@ def download(spec: str, into: Path, reporter: Reporter) -> None:
 
 
 def _fetch_catalog(api: Api, run: JobRun, steps: list[Step], into: Path) -> bool:
-    # dbt 2 writes the catalog from any command that is given --write-catalog.
-    writing = [step for step in reversed(steps) if "--write-catalog" in (step.name or "")]
-    return _fetch_first(api, run, [*_running(steps, {"docs"}), *writing], into / "catalog.json")
+    # dbt 2 needs no docs step: any command may have written the catalog, and its name need not say so.
+    likeliest_first = dict.fromkeys([*_running(steps, {"docs"}), *reversed(steps)])
+    return _fetch_first(api, run, likeliest_first, into / "catalog.json")
 
 
 def _fetch_earlier_catalog(api: Api, job: str, latest: JobRun, into: Path, reporter: Reporter) -> None:
     """Downloads catalog.json from an earlier run.
 
-    A run that fails may never reach its docs step. Column types should not vanish on that day.
+    A run that fails may never reach the step that writes it. Column types should not vanish on that day.
     """
-    for run in _finished(api.runs(job, has_docs_generated="true")):
-        if (
-            run.id < latest.id
-            and run.has_docs_generated is not False
-            and _fetch_catalog(api, run, api.steps(run), into)
-        ):
+    for run in _may_have_catalog(api, job, latest):
+        if run.id < latest.id and _fetch_catalog(api, run, api.steps(run), into):
             reporter.note(f"dbt Cloud run {latest.id} has no catalog.json, so that of run {run.id} is used.")
             return
+
+
+def _may_have_catalog(api: Api, job: str, latest: JobRun) -> Iterator[JobRun]:
+    """The last run that succeeded, whether or not it had a docs step, and then those that had one."""
+    if latest.status != SUCCESS:
+        yield from islice((run for run in _finished(api.runs(job)) if run.status == SUCCESS), 1)
+    yield from (
+        run for run in _finished(api.runs(job, has_docs_generated="true")) if run.has_docs_generated is not False
+    )
 
 
 def _finished(runs: Iterator[JobRun]) -> Iterator[JobRun]:

@@ -3,8 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Generic, TypeVar
 from urllib.parse import urlsplit
@@ -27,8 +26,11 @@ COOLDOWN_SECONDS = 300
 
 # A host and its token are taken as a pair, so that neither is ever sent with another service's.
 _VARIABLES = (("DBT_CLOUD_HOST", "DBT_CLOUD_API_TOKEN"), ("DBT_HOST", "DBT_TOKEN"))
+# dbt's MCP server lets DBT_HOST be the cell alone, such as us1.dbt.com, with the account's prefix in one of these.
+_PREFIX_VARIABLES = ("DBT_HOST_PREFIX", "MULTICELL_ACCOUNT_PREFIX")
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _PASSING_FAULTS = (429, 500, 502, 503, 504)
+_BROKEN_CONNECTION = (requests.Timeout, requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
 _T = TypeVar("_T")
 
 
@@ -90,7 +92,8 @@ class Api:
 
     def fetch(self, run: JobRun, step: Step, name: str, path: Path) -> bool:
         """Downloads one artifact. False if that step left no such file."""
-        with self._get(f"runs/{run.id}/artifacts/{name}", {"step": str(step.index)}, "*/*") as response:
+
+        def download(response: requests.Response) -> bool:
             if response.status_code == requests.codes.not_found:
                 return False
             self._check(response)
@@ -98,8 +101,10 @@ class Api:
             save(response.iter_content(CHUNK_BYTES), path, f"{name} of dbt Cloud run {run.id}")
             return True
 
+        return self._get(f"runs/{run.id}/artifacts/{name}", {"step": str(step.index)}, "*/*", download)
+
     def _read(self, path: str, query: Mapping[str, str], shape: type[_T]) -> _T:
-        with self._get(path, query, "application/json") as response:
+        def decode(response: requests.Response) -> _T:
             self._check(response)
             try:
                 return msgspec.json.decode(response.content, type=shape, strict=False)
@@ -108,40 +113,32 @@ class Api:
                     f"{self._origin} did not answer as dbt Cloud's API does. Check {self._host_variable}."
                 ) from None
 
-    @contextmanager
-    def _get(self, path: str, query: Mapping[str, str], accept: str) -> Iterator[requests.Response]:
-        try:
-            with self._send(f"{self._origin}/api/v2/accounts/{self._account}/{path}", query, accept) as response:
-                yield response
-        except requests.RequestException as error:
-            # The library's own message may quote a redirect's signed address.
-            raise CatalogError(
-                f"Could not read from dbt Cloud at {self._origin}: {_cause(error)}. "
-                f"Check {self._host_variable} and the network, then try again."
-            ) from None
+        return self._get(path, query, "application/json", decode)
 
-    def _send(self, url: str, query: Mapping[str, str], accept: str) -> requests.Response:
-        def attempt() -> requests.Response:
-            # requests drops the Authorization header from a redirect to another host, port or scheme.
-            return requests.get(
-                url, query, headers={"Accept": accept}, auth=self._sign, timeout=TIMEOUT_SECONDS, stream=True
-            )
-
-        for usual_pause in PAUSES_SECONDS:
+    def _get(self, path: str, query: Mapping[str, str], accept: str, take: Callable[[requests.Response], _T]) -> _T:
+        """Gives what `take` makes of the answer. A passing fault, even in the middle of the body, starts it over."""
+        url = f"{self._origin}/api/v2/accounts/{self._account}/{path}"
+        pauses = iter(PAUSES_SECONDS)
+        while True:
+            pause = next(pauses, None)
             try:
-                response = attempt()
-            except requests.Timeout:
-                pause, fault = usual_pause, "no answer"
-            else:
-                if response.status_code not in _PASSING_FAULTS:
-                    return response
-                response.close()
-                asked = response.headers.get("Retry-After", "")
-                pause = min(int(asked), COOLDOWN_SECONDS) if asked.isdecimal() else usual_pause
-                fault = f"HTTP {response.status_code}"
-            self._reporter.note(f"dbt Cloud gave {fault}. Trying again in {pause:g} s.")
+                # requests drops the Authorization header from a redirect to another host, port or scheme.
+                with requests.get(
+                    url, query, headers={"Accept": accept}, auth=self._sign, timeout=TIMEOUT_SECONDS, stream=True
+                ) as response:
+                    if pause is None or response.status_code not in _PASSING_FAULTS:
+                        return take(response)
+                    pause, fault = _pause_after(response, pause), f"it answered HTTP {response.status_code}"
+            except requests.RequestException as error:
+                # The library's own message may quote a redirect's signed address.
+                fault = _cause(error)
+                if pause is None or not isinstance(error, _BROKEN_CONNECTION) or _is_untrusted(error):
+                    raise CatalogError(
+                        f"Could not read from dbt Cloud at {self._origin}: {fault}. "
+                        f"Check {self._host_variable} and the network, then try again."
+                    ) from None
+            self._reporter.note(f"Could not read from dbt Cloud: {fault}. Trying again in {pause:g} s.")
             time.sleep(pause)
-        return attempt()
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Token {self._token}"
@@ -160,10 +157,22 @@ class Api:
         raise CatalogError(f"dbt Cloud at {self._origin} answered HTTP {response.status_code}. {advice}")
 
 
+def _pause_after(response: requests.Response, usual: float) -> float:
+    asked = response.headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return min(int(asked), COOLDOWN_SECONDS)
+    return COOLDOWN_SECONDS if response.status_code == requests.codes.too_many_requests else usual
+
+
+def _is_untrusted(error: requests.RequestException) -> bool:
+    """Tells a refused certificate from a TLS connection that broke, for which requests raises the same class."""
+    return isinstance(error, requests.exceptions.SSLError) and "certificate" in str(error).lower()
+
+
 def _cause(error: requests.RequestException) -> str:
     if isinstance(error, requests.Timeout):
         return "it timed out"
-    if isinstance(error, requests.exceptions.SSLError):
+    if _is_untrusted(error):
         return "its TLS certificate was not accepted (REQUESTS_CA_BUNDLE names your own authority's)"
     return "the connection failed or broke off"
 
@@ -182,7 +191,16 @@ def _origin(variable: str) -> str:
         raise CatalogError(f"{variable} is not a host. {advice}")
     if url.scheme != "https" and not (url.scheme == "http" and url.hostname in _LOOPBACK):
         raise CatalogError(f"{variable} must use https, or the token would travel unencrypted. {advice}")
-    return f"{url.scheme}://{url.netloc}"
+    return f"{url.scheme}://{_with_prefix(url.netloc) if variable == 'DBT_HOST' else url.netloc}"
+
+
+def _with_prefix(host: str) -> str:
+    for variable in _PREFIX_VARIABLES:
+        if prefix := os.environ.get(variable, "").strip().lower():
+            if not re.fullmatch(r"[a-z0-9-]+", prefix):
+                raise CatalogError(f"{variable} must be the first part of your account's host alone, such as ab123.")
+            return f"{prefix}.{host.lower().removeprefix(f'{prefix}.')}"
+    return host
 
 
 def _token(variable: str) -> str:

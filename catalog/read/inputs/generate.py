@@ -3,12 +3,14 @@
 In the project's target folder, `dbt docs generate` would overwrite the results of the last real run.
 """
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from catalog.read.inputs.folders import (
@@ -23,7 +25,8 @@ from catalog.read.inputs.folders import (
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
 
-_FUSION = re.compile(r"fusion|\A\s*dbt[\w -]* v?[2-9]\.\d|installed: [2-9]\.\d", re.IGNORECASE)
+# dbt 1 looks up its latest release on PyPI when asked for its version. A proxy with no host stops it from connecting.
+_OFFLINE = {"https_proxy": "http://", "no_proxy": "", "NO_PROXY": ""}
 _PATH_OPTIONS = ("profiles-dir", "state", "defer-state")
 _STDERR = 2
 
@@ -38,7 +41,7 @@ def generate(start: Path, arguments: tuple[str, ...], scratch: Path, reporter: R
     named_project = named_project or (dbt_variable("PROJECT_DIR") if start == Path() else "")
     project, target = _project_and_target(Path(named_project) if named_project else start, named_target)
     dbt = _find_dbt()
-    command = ["compile", "--write-catalog"] if _is_fusion(dbt) else ["docs", "generate"]
+    command = ["compile", "--write-catalog"] if _major_version(dbt) >= 2 else ["docs", "generate"]
     shown = f"`dbt {' '.join(command)}`"
     _reuse_parsing(target, scratch)
     reporter.progress(f"Running {shown}")
@@ -104,21 +107,22 @@ def _find_dbt() -> str:
     return str(Path(dbt).absolute())
 
 
-def _is_fusion(dbt: str) -> bool:
-    """Tells whether this dbt is Fusion.
-
-    dbt Core is a Python script, and its `--version` takes seconds and calls PyPI, so only a binary is asked.
-    """
+@cache
+def _major_version(dbt: str) -> int:
+    """Asks dbt for its version. Its own comes first in the answer, before the latest release's and the adapters'."""
     try:
-        with Path(dbt).open("rb") as file:
-            if b"dbt.cli.main" in file.read(256 * 1024):
-                return False
         answer = subprocess.run(
-            [dbt, "--version"], capture_output=True, encoding="utf-8", errors="replace", check=False
+            [dbt, "--version"],
+            env=os.environ | _OFFLINE,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
         )
     except OSError as error:
         raise CatalogError(f"{dbt} cannot be run ({error.strerror}). Install dbt again.") from None
-    return _FUSION.search(answer.stdout) is not None
+    version = re.search(r"(\d+)\.\d+\.\d", answer.stdout)
+    return int(version[1]) if version else 1
 
 
 def _reuse_parsing(target: Path, scratch: Path) -> None:

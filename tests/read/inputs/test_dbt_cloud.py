@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,13 +20,20 @@ DOCS = step("Generate docs", 10, "catalog", "run_results")
 
 
 @pytest.fixture
-def cloud(monkeypatch):
+def pauses(monkeypatch):
+    taken = []
+    monkeypatch.setattr(dbt_cloud_api, "time", SimpleNamespace(sleep=taken.append))
+    return taken
+
+
+@pytest.fixture
+def cloud(monkeypatch, pauses):
     with serving() as server:
         monkeypatch.setenv("DBT_CLOUD_HOST", server.url)
         monkeypatch.setenv("DBT_CLOUD_API_TOKEN", TOKEN)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.delenv("DBT_HOST", raising=False)
-        monkeypatch.delenv("DBT_TOKEN", raising=False)
+        for name in ("DBT_HOST", "DBT_TOKEN", "DBT_HOST_PREFIX", "MULTICELL_ACCOUNT_PREFIX"):
+            monkeypatch.delenv(name, raising=False)
         monkeypatch.setattr(dbt_cloud_api, "PAUSES_SECONDS", (0, 0))
         yield server
 
@@ -78,13 +86,47 @@ def test_pages_past_unfinished_runs_and_warns_of_one_without_artifacts(cloud, do
     assert ["run 2 ended before" in warning for warning in reporter.warnings] == [True]
 
 
-def test_passing_faults_are_waited_out(cloud, download, monkeypatch):
-    pauses = []
-    monkeypatch.setattr(dbt_cloud_api.time, "sleep", pauses.append)
+@pytest.mark.parametrize(
+    ("faults", "waited"),
+    [
+        ([(429, {"Retry-After": "86400"}), (503, {})], [300, 0]),
+        ([(429, {}), (429, {"Retry-After": "7"})], [300, 7]),
+        ([(0, {}), (200, {"Content-Length": "100"})], [0, 0]),
+    ],
+)
+def test_passing_faults_are_waited_out(cloud, download, pauses, faults, waited):
     cloud.add_run(10, DOCS)
-    cloud.faults = [(429, {"Retry-After": "86400"}), (503, {})]
+    cloud.faults = faults
     assert "manifest" in download()
-    assert pauses == [300, 0]
+    assert pauses == waited
+
+
+def test_a_download_that_breaks_off_starts_over(cloud, download):
+    cloud.add_run(10, DOCS)
+    cloud.downloads_to_cut = 2
+    assert download()["manifest"] == "Generate docs"
+    assert cloud.downloads_to_cut == 0
+
+
+def test_a_job_with_no_docs_step_gives_its_catalog_even_after_a_failed_run(cloud, download, tmp_path):
+    cloud.add_run(10, step("build", 10, "catalog", label="first"), step("source freshness"))
+    assert download()["catalog"] == "first"
+    (tmp_path / "catalog.json").unlink()
+    cloud.add_run(20, step("build", 20, label="second"))
+    assert download() == {"manifest": "second", "catalog": "first"}
+
+
+@pytest.mark.parametrize("variable", ["DBT_HOST_PREFIX", "MULTICELL_ACCOUNT_PREFIX"])
+def test_the_accounts_prefix_goes_once_before_dbt_host_and_no_other(monkeypatch, variable):
+    monkeypatch.setenv(variable, " AB123\r\n")
+    for host in ("us1.dbt.example", "https://ab123.us1.dbt.example/"):
+        monkeypatch.setenv("DBT_HOST", host)
+        assert dbt_cloud_api._origin("DBT_HOST") == "https://ab123.us1.dbt.example"
+    monkeypatch.setenv("DBT_CLOUD_HOST", "own.dbt.example")
+    assert dbt_cloud_api._origin("DBT_CLOUD_HOST") == "https://own.dbt.example"
+    monkeypatch.setenv(variable, "other.example/")
+    with pytest.raises(CatalogError, match=variable):
+        dbt_cloud_api._origin("DBT_HOST")
 
 
 @pytest.mark.parametrize(
@@ -94,7 +136,8 @@ def test_passing_faults_are_waited_out(cloud, download, monkeypatch):
         ([(None, {})] * 3, "timed out"),
         ([(403, {})], "may not read this job"),
         ([(200, {})], "did not answer as dbt Cloud's API does"),
-        ([(200, {"Content-Length": "100"})], "broke off"),
+        ([(200, {"Content-Length": "100"})] * 3, "broke off"),
+        ([(0, {})] * 3, "broke off"),
         ([], "no recent finished run"),
     ],
 )

@@ -1,10 +1,12 @@
 import os
 import shutil
+import socket
 import sys
 
 import pytest
 
 from catalog.read import read_catalog
+from catalog.read.inputs.generate import _OFFLINE
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
@@ -45,7 +47,7 @@ def stand_in(tmp_path, monkeypatch):
         script = tmp_path / "bin" / "dbt"
         script.parent.mkdir()
         script.write_text(
-            f"#!{sys.executable}\nimport shutil, sys\n"
+            f"#!{sys.executable}\nimport shutil, sys  # As pip installs either engine: dbt.cli.main\n"
             f"if sys.argv[1] == '--version': print({version!r}); sys.exit()\n"
             f"open({str(tmp_path / 'called')!r}, 'w').write(' '.join(sys.argv[1:]))\n"
             f"shutil.copy({str(made / 'manifest.json')!r}, sys.argv[sys.argv.index('--target-path') + 1])\n"
@@ -62,7 +64,12 @@ def stand_in(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("version", "command"),
-    [("dbt-fusion 2.0.0-preview.29", "compile --write-catalog"), ("Core:\n  - installed: 1.9.4", "docs generate")],
+    [
+        ("dbt-fusion 2.0.0-preview.29", "compile --write-catalog"),
+        ("dbt 2.0.1", "compile --write-catalog"),
+        ("Core:\n  - installed: 2.0.0b1", "compile --write-catalog"),
+        ("Core:\n  - installed: 1.9.4\n  - latest: 2.0.1\nPlugins:\n  - datafusion: 2.1.0", "docs generate"),
+    ],
 )
 def test_the_command_suits_the_engine_and_target_path_names_the_results(stand_in, tmp_path, version, command):
     stand_in(version)
@@ -93,3 +100,12 @@ def test_each_command_that_reads_a_project_can_run_dbt_first(stand_in, cli, tmp_
     outcome = cli(*command.split(), "--generate", "--", "--target", "prod")
     assert outcome.code == 0, outcome.err
     assert (tmp_path / "called").read_text().endswith("--target prod")
+
+
+def test_asking_dbt_1_for_its_version_opens_no_connection(monkeypatch):
+    from dbt.version import get_latest_version
+
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: pytest.fail(f"It looked up {address}"))
+    for name, value in _OFFLINE.items():
+        monkeypatch.setenv(name, value)
+    assert get_latest_version("https://127.0.0.1/pypi/dbt-core/json") is None
