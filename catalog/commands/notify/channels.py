@@ -24,6 +24,8 @@ SLACK_URL = "CATALOG_SLACK_WEBHOOK_URL"
 SMTP_URL = "CATALOG_SMTP_URL"
 SMTP_PASSWORD = "CATALOG_SMTP_PASSWORD"
 _TIMEOUT_SECONDS = 20
+_MICROSOFT_REFUSAL = re.compile(r"\b5\.7\.(139|30)\b|basic authentication is|SmtpClientAuthentication", re.IGNORECASE)
+_USE_A_RELAY = f"Set {SMTP_URL} to a relay or another mail service, as docs/alerts.md describes."
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -127,8 +129,7 @@ class Email:
         except smtplib.SMTPRecipientsRefused:
             raise SendError("the mail server refused this address. Check its spelling.") from None
         except smtplib.SMTPResponseException as error:
-            fix = f"Check {SMTP_URL}, {SMTP_PASSWORD} and the sender's address."
-            raise SendError(f"the mail server answered {error.smtp_code}. {fix}") from None
+            raise SendError(f"the mail server answered {error.smtp_code}. {_fix_for(error)}") from None
         except ssl.SSLCertVerificationError as error:
             fix = f"Check the host in {SMTP_URL}, or name your own authority's certificate in SSL_CERT_FILE."
             raise SendError(f"the mail server's certificate is not trusted ({error.verify_message}). {fix}") from None
@@ -153,6 +154,9 @@ class Email:
                 elif user and not is_local:
                     raise SendError("the mail server offers no encryption for the password. Use smtps:// or port 587.")
             if user:
+                connection.ehlo_or_helo_if_needed()
+                if connection.esmtp_features.get("auth", "").upper().split() == ["XOAUTH2"]:
+                    raise SendError(f"the mail server takes no passwords, as is usual at Microsoft 365. {_USE_A_RELAY}")
                 connection.login(user, os.environ.get(SMTP_PASSWORD) or unquote(self.server.password or ""))
             connection.send_message(mail)
             # The mail is accepted by now, however the goodbye goes.
@@ -160,6 +164,12 @@ class Email:
                 connection.quit()
         finally:
             connection.close()
+
+
+def _fix_for(error: smtplib.SMTPResponseException) -> str:
+    if _MICROSOFT_REFUSAL.search(str(error.smtp_error)):
+        return f"Microsoft 365 refuses passwords for SMTP by default, even correct ones. {_USE_A_RELAY}"
+    return f"Check {SMTP_URL}, {SMTP_PASSWORD} and the sender's address."
 
 
 def _url(variable: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
