@@ -1,5 +1,6 @@
 """A place, which is a folder or an s3:// address, seen as files with forward-slash names."""
 
+import base64
 import hashlib
 import os
 from collections.abc import Iterator
@@ -158,8 +159,14 @@ class Bucket:
         return content
 
     def write(self, name: str, content: bytes) -> None:
+        self._put(name, content)
+
+    def _put(self, name: str, content: bytes, **headers: object) -> str:
+        # A bucket with Object Lock refuses an upload that has no checksum. This is the one that every store knows.
+        md5 = base64.b64encode(hashlib.md5(content, usedforsecurity=False).digest()).decode()
         with aws.aws_errors(f"write {self}/{name}"):
-            self.client.put_object(**self.address.locate(name), Body=content)
+            response = self.client.put_object(**self.address.locate(name), **headers, ContentMD5=md5, Body=content)
+        return str(response["ETag"])
 
     def inspect(self, name: str, *, is_listed: bool = False) -> Stored | None:
         """Reads an object with its ETag and age. S3 may answer 403 for an absent one, unless it was just listed."""
@@ -177,10 +184,7 @@ class Bucket:
     def write_if(self, name: str, content: bytes, *, replacing: str | None, **headers: object) -> str:
         condition = {"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}
         try:
-            with aws.aws_errors(f"write {self}/{name}"):
-                return str(
-                    self.client.put_object(**self.address.locate(name), **condition, **headers, Body=content)["ETag"]
-                )
+            return self._put(name, content, **condition, **headers)
         except aws.AwsError as error:
             # 404 answers If-Match on an object that has gone; 409 is a race between two conditional writes.
             if error.status not in (404, 409, 412) or error.code == "NoSuchBucket":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from catalog.commands.publish.contents import Contents, nested_sites
 from catalog.commands.publish.folder import Folder
 from catalog.commands.publish.record import describe_site, is_same_site
+from catalog.model.addresses import DATA
 from catalog.render.writing.record import SiteRecord
 from catalog.support.errors import CatalogError
 from catalog.support.wording import listed
@@ -44,17 +45,25 @@ class Plan:
 def plan_publish(site: SiteRecord, found: Contents) -> Plan:
     owned, record = found.owned, found.record
     stale = sorted(path for path, sha256 in site.files.items() if path not in owned or owned[path].sha256 != sha256)
-    pages, assets = _pages_and_assets(stale)
-    # New pages come before the changed pages that link to them.
-    new_pages = tuple(path for path in pages if path not in found.etags)
-    changed_pages = tuple(path for path in pages if path in found.etags)
     return Plan(
         found,
-        upload_stages=(assets, new_pages, changed_pages),
+        upload_stages=_upload_stages(stale, found),
         deletion_stages=_pages_and_assets(sorted(owned.keys() - site.files.keys())),
         unchanged=len(site.files) - len(stale),
         changes_record=not (record and record.finished and record.files == owned and is_same_site(record, site)),
     )
+
+
+def _upload_stages(paths: list[str], found: Contents) -> Stages:
+    """Orders the uploads so that nothing a reader can reach links to a file that is not there yet."""
+    stages: dict[str, list[str]] = {"new files": [], "new pages": [], "new data": [], "files": [], "pages": []}
+    for path in paths:
+        is_page, is_data = path.endswith(".html"), path.startswith(f"{DATA}/")
+        if path in found.etags:
+            stages["pages" if is_page else "files"].append(path)
+        else:
+            stages["new pages" if is_page else "new data" if is_data else "new files"].append(path)
+    return tuple(map(tuple, stages.values()))
 
 
 def plan_removal(found: Contents) -> Plan:

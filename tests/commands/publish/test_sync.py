@@ -1,3 +1,5 @@
+import base64
+import hashlib
 import itertools
 import json
 
@@ -61,21 +63,35 @@ def test_a_republish_writes_nothing_at_all(site, publisher_for):
     assert writes == []
 
 
-def test_assets_go_first_then_pages_and_deletions_last(bucket, site, tmp_path, publisher_for):
+def test_new_pages_go_before_all_that_links_to_them_and_deletions_last(bucket, site, tmp_path, publisher_for):
     publisher_for().sync(site)
     publisher = publisher_for()
     writes = writes_of(publisher)
-    publisher.sync(make_site(tmp_path / "next", NEXT))
+    files = NEXT | {"catalog-data/search.js": b"// items", "catalog-data/search/items.js": b"// items"}
+    publisher.sync(make_site(tmp_path / "next", files))
     assert [path or name for name, path in writes if "lease" not in path] == [
         RECORD,
         "catalog-assets/catalog.abcdefabcd.js",
         "model/shop/items.html",
+        "catalog-data/search/items.js",
+        "catalog-data/search.js",
         "index.html",
         "DeleteObjects",
         "DeleteObjects",
         RECORD,
     ]
-    assert contents(bucket) == NEXT
+    assert contents(bucket) == files
+
+
+def test_every_upload_carries_the_checksum_that_object_lock_needs(site, publisher_for):
+    def demand_a_checksum(request, **_):
+        md5 = base64.b64encode(hashlib.md5(request.body.getvalue()).digest())
+        return None if request.headers.get("Content-MD5") == md5 else refusal(400, "InvalidRequest")
+
+    publisher = publisher_for()
+    publisher.folder.client.meta.events.register("before-send.s3.PutObject", demand_a_checksum)
+    assert len(publisher.sync(site).uploads) == len(FILES)
+    publisher.folder.bucket.write("history.json", b"{}")
 
 
 def test_over_a_thousand_objects_a_fault_in_mid_upload_and_other_peoples_files(bucket, tmp_path, publisher_for):
@@ -91,7 +107,7 @@ def test_over_a_thousand_objects_a_fault_in_mid_upload_and_other_peoples_files(b
     with pytest.raises(CatalogError, match=r"Could not write s3://.*InternalError"):
         broken.sync(large)
     plan = publisher_for().sync(large)
-    assets = [path for path in files if not path.endswith(".html")]
+    assets = [path for path in files if not path.endswith(".html") and not path.startswith("catalog-data/")]
     assert plan.unchanged == len(assets) + 100
     assert bucket.keys() == theirs | {f"docs/{path}" for path in [*files, RECORD]}
 
@@ -249,5 +265,5 @@ def test_any_plan_reaches_the_site_with_the_fewest_writes_and_deletes_only_ours(
     assert kept | {path: wanted[path] for path in plan.uploads} == wanted
     assert all(ours.get(path) != wanted[path] for path in plan.uploads)
     assert set(plan.deletions) <= set(ours)
-    assert plan.uploads == sorted(plan.uploads, key=lambda path: path.endswith(".html"))
+    assert plan.uploads == sorted(plan.uploads, key=lambda path: (path in found.etags, path.endswith(".html")))
     assert plan.is_empty == (wanted == ours)
