@@ -43,11 +43,26 @@ class ExposureDetails(_Details, frozen=True, tag="exposure"):
     maturity: Public[str] = ""
 
 
+class MetricNote(Frozen, frozen=True):
+    """Something about a metric in words, such as its window or what an alias stands for."""
+
+    label: Public[str]
+    text: Public[str]
+    sql: Sql[str] = ""
+    """Follows the text, which is also true without it."""
+
+    @property
+    def line(self) -> str:
+        return ": ".join(filter(None, (self.label, self.text, self.sql)))
+
+
 class MetricDetails(_Details, frozen=True, tag="metric"):
     type: Public[str] = ""
     definition: Sql[str] = ""
-    """Such as `sum(amount)` or `revenue / orders`."""
+    """Such as `revenue / orders` or `sum(amount) over the last 7 days`."""
     filters: Sql[tuple[str, ...]] = ()
+    """Those on the whole metric, without Jinja. A filter on one input is in `notes`."""
+    notes: Public[tuple[MetricNote, ...]] = ()
     measures: Public[tuple[str, ...]] = ()
     expressions: Sql[tuple[tuple[str, str], ...]] = ()
     """(table id, SQL over that table's columns) for everything that the metric reads, its filters included."""
@@ -63,6 +78,8 @@ class SemanticField(Frozen, frozen=True):
     """An entity's or dimension's type, or a measure's aggregation."""
     expression: Sql[str] = ""
     description: Prose[str] = ""
+    manner: Public[str] = ""
+    """What the aggregation's name leaves out, such as `95th percentile`."""
 
 
 class SemanticModelDetails(_Details, frozen=True, tag="semantic_model"):

@@ -119,15 +119,57 @@ class Filter(Shape, frozen=True):
     where_sql_template: str = ""
 
 
+class Window(Shape, frozen=True):
+    count: int | None = None
+    granularity: str | None = None
+    period: str | None = None
+
+
 class MetricInput(Shape, frozen=True):
+    """A measure or a metric that another metric is made from."""
+
     name: str = ""
     filter: Filter | None = None
+    alias: str | None = None
+    offset_window: Window | str | None = None
+    offset_to_grain: str | None = None
+    join_to_timespine: bool | None = None
+    fill_nulls_with: int | float | None = None
 
 
-class Aggregation(Shape, frozen=True):
-    semantic_model: str = ""
-    agg: str = ""
+class Percentile(Shape, frozen=True):
+    percentile: float | None = None
+    use_discrete_percentile: bool | None = None
+    use_approximate_percentile: bool | None = None
+
+
+class NonAdditive(Shape, frozen=True):
+    name: str = ""
+    window_choice: str | None = None
+    window_groupings: list[str] | None = None
+
+
+class SemanticField(Shape, frozen=True):
+    """An entity, a dimension or a measure. Since dbt 1.12 a simple metric holds its own measure."""
+
+    name: str = ""
+    type: str | None = None
+    agg: str | None = None
     expr: str | None = None
+    description: str | None = None
+    agg_params: Percentile | None = None
+    agg_time_dimension: str | None = None
+    non_additive_dimension: NonAdditive | None = None
+    semantic_model: str = ""
+
+
+class SemanticDefaults(Shape, frozen=True):
+    agg_time_dimension: str | None = None
+
+
+class ConstantProperty(Shape, frozen=True):
+    base_property: str = ""
+    conversion_property: str = ""
 
 
 class Conversion(Shape, frozen=True):
@@ -135,10 +177,17 @@ class Conversion(Shape, frozen=True):
     conversion_measure: MetricInput | None = None
     base_metric: MetricInput | None = None
     conversion_metric: MetricInput | None = None
+    entity: str | None = None
+    calculation: str | None = None
+    window: Window | str | None = None
+    constant_properties: list[ConstantProperty] | None = None
 
 
 class Cumulation(Shape, frozen=True):
     metric: MetricInput | None = None
+    window: Window | str | None = None
+    grain_to_date: str | None = None
+    period_agg: str | None = None
 
 
 class MetricParameters(Shape, frozen=True):
@@ -147,23 +196,19 @@ class MetricParameters(Shape, frozen=True):
     denominator: MetricInput | None = None
     expr: str | None = None
     metrics: list[MetricInput] | None = None
+    window: Window | str | None = None
+    grain_to_date: str | None = None
+    join_to_timespine: bool | None = None
+    fill_nulls_with: int | float | None = None
     conversion_type_params: Conversion | None = None
     cumulative_type_params: Cumulation | None = None
-    metric_aggregation_params: Aggregation | None = None
+    metric_aggregation_params: SemanticField | None = None
 
 
 class OldMetricFilter(Shape, frozen=True):
     field: str = ""
     operator: str = ""
     value: str = ""
-
-
-class SemanticField(Shape, frozen=True):
-    name: str = ""
-    type: str | None = None
-    agg: str | None = None
-    expr: str | None = None
-    description: str | None = None
 
 
 class Query(Shape, frozen=True):
@@ -238,6 +283,8 @@ class Entry(Shape, frozen=True):
     entities: list[SemanticField] | None = None
     dimensions: list[SemanticField | str] | None = None
     measures: list[SemanticField] | None = None
+    defaults: SemanticDefaults | None = None
+    time_granularity: str | None = None
     primary_entity: str | None = None
     query_params: Query | None = None
     exports: list[Argument] | None = None
@@ -245,6 +292,9 @@ class Entry(Shape, frozen=True):
     expression: str | None = None
     sql: str | None = None
     filters: list[OldMetricFilter] | None = None
+    timestamp: str | None = None
+    time_grains: list[str] | None = None
+    window: Window | str | None = None
     # Macros, functions and doc blocks
     macro_sql: str = ""
     arguments: list[Argument] | None = None

@@ -1,6 +1,5 @@
 """The labelled facts about a node, which differ by its kind."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from catalog.model import details as kinds
@@ -11,9 +10,6 @@ from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 _LONGEST_META = 2000
-_SEMANTIC_FIELD = re.compile(
-    r"""(\{\{\s*|^)(?:TimeDimension|Dimension|Entity)\(['"](\w+)['"](?:,\s*['"](\w+)['"])?\)(?:\s*\}\}|$)"""
-)
 _STORED_AS = {
     "view": "View",
     "table": "Table",
@@ -28,6 +24,8 @@ class Fact(Frozen, frozen=True):
     text: str = ""
     is_code: bool = False
     links: tuple[Link, ...] = ()
+    sql: str = ""
+    """Follows the text."""
 
 
 class Field(Frozen, frozen=True):
@@ -46,14 +44,6 @@ def meta_text(value: object) -> str:
     return {None: "none", True: "yes", False: "no"}[value] if isinstance(value, bool | None) else str(value)
 
 
-def without_jinja(text: str) -> str:
-    """Writes a semantic filter in plain form.
-
-    `{{ Dimension('order__status') }} = 'paid'` as `order.status = 'paid'`. Any other Jinja stays.
-    """
-    return _SEMANTIC_FIELD.sub(lambda match: match[2].replace("__", ".") + (f" ({match[3]})" if match[3] else ""), text)
-
-
 def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
     """What a business reader wants to know, shown under the description."""
     facts = [
@@ -70,15 +60,16 @@ def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
             columns = tuple(links_of(site).column(ref.node_id, ref.column) for ref in metric.columns)
             facts += [
                 Fact("Calculated as", metric.definition, True),
-                *(Fact("Only where", without_jinja(f), True) for f in metric.filters),
+                *(Fact("Only where", condition, True) for condition in metric.filters),
+                *(Fact(note.label, note.text, sql=note.sql) for note in metric.notes),
+                Fact("Columns behind it", links=columns),
             ]
-            facts.append(Fact("Columns behind it", links=columns))
         case kinds.SavedQueryDetails() as query:
             facts += [
-                Fact("Grouped by", ", ".join(map(without_jinja, query.group_by)), True),
+                Fact("Grouped by", ", ".join(query.group_by), True),
                 Fact("Exported as", ", ".join(query.exports)),
             ]
-            facts += [Fact("Only where", without_jinja(text), True) for text in query.filters]
+            facts += [Fact("Only where", text, True) for text in query.filters]
         case kinds.CallableDetails(returns=returns):
             facts.append(Fact("Returns", returns, True))
     facts.append(Fact("Tags", links=_to(site, "tag", *node.tags)))
@@ -111,8 +102,12 @@ def field_groups(node: Node) -> dict[str, tuple[Field, ...]]:
     if isinstance(node.details, kinds.SemanticModelDetails):
         for role, title in (("measure", "Measures"), ("dimension", "Dimensions"), ("entity", "Entities")):
             fields = (field for field in node.details.fields if field.role == role)
-            groups[title] = tuple(Field(f.name, f.type, f.description, f.expression) for f in fields)
+            groups[title] = tuple(Field(f.name, _type_of(f), f.description, f.expression) for f in fields)
     return {title: fields for title, fields in groups.items() if fields}
+
+
+def _type_of(field: kinds.SemanticField) -> str:
+    return field.manner if field.type in field.manner else " ".join(filter(None, (field.type, field.manner)))
 
 
 def _to(site: Site, facet: str, *values: str) -> tuple[Link, ...]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from catalog.model.addresses import GLOSSARY
-from catalog.model.details import MetricDetails
+from catalog.model.details import MetricDetails, MetricNote
 from catalog.render.output import Page
 from catalog.render.pages.facets import groups_of
-from catalog.render.pages.facts import without_jinja
 from catalog.render.pages.links import ColumnLink, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
 from catalog.render.site import Site
@@ -18,6 +17,7 @@ class Term(Frozen, frozen=True):
     description: str
     definition: str
     filters: tuple[str, ...]
+    notes: tuple[MetricNote, ...]
     columns: tuple[ColumnLink, ...]
     owner: str
 
@@ -34,7 +34,8 @@ def glossary_pages(site: Site) -> Iterator[Page]:
             links.node(node.id),
             node.description,
             node.details.definition,
-            tuple(map(without_jinja, node.details.filters)),
+            node.details.filters,
+            node.details.notes,
             tuple(links.column(ref.node_id, ref.column) for ref in node.details.columns),
             node.owner,
         )

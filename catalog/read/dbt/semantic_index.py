@@ -1,0 +1,55 @@
+"""Finds the measures, dimensions and entities that metrics name, each with its table."""
+
+from collections.abc import Mapping
+
+from catalog.model.nodes import Node
+from catalog.read.dbt import shapes
+from catalog.read.dbt.values import text, word, words
+from catalog.support.frozen import replace
+
+_KEY_ENTITIES = ("primary", "unique", "natural")
+
+
+class SemanticIndex:
+    def __init__(self, nodes: Mapping[str, Node], entries: Mapping[str, shapes.Entry]) -> None:
+        self._nodes = nodes
+        self.metric_labels = {nodes[id_].name: nodes[id_].label for id_ in entries if nodes[id_].kind == "metric"}
+        self.measures: dict[str, tuple[str, shapes.SemanticField]] = {}
+        self._models: dict[str, tuple[str, str]] = {}
+        """Each semantic model's table id and default time dimension."""
+        self._keys: dict[str, set[str]] = {}
+        # By (table id or key entity, field name), since a filter names a field through the entity that joins to it.
+        self._fields: dict[tuple[str, str], tuple[str, str]] = {}
+        for id_, entry in entries.items():
+            if nodes[id_].kind == "semantic_model":
+                self._add(nodes[id_], entry)
+
+    def _add(self, node: Node, entry: shapes.Entry) -> None:
+        table, entities = self.table_of(node), entry.entities or ()
+        self._models[node.name] = (table, word(entry.defaults.agg_time_dimension) if entry.defaults else "")
+        keys = words([one.name for one in entities if word(one.type).lower() in _KEY_ENTITIES], entry.primary_entity)
+        self._keys.setdefault(table, set()).update(keys)
+        self.measures.update({one.name: self.placed(node.name, one) for one in entry.measures or ()})
+        for one in (*entities, *(entry.dimensions or ())):
+            if isinstance(one, shapes.SemanticField):
+                sql = text(one.expr).strip() or one.name
+                self._fields.update({(key, one.name): (table, sql) for key in (table, *keys)})
+
+    def table_of(self, node: Node) -> str:
+        return next((parent for parent in node.parents if self._nodes[parent].is_table), "")
+
+    def placed(self, semantic_model: str, measure: shapes.SemanticField) -> tuple[str, shapes.SemanticField]:
+        """Gives a measure's table, and the measure with the defaults of its semantic model."""
+        table, time = self._models.get(semantic_model, ("", ""))
+        return table, replace(measure, agg_time_dimension=measure.agg_time_dimension or time)
+
+    def field(self, own_table: str, path: list[str]) -> tuple[str, str] | None:
+        """Finds the table and the SQL of a dimension or an entity, given the entities that lead to it and its name."""
+        *entities, name = path
+        return self._fields.get((entities[-1] if entities else own_table, name))
+
+    def spelt(self, table: str, sql: str, path: list[str]) -> str:
+        """Writes a field as SQL over its table. A table with several keys may be reached in several roles."""
+        name = self._nodes[table].name if table else ""
+        field = f"({sql})" if not sql.isidentifier() else f"{name}.{sql}" if name else sql
+        return f"{field} (through {path[-2]})" if len(path) > 1 and len(self._keys[table]) > 1 else field
