@@ -17,7 +17,7 @@ class SemanticIndex:
         self.measures: dict[str, tuple[str, shapes.SemanticField]] = {}
         self._models: dict[str, tuple[str, str]] = {}
         """Each semantic model's table id and default time dimension."""
-        self._keys: dict[str, set[str]] = {}
+        self._secondary_keys: set[str] = set()
         # By (table id or key entity, field name), since a filter names a field through the entity that joins to it.
         self._fields: dict[tuple[str, str], tuple[str, str]] = {}
         for id_, entry in entries.items():
@@ -28,7 +28,7 @@ class SemanticIndex:
         table, entities = self.table_of(node), entry.entities or ()
         self._models[node.name] = (table, word(entry.defaults.agg_time_dimension) if entry.defaults else "")
         keys = words([one.name for one in entities if word(one.type).lower() in _KEY_ENTITIES], entry.primary_entity)
-        self._keys.setdefault(table, set()).update(keys)
+        self._secondary_keys.update(one.name for one in entities if word(one.type).lower() == "unique")
         self.measures.update({one.name: self.placed(node.name, one) for one in entry.measures or ()})
         for one in (*entities, *(entry.dimensions or ())):
             if isinstance(one, shapes.SemanticField):
@@ -49,7 +49,7 @@ class SemanticIndex:
         return self._fields.get((entities[-1] if entities else own_table, name))
 
     def spelt(self, table: str, sql: str, path: list[str]) -> str:
-        """Writes a field as SQL over its table. A table with several keys may be reached in several roles."""
+        """Writes a field as SQL over its table. A key other than the primary one gives the table a role."""
         name = self._nodes[table].name if table else ""
         field = f"({sql})" if not sql.isidentifier() else f"{name}.{sql}" if name else sql
-        return f"{field} (through {path[-2]})" if len(path) > 1 and len(self._keys[table]) > 1 else field
+        return f"{field} (through {path[-2]})" if len(path) > 1 and path[-2] in self._secondary_keys else field
