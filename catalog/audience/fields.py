@@ -66,6 +66,18 @@ class Rewriter:
         return (lambda value: self._within(treat(value))) if treat else self._within
 
 
+def each_text(value: Any, change: Callable[[str], str]) -> Any:
+    """Changes a text, or each text in a list or among a mapping's values."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, tuple | list):
+        items = [each_text(item, change) for item in value]
+        return value if all(map(is_, items, value)) else type(value)(items)
+    if isinstance(value, Mapping):
+        return {key: each_text(item, change) for key, item in value.items()}
+    return value
+
+
 def fields_of(struct: type[msgspec.Struct]) -> Iterator[Field]:
     for field in msgspec.structs.fields(struct):
         yield Field(

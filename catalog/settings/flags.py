@@ -13,7 +13,8 @@ from catalog.support.frozen import Frozen, replace
 class Flags(Frozen, frozen=True, kw_only=True):
     """Holds what a command line or `catalog.load` can set.
 
-    Each replaces the option of its name, unless it is None. An annotation names the group that holds the option.
+    Each replaces the option of its name, unless it is None, but `exclude` adds to it. An annotation names the group
+    that holds the option.
     """
 
     inputs: Sequence[str] | None = None
@@ -42,6 +43,9 @@ def with_flags(settings: Settings, flags: Flags) -> Settings:
     # `select` and `selector` are two ways to say one thing, so a flag for either replaces both.
     if flags.select is not None or flags.selector is not None:
         settings = replace(settings, select="", selector="")
+    # Asking to hide more must never show what the file hides.
+    if flags.exclude is not None:
+        flags = replace(flags, exclude=[*settings.exclude.split(), *flags.exclude])
     # An audience's own locale would otherwise win over the flag.
     if flags.locale:
         settings = replace(settings, audiences={name: replace(a, locale="") for name, a in settings.audiences.items()})

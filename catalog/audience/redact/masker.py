@@ -1,10 +1,10 @@
 """Masks credentials, and the folders of this machine, in text and in `meta`."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from operator import is_
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from catalog.audience.fields import each_text
 from catalog.audience.redact.credentials import MASK, is_credential, mask_credentials
 
 _GROUPS_OF_SECRETS = ("credentials", "secrets", "passwords")
@@ -28,11 +28,11 @@ class Masker:
 
     def texts(self, value: Any) -> Any:
         """Masks a text, or each text in a list or a mapping."""
-        return self._text(value) if type(value) is str else _each_text(value, self._text)
+        return self._text(value) if type(value) is str else each_text(value, self._text)
 
     def locations(self, value: Any) -> Any:
         """Does the same for what dbt fills in from `env_var`, often with a folder of the machine that it ran on."""
-        return _each_text(value, lambda text: self._text(self._without_folders(text)))
+        return each_text(value, lambda text: self._text(self._without_folders(text)))
 
     def meta(self, value: object) -> object:
         """Masks the values in `meta`. Also masks a value whose key is a credential's name."""
@@ -67,14 +67,3 @@ class Masker:
             return text
         self.found += 1
         return masked
-
-
-def _each_text(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, tuple | list):
-        items = [_each_text(item, change) for item in value]
-        return value if all(map(is_, items, value)) else type(value)(items)
-    if isinstance(value, Mapping):
-        return {key: _each_text(item, change) for key, item in value.items()}
-    return value

@@ -36,7 +36,8 @@ def cut(
     if ids.isdisjoint(catalog.nodes):
         cause = "only tests, which appear on their tables" if ids else "nothing that the audience also selects"
         raise CatalogError(f"The selection matches {cause}. Widen it; a leading `+` adds the tables upstream.")
-    return catalog if ids == evaluator.everything() else restricted(catalog, ids)
+    excluded = evaluator.subtracted | evaluator.ids(parse(exclude)) | evaluator.ids(parse(audience.exclude))
+    return catalog if ids == evaluator.everything() else restricted(catalog, ids, excluded)
 
 
 def mask_for(whole: Catalog, visible: Catalog) -> Callable[[str], str]:

@@ -1,9 +1,9 @@
 """Takes out of a visible node or test whatever would give a hidden one away."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
-from catalog.audience.fields import Rewriter
+from catalog.audience.fields import Field, Rewriter, Treatment, each_text
 from catalog.audience.selection.hidden_names import MASK, HiddenNames
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column
@@ -14,14 +14,22 @@ from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
 _HIDDEN_REASON = "The details are left out, as they concern a table that is not in this catalog."
+# What a visible thing is called, or looked up by. Every other text is masked, so a new field is too.
+_OWN_NAMES = frozenset({
+    "Node.name", "Node.label", "Test.name", "Column.name", "Column.parent", "Column.data_type",
+    "Relation.database", "Relation.schema", "Relation.name", "Relation.quoted", "Relation.url",
+    "SourceDetails.source_name",
+})  # fmt: skip
 
 
 class Concealer:
-    def __init__(self, catalog: Catalog, visible: Set[str]) -> None:
+    def __init__(self, catalog: Catalog, visible: Set[str], excluded: Set[str]) -> None:
+        """`excluded` are the hidden nodes that an exclusion names, unlike those merely outside the selection."""
         self._nodes = catalog.nodes
         self._visible = visible
+        self._excluded = excluded
         self.names = HiddenNames(catalog.nodes.values(), visible)
-        self._prose = Rewriter(lambda field: self.names.masked_value if field.rule.privacy == "prose" else None)
+        self._prose = Rewriter(self._treatment_of)
         hidden = (node for node in catalog.nodes.values() if node.id not in visible)
         self._hidden_children = Counter(parent for node in hidden for parent in node.parents)
         self._tainted: set[str] = set()
@@ -50,12 +58,22 @@ class Concealer:
 
     def test(self, test: Test) -> Test:
         names_hidden = test.code is not None and self.names.are_in_sql(test.code.source)
-        return replace(
-            self._prose.rewrite(test),
+        # dbt names a generic test after itself, its table and its column, and then its arguments.
+        table = self._nodes.get(test.table_id)
+        own = [test.package, f"source_{test.generic_name}", test.generic_name]
+        own += [f"{table.title}_{column}" for column in test.columns] if table else []
+        name = self.names.masked_name(test.name, own)
+        concealed = replace(
+            test,
+            id=name.join(test.id.rsplit(test.name, 1)) if name != test.name else test.id,
+            name=name,
+            fqn=tuple(self.names.masked_name(part, own) for part in test.fqn),
+            macros=self.unmasked(test.macros),
             code=None if names_hidden else self._code(test.code, not self._tainted.isdisjoint(test.parents)),
             path=self._path(test.path),
-            where=MASK if self.names.are_in_sql(test.where) else self.names.masked_code(test.where),
+            where=MASK if self.names.are_in_sql(test.where) else test.where,
         )
+        return self._prose.rewrite(concealed)
 
     def macro(self, macro: Node) -> Node:
         """Drops a macro's code if it names something hidden.
@@ -67,7 +85,25 @@ class Concealer:
     def prose(self, node: Node) -> Node:
         """Takes the names of hidden nodes out of what people wrote about it."""
         path = self._path(node.path) if node.kind == "macro" else node.path
-        return replace(self._prose.rewrite(node), path=path, yaml_path=self._path(node.yaml_path))
+        return replace(
+            self._prose.rewrite(node),
+            path=path,
+            yaml_path=self._path(node.yaml_path),
+            macros=self.unmasked(node.macros),
+        )
+
+    def unmasked(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Keeps the tags or macros that are not named after something hidden."""
+        return tuple(name for name in names if self.names.masked(name) == name)
+
+    def _treatment_of(self, field: Field) -> Treatment | None:
+        if field.name.endswith(".tags"):
+            return self.unmasked
+        is_text = not field.rule.is_key and not field.types.isdisjoint((str, object)) and field.name not in _OWN_NAMES
+        if is_text and field.rule.privacy == "sql":
+            return lambda value: each_text(value, self.names.masked_code)
+        is_masked = (is_text and field.rule.privacy in ("public", "prose")) or field.name == "Health.reason"
+        return self.names.masked_value if is_masked else None
 
     def _path(self, path: str) -> str:
         """Drops a path that gives a hidden name away.
@@ -92,11 +128,15 @@ class Concealer:
         if code is None:
             return None
         compiled = "" if inlines_hidden or self.names.are_in_sql(code.compiled) else code.compiled
-        return replace(code, source=self.names.masked_code(code.source), compiled=self.names.masked_code(compiled))
+        return replace(code, compiled=self.names.masked_code(compiled))
 
     def _column(self, column: Column) -> Column:
-        if column.description_from and column.description_from.node_id not in self._visible:
+        if (origin := column.description_from) and origin.node_id not in self._visible:
             column = replace(column, description_from=None)
+            if origin.node_id in self._excluded:
+                column = replace(
+                    column, description=column.comment, description_kind="comment" if column.comment else "own"
+                )
         if (mark := column.sensitivity) and mark.via and mark.via.node_id not in self._visible:
             column = replace(column, sensitivity=replace(mark, via=None))
         return column
@@ -127,7 +167,7 @@ class Concealer:
         )
 
     def _expression(self, sql: str) -> str:
-        return "" if self.names.are_in_sql(sql) else self.names.masked_code(sql)
+        return "" if self.names.are_in_sql(sql) else sql
 
     def _details(self, details: Details | None, parents: tuple[str, ...], is_tainted: bool) -> Details | None:
         match details:

@@ -16,6 +16,8 @@ class Evaluator:
         self._catalog = catalog
         self._matcher = Matcher(catalog)
         self._results: dict[Selection, set[str]] = {}
+        self.subtracted: set[str] = set()
+        """All that an `exclude` has matched, in the selectors that were evaluated so far."""
 
     def everything(self) -> set[str]:
         return {item.id for item in self._matcher.items}
@@ -33,6 +35,8 @@ class Evaluator:
             else:
                 first, *rest = [self.ids(part, depth + 1) for part in selection.parts] or [set()]
                 self._results[selection] = getattr(first, selection.operator)(*rest)
+                if selection.operator == "difference":
+                    self.subtracted.update(*rest)
         return self._results[selection]
 
     @cached_property

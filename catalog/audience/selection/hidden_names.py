@@ -1,29 +1,37 @@
 """Finding the names of hidden nodes in text that would otherwise be published."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import pairwise
 
+from catalog.audience.selection.hidden_labels import HiddenLabels
+from catalog.audience.selection.phrases import ESCAPED_UNDERSCORE, PART, Phrases, Words, parts_of, unescaped, words_of
 from catalog.model.columns import Meta
-from catalog.model.details import SourceDetails
+from catalog.model.details import SemanticModelDetails, SourceDetails
 from catalog.model.nodes import Node
 
 MASK = "‹hidden›"
 
-_WORD = re.compile(r"\w+")
 # A link to a hidden page is taken out whole later, when links are resolved.
-_ROUTE_OR_WORD = re.compile(r"""(?:\]\(|\]: |href=["'])/?#!/[^\s)"']+|\w+""")
+_ROUTE = re.compile(r"""((?:\]\(|\]: |href=["'])/?#!/[^\s)"']+)""")
+_MASKED_LINK = re.compile(rf"\[([^\[\]]*)\]\({MASK}\)")
+_IDENTIFIER = re.compile(rf"(?:\w|{ESCAPED_UNDERSCORE})+")
+_ESCAPE_OR_PART = re.compile(rf"{ESCAPED_UNDERSCORE}|({PART.pattern})")
 _NOT_A_WORD = re.compile(r"_|\d[^\W\d]|[^\W\d]\d")
-# What stands before and after a name in `x`, [x], `x.column`, ${x.column}, `schema.x` and ref('x').
-_NAME_MARKS = re.compile(r"""[`\[{]\0(?:[`\]}]|\.\w)|\.\0[`\]]|['"]\0['"]\)""")
-_QUALIFIER = re.compile(r"""(\w+)["`]?\.["`]?$""")
-_COMMENT_OR_STRING = re.compile(r"(?:--|# )[^\n]*|/\*.*?(?:\*/|\Z)|\{#.*?(?:#\}|\Z)|'[^'\n]*'", re.DOTALL)
-_NAME_PART = re.compile(r"[^\W_]+")
+# What stands before and after a name in `x`, [x], `x.column`, ${x.column}, `schema.x`, ref('x') and <code>x</code>.
+_NAME_MARKS = re.compile(r"""[`\[{]\0(?:[`\]}]|\.\w)|\.\0[`\]]|['"]\0['"]\)|>\0</c""")
+# What stands between the two names in a.b, a\.b, "a"."b" and source('a', 'b').
+_QUALIFIES = re.compile(r"""["`\]]?\\?\.["`\[]?|['"]\s*,\s*['"]""")
+_COMMENT_STRING_OR_JINJA = re.compile(
+    r"""(?:--|# |//)[^\n]*|/\*.*?(?:\*/|\Z)|\{[#{%].*?(?:[#}%]\}|\Z)|(["'])\1\1.*?(?:\1{3}|\Z)|'[^'\n]*'|"[^"\n]*\"""",
+    re.DOTALL,
+)
 _REF_OR_SOURCE = re.compile(r"(?:ref|source)\s*\(([^()]{0,500})\)")
 _QUOTED = re.compile(r"""['"]([^'"]+)['"]""")
 _AFTER_DOT = re.compile(r"""\.\s?["`\[]?(\w+)""")
 _DOTTED = re.compile(r"""(?<!\w)(?=(\w+)["`\]]?\s?\.\s?["`\[]?(\w+))""")
 
-Words = tuple[str, ...]
+Span = tuple[int, int]
 
 
 class HiddenNames:
@@ -37,43 +45,63 @@ class HiddenNames:
         visible = [node for node in named if node.id in visible_ids]
         hidden = [node for node in named if node.id not in visible_ids]
         self._names = _names(hidden) - _names(visible)
-        self._lengths = {len(words) for words in self._names}
+        self._in_words = Phrases(self._names)
+        self._labels = HiddenLabels(hidden, visible)
         self._relations = _relations(hidden) - _relations(visible)
         self._tables = {name for _, name in self._relations}
-        columns = {column.name.casefold() for node in visible for column in node.columns}
+        self._qualified = _qualified(hidden) - _qualified(visible)
+        shown = {name.casefold() for node in visible for name in _names_within(node)}
         single_words = {words[0] for words in self._names if len(words) == 1}
-        self._identifiers = (single_words | (_source_names(hidden) - _source_names(visible))) - columns
-        self._qualified = self._relations | {
-            (qualifier, node.name.casefold())
-            for node in hidden
-            for qualifier in (node.package.casefold(), *_source_names([node]))
-        }
-        self._in_parts = {tuple(_NAME_PART.findall(name)) for name in single_words}
-        self._part_counts = {len(parts) for parts in self._in_parts} - {0}
+        self._identifiers = (single_words | (_source_names(hidden) - _source_names(visible))) - shown
+        self._in_parts = Phrases(parts_of("_".join(words)) for words in self._names | self._qualified)
+        self._shown_parts = Phrases(map(parts_of, shown | {"_".join(words) for words in _qualified(visible)}))
+        self._masked: dict[str, str] = {}
 
     def masked(self, prose: str) -> str:
         """Masks a name where its spelling, or the marks around it, show that it is no ordinary word."""
-        if not prose or self._identifiers.isdisjoint(_words(prose)):
-            return prose
+        if prose not in self._masked:
+            pieces = _ROUTE.split(prose)
+            pieces[::2] = (_without(piece, self._spans_in(piece)) for piece in pieces[::2])
+            self._masked[prose] = _MASKED_LINK.sub(r"\1", "".join(pieces))
+        return prose if self._masked[prose] == prose else self._masked[prose]
 
-        def mask(word: re.Match[str]) -> str:
-            name = word[0].casefold()
-            if name not in self._identifiers:
-                return word[0]
-            before, after = prose[max(word.start() - 130, 0) : word.start()], prose[word.end() : word.end() + 2]
-            if _NOT_A_WORD.search(name) or _NAME_MARKS.match(f"{before[-1:]}\0{after}"):
-                return MASK
-            qualifier = _QUALIFIER.search(before) if "." in before[-2:] else None
-            return MASK if qualifier and (qualifier[1].casefold(), name) in self._qualified else word[0]
-
-        return _ROUTE_OR_WORD.sub(mask, prose)
+    def masked_name(self, name: str, own: Iterable[str] = ()) -> str:
+        """Masks hidden names in a longer one, even those that are plain words. Those in `own` are there by right."""
+        return _without(name, self._parts_in(name, plain_too=True, own=Phrases(map(parts_of, own))))
 
     def masked_code(self, code: str) -> str:
         """Masks hidden names in code.
 
-        Only in comments and strings, since a CTE or an alias may share a hidden node's name by chance.
+        Only in comments, strings and Jinja, since a CTE or an alias may share a hidden node's name by chance.
         """
-        return _COMMENT_OR_STRING.sub(lambda match: self.masked(match[0]), code) if code else code
+        return _COMMENT_STRING_OR_JINJA.sub(lambda match: self.masked(match[0]), code) if code else code
+
+    def _spans_in(self, text: str) -> Iterator[Span]:
+        yield from self._labels.spans_in(text)
+        found = [(match, unescaped(match[0]).casefold()) for match in _IDENTIFIER.finditer(text)]
+        for (first, qualifier), (second, name) in pairwise(found):
+            is_pair = (qualifier.lstrip("_"), name.rstrip("_")) in self._qualified
+            if is_pair and _QUALIFIES.fullmatch(text, first.end(), second.start()):
+                yield from (first.span(), second.span())
+        for match, name in found:
+            start, end = match.span()
+            if name in self._identifiers:
+                if _NOT_A_WORD.search(name) or _NAME_MARKS.match(f"{text[start - 1 : start]}\0{text[end : end + 3]}"):
+                    yield start, end
+            elif "_" in name:
+                yield from ((start + low, start + high) for low, high in self._parts_in(match[0], plain_too=False))
+
+    def _parts_in(self, name: str, *, plain_too: bool, own: Phrases | None = None) -> Iterator[Span]:
+        """Finds hidden names in a longer one, but not `customers` in the visible `dim_customers`."""
+        found = [match for match in _ESCAPE_OR_PART.finditer(name) if match[1]]
+        parts = [match[1].casefold() for match in found]
+        if not (places := list(self._in_parts.places_in(parts))):
+            return
+        shown = [*self._shown_parts.places_in(parts), *(own.places_in(parts) if own else ())]
+        for place in places:
+            is_name = plain_too or len(place) > 1 or _NOT_A_WORD.search(parts[place[0]])
+            if is_name and not any(place[0] in cover and place[-1] in cover for cover in shown):
+                yield found[place[0]].start(), found[place[-1]].end()
 
     def _masked_meta(self, meta: Meta) -> Meta:
         """Masks hidden names in `meta`.
@@ -90,20 +118,11 @@ class HiddenNames:
         return self.masked(value) if isinstance(value, str) else value
 
     def are_in_name(self, name: str) -> bool:
-        """Tells whether a file's or a block's name holds a hidden one.
-
-        As a part of a longer name, such as `_payroll__models.yml`.
-        """
-        parts = tuple(_NAME_PART.findall(name.casefold()))
-        return any(
-            parts[start : start + count] in self._in_parts for count in self._part_counts for start in range(len(parts))
-        )
+        """Tells whether a file's or a block's name holds a hidden one, as `_payroll__models.yml` does."""
+        return any(self._parts_in(name, plain_too=True))
 
     def are_in_text(self, text: str) -> bool:
-        words = _words(text)
-        return any(
-            words[start : start + length] in self._names for length in self._lengths for start in range(len(words))
-        )
+        return self._in_words.are_in(words_of(text)) or self.masked(text) != text
 
     def are_in_sql(self, sql: str) -> bool:
         """Tells whether SQL reads a hidden table.
@@ -117,23 +136,47 @@ class HiddenNames:
         ):
             return True
         return any(
-            _words(name) in self._names for call in _REF_OR_SOURCE.findall(sql) for name in _QUOTED.findall(call)
+            tuple(names) in self._qualified or not self._names.isdisjoint(map(words_of, names))
+            for names in map(_QUOTED.findall, _REF_OR_SOURCE.findall(sql))
         )
 
 
-def _words(text: str) -> Words:
-    return tuple(_WORD.findall(text.casefold()))
+def _without(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
 
 def _names(nodes: Iterable[Node]) -> set[Words]:
     spellings = {
         name for node in nodes for name in (node.name, node.label, node.title, node.relation and node.relation.name)
     }
-    return {words for name in spellings if name and (words := _words(name))}
+    return {words for name in spellings if name and (words := words_of(name))}
+
+
+def _names_within(node: Node) -> Iterator[str]:
+    """Gives the names that a visible node's page shows in any case."""
+    yield from (node.name, node.package, *(column.name for column in node.columns))
+    if node.relation:
+        yield from (node.relation.database, node.relation.schema, node.relation.name)
+    if isinstance(node.details, SemanticModelDetails):
+        yield from (field.name for field in node.details.fields)
 
 
 def _relations(nodes: Iterable[Node]) -> set[tuple[str, str]]:
     return {(node.relation.schema.casefold(), node.relation.name.casefold()) for node in nodes if node.relation}
+
+
+def _qualified(nodes: list[Node]) -> set[tuple[str, str]]:
+    """Gives each name after its schema, and after its source or else its package."""
+    return _relations(nodes) | {
+        (qualifier, node.name.casefold())
+        for node in nodes
+        for qualifier in _source_names([node]) or [node.package.casefold()]
+    }
 
 
 def _source_names(nodes: Iterable[Node]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 
 from catalog.audience.selection.concealer import Concealer
 from catalog.audience.selection.hidden_names import HiddenNames
@@ -10,17 +10,18 @@ from catalog.enrich.health import hide_causes
 from catalog.model.catalog import Catalog, Project
 from catalog.model.details import CallableDetails, SemanticModelDetails, SourceDetails
 from catalog.model.nodes import Node
+from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
 _IMAGE = re.compile(r"!\[|<img", re.IGNORECASE)
 
 
-def restricted(catalog: Catalog, ids: Set[str]) -> Catalog:
+def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()) -> Catalog:
     """Gives the catalog with only these nodes and tests.
 
     A test stays only if all that it reads does, since its name and SQL give those tables away.
     """
-    concealer = Concealer(catalog, ids)
+    concealer = Concealer(catalog, ids, excluded)
     nodes = [concealer.node(node) for node in catalog.nodes.values() if node.id in ids]
     tests = {
         id_: concealer.test(test)
@@ -28,7 +29,7 @@ def restricted(catalog: Catalog, ids: Set[str]) -> Catalog:
         if id_ in ids and all(other in ids for other in (*test.parents, test.table_id, test.to_id) if other)
     }
     called = (id_ for items in (nodes, tests.values()) for item in items for id_ in item.macros)
-    macro_ids = set(catalog.macros_reached(called))
+    macro_ids = set(concealer.unmasked(catalog.macros_reached(called)))
     nodes += [concealer.macro(node) for node in catalog.nodes.values() if node.kind == "macro" and node.id in macro_ids]
     originals = [catalog.nodes[node.id] for node in nodes]
     blocks = _used_doc_blocks(catalog, originals, [catalog.tests[id_].description for id_ in tests])
@@ -39,6 +40,10 @@ def restricted(catalog: Catalog, ids: Set[str]) -> Catalog:
     packages = {node.package for node in nodes}
     projects = {item.project for items in (nodes, tests.values()) for item in items}
     kept = {node.id: concealer.prose(node) for node in nodes}
+    new_ids = _distinct_ids(tests)
+    history = catalog.history and replace(
+        catalog.history, results={new_ids.get(id_, id_): points for id_, points in catalog.history.results.items()}
+    )
     return hide_causes(
         replace(
             catalog,
@@ -48,12 +53,23 @@ def restricted(catalog: Catalog, ids: Set[str]) -> Catalog:
                 if name in projects
             },
             nodes={id_: kept[id_] for id_ in catalog.nodes if id_ in kept},
-            tests=tests,
+            tests={new_ids[id_]: replace(test, id=new_ids[id_]) for id_, test in tests.items()},
+            history=history,
             layers=tuple(layer for layer in catalog.layers if layer in layers),
             macro_sources={id_: source for id_, source in catalog.macro_sources.items() if id_ in macro_ids},
             reconciliation=catalog.reconciliation and catalog.reconciliation.restricted_to(ids),
         )
     )
+
+
+def _distinct_ids(tests: Mapping[str, Test]) -> dict[str, str]:
+    """Gives each test's masked id, by its real one. Those that masking has made alike are numbered."""
+    seen: Counter[str] = Counter()
+    ids = {}
+    for id_, test in tests.items():
+        seen[test.id] += 1
+        ids[id_] = test.id if seen[test.id] == 1 else f"{test.id}.{seen[test.id]}"
+    return ids
 
 
 def _project(project: Project, packages: Set[str], names: HiddenNames) -> Project:

@@ -23,7 +23,7 @@ def entries():
     shared = dbt.macro("tidy", "{% if this.name == 'zqxmodel' %}1{% endif %}")
     feed = dbt.source(
         "zqxtable", "zqxsource", status="error", description="zqxsourcetext", loader="zqxloader",
-        columns={"zqxkey": "The employee's number.", "zqxpay": {"tags": ["pii"], "description": "zqxcolumntext"}},
+        columns={"zqxkey": "The zqxinheritedtext.", "zqxpay": {"tags": ["pii"], "description": "zqxcolumntext"}},
     )  # fmt: skip
     payroll = dbt.model(
         "zqxmodel", "select zqxkey, zqxpay, 'zqxliteral' as zqxextra from {zqxtable}", parents=[feed], macros=[rate],
@@ -61,7 +61,31 @@ def entries():
     )  # fmt: skip
     child = dbt.model("zqxchild", parents=[costs], tags=["secret"], columns=["employee"], status="skipped")
     joins = {"joins": [{"to": "zqx_installed", "on": "${zqxchild.id}"}], "zqx_installed": 1}
+    # The markers here are hidden only by the way that they are written: a visible model is called `payments` too.
+    gateway, payments = dbt.source("payments", "zqxgateway"), dbt.model("payments", columns=["id", "origin"])
+    returns = dbt.model("zqxlnd_returns", tags=["secret"])
+    helper = dbt.macro("clean_zqxlnd_returns")
+    spellings = dbt.model(
+        "spellings", 'select {{ clean_zqxlnd_returns() }} as id, "zqxlnd_returns" as name // zqxgateway.payments',
+        macros=[helper], tags=["kept", "feeds_zqxlnd_returns"], columns=["id"], meta={"owner": "zqxlnd_returns team"},
+        constraints=[{"type": "check", "expression": "name <> 'zqxlnd_returns'"}],
+        description=(
+            r"Like payments, not zqxgateway.payments, source('zqxgateway', 'payments'), zqxlnd\_returns, "
+            "_zqxlnd_returns_, zqxlnd&#95;returns or old_ZQXLND_RETURNS_v2. Feeds **zqxpay  & Bonus\nreview**, "
+            "[that](https://example.com/zqxurl?tab=2) and Zqxroom."
+        ),
+    )  # fmt: skip
     return [
+        gateway, payments, returns, helper, spellings,
+        dbt.exposure("zqx_bonus", label="Zqxpay & Bonus Review", tags=["secret"]),
+        dbt.exposure("zqx_room", label="Zqxroom", tags=["secret"]),
+        dbt.exposure("open", [payments], url="https://example.com/?table=zqxlnd_returns"),
+        dbt.singular_test("billed_matches_zqxlnd_returns", parents=[payments], status="fail"),
+        dbt.singular_test("billed_matches_zqxmodel", parents=[payments], status="pass"),
+        dbt.data_test(
+            "accepted_values", payments, "origin", arguments={"values": ["till", "zqxlnd_returns"]},
+            name="accepted_values_payments_origin__till__zqxlnd_returns",
+        ),
         rate, shared, feed, payroll, installed, inline, reader, costs, report, people, child,
         dbt.model("direct", "select zqxpay as paid from db.zqxschema.zqxmodel", columns=["paid"]),
         dbt.model("remark", "select 1 as id -- was {{ ref('zqxchild') }}", columns={"id": "The key."}),
@@ -83,7 +107,7 @@ def entries():
         dbt.singular_test("zqxtest", "select 1 from {report}, {zqxmodel}", parents=[report, payroll], status="warn"),
         dbt.unit_test("adds_up", costs, given=[{"input": "ref('zqxmodel')", "rows": [{"zqxpay": "zqxfixture"}]}]),
         dbt.doc("zqxdoc", "zqxdoctext"),
-        dbt.doc("zqxinherited", "The employee's number."),
+        dbt.doc("zqxinherited", "The zqxinheritedtext."),
         dbt.doc("half", "Shown."),
         dbt.doc("zqxmodel__total", "The total."),
         dbt.doc("zqxtwin", "The key."),
@@ -154,10 +178,17 @@ def test_an_audiences_site_holds_no_mark(cli, project):
 
     columns = {(row["table"], row["column"]): row for row in rows(site / "exports/columns.csv")}
     employee = columns["costs", "employee"]
-    assert (employee["description"], employee["description_from"]) == ("The employee's number.", "")
+    assert (employee["description"], employee["description_from"]) == ("", "")
     assert columns["costs", "yearly"]["sensitive"] == columns["report", "half"]["sensitive"] == "true"
     assert {row["name"]: row["health"] for row in rows(site / "exports/tables.csv")}["reader"] == "at risk"
-    assert {row["name"] for row in rows(site / "exports/tests.csv")} == {"unique_report_half", "adds_up"}
+    assert sorted((row["name"], row["status"]) for row in rows(site / "exports/tests.csv")) == [
+        ("accepted_values_payments_origin__till__‹hidden›", "not run"),
+        ("adds_up", "not run"),
+        ("billed_matches_‹hidden›", "fail"),
+        ("billed_matches_‹hidden›", "pass"),
+        ("unique_report_half", "pass"),
+    ]
+    assert "Like payments, not ‹hidden›" in (site / "model/shop/spellings.md").read_text(encoding="utf-8")
     assert "1 not in this catalog" in (site / "model/shop/costs.md").read_text(encoding="utf-8")
     assert "select yearly / 2 as half" in (site / "model/shop/report.md").read_text(encoding="utf-8")
     assert (site / "doc/shop/half.html").is_file()
@@ -186,3 +217,47 @@ def test_a_plain_selection_keeps_hand_written_pages_without_hidden_names(cli, tm
     assert built.code == 0, built.err
     assert "<code>costs</code>" in (tmp_path / "site/guide.html").read_text(encoding="utf-8")
     assert marks_in(tmp_path / "site") == {}
+
+
+def test_exclusions_add_up(cli, tmp_path):
+    (tmp_path / "mkdocs.yml").write_text("plugins: [catalog: {inputs: in, exclude: zqxone}]", encoding="utf-8")
+    dbt.write(tmp_path / "in", dbt.model("costs"), dbt.model("zqxone"), dbt.model("zqxtwo"))
+    assert cli("build", "--exclude", "zqxtwo").code == cli("export", "--exclude", "zqxtwo").code == 0
+    assert marks_in(tmp_path / "site") == marks_in(tmp_path / "exports") == {}
+    assert list(catalog.load(exclude="zqxtwo").nodes) == ["model.shop.costs"]
+    assert list(catalog.load(exclude="").nodes) == ["model.shop.costs", "model.shop.zqxtwo"]
+
+
+@pytest.mark.parametrize(
+    ("selection", "crosses"),
+    [
+        ({"select": "last"}, True),
+        ({"selector": "only"}, True),
+        ({"exclude": "first"}, False),
+        ({"select": "last", "exclude": "first"}, False),
+        ({"selector": "without"}, False),
+        ({"select": "selector:without"}, False),
+    ],
+)
+def test_a_description_crosses_from_outside_the_selection_but_not_from_what_is_excluded(tmp_path, selection, crosses):
+    first = dbt.model("first", columns={"id": "zqxtext"})
+    between = dbt.model("between", parents=[first], columns=["id"])
+    selectors = {
+        "only": {"name": "only", "definition": "last"},
+        "without": {"name": "without", "definition": {"union": ["+last", {"exclude": ["first"]}]}},
+    }
+    dbt.write(tmp_path, first, between, dbt.model("last", parents=[between], columns=["id"]), selectors=selectors)
+    (column,) = catalog.load(tmp_path, **selection).find("last").columns
+    assert (column.description, column.description_from) == ("zqxtext" if crosses else "", None)
+
+
+def test_a_visible_name_that_holds_a_hidden_one_stays(tmp_path):
+    words = "Net revenue from fct_order_lines and dim_customers, by order_lines_id, for the Finance team's customers."
+    facts = dbt.model("fct_order_lines", columns=["order_lines_id", "net_revenue_eur"], description=words)
+    people = dbt.model("dim_customers", columns=["id"], meta={"owner": "Finance"})
+    hidden = [dbt.model(name) for name in ("order_lines", "customers", "customers_id", "values")]
+    hidden += [dbt.metric("net", label="Net revenue"), dbt.exposure("books", label="Finance")]
+    tests = [dbt.data_test("accepted_values", people, "id"), dbt.data_test("unique", facts, "order_lines_id")]
+    loaded = catalog.load(dbt.write(tmp_path, facts, people, *hidden, *tests), select="fct_* dim_*")
+    assert loaded.find("fct_order_lines").description == words
+    assert set(loaded.tests) == set(map(dbt.id_of, tests))
