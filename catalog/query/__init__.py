@@ -15,6 +15,7 @@ from catalog.query.gaps import may_use_any_column, unseen_reads
 from catalog.query.impact import Impacts
 from catalog.query.names import Names
 from catalog.query.relationships import Relationships
+from catalog.query.uses import Uses
 
 
 class Query:
@@ -72,6 +73,11 @@ class Query:
     def columns(self) -> ColumnGraph:
         """Walks a column up or down."""
         return self.catalog.column_graph
+
+    @cached_property
+    def uses(self) -> Uses:
+        """Says what uses a column directly, in any way."""
+        return Uses(self.catalog)
 
     @cached_property
     def impacts(self) -> Impacts:

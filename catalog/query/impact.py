@@ -3,14 +3,13 @@
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from typing import Literal
 
 from catalog.model.catalog import Catalog
+from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef
-from catalog.model.details import MetricDetails, SemanticModelDetails
-from catalog.model.lineage import ROW_KINDS
-from catalog.model.nodes import Node
+from catalog.query.uses import EFFECTS, Use, Uses
 from catalog.support.frozen import Frozen
 
 Reason = Literal["value", "rows", "mention", "reads", "untraced"]
@@ -47,12 +46,19 @@ class _Spread:
     mentions: dict[str, str] = field(default_factory=dict)
     unsure: dict[str, str] = field(default_factory=dict)
 
+    def note(self, use: Use, via: str) -> None:
+        """Records a use by a node as a whole."""
+        if not use.column:
+            reached = {"rows": self.rows, "mention": self.mentions, "untraced": self.unsure}[EFFECTS[use.kind]]
+            reached.setdefault(use.node_id, via)
+
 
 class Impacts:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._nodes = catalog.nodes
-        self._columns = catalog.column_graph
+        self._uses = Uses(catalog)
+        self._by_column = cache(self._uses.by_column)
 
     def of(self, node_id: str, columns: Iterable[str] | None = None, *, mentions: bool = True) -> Impact:
         """Finds what a change affects.
@@ -65,13 +71,11 @@ class Impacts:
         else:
             self._follow_values([ColumnRef(node_id, name) for name in columns], spread, mentions)
         self._extend(spread.rows)
-        touched = {*spread.columns, *spread.rows}
-        for id_ in sorted(touched):
-            spread.unsure |= {
-                child.id: id_ for child in self._blind_readers(id_, spread) if child.id not in spread.unsure
-            }
+        for id_ in sorted(spread.rows):
+            for use in self._uses.of_every_column(id_):
+                spread.note(use, id_)
         self._extend(spread.unsure)
-        ids = sorted({*touched, *spread.mentions, *spread.unsure} - {node_id})
+        ids = sorted({*spread.columns, *spread.rows, *spread.mentions, *spread.unsure} - {node_id})
         return Impact(tuple(self._affected(id_, spread) for id_ in ids), tuple(self._tests_of([node_id, *ids], spread)))
 
     def held_up(self, impact: Impact) -> list[str]:
@@ -82,27 +86,23 @@ class Impacts:
         return sorted(id_ for id_ in reached.keys() - affected if self._nodes[id_].is_derived)
 
     def _follow_values(self, starts: list[ColumnRef], spread: _Spread, mentions: bool) -> None:
-        # A field has no edges of its own: they all belong to the struct that holds it.
-        fields = {column.name for ref in starts[:1] for column in self._nodes[ref.node_id].columns if column.parent}
-        starts += [ColumnRef(ref.node_id, ref.column.partition(".")[0]) for ref in starts if ref.column in fields]
-        for ref, before in self._columns.downstream(starts).items():
+        for ref, before in walk(starts, self._made_from).items():
             spread.columns.setdefault(ref.node_id, {})[ref.column] = None
             spread.values.setdefault(ref.node_id, before.node_id if before else "")
-            for child, edge in self._columns.uses(ref):
-                if edge.kind in ROW_KINDS or edge.shapes_rows:
-                    spread.rows.setdefault(child, ref.node_id)
-                elif edge.kind == "mention" and mentions:
-                    spread.mentions.setdefault(child, ref.node_id)
-            for metric in self._columns.metrics(ref):
-                spread.rows.setdefault(metric, ref.node_id)
-        for id_, names in spread.columns.items():
-            if not names.keys().isdisjoint(self._nodes[id_].row_keys):
-                spread.rows.setdefault(id_, spread.values[id_])
-            for reader in self._children(id_):
-                if reader.traits.is_dashboard:
-                    spread.rows.setdefault(reader.id, id_)
-                elif isinstance(reader.details, SemanticModelDetails) and _holds_any(reader.named_columns, id_, names):
-                    spread.mentions.setdefault(reader.id, id_)
+            for use in self._uses_of(ref):
+                if use.kind == "key":
+                    spread.rows.setdefault(ref.node_id, spread.values[ref.node_id])
+                elif mentions or use.kind != "mention" or not self._nodes[use.node_id].is_table:
+                    spread.note(use, ref.node_id)
+        for id_ in spread.columns:
+            for use in self._uses.of_every_column(id_):
+                spread.note(use, id_)
+
+    def _uses_of(self, ref: ColumnRef) -> list[Use]:
+        return self._by_column(ref.node_id).get(ref.column, [])
+
+    def _made_from(self, ref: ColumnRef) -> list[ColumnRef]:
+        return [ColumnRef(use.node_id, use.column) for use in self._uses_of(ref) if EFFECTS[use.kind] == "value"]
 
     def _extend(self, reached: dict[str, str]) -> None:
         pending = deque(reached)
@@ -112,20 +112,6 @@ class Impacts:
                 if child not in reached:
                     reached[child] = id_
                     pending.append(child)
-
-    def _children(self, node_id: str) -> Iterator[Node]:
-        return (self._nodes[child] for child in self._catalog.graph.children(node_id))
-
-    def _blind_readers(self, node_id: str, spread: _Spread) -> Iterator[Node]:
-        """Those that read the table in a way that column lineage cannot see."""
-        for child in self._children(node_id):
-            if child.lineage.may_hide_uses if child.lineage else child.traits.is_select:
-                yield child
-        for metric in self._metrics_naming.get(node_id, ()):
-            columns = spread.columns.get(node_id, ())
-            if metric.id not in spread.rows and _holds_any(metric.named_columns, node_id, columns):
-                yield metric
-        yield from (self._nodes[id_] for id_ in self._columns.direct_readers(node_id))
 
     def _affected(self, id_: str, spread: _Spread) -> Affected:
         columns = tuple(spread.columns.get(id_, ()))
@@ -148,16 +134,6 @@ class Impacts:
                 elif id_ in spread.unsure:
                     found.setdefault(test.id, Affected(test.id, False, "untraced", via=id_))
         return (found[id_] for id_ in sorted(found))
-
-    @cached_property
-    def _metrics_naming(self) -> dict[str, list[Node]]:
-        """The metrics that name a column of each table. It matters where their SQL could not be parsed."""
-        by_table: dict[str, list[Node]] = {}
-        for node in self._nodes.values():
-            if isinstance(node.details, MetricDetails):
-                for table_id in dict.fromkeys(ref.node_id for ref in node.named_columns):
-                    by_table.setdefault(table_id, []).append(node)
-        return by_table
 
 
 def _holds_any(refs: Iterable[ColumnRef], table_id: str, columns: Container[str]) -> bool:

@@ -1,18 +1,16 @@
 """Each node's columns with their edges both ways, so that a browser can follow a path one node at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from catalog.model.addresses import column_anchors
-from catalog.model.details import MetricDetails
 from catalog.model.nodes import Node
-from catalog.query.gaps import may_use_any_column
+from catalog.query.uses import Use
 from catalog.render.explorer.nodes import Neighbours
 from catalog.support.frozen import Frozen
 
 Edge = tuple[int, str, str]
 """The other node's position in `Columns.nodes`, its column (empty for the node as a whole), and the kind."""
-_Use = tuple[str, str, str, str]
 
 
 class ColumnRecord(Frozen, frozen=True, omit_defaults=True):
@@ -35,38 +33,34 @@ class Columns(Frozen, frozen=True):
     columns: list[ColumnRecord]
     rows: list[Edge]
     """The upstream columns that decide which rows this node has."""
-    readers: list[str]
-    """What reads the node as a whole: a table's dashboards, and all that is built on a metric."""
-    untraced: list[str]
-    """Children that may use any column, for all we know."""
+    readers: list[Edge]
+    """What reads the node without saying which of its columns."""
+    loaded: bool
+    """Its columns come from no query, so their paths start here."""
     status: str
     reason: str
-    definition: str
 
 
 def column_records(neighbours: Neighbours) -> Iterator[tuple[str, Columns]]:
     return ((node.id, _columns(node, neighbours)) for node in neighbours.nodes.values())
 
 
-def _uses(node: Node, neighbours: Neighbours) -> Iterator[_Use]:
-    columns = neighbours.query.columns
-    measured = columns.measured(node.id)
-    for id_ in neighbours.best_first({*neighbours.query.children(node.id), *measured}):
-        edges = columns.between(node.id, id_)
-        yield from ((edge.from_column, id_, edge.to_column, edge.kind) for edge in edges if edge.kind != "mention")
-        yield from ((name, id_, "", "metric") for name in measured.get(id_, ()))
-
-
 def _columns(node: Node, neighbours: Neighbours) -> Columns:
     positions: dict[str, int] = {}
+
+    def edges(uses: Iterable[Use]) -> list[Edge]:
+        best_first = sorted(uses, key=lambda use: neighbours.positions[use.node_id])
+        return [(positions.setdefault(id_, len(positions)), name, kind) for id_, name, kind in best_first]
+
     up: dict[str, list[Edge]] = defaultdict(list)
-    down: dict[str, list[Edge]] = defaultdict(list)
     lineage = node.lineage
     for edge in lineage.edges if lineage else ():
         if edge.kind != "mention" and edge.from_id in neighbours.nodes:
             up[edge.to_column].append((positions.setdefault(edge.from_id, len(positions)), edge.from_column, edge.kind))
-    for column_name, to_id, to_column, kind in _uses(node, neighbours):
-        down[column_name].append((positions.setdefault(to_id, len(positions)), to_column, kind))
+    for from_, to in lineage.carried if lineage else ():
+        up[to].append((positions.setdefault(node.id, len(positions)), from_, "carried"))
+    down = {name: edges(uses) for name, uses in neighbours.query.uses.by_column(node.id).items()}
+    readers = edges(neighbours.query.uses.of_every_column(node.id))
 
     anchors = column_anchors(column.name for column in node.columns)
     formulas = lineage.formulas if lineage else {}
@@ -89,14 +83,12 @@ def _columns(node: Node, neighbours: Neighbours) -> Columns:
         )
         records.append(record)
 
-    children = [neighbours.nodes[child] for child in neighbours.children(node.id)]
     return Columns(
         nodes=list(positions),
         columns=records,
         rows=up.get("", []),
-        readers=[child.id for child in children if child.traits.is_dashboard or not node.is_table],
-        untraced=[child.id for child in children if may_use_any_column(child)],
+        readers=readers,
+        loaded=node.is_table and not node.is_derived,
         status=lineage.status if lineage else "",
         reason=lineage.reason if lineage else "",
-        definition=node.details.definition if isinstance(node.details, MetricDetails) else "",
     )

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from catalog.model.details import MetricDetails
+from catalog.model.kinds import group_of
 from catalog.model.nodes import Node
 from catalog.query import Query
 from catalog.render.pages.links import Links, type_in_words
 from catalog.support.frozen import Frozen
 
 
-class NodeRecord(Frozen, frozen=True, rename="camel"):
+class NodeRecord(Frozen, frozen=True, rename="camel", omit_defaults=True):
     title: str
     page: str
     type: str
@@ -20,6 +22,11 @@ class NodeRecord(Frozen, frozen=True, rename="camel"):
     children: list[str]
     hidden_parents: int
     hidden_children: int
+    group: str
+    """`table`, `metric`, `dashboard` or `other`."""
+    direct_readers: tuple[str, ...] = ()
+    """Models that are not its children, but may read it by its name in the warehouse."""
+    definition: str = ""
 
 
 class Neighbours:
@@ -29,7 +36,7 @@ class Neighbours:
         self.query = query
         self.nodes = {id_: node for id_, node in query.catalog.nodes.items() if node.is_in_graph}
         self.colours = query.catalog.layer_positions()
-        self._positions = {
+        self.positions = {
             node.id: position for position, node in enumerate(sorted(self.nodes.values(), key=self._interest))
         }
 
@@ -37,7 +44,7 @@ class Neighbours:
         return self.best_first(self.query.children(node_id))
 
     def best_first(self, ids: Iterable[str]) -> list[str]:
-        return sorted(ids, key=self._positions.__getitem__)
+        return sorted(ids, key=self.positions.__getitem__)
 
     def _interest(self, node: Node) -> tuple[bool, bool, int, str]:
         return not node.traits.is_dashboard, not node.is_table, -self.colours.get(node.layer, -1), node.id
@@ -57,5 +64,8 @@ def node_records(neighbours: Neighbours, links: Links) -> Iterator[tuple[str, No
             children=neighbours.children(node.id),
             hidden_parents=node.hidden_parents,
             hidden_children=node.hidden_children,
+            group=group_of(node.kind),
+            direct_readers=tuple(neighbours.query.columns.direct_readers(node.id)),
+            definition=node.details.definition if isinstance(node.details, MetricDetails) else "",
         )
         yield node.id, record

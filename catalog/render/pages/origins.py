@@ -58,4 +58,6 @@ def columns_with_paths(site: Site, node: Node, origins: dict[str, Origin]) -> se
     """Those that come from another column, or that something here may use."""
     names = {column.name for column in node.columns} if node.is_table else set()
     alone = {name for name in names if name not in origins or not origins[name].sources}
-    return names - site.query.unused(node.id, alone)
+    if not alone or any(site.query.uses.of_every_column(node.id)):
+        return names
+    return names - alone.difference(site.query.uses.by_column(node.id))

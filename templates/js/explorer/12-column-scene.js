@@ -13,10 +13,20 @@ function pathRow(step, column) {
   return { ...row, look: step.side ? "lit" : "picked", code, note: row.noteLook ? row.note : "" };
 }
 
-/** @param {string} kind @returns {SceneEdge["look"]} */
-function edgeLook(kind) {
-  if (kind in USE_NOTES) return "use";
-  return kind === "reads" || kind === "untraced" ? "loose" : "lit";
+/** @param {string} kind @param {LineageNode} node The node that it leads to. @returns {SceneEdge["look"]} */
+function edgeLook(kind, node) {
+  const effect = CatalogPaths.effectOf(kind);
+  if (effect === "value" || kind === "metric") return "lit";
+  return effect === "rows" && node.group === "table" ? "use" : "loose";
+}
+
+/** What a card says of a node that is affected as a whole. @param {PathStep} step @returns {SceneRow[]} */
+function wholeNodeRows({ id, node, kind }) {
+  const key = `${id}\n`;
+  if (CatalogPaths.effectOf(kind) === "rows" && node.group !== "table") {
+    return node.definition ? [{ key, text: "", code: node.definition, look: "lit" }] : [];
+  }
+  return [{ key, text: CatalogPaths.wordsFor(kind), look: "remark" }];
 }
 
 /** @param {ExplorerView} view @param {ColumnPath} path @returns {Promise<Scene>} */
@@ -25,24 +35,23 @@ async function columnScene(view, path) {
   /** @type {Map<string, SceneCard>} */
   const cards = new Map();
   /** @type {SceneEdge[]} */
-  const edges = path.edges.map(({ from, to, kind }) => ({ from, to, look: edgeLook(kind) }));
+  const edges = path.edges.map(({ from, to, kind }) => {
+    const { node } = path.steps.get(to) ?? path.start;
+    return { from, to, look: edgeLook(kind, node) };
+  });
   for (const step of path.steps.values()) {
-    const { id, node, column, table, kind } = step;
+    const { id, node, column } = step;
     const card = cards.get(id) ?? nodeCard(id, node, openingAction(id, node, open));
     cards.set(id, card);
     if (id === view.node) card.look = "focus";
-    if (column) card.rows.push(pathRow(step, column));
-    else if (table.definition) card.rows.push({ key: `${id}\n`, text: "", code: table.definition, look: "lit" });
-    else if (kind === "untraced")
-      card.rows.push({ key: `${id}\n`, text: "", code: "not fully traced: may use it", look: "plain" });
-    else if (kind in USE_NOTES) card.rows.push({ key: `${id}\n`, text: `uses it ${USE_NOTES[kind]}`, look: "plain" });
+    card.rows.push(...(column ? [pathRow(step, column)] : wholeNodeRows(step)));
   }
   for (const step of path.steps.values()) {
     for (const side of BOTH_SIDES) {
       const rest = new Map(step.leftOut[side].map((link) => [CatalogPaths.keyOf(link.id, link.name), link]));
       const items = [...rest].map(([key, { id, name, kind }]) => ({
         label: [nameInId(id), name].filter(Boolean).join("."),
-        note: USE_NOTES[kind],
+        note: CatalogPaths.wordsFor(kind),
         view: { show: [...view.show, key] },
       }));
       if (!items.length) continue;
@@ -54,12 +63,12 @@ async function columnScene(view, path) {
   }
   for (const id of open) {
     const [card, step] = [cards.get(id), [...path.steps.values()].find((other) => other.id === id)];
-    if (card && step) openCard(card, step.node, step.table.columns, false);
+    if (card && step) openCard(card, step.node, (await lineageColumns(id)).columns, false);
   }
   const { title } = path.start.node;
   return {
     title: `${title}.${path.start.name}`,
-    hint: "A solid line carries the value. A dashed one reads the whole table, and a dotted one decides its rows.",
+    hint: "A solid line carries the value, and a dotted one decides rows. A dashed one reads, names or may use it.",
     crumbs: [projectCrumb(), { label: title, view: { column: "", open: null, show: [] } }],
     cards: [...cards.values()],
     edges,

@@ -33,7 +33,7 @@ interface SceneAction {
 interface SceneRow {
   key: string;
   text: string;
-  look: "plain" | "lit" | "picked" | "link";
+  look: "plain" | "lit" | "picked" | "link" | "remark";
   note?: string;
   noteLook?: string;
   code?: string;

@@ -1,6 +1,30 @@
-// Follows a column back to its sources and on to metrics and dashboards, a bounded number of steps each way.
+// Follows a column back to its sources and on to all that depends on it, a bounded number of steps each way.
 
-const ROW_USES = ["join", "filter", "group"];
+/**
+ * As EFFECTS in catalog/query/uses.py. Any other kind carries a value. `follows` and `doubt` are the steps from a node
+ * whose rows are affected, or may be, to its children.
+ * @type {Record<string, PathEffect>}
+ */
+const KIND_EFFECTS = {
+  join: "rows",
+  filter: "rows",
+  group: "rows",
+  shape: "rows",
+  key: "rows",
+  metric: "rows",
+  reads: "rows",
+  follows: "rows",
+  mention: "mention",
+  untraced: "untraced",
+  doubt: "untraced",
+};
+/** @type {PathEffect[]} What passes on the most comes first, since a node is followed only as it was first reached. */
+const EFFECTS_IN_TURN = ["value", "rows", "untraced", "mention"];
+
+/** @param {string} kind */
+function effectOfKind(kind) {
+  return KIND_EFFECTS[kind] ?? "value";
+}
 
 /** @param {string} id @param {string} name */
 function stepKey(id, name) {
@@ -12,87 +36,96 @@ function stepKey(id, name) {
  * @param {LineageSide | ""} side
  * @returns {Promise<PathStep | null>}
  */
-async function loadStep({ id, name, kind }, side) {
-  /** @type {[LineageNode | undefined, LineageColumns]} */
+async function loadStep({ id, name, kind }, side, from = "") {
+  /** @type {[LineageNode | undefined, LineageColumns | undefined]} */
   const [node, table] = await Promise.all([
     CatalogShards.get("lineage/nodes", id),
-    CatalogShards.get("lineage/columns", id),
+    name ? CatalogShards.get("lineage/columns", id) : undefined,
   ]);
   if (!node) return null;
-  const column = table.columns.find((other) => other.name === name);
-  return { id, name, kind, side, node, table, column, key: stepKey(id, name), next: [], leftOut: { up: [], down: [] } };
+  const column = table?.columns.find((other) => other.name === name);
+  const [next, leftOut] = [0, 1].map(() => ({ up: [], down: [] }));
+  return { id, name, kind, side, node, table, column, key: stepKey(id, name), from, next, leftOut };
+}
+
+/** @param {PathStep} step @param {LineageSide} side @returns {PathLink[]} */
+function linksFrom({ node, table, column, kind }, side) {
+  const effect = effectOfKind(kind);
+  if (table) {
+    const edges = [...(column?.[side] ?? []), ...(side === "up" ? table.rows : table.readers)];
+    return effect === "value" ? edges.map(([at, name, how]) => ({ id: table.nodes[at], name, kind: how })) : [];
+  }
+  /** @param {string[]} ids @param {string} how */
+  const whole = (ids, how) => ids.map((id) => ({ id, name: "", kind: how }));
+  if (effect === "rows") return [...whole(node.children, "follows"), ...whole(node.directReaders ?? [], "untraced")];
+  return effect === "untraced" ? whole(node.children, "doubt") : [];
 }
 
 /**
- * @param {PathStep} step
- * @param {LineageSide} side
- * @param {boolean} isForRows
- * @returns {PathLink[]}
- */
-function linksFrom({ table, column, kind }, side, isForRows) {
-  // A use for rows touches every column of its table, and an untraced table might: the path stops at both.
-  if (ROW_USES.includes(kind) || kind === "untraced") return [];
-  const links = ((isForRows && side === "up" ? table.rows : column?.[side]) ?? [])
-    .map(([at, name, how]) => ({ id: table.nodes[at], name, kind: how }))
-    .filter((link) => ROW_USES.includes(link.kind) === isForRows);
-  if (side === "up" || isForRows) return links;
-  const known = new Set(links.map((link) => link.id));
-  return [
-    ...table.readers.map((id) => ({ id, name: "", kind: "reads" })),
-    ...links.sort((a, b) => Number(b.kind === "metric") - Number(a.kind === "metric")),
-    ...table.untraced.filter((id) => !known.has(id)).map((id) => ({ id, name: "", kind: "untraced" })),
-  ];
-}
-
-/**
- * Values are followed first, so that a column which also decides rows keeps its own path.
+ * Adds the steps of one effect, nearest first.
  * @param {ColumnPath} path
  * @param {LineageSide} side
+ * @param {PathEffect} effect
  * @param {PathLimits} limits
  */
-async function followSide(path, side, limits, isForRows = false) {
+async function followEffect(path, side, effect, limits) {
   const reached = new Set(path.steps.keys());
   const most = reached.size + limits.steps;
-  const isForTable = isForRows && side === "up";
+  const tables = new Set();
+  const isForTable = side === "up" && effect === "rows";
   let level = [...new Map([...path.steps.values()].map((step) => [isForTable ? step.id : step.key, step])).values()];
   while (level.length) {
-    /** @type {[PathStep, PathLink][]} */
-    const taken = [];
+    /** @type {Promise<PathStep | null>[]} */
+    const loads = [];
     for (const step of level) {
-      const links = linksFrom(step, side, isForRows);
+      const links = linksFrom(step, side).filter(({ kind }) => effectOfKind(kind) === effect);
       let room = links.length > limits.branches ? limits.branches / 2 : links.length;
       for (const link of links) {
+        step.next[side].push(link);
         const key = stepKey(link.id, link.name);
-        if (!reached.has(key)) {
-          if (!limits.kept.has(key) && (reached.size >= most || room-- <= 0)) {
-            step.leftOut[side].push(link);
-            continue;
-          }
-          reached.add(key);
-          taken.push([step, link]);
-        }
-        const own = isForTable ? step.id : step.key;
-        path.edges.push({ from: side === "up" ? key : own, to: side === "up" ? own : key, kind: link.kind });
+        if (reached.has(key)) continue;
+        const isFull = reached.size >= most || (tables.size >= (limits.tables ?? Infinity) && !tables.has(link.id));
+        if (!limits.kept.has(key) && (isFull || room-- <= 0)) continue;
+        reached.add(key);
+        if (link.name) tables.add(link.id);
+        loads.push(loadStep(link, side, step.key));
       }
     }
-    const loaded = await Promise.all(taken.map(([, link]) => loadStep(link, side)));
-    level = [];
-    for (const [at, step] of loaded.entries()) {
-      if (!step) continue;
-      taken[at][0].next.push(step);
-      path.steps.set(step.key, step);
-      level.push(step);
+    level = (await Promise.all(loads)).flatMap((step) => step ?? []);
+    for (const step of level) path.steps.set(step.key, step);
+  }
+}
+
+/**
+ * @param {PathStep} start
+ * @param {LineageSide} side
+ * @param {PathLimits} limits
+ * @returns {Promise<ColumnPath>}
+ */
+async function followSide(start, side, limits) {
+  /** @type {ColumnPath} */
+  const path = { start, steps: new Map([[start.key, start]]), edges: [] };
+  for (const effect of side === "down" ? EFFECTS_IN_TURN : EFFECTS_IN_TURN.slice(0, limits.uses ? 2 : 1)) {
+    await followEffect(path, side, effect, limits);
+  }
+  // Only now is it known what was left out: a link that one step had no room for, another may have taken.
+  for (const step of path.steps.values()) {
+    const links = step.next[side].map((link) => /** @type {const} */ ([stepKey(link.id, link.name), link]));
+    const taken = links.filter(([key]) => path.steps.has(key));
+    step.next[side] = taken.map(([, link]) => link);
+    step.leftOut[side] = [...new Map(links.filter(([key]) => !path.steps.has(key))).values()];
+    for (const [key, { kind }] of taken) {
+      if (side === "down") path.edges.push({ from: step.key, to: key, kind });
+      else path.edges.push({ from: key, to: effectOfKind(kind) === "rows" ? step.id : step.key, kind });
     }
   }
-  if (limits.uses && !isForRows) await followSide(path, side, limits, true);
+  return path;
 }
 
 /** @type {typeof CatalogPaths.trace} */
 async function tracePath(id, name, limits) {
   const start = await loadStep({ id, name, kind: "" }, "");
   if (!start?.column) return null;
-  /** @type {ColumnPath[]} Apart, so that the order of the steps does not depend on which side loads first. */
-  const [up, down] = [0, 1].map(() => ({ start, steps: new Map([[start.key, start]]), edges: [] }));
-  await Promise.all([followSide(up, "up", limits), followSide(down, "down", limits)]);
+  const [up, down] = await Promise.all([followSide(start, "up", limits), followSide(start, "down", limits)]);
   return { start, steps: new Map([...up.steps, ...down.steps]), edges: [...up.edges, ...down.edges] };
 }

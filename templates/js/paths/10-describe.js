@@ -8,7 +8,14 @@ const STEP_WORDS = {
   join: "used in a join",
   filter: "used in a filter",
   group: "used for grouping",
-  untraced: "may use it: its SQL was not fully traced",
+  carried: "carried over from earlier rows",
+  field: "holds it as a field",
+  shape: "can change the number of rows",
+  key: "decides which rows dbt adds or replaces",
+  follows: "its rows depend on it",
+  mention: "only names it",
+  untraced: "may use it: not fully traced",
+  doubt: "may be affected",
 };
 /** @type {Record<string, string>} */
 const ORIGIN_WORDS = {
@@ -25,9 +32,8 @@ const LONGEST_SENSITIVE_PATH = 40;
 
 /** @param {PathStep} step @returns {PathOrigin | null} */
 function originOfStep({ column, table, node }) {
-  if (!column || column.up) return null;
-  if (!table.status && (node.type === "source" || node.type === "seed"))
-    return { kind: "loaded", words: `${node.type} column` };
+  if (!column || !table || column.up) return null;
+  if (table.loaded) return { kind: "loaded", words: `${node.type} column` };
   if (!table.status || table.status === "untraced") return { kind: "gap", words: "not traced" };
   const otherwise = node.hiddenParents ? "hidden" : "unknown";
   const origin = column.origin && column.origin in ORIGIN_WORDS ? column.origin : otherwise;
@@ -46,37 +52,67 @@ function stepLink({ node, column, name }) {
   return Catalog.el("a", { href: Catalog.root + node.page + anchor }, ...label);
 }
 
-/** @param {PathStep} step */
-function stepNote(step) {
-  const { kind, side, column, node, table } = step;
-  if (kind === "reads" || kind === "metric") return node.type;
-  if (side === "down" || ROW_USES.includes(kind)) return STEP_WORDS[kind];
+/** @param {PathStep} step @param {LineageSide} side @param {string[]} kinds How the step before leads to it. */
+function stepNote(step, side, kinds) {
+  const { column, node, table } = step;
+  const effect = effectOfKind(kinds[0]);
+  if (node.group !== "table" && effect === "rows") return node.type;
+  if (side === "down" || effect !== "value") return kinds.map((kind) => STEP_WORDS[kind]).join(", ");
   const origin = originOfStep(step);
-  if (origin) return table.reason && origin.kind === "gap" ? `${origin.words}. ${table.reason}` : origin.words;
+  if (origin) return table?.reason && origin.kind === "gap" ? `${origin.words}. ${table.reason}` : origin.words;
   return column?.up?.some((edge) => edge[2] === "derived") ? STEP_WORDS.derived : STEP_WORDS[column?.up?.[0][2] ?? ""];
+}
+
+/** @param {HTMLElement} element @param {LineageNode} node */
+function withLayerColour(element, { colour }) {
+  element.style.setProperty("--cat-layer", `var(--cat-${colour < 0 ? "muted" : `layer-${colour % 8}`})`);
+  return element;
+}
+
+/**
+ * The steps to list under one, with the kinds of link to each. Every table that uses a column is there, but any
+ * other node stands only under the first step that reached it.
+ * @param {Map<string, PathStep>} steps
+ * @param {PathStep} step
+ * @param {LineageSide} side
+ */
+function stepsAfter(steps, step, side) {
+  /** @type {Map<PathStep, string[]>} */
+  const after = new Map();
+  for (const { id, name, kind } of step.next[side]) {
+    const other = steps.get(stepKey(id, name));
+    const isOwnUse = step.name && kind !== "untraced" && other?.node.group === "table";
+    if (!other || (other.from !== step.key && !isOwnUse)) continue;
+    after.set(other, [...new Set([...(after.get(other) ?? []), kind])]);
+  }
+  return [...after];
 }
 
 /**
  * A step and all beyond it. A run of single steps stays flat; the branches of a fork, and what follows each, indent.
+ * @param {{steps: Map<string, PathStep>, side: LineageSide, shown: Set<PathStep>}} list
  * @param {PathStep} step
- * @param {LineageSide} side
- * @param {boolean} isBranch
+ * @param {string[]} kinds
  * @returns {HTMLElement[]}
  */
-function stepItems(step, side, isBranch = false) {
+function stepItems(list, step, kinds, isBranch = false) {
   const { el } = Catalog;
-  const item = el("li", {}, stepLink(step));
-  const { colour } = step.node;
-  item.style.setProperty("--cat-dot", `var(--cat-${colour < 0 ? "muted" : `layer-${colour % 8}`})`);
-  if (step.side || side === "up") {
-    item.append(" ", el("span", { class: "cat-path-note" }, stepNote(step)));
-    const expression = ROW_USES.includes(step.kind) ? "" : (step.column?.expression ?? step.table.definition);
-    if (expression) item.append(" ", el("code", {}, expression));
-  }
-  const next = step.next.filter((other) => other.side === side);
+  const { steps, side, shown } = list;
+  const item = withLayerColour(el("li", {}, stepLink(step)), step.node);
+  const next = stepsAfter(steps, step, side);
   const count = step.leftOut[side].length;
+  const note = kinds.length || side === "up" ? stepNote(step, side, kinds) : "";
+  const hasFormula = note && (!step.name || effectOfKind(kinds[0]) === "value");
+  const expression = hasFormula && (step.column?.expression ?? step.node.definition);
+  // A mention passes nothing on, even where another use of the same node does.
+  const isEnd = kinds.length > 0 && kinds.every((kind) => effectOfKind(kind) !== effectOfKind(step.kind));
+  const isRepeat = !isEnd && shown.has(step) && Boolean(next.length || count || expression);
+  if (note) item.append(" ", el("span", { class: "cat-path-note" }, note, isRepeat ? ", see above" : ""));
+  if (isEnd || isRepeat) return [item];
+  shown.add(step);
+  if (expression) item.append(" ", el("code", {}, expression));
   const isFork = next.length + count > 1;
-  const below = next.flatMap((other) => stepItems(other, side, isFork));
+  const below = next.flatMap(([other, ways]) => stepItems(list, other, ways, isFork));
   if (count) {
     const more = el("a", { href: explorerLink(step.id, step.name) }, `${count.toLocaleString("en")} more from here`);
     below.push(el("li", { class: "cat-path-more" }, more));
@@ -106,20 +142,26 @@ async function describePath({ start, steps }) {
   const { el } = Catalog;
   /** @param {string} title @param {LineageSide} side @param {string} note */
   const half = (title, side, note) => {
-    const list = el("ul", { "aria-label": title }, ...stepItems(start, side));
+    const list = el("ul", { "aria-label": title }, ...stepItems({ steps, side, shown: new Set() }, start, []));
     const heading = el("p", { class: "cat-path-title" }, title);
-    return el("div", {}, heading, list, note && el("p", { class: "cat-path-note" }, note));
+    return el("div", { class: "cat-steps" }, heading, list, note && el("p", { class: "cat-path-note" }, note));
   };
   const onward = [...steps.values()].filter((step) => step.side !== "up");
-  const isUsedForRows = start.column?.down?.some((edge) => ROW_USES.includes(edge[2]));
   const notes = [
-    onward.length === 1 && "No other column, metric or dashboard here is made from it.",
-    onward.length === 1 && isUsedForRows && "It is used in joins, filters or grouping.",
+    onward.length === 1 && "Nothing in this catalog uses it.",
     onward.some((step) => step.kind === "reads") && "A dashboard is listed when it reads the table or metric above it.",
     onward.some((step) => step.node.hiddenChildren) && "Tables that are hidden from this catalog may use it too.",
   ];
   const halves = [half("Comes from", "up", ""), half("Goes to", "down", notes.filter(Boolean).join(" "))];
-  return el("div", { class: "cat-path" }, ...halves, start.column?.sensitive ? await sensitivePath(start) : "");
+  const sensitive = start.column?.sensitive ? await sensitivePath(start) : "";
+  return el("div", { class: "cat-path" }, ...halves, sensitive, onward.length > 1 ? affectedLists(start) : "");
 }
 
-window.CatalogPaths = { trace: tracePath, describe: describePath, keyOf: stepKey, originOf: originOfStep };
+window.CatalogPaths = {
+  trace: tracePath,
+  describe: describePath,
+  keyOf: stepKey,
+  originOf: originOfStep,
+  effectOf: effectOfKind,
+  wordsFor: (kind) => STEP_WORDS[kind] ?? "",
+};

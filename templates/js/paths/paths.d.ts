@@ -10,6 +10,9 @@ interface LineageNode {
   children: string[];
   hiddenParents: number;
   hiddenChildren: number;
+  group: "table" | "metric" | "dashboard" | "other";
+  directReaders?: string[];
+  definition?: string;
 }
 
 type LineageEdge = [node: number, column: string, kind: string];
@@ -34,12 +37,14 @@ interface LineageColumns {
   nodes: string[];
   columns: LineageColumn[];
   rows: LineageEdge[];
-  readers: string[];
-  untraced: string[];
+  readers: LineageEdge[];
+  loaded: boolean;
   status: string;
   reason: string;
-  definition: string;
 }
+
+/** What a change to a column does to what uses it. See catalog/query/uses.py. */
+type PathEffect = "value" | "rows" | "mention" | "untraced";
 
 /** A column, or with an empty name, a node as a whole. */
 interface PathLink {
@@ -53,10 +58,13 @@ interface PathStep extends PathLink {
   key: string;
   side: LineageSide | "";
   node: LineageNode;
-  table: LineageColumns;
+  /** Both only for a column. */
+  table?: LineageColumns;
   column?: LineageColumn;
-  /** The steps that were first reached from this one. */
-  next: PathStep[];
+  /** The key of the step that it was first reached from. */
+  from: string;
+  /** Where the path goes on from here, and where it would but for the limits. */
+  next: Record<LineageSide, PathLink[]>;
   leftOut: Record<LineageSide, PathLink[]>;
 }
 
@@ -75,10 +83,12 @@ interface ColumnPath {
 }
 
 interface PathLimits {
-  /** Steps on each side, and out of any one. A step with more branches than that keeps half as many. */
+  /** Steps of each effect on each side, and out of any one. A step with more branches than that keeps half as many. */
   steps: number;
   branches: number;
-  /** Whether to include uses in joins, filters and grouping. */
+  /** Tables whose columns are loaded, on each side. */
+  tables?: number;
+  /** Whether to include the upstream columns that decide rows. */
   uses: boolean;
   /** Keys of steps that are kept whatever the limits. */
   kept: Set<string>;
@@ -87,8 +97,11 @@ interface PathLimits {
 declare var CatalogPaths: {
   /** Null if there is no such column. */
   trace(id: string, name: string, limits: PathLimits): Promise<ColumnPath | null>;
-  /** The path as lists, with the path of the column's sensitive mark. */
+  /** The path as lists, with all that a change affects, and the path of the column's sensitive mark. */
   describe(path: ColumnPath): Promise<HTMLElement>;
+  effectOf(kind: string): PathEffect;
+  /** How the path came to a step, such as `used in a join`. */
+  wordsFor(kind: string): string;
   keyOf(id: string, name: string): string;
   /** Null for a column that is made from other columns. */
   originOf(step: PathStep): PathOrigin | null;

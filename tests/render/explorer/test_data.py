@@ -35,16 +35,17 @@ def test_nodes_know_both_sides_and_macros_are_out():
     assert (nodes[ORDERS]["parents"], nodes[ORDERS]["hiddenChildren"]) == ([RAW], 2)
 
 
-def test_edges_are_kept_at_both_ends_but_mentions_are_not():
+def test_edges_are_kept_at_both_ends():
     tables = whole_map(data_of(shop()), "lineage/columns")
-    assert tables[RAW]["nodes"] == [ORDERS]
+    assert tables[RAW]["nodes"] == [ORDERS, BLIND]
     downs = [column.get("down") for column in tables[RAW]["columns"]]
-    assert downs == [[[0, "Net Amount", "derived"]], [[0, "", "filter"]], None]
-    assert tables[RAW]["untraced"] == [BLIND]
+    assert downs == [[[0, "Net Amount", "derived"]], [[0, "", "filter"]], [[0, "", "mention"]]]
+    assert tables[RAW]["readers"] == [[1, "", "untraced"]]
     (amount,) = tables[ORDERS]["columns"]
     assert (amount["up"], amount["expression"]) == ([[0, "cents", "derived"]], "cents / 100")
     assert amount["anchor"] == "column-net-amount"
-    assert (tables[ORDERS]["rows"], tables[ORDERS]["readers"]) == ([[0, "state", "filter"]], ["exposure.shop.board"])
+    assert tables[ORDERS]["nodes"] == [RAW, "exposure.shop.board"]
+    assert (tables[ORDERS]["rows"], tables[ORDERS]["readers"]) == ([[0, "state", "filter"]], [[1, "", "reads"]])
 
 
 def test_the_overview_counts_listed_nodes():

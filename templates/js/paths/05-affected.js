@@ -1,0 +1,86 @@
+// All that a change to a column affects, as `catalog impact` lists it, however little of its path is drawn.
+
+/** Bounds what is downloaded before the reader asks for more. */
+const AFFECTED_AT_FIRST = { steps: 1500, tables: 150 };
+/** By the `reason` of `catalog impact`, in the order shown. */
+const REASON_HEADINGS = {
+  value: "Has columns made from it",
+  rows: "Its rows depend on it",
+  mention: "Only names it, and breaks if it goes",
+  reads: "Reads what is affected",
+  untraced: "May be affected, past a gap in lineage",
+};
+/** @type {PathEffect[]} A node that is reached in several ways is listed once, for the first of these. */
+const EFFECTS_BY_WEIGHT = ["rows", "value", "mention", "untraced"];
+
+/** @param {ColumnPath} path The downstream side alone. */
+function affectedNodes({ start, steps, edges }) {
+  /** @type {Map<string, {node: LineageNode, effects: Set<PathEffect>}>} */
+  const reached = new Map();
+  for (const { to, kind } of edges) {
+    const { id, node } = /** @type {PathStep} */ (steps.get(to));
+    if (id === start.id) continue;
+    reached.set(id, { node, effects: (reached.get(id)?.effects ?? new Set()).add(effectOfKind(kind)) });
+  }
+  const affected = [...reached].map(([id, { node, effects }]) => {
+    const effect = EFFECTS_BY_WEIGHT.find((one) => effects.has(one));
+    const isReader = node.group !== "table" && (effect === "rows" || effect === "mention");
+    return { id, node, reason: isReader ? "reads" : effect };
+  });
+  /** @param {LineageNode} node */
+  const rank = (node) => Number(node.group !== "dashboard");
+  return affected.sort((a, b) => rank(a.node) - rank(b.node) || a.node.title.localeCompare(b.node.title, "en"));
+}
+
+/** Such as `7 tables and 2 dashboards`. @param {LineageNode[]} nodes */
+function countsByGroup(nodes) {
+  const counts = ["table", "dashboard", "metric", "other"].flatMap((group) => {
+    const count = nodes.filter((node) => node.group === group).length;
+    return count ? `${count.toLocaleString("en")} ${group}${count === 1 ? "" : "s"}` : [];
+  });
+  return new Intl.ListFormat("en-GB").format(counts) || "nothing else";
+}
+
+/** @param {ReturnType<typeof affectedNodes>} affected */
+function reasonLists(affected) {
+  const { el } = Catalog;
+  return Object.entries(REASON_HEADINGS).flatMap(([reason, heading]) => {
+    const items = affected
+      .filter((one) => one.reason === reason)
+      .map(({ id, node }) => {
+        const type = node.group === "table" ? [] : [" ", el("span", { class: "cat-path-note" }, node.type)];
+        const chip = el("a", { class: "cat-chip", href: Catalog.root + node.page }, node.title, ...type);
+        return el("li", { "data-id": id }, withLayerColour(chip, node));
+      });
+    const title = el("p", {}, `${heading} (${items.length.toLocaleString("en")})`);
+    return items.length ? [title, el("ul", { "aria-label": heading, "data-reason": reason }, ...items)] : [];
+  });
+}
+
+/** Fills itself in, so that the path need not wait for it. @param {PathLink} column */
+function affectedLists({ id, name }) {
+  const { el } = Catalog;
+  const title = el("p", { class: "cat-path-title", tabindex: "-1" }, "Finding all that a change affects…");
+  const box = el("div", { class: "cat-affected" }, title);
+  /** @param {{steps: number, tables?: number}} bounds */
+  const fill = async (bounds) => {
+    box.setAttribute("aria-busy", "true");
+    try {
+      const start = /** @type {PathStep} */ (await loadStep({ id, name, kind: "" }, ""));
+      const path = await followSide(start, "down", { ...bounds, branches: Infinity, uses: false, kept: new Set() });
+      const affected = affectedNodes(path);
+      const isCut = [...path.steps.values()].some((step) => step.leftOut.down.length);
+      const rest = el("button", { type: "button", class: "cat-button" }, "Find the rest");
+      rest.addEventListener("click", () => fill({ steps: Infinity }).then(() => title.focus()));
+      const counts = countsByGroup(affected.map(({ node }) => node));
+      title.textContent = `A change to it affects ${isCut ? "at least " : ""}${counts}`;
+      box.replaceChildren(title, ...reasonLists(affected), isCut ? rest : "");
+    } catch {
+      title.textContent = "What a change affects could not be loaded. Reload the page and try again.";
+    }
+    box.setAttribute("aria-busy", "false");
+  };
+  box.setAttribute("aria-busy", "true");
+  requestAnimationFrame(() => setTimeout(() => fill(AFFECTED_AT_FIRST)));
+  return box;
+}
