@@ -7,7 +7,7 @@ from catalog.model.tests import Test
 from catalog.read.dbt import shapes
 from catalog.read.dbt.nodes import name_of, package_of, path_of, read_code
 from catalog.read.dbt.references import References
-from catalog.read.dbt.values import mapping, prose, settings, spelled, text, word, words
+from catalog.read.dbt.values import NO_VALUES, mapping, prose, settings, spelled, text, word, words
 from catalog.support.frozen import replace
 
 _COLUMN_LISTS = ("combination_of_columns", "column_list", "column_names")
@@ -47,8 +47,19 @@ def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Tes
         config=settings(entry.config),
         unrendered_config=settings(entry.unrendered_config),
         arguments=arguments,
+        written_arguments=_other_arguments(name, arguments) if generic else NO_VALUES,
         code=None if generic or is_unit else read_code(entry),
     )
+
+
+def _other_arguments(name: str, arguments: Mapping[str, object]) -> Mapping[str, object]:
+    """Leaves out the arguments that have fields of their own."""
+    own = {"arguments", "column_name", *_COLUMN_LISTS}
+    if name.startswith("relationships"):
+        own |= {"to", "field"}
+    if name == "accepted_values" and isinstance(arguments.get("values"), list):
+        own |= {"values", "quote"}
+    return {key: value for key, value in arguments.items() if key not in own and value is not None} or NO_VALUES
 
 
 def attach(test: Test, nodes: Mapping[str, Node], references: References) -> Test:

@@ -8,16 +8,15 @@ from catalog.enrich.health.wording import limit
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Code, Node
 from catalog.model.tests import Test
+from catalog.query.checks import check_of
 from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.run_data import key_of, listed_tests, short_key
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
-from catalog.support.wording import listed
 
 _PATH_STEPS = 4
 _TESTS_IN_VIEW = 3
 _COLUMNS_IN_VIEW = 8
-_ACCEPTED_VALUES = 20
 _RUN_WORDS = {
     "success": ("ok", "built"), "pass": ("ok", "built"), "reused": ("ok", "reused"), "warn": ("warning", "warned"),
     "partial success": ("failing", "partly built"), "error": ("failing", "failed"), "fail": ("failing", "failed"),
@@ -32,10 +31,6 @@ _COUNT_WORDS = {
     "fail": "failed", "error": "could not run", "warn": "warned", "pass": "passed", "skipped": "skipped",
     "not run": "not run",
 }  # fmt: skip
-_GENERIC_WORDS = {
-    "not_null": "never be empty", "unique": "be unique", "accepted_values": "have only accepted values",
-    "relationships": "have a match",
-}  # fmt: skip
 
 
 class TestRow(Frozen, frozen=True):
@@ -43,6 +38,7 @@ class TestRow(Frozen, frozen=True):
     status: str
     label: str
     """What it checks, to follow `columns`."""
+    arguments: str = ""
     columns: tuple[Link, ...] = ()
     to: Link | None = None
     notes: tuple[str, ...] = ()
@@ -145,19 +141,18 @@ def _column(site: Site, node: Node, name: str) -> Link:
 
 
 def _test_row(site: Site, node: Node, test: Test) -> TestRow:
-    values = listed(test.accepted_values, _ACCEPTED_VALUES)
+    check = check_of(test, site.catalog.nodes)
     notes = (
         {"unit": "Unit test", "singular": "SQL test"}.get(test.kind, ""),
-        values and f"Accepts {values}",
         test.where and f"Only where {test.where}",
         "Only warns" if test.severity == "warn" else "",
         test.name if test.generic_name else "",
     )
-    words = _GENERIC_WORDS.get(test.generic_name) if len(test.columns) == 1 else None
     return TestRow(
         key=short_key(test.id),
         status=test.status,
-        label=f"should {words}" if words else test.generic_name or test.name,
+        label=check.claim if test.columns else f"{check.subject} {check.claim}".strip(),
+        arguments=check.code,
         columns=tuple(_column(site, node, name) for name in test.columns),
         to=_target(site, test),
         notes=tuple(filter(None, notes)),

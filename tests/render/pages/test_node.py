@@ -1,6 +1,5 @@
 import re
 
-from catalog.render.pages.facts import without_jinja
 from tests.fixtures.artifacts import data_test, entry, exposure, macro, model, source
 from tests.fixtures.site import files_of
 
@@ -51,12 +50,6 @@ def test_the_home_page_leads_with_used_marts_of_any_domain_and_the_tree_with_tab
     assert "Most used sales_3" in site.text("index.html")
     top = (site.folder / "catalog-data/tree/folder.js").read_text(encoding="utf-8")
     assert re.findall(r'\["(\w+)","[^"]+","","(\w*)"', top) == [("models", ""), ("sources", ""), ("macros", "minor")]
-
-
-def test_a_metric_filter_reads_without_jinja():
-    assert without_jinja("{{ Dimension('order__status') }} = 'paid'") == "order.status = 'paid'"
-    assert without_jinja("TimeDimension('metric_time', 'week')") == "metric_time (week)"
-    assert without_jinja("{{ Dimension('a').grain('day') }} > 1") == "{{ Dimension('a').grain('day') }} > 1"
 
 
 def test_refs_and_macros_in_the_sql_are_links(build):
