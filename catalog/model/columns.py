@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from catalog.model.privacy import Key, Prose, Public
+from catalog.model.privacy import Key, Private, Prose, Public
 from catalog.support.frozen import Frozen
 
 Meta = Mapping[str, object]
@@ -40,6 +40,8 @@ class Column(Frozen, frozen=True):
     parent: Public[str] = ""
     """For a nested field such as `address.city`, the name of the column that holds it."""
     sensitivity: Public[Sensitivity | None] = None
+    declared_type: Private[str] = ""
+    """The type in YAML, which an enforced contract holds the table to whatever catalog.json says."""
 
 
 _QUOTES = {'"': '"', "`": "`", "[": "]", "'": "'"}

@@ -82,4 +82,5 @@ def _column(
         declared=declared is not None,
         in_warehouse=built is not None if is_listed else None,
         parent=parent,
+        declared_type=word(yaml.data_type) if yaml.data_type else "",
     )

@@ -64,7 +64,7 @@ class NodeReader:
             materialized=materialized,
             unique_key=_unique_key(config.get("unique_key"), columns),
             config=settings(config),
-            unrendered_config=settings(entry.unrendered_config),
+            unrendered_config=settings(_as_written(entry)),
             checksum=entry.checksum.checksum if isinstance(entry.checksum, shapes.Checksum) else "",
             relation=read_relation(name, entry, table, self._has_catalog and is_table) if has_relation else None,
             columns=columns,
@@ -90,6 +90,12 @@ class NodeReader:
             if names or emails:
                 return word(", ".join(names or emails)), word(", ".join(emails))
         return "", ""
+
+
+def _as_written(entry: shapes.Entry) -> dict[str, object]:
+    """Gives the config as it was written. Since dbt 1.9 a manifest holds a source's place in that form too."""
+    place = {"database": entry.unrendered_database, "schema": entry.unrendered_schema}
+    return {**place, **entry.unrendered_config}
 
 
 def name_of(id_: str, entry: shapes.Entry) -> str:

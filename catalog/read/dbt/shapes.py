@@ -260,6 +260,8 @@ class Entry(Shape, frozen=True):
     deprecation_date: str | None = None
     # Sources
     source_name: str = ""
+    unrendered_database: str | None = None
+    unrendered_schema: str | None = None
     source_description: str | None = None
     source_meta: Mapping | None = None
     loader: str | None = None

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from sqlglot import exp
 
+from catalog.enrich.lineage.flaws import union_flaws
 from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX
 from catalog.enrich.lineage.sql.expressions import evaluate
 from catalog.enrich.lineage.sql.pivots import pivoted
@@ -134,6 +135,8 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
                 matches = [matches[at] for at in kept]
             rest = one_of([rest, right.rest])
         else:
+            if is_exact and right.is_exact and not rest and not right.rest:
+                scope.context.flaws.update(union_flaws(names, [name for name, _ in right.columns]))
             matches = list(_by_position(names, right, is_exact and not rest))
             if rest and right.columns:
                 rest = derive([rest, marker(UNSUPPORTED, _UNALIGNED)]) if _is_known(rest) else rest

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
+from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, Rules
 from catalog.enrich.lineage.sql.tables import Tables
 from catalog.enrich.lineage.sql.values import (
@@ -31,6 +32,8 @@ class Context:
     for_fingerprints: bool = False
     """Also record what only a comparison needs, such as the side of a join that a column comes from."""
     mentioned: set[Ref] = field(default_factory=set)
+    flaws: set[Flaw] = field(default_factory=set)
+    """What the warehouse would refuse, or take wrongly."""
 
 
 @dataclass
@@ -83,6 +86,7 @@ class Scope:
         name = parts[-1].name
         if parts[0].name.casefold() in BUILT_IN_NAMES or name.casefold() in ("nextval", "currval") or "$" in name:
             return Value(form=(name, "", ""))
+        self.context.flaws.add(Flaw("missing", name))
         return marker(UNKNOWN_NAME, name, name)
 
     def find(self, parts: Sequence[exp.Expr]) -> Value | None:
@@ -131,6 +135,8 @@ class Scope:
         value = self._alias(folded) if self.prefers_alias else None
         if name in self.quoted_aliases and not any(name in source.relation.by_name for source in self.sources):
             value = self.quoted_aliases[name]
+        if self.context.for_fingerprints and not value and len(parts) == 1 and self._is_ambiguous(name):
+            self.context.flaws.add(Flaw("ambiguous", name))
         value = value or self.column(name) or (self._alias(folded) if rules.lateral_aliases else None)
         if value:
             return _members(value, parts[1:]) if len(parts) > 1 else value
@@ -144,6 +150,10 @@ class Scope:
             return None
         rest = self.rest()
         return _members(_named(rest, name), parts[1:]) if rest and folded not in BUILT_IN_NAMES else None
+
+    def _is_ambiguous(self, name: str) -> bool:
+        holders = sum(source.relation.find(name) is not None for source in self.sources if not source.element)
+        return holders > 1 and name.casefold() not in self.merged and name.casefold() not in self.aliases
 
     def _find_qualified(self, parts: Sequence[exp.Expr]) -> Value | None:
         """`table.column`, `schema.table.column` or `database.schema.table.column`, each with any fields after it."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.expressions import evaluate
 from catalog.enrich.lineage.sql.functions import element_of, function_source
 from catalog.enrich.lineage.sql.pivots import matched, pivoted
@@ -144,6 +145,8 @@ class From:
                 found or side.rest() or marker(UNKNOWN_NAME, name, name)
                 for found, side in ((left.column(name), left), (right_side.find(name), right))
             ]
+            if any((UNKNOWN_NAME, name) in side.refs for side in sides):
+                self.scope.context.flaws.add(Flaw("missing", name))
             self._rows.append(clause("join", sides, "using"))
             self.scope.context.mentioned.update(self._rows[-1].refs)
             value = derive(sides, "COALESCE(", after=")") if join.side == "FULL" else sides[join.side == "RIGHT"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
+from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.scope import Scope
 from catalog.enrich.lineage.sql.values import UNKNOWN_NAME, UNSUPPORTED, Guess, Named, Relation, Value, derive, marker
 
@@ -122,6 +123,7 @@ def _modified(relation: Relation, star: exp.Expr, scope: Scope, evaluate: Evalua
             scope.context.mentioned.update(value.refs)
         replacement = replaced.pop(folded, None)
         result.append((renamed.pop(folded, name), evaluate(replacement[1], scope) if replacement else value))
+    scope.context.flaws.update(Flaw("unmatched", name) for name in (*replaced, *renamed))
     result += [(name, evaluate(node, scope)) for name, node in replaced.values()]
     result += [(name, relation.rest or marker(UNKNOWN_NAME, old)) for old, name in renamed.items()]
     return Relation(result, rest=relation.rest, is_exact=relation.is_exact)
@@ -135,6 +137,7 @@ def without(columns: Sequence[Named], excluded: Sequence[exp.Expr], scope: Scope
             qualified.add((node.name.casefold(), scope.resolve(node.parts)))
         else:
             names.add(node.name.casefold())
+    scope.context.flaws.update(Flaw("unmatched", name) for name in names - {name.casefold() for name, _ in columns})
     kept = []
     for name, value in columns:
         if (key := (name.casefold(), value)) in qualified:

@@ -62,8 +62,8 @@ def trace(job: Job) -> Trace:
 def logic(job: Job) -> Logic | None:
     """Fingerprints what one model's SQL does. None unless all of the SQL can be read."""
     with suppress(Exception):
-        sql = _with_files_named(job)
-        relation, context = _follow(job, sql, rules_for(job.dialect).dialect.tokenize(sql), for_fingerprints=True)
+        sql = with_files_named(job)
+        relation, context = follow(job, sql, rules_for(job.dialect).dialect.tokenize(sql), for_fingerprints=True)
         outputs = _outputs(job, relation)
         values = [*outputs.values(), relation.rows]
         reached = list(inputs_first(values, parts_and_rows))
@@ -77,8 +77,8 @@ def logic(job: Job) -> Logic | None:
 
 
 def _trace(job: Job) -> Trace:
-    sql = _with_files_named(job)
-    relation, context = _follow(job, sql, tokens := rules_for(job.dialect).dialect.tokenize(sql))
+    sql = with_files_named(job)
+    relation, context = follow(job, sql, tokens := rules_for(job.dialect).dialect.tokenize(sql))
     outputs = _outputs(job, relation)
     clauses = [v for v in inputs_first([*relation.values, relation.rows], parts_and_rows) if v.use]
     markers = {ref for value in (*outputs.values(), *clauses) for ref in value.refs if ref[0][0] == "#"}
@@ -114,7 +114,7 @@ def _trace(job: Job) -> Trace:
     )
 
 
-def _with_files_named(job: Job) -> str:
+def with_files_named(job: Job) -> str:
     sql = job.sql.removeprefix("\ufeff")
     for number, table in sorted(enumerate(job.parents), key=lambda item: -len(item[1].written_as)):
         if table.written_as:
@@ -122,7 +122,7 @@ def _with_files_named(job: Job) -> str:
     return sql
 
 
-def _follow(job: Job, sql: str, tokens: list[Token], for_fingerprints: bool = False) -> tuple[Relation, Context]:
+def follow(job: Job, sql: str, tokens: list[Token], for_fingerprints: bool = False) -> tuple[Relation, Context]:
     rules = rules_for(job.dialect)
     statements = rules.dialect.parser().parse(tokens, sql)
     queries = [s for s in statements if isinstance(s, exp.Query | exp.Values | exp.Pivot)]
@@ -190,7 +190,7 @@ def _expressions(job: Job, sql: str, tokens: list[Token], secrets: Secrets, valu
     try:
         rules = rules_for(job.dialect)
         if secrets.mask_literals():
-            masked = _outputs(job, _follow(job, sql, tokens)[0])
+            masked = _outputs(job, follow(job, sql, tokens)[0])
             values = {name: masked[name] for name in values if name in masked}
         texts = Writer(rules).expressions(list(values.values()))
     except Exception:  # The edges are right even where sqlglot cannot write an expression back.
