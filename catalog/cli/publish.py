@@ -34,6 +34,10 @@ def publish(
         list[str] | None,
         typer.Option("--allow", metavar="WHO", help="A domain or address that may sign in. Repeatable."),
     ] = None,
+    trust_unverified_email: Annotated[
+        bool,
+        typer.Option("--trust-unverified-email", help="Accept addresses that your own provider has not verified."),
+    ] = False,
     password: Annotated[
         bool, typer.Option("--password", help="Sign in with the password in CATALOG_PASSWORD.")
     ] = False,
@@ -69,6 +73,7 @@ def publish(
         oidc_issuer=oidc_issuer,
         oidc_client_id=oidc_client_id,
         allow=allow or (),
+        trust_unverified_email=trust_unverified_email,
         served_at=served_at,
         kms_key=kms_key,
     )

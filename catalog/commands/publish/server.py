@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catalog.commands.publish.function.config import ServerConfig
-from catalog.commands.publish.function.identity import entra_tenant
+from catalog.commands.publish.function.identity import GOOGLE_ISSUER, TRUST_FLAG, entra_tenant
 from catalog.commands.publish.function.provider import is_secure_url
 from catalog.support.aws import S3Address
 from catalog.support.errors import CatalogError
@@ -47,6 +47,7 @@ class ServerOptions:
     oidc_issuer: str = ""
     oidc_client_id: str = ""
     allow: Sequence[str] = ()
+    trust_unverified_email: bool = False
     served_at: str = ""
     kms_key: str = ""
 
@@ -86,6 +87,13 @@ def define_server(name: str, address: S3Address, options: ServerOptions) -> Serv
         if not re.fullmatch(r"[^\s{}]+", client_id):
             raise CatalogError("Give --oidc-client-id: the id that your provider gave the catalog's application.")
         config = config._replace(issuer=_issuer(options.oidc_issuer), client_id=client_id, allow=_allow(options.allow))
+    if options.trust_unverified_email:
+        if config.sign_in != "oidc" or config.issuer == GOOGLE_ISSUER or entra_tenant(config.issuer) is not None:
+            raise CatalogError(
+                f"{TRUST_FLAG} is for an --oidc-issuer that your company runs, such as Keycloak or Authentik. "
+                "Google and Entra prove addresses in their own ways. Leave it out."
+            )
+        config = config._replace(trust_email="true")
     return Server(name, address, config, options.kms_key)
 
 

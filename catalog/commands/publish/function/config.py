@@ -27,6 +27,8 @@ class ServerConfig(NamedTuple):
     """Domains and addresses in lower case, joined by commas."""
     origin: str = ""
     """Where readers reach the site, if not at the function's own URL."""
+    trust_email: str = ""
+    """Not empty if the provider's addresses count without `email_verified`."""
 
     def to_environment(self) -> dict[str, str]:
         return {f"CATALOG_{name.upper()}": value for name, value in self._asdict().items() if value}

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from catalog.commands.publish.function.backend import Storage
+from catalog.commands.publish.function.config import SECRET_OF
 from catalog.commands.publish.function.pages import message_page
 from catalog.commands.publish.function.web import Request, Response, local_address, redirect
 
@@ -14,12 +15,17 @@ LARGEST_BODY = 4_400_000
 LARGEST_TO_COMPRESS = 40_000_000
 SMALLEST_TO_COMPRESS = 500
 COMPRESSIBLE = re.compile(r"text/|application/(json|xml)|image/svg")
+PLAIN_404 = b"data-catalog-plain"
+"""Marks the catalog's own 404.html, which cannot know where its styles and its home page are."""
 
 
 class FileServer:
-    def __init__(self, storage: Storage, *, is_public: bool) -> None:
+    def __init__(self, storage: Storage, sign_in: str) -> None:
         self._storage = storage
-        self._visibility = "public" if is_public else "private"
+        self._visibility = "public" if sign_in == "public" else "private"
+        # With Vary, Back cannot take a page from the cache after a sign-out. The site's script reads Server-Timing.
+        session = {"vary": "Accept-Encoding, Cookie", "server-timing": "catalog-session"}
+        self._session_headers = session if sign_in in SECRET_OF else {}
 
     def respond(self, request: Request) -> Response:
         # The path is only ever looked up in the publish record, so `..` and its disguises match nothing.
@@ -30,7 +36,14 @@ class FileServer:
             return response
         if self._storage.has(f"{path}/index.html"):
             return redirect(local_address(f"{request.raw_path}/{request.query_suffix}"))
-        return self._file(request, "404.html", 404) or message_page(404, "Not found", "There is no such page.")
+        return self._not_found(request)
+
+    def _not_found(self, request: Request) -> Response:
+        found = self._storage.fetch("404.html", with_body=True)
+        if found and PLAIN_404 not in found["Body"].read() and (custom := self._file(request, "404.html", 404)):
+            return custom
+        message = "The catalog has no page at this address. The table may have been renamed or removed."
+        return message_page(404, "Page not found", message, "/", "Search for it from the home page")
 
     def _unchanged(self, request: Request, path: str) -> Response | None:
         tags = {tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(",")} - {""}
@@ -69,6 +82,7 @@ class FileServer:
             # Weak, because it stands for the compressed form too.
             "etag": f"W/{found['ETag']}",
             "vary": "Accept-Encoding",
+            **self._session_headers,
         }
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from catalog.commands.publish.function.backend import Secrets, Storage
 from catalog.commands.publish.function.config import CALLBACK_PATH, SECRET_OF, SESSION_KEY, ServerConfig, read_config
-from catalog.commands.publish.function.cookies import SESSION_COOKIE, Signer, set_cookie
+from catalog.commands.publish.function.cookies import SESSION_COOKIE, SESSION_SECONDS, Signer, set_cookie
 from catalog.commands.publish.function.files import FileServer
-from catalog.commands.publish.function.oidc import OidcSignIn
+from catalog.commands.publish.function.oidc import SIGNED_OUT_COOKIE, OidcSignIn
 from catalog.commands.publish.function.pages import START_PATH, message_page
 from catalog.commands.publish.function.password import PasswordSignIn
 from catalog.commands.publish.function.web import Request, Response, read_event, write_result
@@ -24,7 +24,7 @@ OFFICE_AGENT = re.compile(r"ms-office|Microsoft Office")
 class Server:
     def __init__(self, config: ServerConfig) -> None:
         self._config = config
-        self._files = FileServer(Storage(config), is_public=config.sign_in == "public")
+        self._files = FileServer(Storage(config), config.sign_in)
         self._oidc = OidcSignIn(config)
         self._password = PasswordSignIn()
 
@@ -50,8 +50,7 @@ class Server:
             # AWS checks the signature. But while a stack changes to IAM, its URL is still open for a moment.
             return None if request.is_iam_signed else message_page(403, "Not signed in", "Sign the request with IAM.")
         if request.raw_path == SIGN_OUT_PATH:
-            page = message_page(200, "Signed out", "You have signed out of the catalog.", "/", "Sign in")
-            return replace(page, cookies=(set_cookie(SESSION_COOKIE, "", 0),))
+            return signed_out_page()
         secret = self._secrets.get(SECRET_OF[kind])
         # A new password, or any change to who is allowed, ends every session.
         terms = json.dumps([secret, *self._config]).encode()
@@ -63,6 +62,12 @@ class Server:
         if is_signed_in and request.raw_path not in (START_PATH, CALLBACK_PATH):
             return None
         return self._oidc.respond(request, signer, secret)
+
+
+def signed_out_page() -> Response:
+    page = message_page(200, "Signed out", "You have signed out of the catalog.", "/", "Sign in")
+    cookies = (set_cookie(SESSION_COOKIE, "", 0), set_cookie(SIGNED_OUT_COOKIE, "1", SESSION_SECONDS))
+    return replace(page, headers=page.headers | {"clear-site-data": '"cache"'}, cookies=cookies)
 
 
 @cache

@@ -7,12 +7,20 @@ from urllib.parse import urlsplit
 GOOGLE_ISSUER = "https://accounts.google.com"
 ENTRA_HOSTS = ("login.microsoftonline.com", "login.microsoftonline.us", "login.partner.microsoftonline.cn")
 CLOCK_SKEW_SECONDS = 60
+TRUST_FLAG = "--trust-unverified-email"
 
 Claims = dict[str, Any]
 
 
 class RefusedError(Exception):
     """A reader may not sign in. The message is shown to the reader, and logged."""
+
+    hint = ""
+    """For the log alone."""
+
+
+class UnverifiedError(RefusedError):
+    hint = f" Its email_verified is not true. If only administrators can set addresses there, deploy with {TRUST_FLAG}."
 
 
 def entra_tenant(issuer: str) -> str | None:
@@ -38,9 +46,9 @@ def check_token(claims: Claims, issuer: str, client_id: str, nonce: str) -> None
             raise RefusedError(f"The provider's token has the wrong {name}.")
 
 
-def admit(claims: Claims, issuer: str, allow: list[str]) -> str:
+def admit(claims: Claims, issuer: str, allow: list[str], *, trust_email: bool = False) -> str:
     """Return the reader's address, if it or its domain is allowed."""
-    address = proven_address(claims, issuer)
+    address = proven_address(claims, issuer, trust_email=trust_email)
     domain = address.rpartition("@")[2]
     if issuer == GOOGLE_ISSUER:
         # Anyone can open a personal Google account under a work address. Only `hd` shows that the company runs it.
@@ -52,10 +60,17 @@ def admit(claims: Claims, issuer: str, allow: list[str]) -> str:
     return address
 
 
-def proven_address(claims: Claims, issuer: str) -> str:
+def is_verified(claims: Claims) -> bool:
+    return claims.get("email_verified") in (True, "true")
+
+
+def proven_address(claims: Claims, issuer: str, *, trust_email: bool) -> str:
     tenant = entra_tenant(issuer)
     if tenant is None:
-        address = claims.get("email") if claims.get("email_verified") in (True, "true") else None
+        address = claims.get("email")
+        if address and not (trust_email or is_verified(claims)):
+            refusal = RefusedError if issuer == GOOGLE_ISSUER else UnverifiedError
+            raise refusal("The provider did not confirm the email address of that account.")
     elif claims.get("tid") != tenant:
         raise RefusedError("That account belongs to another organization.")
     elif claims.get("idp", issuer) in (issuer, f"https://sts.windows.net/{tenant}/"):

@@ -10,14 +10,17 @@ START_PATH = "/_auth/start"
 PAGE_STYLE = (
     ":root{color-scheme:light dark}"
     "body{font:16px/1.5 system-ui,sans-serif;max-width:22rem;margin:18vh auto;padding:0 1rem}"
-    "h1{font-size:1.4rem}"
+    "h1{font-size:1.4rem}a{color:light-dark(#2456c9,#9db8ff)}"
     "input,button{font:inherit;box-sizing:border-box;width:100%;margin:.3rem 0 .8rem;padding:.5rem .7rem;"
     "border:1px solid #888;border-radius:6px}"
     "button{background:#2456c9;border-color:#2456c9;color:#fff;cursor:pointer}"
     "[role=alert]{color:light-dark(#b3261e,#ffb4ab)}"
 )
 # Only the browser knows the #column in a link, and a provider's sign-in form would drop it.
-FORWARD_SCRIPT = 'location.replace(document.querySelector("a").href+encodeURIComponent(location.hash))'
+FORWARD_SCRIPT = (
+    'const a=document.querySelector("a");a.href+=encodeURIComponent(location.hash);'
+    'if(a.id==="now")location.replace(a.href)'
+)
 
 
 def csp_hash(source: str) -> str:
@@ -54,6 +57,8 @@ def password_page(problem: str = "", status: int = 401) -> Response:
     return own_page(status, "Sign in to the data catalog", alert + form)
 
 
-def forwarding_page(link: str) -> Response:
-    markup = f'<p><a href="{html.escape(link)}">Continue</a></p><script>{FORWARD_SCRIPT}</script>'
+def forwarding_page(link: str, *, waits: bool) -> Response:
+    """Gives the page that leads to the provider: at once, or when the reader clicks."""
+    start = "<p>You have signed out.</p><p><a" if waits else '<p><a id="now"'
+    markup = f'{start} href="{html.escape(link)}">Sign in</a></p><script>{FORWARD_SCRIPT}</script>'
     return own_page(401, "Sign in to the data catalog", markup)

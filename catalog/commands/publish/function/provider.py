@@ -79,6 +79,6 @@ class Provider:
         endpoint = self.metadata.get("userinfo_endpoint")
         if "email_verified" not in claims and endpoint and entra_tenant(self._configured_issuer) is None:
             details = call_provider(endpoint, {"Authorization": f"Bearer {tokens['access_token']}"})
-            if details.get("sub") == claims["sub"]:
+            if details.get("sub") == claims["sub"] and details.get("email"):
                 claims |= {name: details.get(name) for name in ("email", "email_verified")}
         return claims

@@ -108,7 +108,7 @@ def listening(handler, invocations, tls=None):
 
 
 @contextmanager
-def running_function(template, folder):
+def running_function(template, folder, scheme="https"):
     """Run the template's own code and settings, and give the URL. What it logs goes to `folder/log`."""
     function = yaml.safe_load(template)["Resources"]["Function"]["Properties"]
     variables = function["Environment"]["Variables"]
@@ -118,7 +118,7 @@ def running_function(template, folder):
     invocations = queue.Queue()
     with (
         listening(RuntimeApi, invocations) as runtime,
-        listening(FunctionUrl, invocations, generate_adhoc_ssl_context()) as front,
+        listening(FunctionUrl, invocations, generate_adhoc_ssl_context() if scheme == "https" else None) as front,
         (folder / "log").open("wb") as log,
         subprocess.Popen(
             [sys.executable, "-m", "awslambdaric", function["Handler"]],
@@ -129,7 +129,7 @@ def running_function(template, folder):
         ) as process,
     ):
         try:
-            yield f"https://{front}/"
+            yield f"{scheme}://{front}/"
         finally:
             process.kill()
             invocations.put(({}, queue.Queue()))

@@ -4,6 +4,7 @@ import time
 import unicodedata
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from uuid import UUID
 
 import pytest
 import requests
@@ -137,6 +138,43 @@ def test_other_people_get_nothing(oidc, reader, user, cause):
     answer = reader.ask(approve(begin(reader), user))
     assert (answer.status, cause in answer.body) == (403, True)
     assert gets_nothing(reader)
+
+
+def test_unverified_addresses_need_an_option_that_the_log_names(oidc, reader, configure, issuer, capsys):
+    assert b"--trust" not in reader.ask(approve(begin(reader), "unproven")).body
+    assert "deploy with --trust-unverified-email" in capsys.readouterr().out
+    configure(oidc_issuer=issuer, oidc_client_id="catalog", allow=["example.com"], trust_unverified_email=True)
+    assert reader.ask(approve(begin(reader), "eve")).status == 403
+    assert reader.ask(approve(begin(reader), "unproven")).status == 303
+    assert "Signed in 'boss@example.com', unverified, because of --trust-unverified-email." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "sign_in",
+    [
+        "--password",
+        "--oidc-client-id a --allow example.com --oidc-issuer https://accounts.google.com",
+        f"--oidc-client-id a --allow example.com --oidc-issuer https://login.microsoftonline.com/{UUID(int=1)}/v2.0",
+    ],
+)
+def test_only_a_companys_own_provider_can_be_trusted(cli, sign_in):
+    outcome = cli(*f"publish s3://docs/a --lambda a --print-template --trust-unverified-email {sign_in}".split())
+    assert (outcome.code, "that your company runs" in outcome.err) == (2, True)
+
+
+def test_after_a_sign_out_the_provider_must_ask_again(oidc, reader):
+    reader.ask(approve(begin(reader), "ana"))
+    reader.ask("/_auth/sign-out")
+    assert dict(parse_qsl(begin(reader)))["prompt"] == "login"
+    reader.ask(approve(begin(reader), "ana"))
+    assert "prompt" not in dict(parse_qsl(begin(reader)))
+
+
+def test_a_reader_who_is_signed_in_is_never_told_otherwise(oidc, reader):
+    callback = approve(begin(reader), "ana")
+    assert [reader.ask(callback).status for _ in range(2)] == [303, 303]
+    assert b"still signed in" in reader.ask(approve(begin(reader), "eve")).body
+    assert reader.ask("/").status == 200
 
 
 def test_a_callback_works_once_and_only_in_the_browser_that_began(oidc, reader):
