@@ -17,6 +17,9 @@ def notify(
     site_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Where the site is, for links. Default: site_url in mkdocs.yml.")
     ] = None,
+    expect_run: Annotated[
+        bool, typer.Option("--expect-run", help="Alert if dbt left no new results. For a scheduled job.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the message. Send and record nothing.")] = False,
 ) -> None:
     """Send what newly broke or recovered to Slack or by e-mail.
@@ -30,8 +33,9 @@ def notify(
 
     flags = Flags(inputs=inputs or None, email_to=email_to, email_from=email_from or None, sql=False)
     setup = options.start(flags)
-    lines, errors = notify_channels(replace(setup, site_url=site_url or setup.site_url), dry_run=dry_run)
+    setup = replace(setup, site_url=site_url or setup.site_url)
+    lines, errors = notify_channels(setup, dry_run=dry_run, expect_run=expect_run)
     if lines or not errors:
         typer.echo("\n".join(lines) or "Nothing new.")
     if errors:
-        raise CatalogError("\n".join([*errors, "The next `catalog notify` will try again."]))
+        raise CatalogError("\n".join(errors))

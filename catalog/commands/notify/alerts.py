@@ -4,13 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from catalog.commands.notify.channels import Channel, SendError
-from catalog.commands.notify.ledger import lease, read_told, told_channels, write_told
+from catalog.commands.notify.ledger import Told, lease, read_told, told_channels, write_told
 from catalog.commands.notify.message import Message, compose
-from catalog.commands.notify.news import news_for
-from catalog.model.catalog import PublishedCatalog
-from catalog.support.frozen import Frozen
+from catalog.commands.notify.news import THE_RUN, Check, checks_of, news_of
+from catalog.commands.notify.runs import remembering
+from catalog.model.catalog import Catalog
+from catalog.support.frozen import Frozen, replace
 from catalog.support.place import Place
 from catalog.support.reporter import Reporter
+
+NO_NEW_RUN = "no new run was seen: dbt left no results, or only those of an earlier run"
+_RAN = "run"
 
 
 class Delivery(Frozen, frozen=True):
@@ -23,21 +27,25 @@ class Delivery(Frozen, frozen=True):
 class Alerts:
     """One project's alerts."""
 
-    catalog: PublishedCatalog
+    catalog: Catalog
     project: str
     place: Place
     site_url: str
     reporter: Reporter
+    runs: tuple[str, ...] = ()
+    """The runs that the artifacts show."""
+    expects_run: bool = False
+    others: tuple[Check, ...] = ()
+    """Outcomes that the catalog does not hold."""
 
-    def _pending(self, channel: str) -> tuple[Message | None, frozenset[str]]:
-        """What the channel has yet to hear, and what it will then know to be failing."""
-        news = news_for(self.catalog, self.project, read_told(self.place, channel, self.reporter))
-        message = compose(self.catalog, self.project, news, self.site_url) if news.broke or news.recovered else None
-        return message, news.failing
+    def is_new_to(self, channels: Sequence[str]) -> bool:
+        """Tells whether any of the channels has yet to see one of these runs."""
+        ledgers = (read_told(self.place, name, self.reporter) for name in self._or_known(channels))
+        return any(remembering(told.runs, self.runs) != told.runs for told in ledgers)
 
     def preview(self, channels: Sequence[str]) -> list[Message]:
-        """The different messages that are due. With no channel set up here, to those that other jobs have told."""
-        messages = (self._pending(name)[0] for name in channels or told_channels(self.place) or ["a new channel"])
+        """The different messages that are due."""
+        messages = (self._pending(read_told(self.place, name, self.reporter))[0] for name in self._or_known(channels))
         return list(dict.fromkeys(filter(None, messages)))
 
     def send(self, channels: Sequence[Channel]) -> Iterator[Delivery]:
@@ -49,15 +57,33 @@ class Alerts:
             if delivery := self._tell(channel):
                 yield delivery
 
+    def _or_known(self, channels: Sequence[str]) -> Sequence[str]:
+        """With no channel set up here, a dry run speaks for those that other jobs have told."""
+        return channels or told_channels(self.place) or ["a new channel"]
+
+    def _pending(self, told: Told) -> tuple[Message | None, Told]:
+        """What a channel has yet to hear, and what it will then know."""
+        runs = remembering(told.runs, self.runs)
+        checks = [*checks_of(self.catalog, self.project), *self.others]
+        if runs != told.runs:
+            checks.append(Check(_RAN, (), False, "there are new results again", THE_RUN))
+        elif self.expects_run:
+            checks.append(Check(_RAN, (), True, f"{NO_NEW_RUN}. See the job's log", THE_RUN))
+        news = news_of(checks, set(told.failing))
+        message = compose(self.catalog, self.project, news, self.site_url) if news.broke or news.recovered else None
+        return message, replace(told, failing=tuple(sorted(news.failing)), runs=runs)
+
     def _tell(self, channel: Channel) -> Delivery | None:
         with lease(self.place, self.reporter) as held:
-            message, failing = self._pending(channel.key)
-            if message is None:
+            before = read_told(self.place, channel.key, self.reporter)
+            message, after = self._pending(before)
+            if after == before:
                 return None
             held.check()
-            try:
-                channel.send(message)
-            except SendError as error:
-                return Delivery(channel.name, message, str(error))
-            write_told(self.place, channel.key, failing)
-            return Delivery(channel.name, message)
+            if message:
+                try:
+                    channel.send(message)
+                except SendError as error:
+                    return Delivery(channel.name, message, str(error))
+            write_told(self.place, channel.key, after)
+            return Delivery(channel.name, message) if message else None

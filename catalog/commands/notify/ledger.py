@@ -14,19 +14,21 @@ _SECONDS_TO_WAIT = 600
 
 
 class Told(Versioned, frozen=True):
-    failing: tuple[str, ...]
+    failing: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+    """The latest runs that `notify` has looked at for this channel."""
 
 
-def read_told(place: Place, channel: str, reporter: Reporter) -> frozenset[str]:
+def read_told(place: Place, channel: str, reporter: Reporter) -> Told:
     name = _name(channel)
     try:
         content = place.read(name)
-        return frozenset(() if content is None else decode(content, Told).failing)
+        return Told(FORMAT) if content is None else decode(content, Told)
     except NewerFormatError as error:
         raise CatalogError(f"{place}/{name} {error}.") from error
     except UnreadableError:
         reporter.warn(f"{place}/{name} is damaged, so {channel} is told of all that is failing now.")
-        return frozenset()
+        return Told(FORMAT)
 
 
 def told_channels(place: Place) -> list[str]:
@@ -34,8 +36,8 @@ def told_channels(place: Place) -> list[str]:
     return [unquote(name.removeprefix("alerts/").removesuffix(SUFFIX)) for name in names]
 
 
-def write_told(place: Place, channel: str, failing: frozenset[str]) -> None:
-    place.write(_name(channel), encode(Told(FORMAT, tuple(sorted(failing)))))
+def write_told(place: Place, channel: str, told: Told) -> None:
+    place.write(_name(channel), encode(told))
 
 
 def lease(place: Place, reporter: Reporter) -> AbstractContextManager[Lease]:

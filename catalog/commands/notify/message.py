@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from catalog.commands.notify.news import Check, News
+from catalog.commands.notify.news import THE_RUN, Check, News
 from catalog.model.addresses import HEALTH, node_page
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
@@ -48,7 +48,7 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
         if len(facts) > _MOST_FACTS:
             lines.append(f"And {len(facts) - _MOST_FACTS:,} more")
         if (node := catalog.nodes.get(id_)) is None:
-            return Item("Tests of no single table", "", tuple(lines))
+            return Item(id_, "", tuple(lines))
         if is_broken and reaches[id_].nodes:
             lines.append(_at_risk(catalog, reaches[id_]))
         if not is_broken and node.health.status in ("failing", "at risk"):
@@ -56,7 +56,7 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
         return Item(node.title, base and base + node_page(id_), (*lines, f"Owner: {_owner(node) or 'none named'}"))
 
     def part(heading: str, facts: dict[str, list[str]]) -> Part:
-        ids = sorted(facts, key=lambda id_: (-reaches.get(id_, Reach()).nodes, id_))
+        ids = sorted(facts, key=lambda id_: (id_ != THE_RUN, -reaches.get(id_, Reach()).nodes, id_ in reaches, id_))
         items = tuple(item(id_, facts[id_], facts is broke) for id_ in ids[:_MOST_ITEMS])
         return Part(heading, items, len(ids) - len(items))
 
@@ -112,7 +112,7 @@ def _slack_text(text: str) -> str:
 def _by_node(checks: Iterable[Check]) -> dict[str, list[str]]:
     facts: dict[str, list[str]] = {}
     for check in checks:
-        for id_ in check.node_ids or ("",):
+        for id_ in check.node_ids or (check.about,):
             facts.setdefault(id_, []).append(check.words)
     return facts
 

@@ -1,6 +1,6 @@
 """What broke or recovered since a channel was last told."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from catalog.enrich.health.own import RUN_FAULTS, UNCHECKED, lateness
 from catalog.enrich.history.summary import stored_id
@@ -10,6 +10,8 @@ from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted
 
+THE_RUN = "dbt's run"
+
 
 class Check(Frozen, frozen=True):
     """The latest outcome of one build, freshness check or test."""
@@ -18,6 +20,8 @@ class Check(Frozen, frozen=True):
     node_ids: tuple[str, ...]
     is_failing: bool
     words: str
+    about: str = "Tests of no single table"
+    """Its heading, if it is about no node."""
 
 
 class News(Frozen, frozen=True):
@@ -27,19 +31,19 @@ class News(Frozen, frozen=True):
     """The keys that the channel will know to be failing, once it has this."""
 
 
-def news_for(catalog: Catalog, project: str, told: Collection[str]) -> News:
+def news_of(checks: Iterable[Check], told: Set[str]) -> News:
     """Finds what broke and what recovered since a channel was told.
 
     Only a real good result is a recovery: a failure that was skipped, hidden or not run again stays known.
     """
-    found = list(_checks(catalog, project))
+    found = list(checks)
     broke = tuple(check for check in found if check.is_failing and check.key not in told)
     recovered = tuple(check for check in found if not check.is_failing and check.key in told)
     failing = {*told, *(check.key for check in broke)} - {check.key for check in recovered}
     return News(broke, recovered, frozenset(failing))
 
 
-def _checks(catalog: Catalog, project: str) -> Iterator[Check]:
+def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
     for node in catalog.nodes.values():
         if node.project == project and (outcome := _node_outcome(node)):
             yield Check(stored_id(node.id, project), (node.id,), *outcome)

@@ -24,7 +24,10 @@ class Recording:
 
     project: Project
     archive: Archive
+    current: list[Record]
+    """What the artifacts hold."""
     new: list[Record]
+    """Those of them that the history lacked."""
 
 
 def add_history(catalog: Catalog, place: str, reporter: Reporter, target: str = "", record: bool = True) -> Catalog:
@@ -56,9 +59,10 @@ def recordings(
                     f"'{chosen}'. Record it by itself, or set health.target to keep both in one history."
                 )
         archive = Archive(targets.inside(chosen), reporter)
-        new = archive.add([*records, *catalog_files(catalog, project)])
+        records += catalog_files(catalog, project)
+        new = archive.add(records)
         archive.refresh(rebuild)
-        yield Recording(project, archive, new)
+        yield Recording(project, archive, records, new)
 
 
 def with_history(catalog: Catalog, found: Sequence[Recording]) -> Catalog:

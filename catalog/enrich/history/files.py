@@ -42,6 +42,10 @@ class RunFile(Versioned, frozen=True):
     """Where a build puts the project's models, by which artifacts that name no target find their history."""
 
     @property
+    def is_freshness(self) -> bool:
+        return self.command == "source freshness"
+
+    @property
     def name(self) -> str:
         return f"{RUNS}/{stamp(self.at)}-{digest((self.invocation_id, self.command))}{SUFFIX}"
 

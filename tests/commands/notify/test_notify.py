@@ -68,7 +68,7 @@ def test_a_dry_run_prints_and_changes_nothing(notify, slack, tmp_path, monkeypat
     notify(0, payments="error", orders="success")
     assert len(slack.texts) == 1
     monkeypatch.delenv("CATALOG_SLACK_WEBHOOK_URL")
-    assert notify(0, "--dry-run").out == "Nothing new.\n"
+    assert notify(1, "--dry-run", orders="success").out == "Nothing new.\n"
 
 
 def test_names_stay_text(notify, slack, smtp):
