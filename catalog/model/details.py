@@ -1,8 +1,13 @@
 """What only one kind of node has."""
 
+import re
+
 from catalog.model.columns import ColumnRef
 from catalog.model.privacy import Location, NamesOrSql, Prose, Public, Sql
 from catalog.support.frozen import Frozen
+
+_HOST_FIRST = re.compile(r"(?://)?(?:www\.[\w.-]+$|[\w-]+(?:\.[\w-]+)+(?::\d+)?[/?#]|[\w-]+(?:\.[\w-]+){2,}$)")
+"""A lone `sales.pbix` is more likely a file than a host."""
 
 
 class _Details(Frozen, frozen=True, tag_field="kind"):
@@ -41,6 +46,13 @@ class ExposureDetails(_Details, frozen=True, tag="exposure"):
     type: Public[str] = ""
     url: Public[str] = ""
     maturity: Public[str] = ""
+
+    @property
+    def link(self) -> str:
+        """Its address for a browser, which may have been written without `https://`. Empty if it is no web address."""
+        if self.url.lower().startswith(("https://", "http://")):
+            return self.url
+        return f"https://{self.url.removeprefix('//')}" if _HOST_FIRST.match(self.url) else ""
 
 
 class MetricNote(Frozen, frozen=True):

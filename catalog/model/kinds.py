@@ -27,6 +27,8 @@ class Traits(Frozen, frozen=True):
     is_metric: bool = False
     is_inlined: bool = False
     """Its definition becomes part of whatever is built on it."""
+    shares_names: bool = False
+    """It is usually named after what it reads, so a mention of it says its kind."""
     is_main: bool = False
     """Readers look for it, so it is counted, and listed with its health."""
     is_in_graph: bool = True
@@ -55,7 +57,8 @@ KINDS: dict[str, Traits] = {
         is_consumer=True, is_metric=True, is_inlined=True, is_main=True, has_folder=False, heading="Metrics",
     ),
     "semantic_model": Traits(
-        "Semantic model", "Semantic models", is_consumer=True, is_inlined=True, has_folder=False, heading="Metrics"
+        "Semantic model", "Semantic models",
+        shares_names=True, is_consumer=True, is_inlined=True, has_folder=False, heading="Metrics"
     ),
     "saved_query": Traits("Saved query", "Saved queries", is_consumer=True, has_folder=False, heading="Metrics"),
     "analysis": Traits("Analysis", "Analyses", is_select=True, heading="Analyses"),

@@ -52,7 +52,7 @@ class Test(Frozen, frozen=True):
     """The config as it was written, so the same for every target."""
     arguments: Private[Meta] = {}
     """A generic test's arguments but `model`, or a unit test's fixtures."""
-    written_arguments: Private[Meta] = {}
+    written_arguments: Sql[Meta] = {}
     """Those of a generic test that no other field holds. dbt keeps them as written, with their Jinja."""
     code: Sql[Code | None] = None
     result: Public[Result | None] = None

@@ -8,7 +8,7 @@ from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 
 Columns = tuple[str, ...]
-_UNIQUE_TESTS = {
+UNIQUE_TESTS = {
     "unique", "unique_combination_of_columns", "expect_column_values_to_be_unique",
     "expect_compound_columns_to_be_unique", "unique_key", "primary_key",
 }  # fmt: skip
@@ -65,7 +65,7 @@ def _keys(table: Node, tests: Iterable[Test]) -> Keys:
     rules += [
         (test.generic_name, test.columns) for test in tests if not test.has_where and names.issuperset(test.columns)
     ]
-    unique = list(dict.fromkeys(columns for rule, columns in rules if rule in _UNIQUE_TESTS))
+    unique = list(dict.fromkeys(columns for rule, columns in rules if rule in UNIQUE_TESTS))
     required = {column for rule, columns in rules if rule == "not_null" for column in columns}
     candidates = [columns for rule, columns in rules if rule == "primary_key"]
     positions = {column.name: index for index, column in enumerate(table.columns)} if len(unique) > 1 else {}

@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from functools import lru_cache
+from urllib.parse import quote
 
 import nh3
 import pyromark
@@ -57,6 +58,10 @@ _GFM = pyromark.Markdown(
 
 _NO_MARKUP = re.compile(r"[^\W\d_][^\n\\`*<>\[&~]*")
 _EMPHASIS = re.compile(r"(?<![^\W_])_")
+_TIMES = re.compile(r"(?:(?<=[^\W_])|(?<=[)%]))\*(?=[^\W_]|\()|(?<=[a-zA-Z0-9)])\*\*(?=\d)|(?<=\()\*(?=\))")
+"""Asterisks that belong to a formula, as in `0.5*a + 0.3*b`, `x**2` or `count(*)`, where GFM would see emphasis."""
+_TIMES_IN_PROSE = re.compile(rf"`[^`]*`|https?://\S+|^(?: {{4}}|\t).*|({_TIMES.pattern})", re.MULTILINE)
+_HELD_TIMES = "\ufdd0"  # Unicode keeps it for a program's own use.
 _TAG_START = re.compile(r"<(/?)([A-Za-z][^\s/<>]*)")
 _TAG = re.compile(r"<[^<>]*>")
 _BARE_URL = re.compile(r"<(/?)(a|code|pre)\b[^<>]*>|<[^<>]*>|\b(https?://(?:(?!&[lg]t;|&quot;)[^\s<>\"])+)")
@@ -137,7 +142,9 @@ def to_markdown(text: str, root: str = "") -> str:
     Safe inside a Markdown page: as written, unless it holds HTML or might spill into what follows it.
     """
     if _ANGLES.search(text) and not _is_self_contained(text):
-        text = _render(text)
+        text = _TIMES.sub(lambda signs: "&#42;" * len(signs[0]), _render(text))
+    elif "*" in text:
+        text = _TIMES_IN_PROSE.sub(lambda match: "\\*" * len(match[1]) if match[1] else match[0], text)
     if ROOT in text:
         text = re.sub(rf"({ROOT}[\w~./-]+)\.html", r"\1.md", text).replace(ROOT, root)
     return text.strip()
@@ -189,7 +196,8 @@ def _is_plain(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _render(text: str) -> str:
-    rendered = _GFM.html(text).strip()
+    rendered = _GFM.html(_TIMES.sub(lambda signs: _HELD_TIMES * len(signs[0]), text) if "*" in text else text).strip()
+    rendered = rendered.replace(_HELD_TIMES, "*").replace(quote(_HELD_TIMES), "*")
     if rendered.count("<") > MAX_MARKUP_NESTING and _is_too_deep(rendered):
         return f"<pre>{html.escape(text, quote=False)}</pre>"
     if "://" in rendered:

@@ -44,3 +44,17 @@ def generic(name, column=None, **arguments):
 def test_a_test_says_what_it_checks(test, words):
     catalog = dbt.read(ORDERS, CUSTOMERS, test)
     assert check_of(catalog.tests[dbt.id_of(test)], catalog.nodes).text == words
+
+
+def test_arguments_are_published_under_the_rules_for_source_sql(build):
+    secret = dbt.model("salaries", tags=["secret"])
+    tests = [
+        generic("expression_is_true", expression="total <> 4242"),
+        generic("in_remote", "id", url="postgres://app:MARKER@db/shop"),
+        generic("in_other", "total", query="select 1 from main.salaries"),
+    ]
+    text = build(ORDERS, secret, *tests, flags=["--exclude", "tag:secret"]).text(ORDERS)
+    assert "total <> 4242" in text
+    assert "MARKER" not in text and "salaries" not in text
+    text = build(ORDERS, secret, *tests, flags=["--no-sql"]).text(ORDERS)
+    assert "should meet a condition" in text and "4242" not in text

@@ -1,5 +1,9 @@
 import re
 
+import duckdb
+import pytest
+
+from catalog.query.join_counts import count_rows
 from catalog.query.relationships import Join, Relationships
 from tests.fixtures.artifacts import data_test, model, read
 
@@ -33,9 +37,9 @@ def test_a_test_and_a_constraint_that_agree_are_one_join():
 def test_both_tables_list_the_join_with_sql(build):
     site = build(customers, orders, TO_CUSTOMERS, data_test("unique", customers, "id"))
     assert 'left join "db"."main"."customers" b on a.customer_id = b.id' in site.text(orders)
-    assert "One row there" in site.text(orders)
+    assert "At most one row there for each here (declared, not tested): the key here may be empty" in site.text(orders)
     assert "several rows there" in site.text(customers)
-    assert "many to one" in site.text("browse/folder-relationships/models.html")
+    assert "many to one or none" in site.text("browse/folder-relationships/models.html")
     assert ">UK<" in site.html("browse/folder-relationships/models.html")
     assert "left join" not in build(customers, orders, TO_CUSTOMERS, flags=["--no-sql"]).text(orders)
 
@@ -59,3 +63,44 @@ def test_a_table_that_points_at_itself_is_one_card_with_a_loop(build):
     site = build(orders, data_test("relationships", orders, "parent_id", to=(orders, "id")))
     diagram = site.html("browse/folder-relationships/models.html")
     assert (diagram.count("<rect"), diagram.count('class="cat-line"')) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "bounds", "doubt"),
+    [
+        (("pass", "pass", "pass"), (True, True), ""),
+        (("pass", "pass", "warn"), (False, True), "the test for a match warned"),
+        (("pass", "fail", "pass"), (False, True), "the key here may be empty"),
+        (("fail", "pass", "pass"), (True, False), "the test that the key there is unique failed"),
+    ],
+)
+def test_a_join_promises_only_what_its_tests_bear_out(outcomes, bounds, doubt):
+    unique, filled, matched = outcomes
+    catalog = read(
+        customers,
+        orders,
+        data_test("unique", customers, "id", status=unique),
+        data_test("not_null", orders, "customer_id", status=filled),
+        data_test("relationships", orders, "customer_id", to=(customers, "id"), status=matched),
+    )
+    found = Relationships(catalog)
+    count = count_rows(catalog, found, found.joins[0], forward=True)
+    assert ((count.is_at_least_one, count.is_at_most_one), "".join(count.doubts)) == (bounds, doubt)
+
+
+def test_the_sql_of_a_join_runs_and_the_diagram_has_every_join_of_the_table(build):
+    groups = model("groups", columns=["group", "name", "select"], folder="a")
+    people = model("people", columns=["id", "group", "name"], folder="b")
+    notes = model("notes", columns=["person"], folder="c")
+    joins = [
+        data_test("relationships", people, "group", to=(groups, "group")),
+        data_test("relationships", notes, "person", to=(people, "id")),
+    ]
+    site = build(groups, people, notes, *joins)
+    database = duckdb.connect()
+    database.execute("""attach ':memory:' as db; create table db.groups ("group" int, name text, "select" int)""")
+    database.execute('create table db.people (id int, "group" int, name text)')
+    sql = re.search(r"```sql\n([^`]*left join[^`]*)```", site.markdown(people))[1]
+    assert database.sql(sql).columns == ["id", "group", "name", "groups_name", "select"]
+    diagram = site.text(re.search(r'href="[./]*([^"]*)">See the diagram', site.html(people))[1])
+    assert "groups" in diagram and "notes" in diagram

@@ -103,3 +103,11 @@ def test_markup_nested_past_the_limit_is_shown_as_text(piece):
 
 def test_long_flat_markup_is_not_taken_for_deep():
     assert markdown.to_html("<ul>" + "<li><b>a</b> array<int><br>" * 500).count("<b>") == 500
+
+
+@pytest.mark.parametrize("formula", ["0.5*risk + 0.3*crash", "x**2 + y**2", "(a)*b + c*(d)", "count(*) / count(*)"])
+def test_the_asterisks_of_a_formula_stay(formula):
+    text = f"*Score*: {formula}, or `{formula}`"
+    expected = f"<p><em>Score</em>: {formula}, or <code>{formula}</code></p>"
+    assert markdown.to_html(text) == pyromark.html(markdown.to_markdown(text)).strip() == expected
+    assert markdown.to_plain(text) == f"Score: {formula}, or {formula}"

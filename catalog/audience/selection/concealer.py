@@ -71,9 +71,13 @@ class Concealer:
             macros=self.unmasked(test.macros),
             code=None if names_hidden else self._code(test.code, not self._tainted.isdisjoint(test.parents)),
             path=self._path(test.path),
-            where=MASK if self.names.are_in_sql(test.where) else test.where,
+            where=self._fragment(test.where),
+            written_arguments=each_text(self.names.masked_value(test.written_arguments), self._fragment),
         )
         return self._prose.rewrite(concealed)
+
+    def _fragment(self, sql: str) -> str:
+        return MASK if self.names.are_in_sql(sql) else sql
 
     def macro(self, macro: Node) -> Node:
         """Drops a macro's code if it names something hidden.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from catalog.model.addresses import RELATIONSHIPS, segment
+from catalog.query.join_counts import count_rows
 from catalog.query.relationships import Join
 from catalog.render.output import Page
 from catalog.render.pages.diagram_layout import Drawing, draw
@@ -13,6 +14,8 @@ from catalog.render.site import Site, per_site
 from catalog.support.frozen import Frozen
 
 _JOINS_PER_DIAGRAM = 30
+_TARGET_ROWS = {(True, True): "one", (False, True): "one or none", (True, False): "one or more", (False, False): "many"}
+"""By whether there is at least one, and whether there is at most one."""
 
 
 class JoinFact(Frozen, frozen=True):
@@ -44,16 +47,23 @@ def diagram_pages(site: Site) -> Iterator[Page]:
     entries = []
     for (facet, name), joins in _groups(site).items():
         entries.append(Entry(Link(name, _address(facet, name)), facet, len(joins)))
-        for path, part, paging in paged(_address(facet, name), joins, _JOINS_PER_DIAGRAM):
-            facts = tuple(_fact(site, join) for join in part)
-            yield Page(path, f"Relationships in {name}", "diagram", Diagram(draw(site, part), facts, paging))
+        yield from _pages(site, _address(facet, name), f"Relationships in {name}", joins)
+    for table_id, joins in sorted(site.query.relationships.joins_by_table.items()):
+        if diagram_of(site, table_id) == (own := _address("table", table_id)):
+            yield from _pages(site, own, f"Relationships of {links_of(site).node(table_id).title}", joins)
     for path, shown, paging in paged(RELATIONSHIPS, entries):
         yield Page(path, "Relationships", "diagrams", Diagrams(shown, paging))
 
 
-def diagram_of(site: Site, join: Join) -> str:
-    """The page that draws this join."""
-    return _pages_by_join(site)[join]
+def diagram_of(site: Site, table_id: str) -> str:
+    """Gives the page that draws all of a table's joins: a folder's if one does, and else one of its own."""
+    pages = {_pages_by_join(site)[join] for join in site.query.relationships.joins_by_table[table_id]}
+    return pages.pop() if len(pages) == 1 else _address("table", table_id)
+
+
+def _pages(site: Site, address: str, title: str, joins: Sequence[Join]) -> Iterator[Page]:
+    for path, part, paging in paged(address, joins, _JOINS_PER_DIAGRAM):
+        yield Page(path, title, "diagram", Diagram(draw(site, part), tuple(_fact(site, join) for join in part), paging))
 
 
 @per_site
@@ -84,13 +94,10 @@ def _address(facet: str, name: str) -> str:
 
 
 def _fact(site: Site, join: Join) -> JoinFact:
-    def side(table_id: str, columns: Sequence[str], otherwise: str) -> str:
-        return "one" if site.query.relationships.keys[table_id].is_unique(tuple(columns)) else otherwise
-
+    back, forth = (count_rows(site.catalog, site.query.relationships, join, forward=way) for way in (False, True))
+    target = _TARGET_ROWS[forth.is_at_least_one, forth.is_at_most_one]
+    cardinality = f"{'one' if back.is_at_most_one else 'many'} to {target}"
     links = links_of(site)
-    cardinality = (
-        f"{side(join.from_id, join.from_columns, 'many')} to {side(join.to_id, join.to_columns, 'one or more')}"
-    )
     return JoinFact(
         links.node(join.from_id), ", ".join(join.from_columns),
         links.node(join.to_id), ", ".join(join.to_columns), cardinality,

@@ -54,8 +54,8 @@ def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
     match node.details:
         case kinds.SourceDetails(loader=loader):
             facts.append(Fact("Loaded by", loader))
-        case kinds.ExposureDetails(maturity=maturity):
-            facts.append(Fact("Maturity", maturity))
+        case kinds.ExposureDetails(maturity=maturity, url=url, link=link):
+            facts += [Fact("Maturity", maturity), Fact("Address", "" if url == link else url, True)]
         case kinds.MetricDetails() as metric:
             columns = tuple(links_of(site).column(ref.node_id, ref.column) for ref in metric.columns)
             facts += [

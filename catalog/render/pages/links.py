@@ -19,6 +19,11 @@ def type_in_words(node: Node) -> str:
     return own_type or node.traits.noun or node.traits.label.lower()
 
 
+def kind_suffix(node: Node) -> str:
+    """Follows a node's title where it would otherwise be taken for another node."""
+    return f" ({node.traits.label.lower()})" if node.traits.shares_names else ""
+
+
 class Link(Frozen, frozen=True):
     title: str
     path: str
@@ -58,6 +63,7 @@ class Links:
         if self._titles[node.is_table or node.kind, title] > 1:
             is_imported = self._has_many_projects and node.project != node.package
             title += f" ({node.project}: {node.package})" if is_imported else f" ({node.package or 'outside dbt'})"
+        title += kind_suffix(node)
         link = NodeLink(title, node_page(node_id), node.kind, node.layer, self.colour(node.layer), node.health.status)
         return self._made.setdefault(node_id, link)
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from catalog.enrich.warehouse.consoles import console_for
 from catalog.enrich.warehouse.drift import described_but_absent
-from catalog.enrich.warehouse.names import sample_query
+from catalog.enrich.warehouse.names import reads_a_file, sample_query
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
 from catalog.render.pages.relations import relation_page
@@ -36,7 +36,7 @@ def location_of(site: Site, node: Node) -> Location | None:
     adapter = site.catalog.project_of(node).adapter
     settings = site.settings.warehouse
     console = console_for(adapter, settings)
-    facts = {"Stored as": relation.type}
+    facts = {"Stored as": "a file, outside the warehouse" if reads_a_file(relation) else relation.type}
     if isinstance(node.details, SourceDetails):
         facts["Lives in"] = node.details.external_location
     findings = _findings_by_node(site).get(node.id, Counter())
@@ -53,6 +53,8 @@ def location_of(site: Site, node: Node) -> Location | None:
 
 
 def _notices(node: Node, findings: Counter[str], is_compared: bool) -> tuple[str, ...]:
+    if node.relation and reads_a_file(node.relation):
+        return ()
     if findings["not built"] or findings["source missing"]:
         return ("The inventory of the warehouse did not find this table.",)
     if is_compared:

@@ -2,6 +2,7 @@
 
 from urllib.parse import quote
 
+from catalog.enrich.warehouse.names import reads_a_file
 from catalog.model.addresses import explorer_page, node_page, node_stem
 from catalog.model.details import ExposureDetails, ModelDetails, SourceDetails
 from catalog.model.nodes import Node
@@ -11,7 +12,7 @@ from catalog.render.pages.columns import ColumnRow, column_rows
 from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
 from catalog.render.pages.facts import Fact, Field, engineering_facts, field_groups, headline_facts
 from catalog.render.pages.joins import Joins, joins_of
-from catalog.render.pages.links import Link, links_of
+from catalog.render.pages.links import Link, kind_suffix, links_of
 from catalog.render.pages.location import Location, location_of
 from catalog.render.pages.neighbours import Neighbours, neighbours_of
 from catalog.render.pages.tree import open_levels
@@ -69,7 +70,7 @@ def page_of(site: Site, node: Node) -> Page:
         other_versions=other_versions,
         description=node.description,
         about_source=details.source_description if isinstance(details, SourceDetails) else "",
-        url=details.url if isinstance(details, ExposureDetails) and _is_web_address(details.url) else "",
+        url=details.link if isinstance(details, ExposureDetails) else "",
         edit_url=_edit_url(site, node),
         facts=headline_facts(site, node),
         trust=trust_of(site, node),
@@ -84,7 +85,7 @@ def page_of(site: Site, node: Node) -> Page:
         code=listing_of(site, node),
         details=engineering_facts(site, node),
     )
-    return Page(node_page(node.id), link.title, "node", model)
+    return Page(node_page(node.id), link.title.removesuffix(kind_suffix(node)), "node", model)
 
 
 def _alias(node: Node) -> str:
@@ -120,6 +121,7 @@ def _column_notes(node: Node) -> tuple[str, ...]:
     notes = []
     if node.relation and not node.relation.in_warehouse and not all(column.data_type for column in node.columns):
         cause = "there is no catalog.json" if node.relation.in_warehouse is None else "catalog.json does not list it"
+        cause = "dbt does not look inside files" if reads_a_file(node.relation) else cause
         notes.append(f"Types are unknown, and columns may be missing, because {cause}.")
     if lineage := node.lineage:
         if lineage.status != "traced":

@@ -128,3 +128,19 @@ def test_a_function_shows_its_arguments_result_and_callers(build):
     euros = entry("function", "euros", arguments=arguments, returns={"data_type": "numeric"}, raw_code="select cents")
     text = build(euros, model("prices", parents=[euros])).text(euros)
     assert all(words in text for words in ("The price", "integer", "numeric", "prices", "select cents"))
+
+
+def test_a_dashboard_keeps_an_address_without_a_scheme(build):
+    board, report = exposure("board", url="bi.example.com/d/1"), exposure("report", url="S:/reports/sales.pbix")
+    site = build(board, report)
+    assert 'href="https://bi.example.com/d/1"' in site.html(board)
+    assert "S:/reports/sales.pbix" in site.text(report) and "Open it" not in site.text(report)
+
+
+def test_a_file_is_not_missing_and_a_semantic_model_is_not_its_table(build):
+    file = source("readings", relation_name="read_csv('readings.csv')", built=False)
+
+    table = model("supplies", parents=[file], columns=["id"])
+    site = build(file, table, entry("semantic_model", "supplies", parents=[table]))
+    assert "a file, outside the warehouse" in site.text(file) and "did not find" not in site.text(file)
+    assert "supplies (semantic model)" in site.text(table)
