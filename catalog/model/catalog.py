@@ -13,7 +13,7 @@ from catalog.model.history import History
 from catalog.model.inventory import Reconciliation
 from catalog.model.nodes import Node
 from catalog.model.privacy import Key, Private, Prose, Public
-from catalog.model.results import Invocation
+from catalog.model.results import FailedHook, Invocation
 from catalog.model.tests import Test
 from catalog.support.frozen import Frozen, replace
 
@@ -35,6 +35,7 @@ class Project(Frozen, frozen=True):
     overview: Prose[str] = ""
     package_overviews: Prose[Mapping[str, str]] = {}
     artifacts: Public[tuple[Artifact, ...]] = ()
+    failed_hooks: Public[tuple[FailedHook, ...]] = ()
     invocations: Private[tuple[Invocation, ...]] = ()
     """The runs that results came from, for the history."""
     target: Private[str] = ""

@@ -7,6 +7,7 @@ from catalog.model.privacy import Key, Public
 from catalog.support.frozen import Frozen
 
 HealthStatus = Literal["ok", "warning", "failing", "at risk", "unknown"]
+WORST_FIRST: tuple[HealthStatus, ...] = ("failing", "at risk", "warning", "unknown", "ok")
 
 
 class Health(Frozen, frozen=True):
@@ -24,3 +25,10 @@ class Health(Frozen, frozen=True):
     """How far upstream the cause is. 0 when the status is the node's own."""
     fault: Key[str] = ""
     """What is wrong with the node or its cause, in words that stay the same from run to run, such as "is late"."""
+    caveat: Public[str] = ""
+    """What an `ok` does not cover, such as "tests not run"."""
+
+    @property
+    def label(self) -> str:
+        """The status as people read it, on any page, card or sheet. Only a plain `ok` may be green."""
+        return f"{self.status}, {self.caveat}" if self.caveat else self.status

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Literal
 
 from catalog.model.privacy import Key, Public
+from catalog.model.results import FAILURES
 from catalog.support.frozen import Frozen
 
 RECENT_RUNS = 30
-FAILURES = frozenset({"fail", "error", "partial success", "runtime error"})
 _FLAKY_AFTER_FLIPS = 3
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -32,6 +32,8 @@ class Point(Frozen, frozen=True, array_like=True):
     """How long it ran. For a source, how old its data was."""
     count: Public[int | None] = None
     """Rows: those that a model wrote, that failed a test, or that a table held."""
+    field: Public[int | None] = None
+    """For a source, a checksum of the `loaded_at_field` that was read."""
 
 
 class ColumnChange(Frozen, frozen=True, array_like=True):
@@ -61,15 +63,19 @@ class History(Frozen, frozen=True):
     def recent(self, id_: str) -> Sequence[Point]:
         return self.results.get(id_, ())[-RECENT_RUNS:]
 
-    def failing_since(self, id_: str) -> datetime | None:
+    def first_failure(self, id_: str) -> Point | None:
         """The first of the failures that nothing has put right. A skipped run neither starts nor ends them."""
-        since = None
+        first = None
         for point in reversed(self.results.get(id_, ())):
             if point.status in FAILURES:
-                since = point.at
+                first = point
             elif point.status != "skipped":
                 break
-        return None if since is None else from_millis(since)
+        return first
+
+    def failing_since(self, id_: str) -> datetime | None:
+        first = self.first_failure(id_)
+        return from_millis(first.at) if first else None
 
     def is_flaky(self, test_id: str) -> bool:
         """Tells whether a test is flaky.

@@ -70,6 +70,8 @@ class Reconciliation(Frozen, frozen=True):
     compared_ids: Key[tuple[str, ...]] = ()
     """The tables in the databases and schemas that the inventory covers."""
     lists_unmanaged: Public[bool] = False
+    unseen_ids: Key[tuple[str, ...]] = ()
+    """The tables in schemas of which a role with limited rights was shown nothing."""
 
     def restricted_to(self, ids: Set[str]) -> "Reconciliation":
         """Keeps only the findings about these tables.
@@ -81,4 +83,5 @@ class Reconciliation(Frozen, frozen=True):
             findings=tuple(finding for finding in self.findings if finding.node_id in ids),
             compared_ids=tuple(id_ for id_ in self.compared_ids if id_ in ids),
             lists_unmanaged=False,
+            unseen_ids=tuple(id_ for id_ in self.unseen_ids if id_ in ids),
         )

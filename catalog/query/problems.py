@@ -1,11 +1,14 @@
 """What is wrong now, and how much it reaches."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from datetime import datetime
+from collections.abc import Collection
+from datetime import datetime, timedelta
 from itertools import islice
 
+from catalog.enrich.health.own import freshness_limits, last_loaded
 from catalog.model.catalog import Catalog
+from catalog.model.health import WORST_FIRST
+from catalog.model.history import from_millis
 from catalog.model.nodes import Node
 from catalog.query.descendants import set_bits
 from catalog.support.frozen import Frozen
@@ -26,19 +29,39 @@ class Problem(Frozen, frozen=True):
     """Its `health` has the status, the reason and the time."""
     reach: Reach
     since: datetime | None = None
-    """When it began to fail, where the history knows."""
+    """When it began to fail, where that is known."""
 
 
 def problems(catalog: Catalog) -> list[Problem]:
-    """The nodes with a fault of their own: failures before warnings, and the widest reach first."""
-    faulty = [node for node in catalog.nodes.values() if node.health.fault and not node.health.steps]
+    """The nodes where a fault first shows: the worst first, and then the widest reach."""
+    faulty = [node for node in catalog.nodes.values() if _is_first_with_fault(catalog, node)]
     reaches = reach_of(catalog, {node.id for node in faulty})
-    tests = catalog.tests_by_table if catalog.history else {}
-    found = [
-        Problem(node, reaches[node.id], _since(catalog, [node.id, *(test.id for test in tests.get(node.id, ()))]))
-        for node in faulty
-    ]
-    return sorted(found, key=lambda p: (p.node.health.status != "failing", -p.reach.nodes, -p.reach.dashboards))
+    found = [Problem(node, reaches[node.id], _since(catalog, node)) for node in faulty]
+    return sorted(found, key=lambda p: (WORST_FIRST.index(p.node.health.status), -p.reach.nodes, -p.reach.dashboards))
+
+
+def _is_first_with_fault(catalog: Catalog, node: Node) -> bool:
+    """Tells whether a fault is the node's own, or enters the catalog here from a cause that is hidden."""
+    health = node.health
+    if not health.fault or health.cause_id:
+        return False
+    above = (catalog.nodes[id_].health for id_ in node.parents)
+    return not any(one.status == health.status and not one.cause_id and 0 < one.steps < health.steps for one in above)
+
+
+def failing_since(catalog: Catalog, node: Node) -> datetime | None:
+    """Tells when a node's own build or freshness began to fail. Data is late from when it passed its limit."""
+    first = catalog.history.first_failure(node.id) if catalog.history else None
+    noticed = from_millis(first.at) if first else None
+    check, (_, limit) = node.freshness, freshness_limits(node)
+    if check is None or check.status != "error" or limit is None:
+        return noticed
+    loaded_at = last_loaded(check)
+    if first:
+        loaded_at = None if first.seconds is None else from_millis(first.at - round(first.seconds * 1000))
+    known_at = noticed or check.checked_at
+    is_past_limit = loaded_at and known_at and (known_at - loaded_at).total_seconds() > limit
+    return loaded_at + timedelta(seconds=limit) if loaded_at and is_past_limit else noticed
 
 
 def reach_of(catalog: Catalog, ids: Collection[str]) -> dict[str, Reach]:
@@ -78,5 +101,20 @@ def reach_of(catalog: Catalog, ids: Collection[str]) -> dict[str, Reach]:
     return reaches
 
 
-def _since(catalog: Catalog, ids: Iterable[str]) -> datetime | None:
-    return min(filter(None, map(catalog.history.failing_since, ids)), default=None) if catalog.history else None
+def nearest_downstream(catalog: Catalog, node_id: str, limit: int) -> list[str]:
+    """Gives the first few of the nodes downstream, the nearest first."""
+    found, seen = [node_id], {node_id}
+    for id_ in found:
+        for child in sorted(set(catalog.graph.children(id_)) - seen):
+            if len(found) > limit:
+                return found[1:]
+            found.append(child)
+            seen.add(child)
+    return found[1:]
+
+
+def _since(catalog: Catalog, node: Node) -> datetime | None:
+    times = [failing_since(catalog, node)]
+    if catalog.history:
+        times += (catalog.history.failing_since(test.id) for test in catalog.tests_by_table.get(node.id, ()))
+    return min(filter(None, times), default=None)

@@ -6,7 +6,8 @@ from catalog.model.catalog import Catalog
 from catalog.read.combine import combine
 from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES, open_artifact
 from catalog.read.dbt.manifest import ManifestReader
-from catalog.read.dbt.results import ResultsFile, read_results, with_results
+from catalog.read.dbt.newest import with_results
+from catalog.read.dbt.results import ResultsFile, read_results
 from catalog.read.inputs import inputs_of, located
 from catalog.read.inputs.folders import Artifacts
 from catalog.read.layers import with_layers

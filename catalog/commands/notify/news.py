@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Set
 
-from catalog.enrich.health.own import RUN_FAULTS, UNCHECKED, lateness
+from catalog.enrich.health.inventory import MISSING, inventory_verdicts
+from catalog.enrich.health.own import LEFT_OUT, RUN_FAULTS, UNCHECKED, lateness, was_left_out
 from catalog.enrich.history.summary import stored_id
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
+from catalog.model.results import HOOK_PHASES
 from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted
@@ -44,6 +46,8 @@ def news_of(checks: Iterable[Check], told: Set[str]) -> News:
 
 
 def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
+    yield from _hook_checks(catalog, project)
+    yield from _inventory_checks(catalog, project)
     for node in catalog.nodes.values():
         if node.project == project and (outcome := _node_outcome(node)):
             yield Check(stored_id(node.id, project), (node.id,), *outcome)
@@ -52,14 +56,33 @@ def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
             yield Check(stored_id(test.id, project), test.table_ids, *outcome)
 
 
+def _hook_checks(catalog: Catalog, project: str) -> Iterator[Check]:
+    if project in catalog.projects:
+        failed = {hook.phase for hook in catalog.projects[project].failed_hooks}
+        for phase in HOOK_PHASES:
+            words = f"an {phase} hook failed" if phase in failed else f"no {phase} hook fails now"
+            yield Check(phase, (), phase in failed, words, THE_RUN)
+
+
+def _inventory_checks(catalog: Catalog, project: str) -> Iterator[Check]:
+    verdicts = dict(inventory_verdicts(catalog))
+    for id_ in catalog.reconciliation.compared_ids if catalog.reconciliation else ():
+        is_missing = id_ in verdicts and verdicts[id_].fault == MISSING
+        if catalog.nodes[id_].project == project:
+            words = f"it {MISSING}" if is_missing else "it is no longer found to be missing"
+            yield Check(f"{stored_id(id_, project)} in the warehouse", (id_,), is_missing, words)
+
+
 def _node_outcome(node: Node) -> tuple[bool, str] | None:
+    if was_left_out(node):
+        return True, f"it {LEFT_OUT}, as happens when dbt's query fails"
     if node.freshness:
         return {
             "pass": (False, "its data is on time again"),
             "warn": (False, f"it {lateness(node)}, which is only a warning"),
             "error": (True, f"it {lateness(node)}"),
             "runtime error": (True, f"it {UNCHECKED}"),
-        }[node.freshness.status]
+        }.get(node.freshness.status)
     if not node.result or node.result.status == "skipped":
         return None
     fault = RUN_FAULTS.get(node.result.status)

@@ -5,25 +5,46 @@ from datetime import datetime
 
 from catalog.enrich.health.wording import named, span
 from catalog.model.details import SourceDetails
-from catalog.model.health import Health, HealthStatus
+from catalog.model.health import WORST_FIRST, Health, HealthStatus
 from catalog.model.nodes import Node
-from catalog.model.results import Freshness
+from catalog.model.results import Freshness, is_skipped
 from catalog.model.tests import Test
 from catalog.support.wording import counted
 
 LATE = "is late"
 UNCHECKED = "could not be checked for freshness"
+SKIPPED = "was skipped in the latest run"
+LEFT_OUT = "was left out of the latest freshness check"
+OUTDATED = "outdated"
 RUN_FAULTS = {"error": "failed to build", "fail": "failed to build", "partial success": "was only partly built"}
 _BUILT = ("success", "reused", "pass")
 _NO_RESULTS = Health(reason="there are no results for it")
 
 
-def own_health(node: Node, tests: Sequence[Test]) -> Health:
-    """Judges a node by its own results.
+def own_health(node: Node, tests: Sequence[Test], others: Iterable[Health] = ()) -> Health:
+    """Judges a node by its own results, and by what `others` found about it. The worst verdict wins.
 
     A reason names no test and no other table, so it gives nothing away to an audience that cannot see them.
     """
-    return _failure(node, tests) or _warning(node, tests) or _all_well(node, tests)
+    found = [_failure(node, tests) or _warning(node, tests) or _doubt(node, tests), *others]
+    worst = min(filter(None, found), key=lambda health: WORST_FIRST.index(health.status), default=None)
+    return worst or _all_well(node, tests)
+
+
+def reading_of(test: Test) -> str:
+    """Says how a test's status reads. A pass holds until a run skips the test or builds its table again."""
+    if test.status == "pass" and test.result:
+        return "skipped" if is_skipped(test.result) else OUTDATED if test.result.is_outdated else "pass"
+    return test.status
+
+
+def was_left_out(node: Node) -> bool:
+    """Tells whether the latest freshness check failed to report a source that dbt is able to check."""
+    # Without a `loaded_at_field`, only some warehouses can be asked.
+    has_field = isinstance(node.details, SourceDetails) and bool(node.details.loaded_at_field)
+    return (
+        node.freshness is not None and is_skipped(node.freshness) and (has_field or node.freshness.status != "skipped")
+    )
 
 
 def lateness(node: Node) -> str:
@@ -73,27 +94,46 @@ def _warning(node: Node, tests: Sequence[Test]) -> Health | None:
     return None
 
 
+def _doubt(node: Node, tests: Sequence[Test]) -> Health | None:
+    """Finds what the latest run should have done, and did not. An earlier good result says nothing about today."""
+    if node.result and is_skipped(node.result):
+        return _fault("unknown", SKIPPED, node.result.at)
+    if node.freshness and was_left_out(node):
+        return _fault("unknown", LEFT_OUT, node.freshness.checked_at)
+    if skipped := [test for test in tests if is_skipped(test.result)]:
+        return _fault("unknown", f"has {_tests_of(skipped)} that the latest run skipped", _latest(skipped))
+    return None
+
+
 def _all_well(node: Node, tests: Sequence[Test]) -> Health:
-    if node.result and node.result.status == "skipped":
-        return Health("unknown", "it was skipped in the last run", node.result.at)
     facts: dict[str, datetime | None] = {}
+    # A unit test runs on made-up rows, before the build, so it says nothing about the table.
+    data_tests = [test for test in tests if test.kind != "unit"]
+    passed = [test.result for test in data_tests if test.result and reading_of(test) == "pass"]
+    is_outdated = any(reading_of(test) == OUTDATED for test in data_tests)
     if node.result and node.result.status in _BUILT:
-        facts["it was built"] = node.result.at
-    if node.freshness:
-        facts["its data arrived on time"] = node.freshness.checked_at
-    passed = [test for test in tests if test.status == "pass"]
-    # A unit test runs on made-up rows, so by itself it says nothing about the table.
-    if passed and (facts or any(test.kind != "unit" for test in passed)):
-        facts["its tests pass" if len(passed) == len(tests) else "the tests that ran pass"] = _latest(passed)
+        facts["its build succeeded" if is_outdated else "it was built"] = node.result.at
+    check = node.freshness if node.freshness and node.freshness.status == "pass" else None
+    if check:
+        facts["its data arrived on time"] = check.checked_at
+    if passed and not is_outdated:
+        words = "its tests pass" if all(test.status == "pass" for test in tests) else "the tests that ran pass"
+        facts[words] = oldest(result.at for result in passed)
     if not facts:
         return _NO_RESULTS
-    caveat = "" if passed else ", but its tests have not run" if tests else "; it has no tests"
-    return Health("ok", " and ".join(facts) + caveat, oldest(facts.values()))
+    caveat, words = "", "" if data_tests else f"; it has no {'data ' if tests else ''}tests"
+    if len(passed) < len(data_tests):
+        some, since = "some of " if passed else "", " since it was built" if is_outdated else ""
+        caveat, words = f"{'some ' if passed else ''}tests not run", f", but {some}its tests have not run{since}"
+    elif not check and freshness_limits(node) != (None, None):
+        caveat, words = "freshness not checked", ", but its freshness has not been checked"
+    return Health("ok", " and ".join(facts) + words, oldest(facts.values()), caveat=caveat)
 
 
 def oldest(times: Iterable[datetime | None]) -> datetime | None:
-    """Gives the earliest of these times. A status is as old as the oldest fact that it rests on."""
-    return min(filter(None, times), default=None)
+    """Gives the earliest of these times. A status is as old as the oldest fact that it rests on, and as undated."""
+    found = list(times)
+    return None if None in found else min(filter(None, found), default=None)
 
 
 def _fault(status: HealthStatus, fault: str, at: datetime | None) -> Health:

@@ -1,24 +1,31 @@
 """How a failure spreads: to every node downstream, and to the columns made from a failing one."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from catalog.enrich.health.inventory import inventory_verdicts
 from catalog.enrich.health.own import RUN_FAULTS, oldest, own_health
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.health import Health, HealthStatus
 from catalog.model.nodes import Node
+from catalog.model.results import LONG_AGO, rebuilt_at
 from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
 HIDDEN_CAUSE = "something upstream that is not in this catalog"
+_HIDDEN_FAULTS = {"at risk": "is failing", "warning": "has a warning", "unknown": "was skipped or left unchecked"}
 
 
 def add_health(catalog: Catalog) -> Catalog:
-    graph = catalog.graph
-    tests = catalog.tests_by_table
-    health = {id_: _own(catalog.nodes[id_], tests) for id_ in graph.order}
+    """Gives every node its status. Each page, export and alert reads it from here."""
+    catalog = catalog.with_tests(_outdated_tests(catalog))
+    graph, tests = catalog.graph, catalog.tests_by_table
+    verdicts: dict[str, list[Health]] = {}
+    for id_, verdict in inventory_verdicts(catalog):
+        verdicts.setdefault(id_, []).append(verdict)
+    health = {id_: _own(catalog.nodes[id_], tests.get(id_, ()), verdicts.get(id_, ())) for id_ in graph.order}
     _put_at_risk(catalog, health)
     for id_ in graph.order:
         if catalog.nodes[id_].traits.is_consumer and health[id_].status == "unknown":
@@ -39,7 +46,7 @@ def hide_causes(catalog: Catalog) -> Catalog:
         if health.via_id and health.via_id not in catalog.nodes:
             health = replace(health, via_id="")
         if health.cause_id and health.cause_id not in catalog.nodes:
-            fault = "is failing" if health.status == "at risk" else "has a warning"
+            fault = _HIDDEN_FAULTS[health.status]
             health = replace(health, cause_id="", via_id="", fault=fault, reason=f"{HIDDEN_CAUSE} {fault}")
         if health is not node.health:
             changed.append(replace(node, health=health))
@@ -47,11 +54,20 @@ def hide_causes(catalog: Catalog) -> Catalog:
     return replace(catalog.with_nodes(changed), history=history)
 
 
-def _own(node: Node, tests: Mapping[str, list[Test]]) -> Health:
+def _outdated_tests(catalog: Catalog) -> Iterator[Test]:
+    """Marks the data tests whose table has been built since they ran."""
+    for test in catalog.tests.values():
+        if test.kind != "unit" and test.result:
+            builds = (rebuilt_at(catalog.nodes[id_].result) for id_ in test.table_ids if id_ in catalog.nodes)
+            if any(at > (test.result.at or LONG_AGO) for at in builds if at):
+                yield replace(test, result=replace(test.result, is_outdated=True))
+
+
+def _own(node: Node, tests: Sequence[Test], verdicts: Sequence[Health]) -> Health:
     # dbt reports a dashboard or a saved query as done without doing anything.
     if node.traits.is_consumer and not (node.result and node.result.status in RUN_FAULTS):
         return Health()
-    return own_health(node, tests.get(node.id, ()))
+    return own_health(node, tests, verdicts)
 
 
 def _put_at_risk(catalog: Catalog, health: dict[str, Health]) -> None:
@@ -78,9 +94,16 @@ def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) ->
     parents = {id_: health[id_] for id_ in sorted(node.parents)}
     if warned := next((id_ for id_, parent in parents.items() if parent.status == "warning"), None):
         return _passed_on("warning", catalog.nodes[warned], parents[warned])
+    if doubted := next((id_ for id_, parent in parents.items() if parent.fault), None):
+        return _passed_on("unknown", catalog.nodes[doubted], parents[doubted])
     well = [parent for parent in parents.values() if parent.status == "ok"]
     if well and len(well) == len(parents):
-        return Health("ok", "everything that it reads is in order", oldest(parent.at for parent in well))
+        at = oldest(parent.at for parent in well)
+        if any(parent.caveat for parent in well):
+            return Health(
+                "ok", "nothing that it reads is failing, but some checks have not run", at, caveat="partly checked"
+            )
+        return Health("ok", "everything that it reads is in order", at)
     return Health(reason=f"there are no results for {'some of ' if well else ''}what it reads")
 
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from catalog.enrich.history.archive import Archive, Record
-from catalog.enrich.history.latest import with_latest_results
+from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
 from catalog.enrich.history.summary import catalog_files, run_file, stored_id
 from catalog.enrich.history.targets import model_schemas, target_folder
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
 from catalog.model.history import History
 from catalog.support.errors import CatalogError
+from catalog.support.frozen import replace
 from catalog.support.place import open_place
 from catalog.support.reporter import Reporter
 
@@ -51,8 +52,10 @@ def recordings(
         chosen = segment(target) if target else target_folder(project, schemas, targets, reporter)
         records: list[Record] = []
         for invocation in project.invocations:
+            if invocation.is_misdated:
+                continue
             if target or not invocation.target or segment(invocation.target) == chosen:
-                records.append(run_file(invocation, project, schemas))
+                records.append(run_file(invocation, catalog, project, schemas))
             else:
                 reporter.warn(
                     f"A run of {project.name} on the target '{invocation.target}' was not recorded with those on "
@@ -78,4 +81,5 @@ def with_history(catalog: Catalog, found: Sequence[Recording]) -> Catalog:
         row_counts=by_id({name: rollup.row_counts for name, rollup in rollups.items()}),
         column_changes=by_id({name: rollup.column_changes for name, rollup in rollups.items()}),
     )
-    return with_latest_results(catalog, history)
+    projects = {name: with_latest_hooks(catalog.projects[name], rollup.results) for name, rollup in rollups.items()}
+    return with_latest_results(replace(catalog, projects={**catalog.projects, **projects}), history)

@@ -20,8 +20,11 @@ from catalog.enrich.history.files import (
     encode,
     is_record,
     stamp,
+    stamp_in,
 )
 from catalog.enrich.history.rollup import Rollup
+from catalog.model.history import to_millis
+from catalog.model.results import latest_credible_time
 from catalog.support.place import Place
 from catalog.support.reporter import Reporter
 
@@ -40,12 +43,18 @@ class Archive:
         self.rollup = self._load_rollup()
         self._sizes = {name: size for folder in _TYPES for name, size in place.sizes(folder).items() if is_record(name)}
         self._unsaved: dict[str, bytes] = {}
+        self._horizon = stamp(to_millis(latest_credible_time()))
+        for name in [name for name in self._sizes if stamp_in(name) > self._horizon]:
+            del self._sizes[name]
+            reporter.warn(f"{place}/{name} is dated in the future, so it was skipped. Delete it.")
 
     def add(self, records: Iterable[Record]) -> list[Record]:
         """Take in those that are new, and return them. Nothing is written until `save`."""
         new = []
         for record in records:
-            if (name := record.name) not in self._sizes:
+            if stamp_in(name := record.name) > self._horizon:
+                self._reporter.warn(f"{name} was not recorded, as it is dated in the future. Correct dbt's clock.")
+            elif name not in self._sizes:
                 self._unsaved[name] = encode(record)
                 self._sizes[name] = len(self._unsaved[name])
                 new.append(record)
@@ -76,11 +85,15 @@ class Archive:
             self._is_changed = False
 
     def delete_older_than(self, age: timedelta) -> int:
-        """Delete what is older than the newest run by more than `age`. Files that cannot be read are left."""
+        """Delete what is older than the newest run by more than `age`.
+
+        Files that a status rests on are left, and so are those that cannot be read.
+        """
         newest = max((points[-1].run_at for points in self.rollup.results.values()), default=0)
         cutoff = max(0, newest - age // timedelta(milliseconds=1))
-        dated = [name for name in self.rollup.files if not name.startswith(SCHEMAS)]
-        old = [name for name in dated if name.partition("/")[2] < stamp(cutoff)]
+        deciding = set(map(stamp, self.rollup.deciding_runs()))
+        old = [name for name in self.rollup.files if "" < stamp_in(name) < stamp(cutoff)]
+        old = [name for name in old if not (name.startswith(RUNS) and stamp_in(name) in deciding)]
         needed = {schema for at, schema in self.rollup.sightings if at >= cutoff}
         old += sorted(({schema for _, schema in self.rollup.sightings} - needed) & self.rollup.files.keys())
         for name in old:

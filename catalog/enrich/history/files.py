@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 
 from catalog.model.history import from_millis
+from catalog.model.results import FRESHNESS_COMMAND
 from catalog.support.frozen import Frozen
 
 FORMAT = 1
@@ -29,6 +30,7 @@ class Entry(Frozen, frozen=True, array_like=True):
     at: Millis
     seconds: float | None = None
     count: int | None = None
+    field: int | None = None
 
 
 class RunFile(Versioned, frozen=True):
@@ -43,7 +45,7 @@ class RunFile(Versioned, frozen=True):
 
     @property
     def is_freshness(self) -> bool:
-        return self.command == "source freshness"
+        return self.command == FRESHNESS_COMMAND
 
     @property
     def name(self) -> str:
@@ -106,6 +108,11 @@ def is_record(name: str) -> bool:
 def stamp(millis: int) -> str:
     """Writes a time for a file's name. Names that start with it sort by time."""
     return f"{from_millis(millis):%Y%m%dT%H%M%S}.{millis % 1000:03}Z"
+
+
+def stamp_in(name: str) -> str:
+    """Gives the time in the name of a run's or a catalog's file. Empty for any other."""
+    return name.partition("/")[2].partition("-")[0] if name.startswith((RUNS, CATALOGS)) else ""
 
 
 def digest(value: object) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from operator import attrgetter
 
-from catalog.enrich.history.files import FORMAT, CatalogFile, Columns, RunFile, Versioned, stamp
-from catalog.model.history import FAILURES, RECENT_RUNS, ColumnChange, Point
+from catalog.enrich.history.files import FORMAT, CatalogFile, Columns, RunFile, Versioned, stamp, stamp_in
+from catalog.model.history import RECENT_RUNS, ColumnChange, History, Point
+from catalog.model.results import FAILURES
 
 NAME = f"rollup-{FORMAT}.json.gz"
 _LONGEST_STREAK = 500
@@ -35,7 +36,7 @@ class Rollup(Versioned, frozen=True):
         for number, file in enumerate(files, 1):
             if isinstance(file, RunFile):
                 for id_, entry in file.results.items():
-                    point = Point(entry.at, file.at, entry.status, entry.seconds, entry.count)
+                    point = Point(entry.at, file.at, entry.status, entry.seconds, entry.count, entry.field)
                     self.results.setdefault(id_, []).append(point)
                 touched["results"].update(file.results)
             else:
@@ -69,12 +70,26 @@ class Rollup(Versioned, frozen=True):
                 self.columns[id_] = columns
             self.replayed.append((at, schema))
 
+    def deciding_runs(self) -> set[int]:
+        """Gives the runs that today's statuses rest on: each latest result, and where each present failure began."""
+        history, runs = History(self.results), set()
+        for id_, points in self.results.items():
+            newest_first = points[::-1]
+            deciding = [
+                points[-1],
+                next((point for point in newest_first if point.status not in ("skipped", "reused")), None),
+                next(filter(_is_good, newest_first), None),
+                history.first_failure(id_),
+            ]
+            runs |= {point.run_at for point in deciding if point}
+        return runs
+
     def rests_on(self, names: Iterable[str]) -> bool:
         """Whether losing these files would change anything that it holds."""
         points = chain.from_iterable(chain(self.results.values(), self.row_counts.values()))
         times = {point.run_at for point in points} | {at for at, _ in self.replayed}
         stamps, schemas = set(map(stamp, times)), {schema for _, schema in self.replayed}
-        return any(name in schemas or name.partition("/")[2].partition("-")[0] in stamps for name in names)
+        return any(name in schemas or stamp_in(name) in stamps for name in names)
 
 
 def worth_keeping(points: list[Point]) -> list[Point]:

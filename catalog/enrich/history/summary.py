@@ -1,5 +1,6 @@
 """From a catalog to the files that a history keeps of it."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
@@ -7,7 +8,9 @@ from catalog.enrich.health.own import last_loaded
 from catalog.enrich.history.archive import Record
 from catalog.enrich.history.files import FORMAT, CatalogFile, Entry, RunFile, SchemaFile
 from catalog.model.catalog import Catalog, Project
+from catalog.model.details import SourceDetails
 from catalog.model.history import to_millis
+from catalog.model.nodes import Node
 from catalog.model.results import Freshness, Invocation, Result
 
 
@@ -16,12 +19,18 @@ def stored_id(id_: str, project: str) -> str:
     return id_.removeprefix(f"{project}:")
 
 
-def run_file(invocation: Invocation, project: Project, model_schemas: Iterable[str]) -> RunFile:
+def field_checksum(node: Node) -> int | None:
+    """Sums up what a source's freshness is read from, so that a change shows without the SQL being kept."""
+    field = node.details.loaded_at_field if isinstance(node.details, SourceDetails) else None
+    return None if field is None else zlib.crc32(field.encode("utf-8", "replace"))
+
+
+def run_file(invocation: Invocation, catalog: Catalog, project: Project, model_schemas: Iterable[str]) -> RunFile:
     times = [result.at for result in invocation.results.values()]
     times += [freshness.checked_at for freshness in invocation.freshness.values()]
     at = _millis(invocation.at or max(filter(None, times), default=_made_at(project, "manifest.json")), 0)
     entries = {id_: _result_entry(result, at) for id_, result in invocation.results.items()}
-    entries |= {id_: _freshness_entry(freshness, at) for id_, freshness in invocation.freshness.items()}
+    entries |= {id_: _freshness_entry(catalog.nodes[id_], check, at) for id_, check in invocation.freshness.items()}
     results = dict(sorted((stored_id(id_, project.name), entry) for id_, entry in entries.items()))
     built_in = tuple(sorted(model_schemas)) if invocation.results else ()
     return RunFile(FORMAT, invocation.id, invocation.command, at, results, built_in)
@@ -55,8 +64,8 @@ def _result_entry(result: Result, run_at: int) -> Entry:
     return Entry(result.status, _millis(result.at, run_at), seconds, count)
 
 
-def _freshness_entry(freshness: Freshness, run_at: int) -> Entry:
+def _freshness_entry(node: Node, freshness: Freshness, run_at: int) -> Entry:
     at = _millis(freshness.checked_at, run_at)
     loaded_at = last_loaded(freshness)
     age = (at - to_millis(loaded_at)) / 1000 if loaded_at else None
-    return Entry(freshness.status, at, age)
+    return Entry(freshness.status, at, age, field=field_checksum(node))

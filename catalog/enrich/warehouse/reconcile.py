@@ -46,6 +46,7 @@ def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
     unmanaged = dict(live)
     findings: list[Finding] = []
     compared: list[Node] = []
+    shown_schemas, unseen = {place[:2] for place in live}, []
     for node in catalog.tables():
         if node.relation is None:
             continue
@@ -55,6 +56,8 @@ def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
             continue
         unmanaged.pop(wanted, None)
         table = live.get(wanted)
+        if not inventory.sees_everything and wanted[:2] not in shown_schemas:
+            unseen.append(node.id)
         findings += _differences(node, node.relation, table, inventory.engine)
         compared.append(replace(node, relation=_with_live_facts(node.relation, table)) if table else node)
 
@@ -64,7 +67,14 @@ def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
         if not table.internal and not table.schema.endswith(_STORED_FAILURES)
     )
     ids = tuple(node.id for node in compared)
-    result = Reconciliation(tuple(findings), inventory.taken_at, inventory.sees_everything, ids, lists_unmanaged=True)
+    result = Reconciliation(
+        tuple(findings),
+        inventory.taken_at,
+        inventory.sees_everything,
+        ids,
+        lists_unmanaged=True,
+        unseen_ids=tuple(unseen),
+    )
     return replace(catalog.with_nodes(compared), reconciliation=result)
 
 

@@ -1,29 +1,33 @@
-"""run_results.json and sources.json: what really ran, and which result is the newest."""
+"""run_results.json and sources.json: what really ran, and when."""
 
 import hashlib
 import math
 import re
-from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import TypeVar, cast, get_args
+from typing import cast, get_args
 
-from catalog.model.catalog import Artifact, Catalog
-from catalog.model.nodes import Node
-from catalog.model.results import Freshness, FreshnessStatus, Invocation, Result, RunStatus
+from catalog.model.catalog import Artifact
+from catalog.model.results import (
+    FRESHNESS_COMMAND,
+    LONG_AGO,
+    Freshness,
+    FreshnessStatus,
+    Invocation,
+    Result,
+    RunStatus,
+    latest_credible_time,
+)
 from catalog.read.dbt import shapes
+from catalog.read.dbt.empty_runs import reads_no_rows
 from catalog.read.dbt.files import RUN_RESULTS, SOURCES, OpenArtifact
 from catalog.read.dbt.values import count, moment, seconds, word
 from catalog.support.frozen import replace
-from catalog.support.reporter import Reporter
 
-T = TypeVar("T")
 _EXECUTING = ("build", "run", "test", "seed", "snapshot", "retry")
 _TEST_STATUSES = ("pass", "warn", "fail", "error", "skipped")
 _NODE_STATUSES = ("success", "partial success", "reused", "warn", "error", "skipped")
 _NO_WORK = ("no-op", "no op", "reused", "success")
 _FAILURES = re.compile(r"(?:Got )?(\d{1,18})(?: results?\b|$)")
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -48,19 +52,20 @@ def read_results(file: OpenArtifact) -> ResultsFile:
     id_ = file.metadata.invocation_id or hashlib.sha256(b"".join(file.content.results or ())).hexdigest()[:32]
     if file.kind == SOURCES:
         freshness = {one.unique_id: found for one in outcomes if (found := _freshness(one, file))}
-        invocation = Invocation(id_, "source freshness", at, freshness=freshness)
-        return ResultsFile(file.entries.label, Artifact(SOURCES, at), ids, invocation)
+        invocation = _dated(Invocation(id_, FRESHNESS_COMMAND, at, freshness=freshness), file)
+        return ResultsFile(file.entries.label, Artifact(SOURCES, invocation.at), ids, invocation)
     arguments = file.entries.decode("`args`", file.content.args, shapes.RunArguments) or shapes.RunArguments()
     command = word(arguments.which or arguments.command or arguments.rpc_method).lower()
     if note := _why_not_real(command, arguments, outcomes):
         return ResultsFile(file.entries.label, Artifact(RUN_RESULTS, at, note), ids, None, word(arguments.target))
     results = {one.unique_id: result for one in outcomes if (result := _result(one, file))}
-    invocation = Invocation(id_, command, at, word(arguments.target), results)
-    return ResultsFile(file.entries.label, Artifact(RUN_RESULTS, at), ids, invocation, invocation.target)
+    invocation = _dated(Invocation(id_, command, at, word(arguments.target), results), file)
+    return ResultsFile(file.entries.label, Artifact(RUN_RESULTS, invocation.at), ids, invocation, invocation.target)
 
 
 def _why_not_real(command: str, arguments: shapes.RunArguments, outcomes: list[shapes.Outcome]) -> str:
-    if command in _EXECUTING and arguments.empty:
+    compiled = {one.unique_id: one.compiled_code or "" for one in outcomes}
+    if command in _EXECUTING and (reads_no_rows(compiled) if arguments.empty is None else arguments.empty):
         return f"written by `dbt {command} --empty`, which reads no rows"
     if command and command not in _EXECUTING:
         name = "docs generate" if "generate" in command else re.sub(r"[^a-z-]+", " ", command[:30])
@@ -105,65 +110,32 @@ def _freshness(outcome: shapes.Outcome, file: OpenArtifact) -> Freshness | None:
         file.entries.warn(f"results with the unknown status `{status[:40]}` count as not run.")
         return None
     rule = outcome.criteria or shapes.FreshnessRule()
+    # `snapshotted_at` is by the warehouse's clock, which may be ahead. No check is later than the file that holds it.
+    checked_at = moment(outcome.snapshotted_at) or file.generated_at
+    if checked_at and checked_at > latest_credible_time():
+        checked_at = file.generated_at
     return Freshness(
         status=cast(FreshnessStatus, status),
-        checked_at=moment(outcome.snapshotted_at) or file.generated_at,
+        checked_at=checked_at,
         loaded_at=moment(outcome.max_loaded_at),
         warn_after_seconds=seconds(rule.warn_after),
         error_after_seconds=seconds(rule.error_after),
     )
 
 
-def with_results(catalog: Catalog, files: list[ResultsFile], reporter: Reporter) -> Catalog:
-    """One project's catalog, with the newest real result of each node and test."""
-    (project,) = catalog.projects.values()
-    files = sorted(files, key=lambda file: file.artifact.generated_at or _LONG_AGO)
-    target = project.target or next((file.target for file in reversed(files) if file.target), "")
-    if any(file.invocation and file.invocation.results for file in files):
-        files = [file for file in files if file.invocation]
-    for file in files:
-        if file.invocation is None:
-            reporter.warn(
-                f"{file.label} was {file.artifact.note}, so its tests count as not run. Run `dbt build` and then "
-                "`catalog build --generate`, or pass a copy of the build's run_results.json with --results."
-            )
-    runnable = {id_ for id_, node in catalog.nodes.items() if _is_built(node)} | catalog.tests.keys()
-    distinct = {(one.id, one.command, one.at): one for file in files if (one := file.invocation)}
-    invocations = tuple(
-        replace(one, results=_only(one.results, runnable), freshness=_only(one.freshness, catalog.nodes.keys()))
-        for one in distinct.values()
+def _dated(run: Invocation, file: OpenArtifact) -> Invocation:
+    """Drops the times of a run that is dated in the future, which would outrank every real run until then."""
+    times = [run.at, *(one.at for one in run.results.values())]
+    if (at := max(filter(None, times), default=LONG_AGO)) <= latest_credible_time():
+        return run
+    file.entries.warn(
+        f"it is dated {at:%Y-%m-%d %H:%M}, which is in the future. Its failures count, but it is not recorded, "
+        "and replaces no other result. Correct the clock of the machine that runs dbt."
     )
-    # In order of time, so that the newest is the one that stays.
-    results = dict(sorted((pair for one in invocations for pair in one.results.items()), key=_result_time))
-    freshness = dict(sorted((pair for one in invocations for pair in one.freshness.items()), key=_check_time))
-    newest_of_each_kind = {file.artifact.name: file.artifact for file in files}
-    artifacts = (*project.artifacts, *(artifact for _, artifact in sorted(newest_of_each_kind.items())))
     return replace(
-        catalog,
-        projects={project.name: replace(project, artifacts=artifacts, invocations=invocations, target=target)},
-        nodes={
-            id_: replace(node, result=results.get(id_), freshness=freshness.get(id_))
-            for id_, node in catalog.nodes.items()
-        },
-        tests={id_: replace(test, result=results.get(id_)) for id_, test in catalog.tests.items()},
+        run,
+        at=None,
+        results={id_: replace(one, at=None) for id_, one in run.results.items()},
+        freshness={id_: replace(one, checked_at=None) for id_, one in run.freshness.items()},
+        is_misdated=True,
     )
-
-
-def _is_built(node: Node) -> bool:
-    """Tells whether dbt really builds a node.
-
-    Fusion reports what there is nothing to run for, such as an ephemeral model, as skipped.
-    """
-    return node.relation is not None and node.traits.is_built
-
-
-def _only(by_id: Mapping[str, T], ids: Set[str]) -> dict[str, T]:
-    return {id_: value for id_, value in by_id.items() if id_ in ids}
-
-
-def _result_time(pair: tuple[str, Result]) -> datetime:
-    return pair[1].at or _LONG_AGO
-
-
-def _check_time(pair: tuple[str, Freshness]) -> datetime:
-    return pair[1].checked_at or _LONG_AGO

@@ -353,6 +353,7 @@ class Outcome(Shape, frozen=True):
     execution_time: float | None = None
     failures: int | None = None
     message: str | int | None = None
+    compiled_code: str | None = None
     adapter_response: Mapping | None = None
     max_loaded_at: str | None = None
     snapshotted_at: str | None = None

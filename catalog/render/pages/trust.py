@@ -24,7 +24,7 @@ _RUN_WORDS = {
 }  # fmt: skip
 FRESHNESS_WORDS = {
     "pass": ("ok", "on time"), "warn": ("warning", "late"), "error": ("failing", "late"),
-    "runtime error": ("failing", "check failed"),
+    "runtime error": ("failing", "check failed"), "skipped": ("unknown", "not checked"),
 }  # fmt: skip
 NOT_CHECKED = ("unknown", "not checked")
 _COUNT_WORDS = {

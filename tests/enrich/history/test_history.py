@@ -263,7 +263,7 @@ def test_no_error_text_or_argument_is_kept(place, tmp_path):
 
 def test_a_place_that_cannot_be_used_is_a_clear_error(build, place):
     place.write_text("a file", encoding="utf-8")
-    with pytest.raises(CatalogError, match="names a folder"):
+    with pytest.raises(CatalogError, match="a folder"):
         build(0, unique="pass")
     with pytest.raises(CatalogError, match="Give a folder or s3://"):
         build(0, "gs://bucket", unique="pass")
