@@ -6,6 +6,7 @@ from catalog.audience import audience_named, settings_for
 from catalog.audience.edition import Edition
 from catalog.audience.links import relinked
 from catalog.audience.redact import make_publishable
+from catalog.audience.redact.environment import secrets_for, without_secrets
 from catalog.audience.selection import cut, mask_for
 from catalog.enrich.health import add_health
 from catalog.enrich.history import Recording, add_history, recordings, with_history
@@ -17,6 +18,7 @@ from catalog.read import read_catalog
 from catalog.read.inputs import watched_paths
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
+from catalog.support.frozen import replace
 
 
 def read(setup: Setup, *, shows_results: bool = True) -> Catalog:
@@ -25,8 +27,12 @@ def read(setup: Setup, *, shows_results: bool = True) -> Catalog:
 
 
 def trace(catalog: Catalog, setup: Setup) -> Catalog:
-    """Adds column lineage, and the descriptions and sensitive marks that follow it."""
-    return add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter)
+    """Adds column lineage, and the descriptions and sensitive marks that follow it, for a command that prints it uncut.
+
+    The values of the environment's credential variables are masked.
+    """
+    catalog = add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter)
+    return without_secrets(catalog, secrets_for(catalog))
 
 
 def open_histories(catalog: Catalog, setup: Setup, *, rebuild: bool = False) -> list[Recording]:
@@ -44,7 +50,7 @@ def load(setup: Setup, *, record: bool = False) -> Catalog:
     catalog = read(setup)
     if settings.history:
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record)
-    catalog = trace(catalog, setup)
+    catalog = add_lineage(catalog, settings.lineage, setup.cache, reporter)
     catalog = add_warehouse(catalog, settings.warehouse, reporter)
     catalog = add_reconciliation(catalog, settings.inventory, reporter)
     return add_health(catalog)
@@ -69,18 +75,21 @@ def prepare(
     chosen = audience_named(setup.settings, audience)
     settings, reporter = settings_for(setup.settings, chosen), setup.reporter
     visible = cut(catalog, settings.select, settings.exclude, settings.selector, reporter, chosen)
+    mask, secrets = mask_for(catalog, visible), secrets_for(catalog)
+    visible = without_secrets(visible, secrets)
     linked, images = relinked(visible, catalog, home, reporter) if shows_descriptions else (visible, {})
     title = setup.site_name or ", ".join(visible.projects)
     url = (chosen.url if chosen else setup.site_url).rstrip("/")
     return Edition(
         catalog=make_publishable(linked, settings.sql, settings.compiled_sql, reporter),
-        settings=settings,
-        title=chosen.title or f"{title}: {audience}" if chosen else title,
-        url=url and f"{url}/",
+        settings=replace(settings, edit_url=secrets.mask(settings.edit_url)),
+        title=secrets.mask(chosen.title or f"{title}: {audience}" if chosen else title),
+        url=url and secrets.mask(f"{url}/"),
         home=home,
         audience=audience,
         images=images,
-        mask=mask_for(catalog, visible),
+        mask=mask,
+        secrets=secrets,
     )
 
 

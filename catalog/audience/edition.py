@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from catalog.model.addresses import HOME
 from catalog.model.catalog import PublishedCatalog
 from catalog.settings import Settings
+from catalog.support.secrets import Secrets
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +23,5 @@ class Edition:
     """The files that descriptions show, by their path in the site."""
     mask: Callable[[str], str] = str
     """Takes the names of hidden nodes out of hand-written text."""
+    secrets: Secrets = field(default_factory=lambda: Secrets({}))
+    """The values of the build's credential variables, to mask in all that is not made from the catalog."""

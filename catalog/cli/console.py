@@ -6,6 +6,7 @@ import time
 from collections import Counter
 
 from catalog.support.reporter import Reporter
+from catalog.support.secrets import own_secrets
 from catalog.support.wording import printable
 
 _MOST_OF_A_KIND = 25
@@ -15,6 +16,7 @@ _SECONDS_BETWEEN_LINES = 5
 
 def say(message: str) -> None:
     """Prints a message. To stderr. Names from artifacts cannot move the cursor or colour the terminal."""
+    message = own_secrets().mask(message)
     erase_progress = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(erase_progress + "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 

@@ -1,5 +1,7 @@
 """How stages tell the user about progress and problems, without knowing who listens."""
 
+from catalog.support.secrets import own_secrets
+
 
 class Reporter:
     """Collects warnings. The CLI and the MkDocs plugin subclass it to show them as they come."""
@@ -12,6 +14,7 @@ class Reporter:
 
         Something in the input is wrong or was left out. `--strict` fails on these. Repeats count once.
         """
+        message = own_secrets().mask(message)
         if message not in self.warnings:
             self.warnings[message] = None
             self.show_warning(message)

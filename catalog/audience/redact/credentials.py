@@ -2,7 +2,7 @@
 
 import re
 
-MASK = "****"
+from catalog.support.secrets import MASK
 
 # Most names and descriptions are this plain, and no pattern below can match in them.
 _PLAIN_WORDS = re.compile(r"(?:\b[A-Z]|[a-z .,_()]++)*+")

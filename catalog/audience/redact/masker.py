@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from catalog.audience.fields import each_text
-from catalog.audience.redact.credentials import MASK, is_credential, mask_credentials
+from catalog.audience.redact.credentials import is_credential, mask_credentials
+from catalog.support.secrets import MASK
 
 _GROUPS_OF_SECRETS = ("credentials", "secrets", "passwords")
 _HOME = re.compile(

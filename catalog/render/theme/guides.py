@@ -5,12 +5,15 @@ import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import unquote
 
+from markdown import Extension, Markdown
+from markdown.preprocessors import Preprocessor
+from mkdocs.structure import StructureItem
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 from mkdocs.utils.meta import get_data
 
+from catalog.audience.fields import each_text
 from catalog.audience.links import Linker
 from catalog.audience.redact.credentials import mask_credentials
 from catalog.model.addresses import GUEST_HOME, HOME, markdown_path, root_from
@@ -24,21 +27,18 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _DOC_BLOCK = re.compile(r"\{%[-+]?\s*docs\s+\w+\s*[-+]?%\}")
 
 
-def keep_publishable(files: Files, audience: str, docs_dir: str, theme_files: Iterable[object]) -> None:
-    """Leave out dbt's doc blocks, which often live in docs/ too, and pages that do not name the audience.
+def keep_publishable(files: Files, site: Site, docs_dir: str) -> None:
+    """Leaves out the pages that are not for these readers.
 
-    What lies beside those is not for these readers either, so then only the files that a page names are kept.
+    Those are dbt's doc blocks, which often live in docs/ too, pages that do not name the audience, and pages that are
+    named after something hidden.
     """
     _leave_out_exports(files, docs_dir)
-    own = [file for file in files if file.src_dir == docs_dir]
-    # MkDocs itself reports a page that is not UTF-8, by its name.
-    texts = {file: file.content_bytes.decode("utf-8-sig", "replace") for file in own if file.is_documentation_page()}
-    pages = {file for file, text in texts.items() if _is_for(text, audience) and not _holds_doc_blocks(text)}
-    if audience or len(pages) < len(texts):
-        named = unquote("\n".join([*map(texts.__getitem__, pages), *map(str, theme_files)]))
-        for file in own:
-            if file not in pages and (file in texts or file.src_uri.rpartition("/")[2] not in named):
-                files.remove(file)
+    for file in [file for file in files if file.src_dir == docs_dir and file.is_documentation_page()]:
+        # MkDocs itself reports a page that is not UTF-8, by its name.
+        text = file.content_bytes.decode("utf-8-sig", "replace")
+        if not _is_for(text, site.audience) or _holds_doc_blocks(text) or _safe(file.src_uri, site) != file.src_uri:
+            files.remove(file)
 
 
 def _leave_out_exports(files: Files, docs_dir: str) -> None:
@@ -59,10 +59,39 @@ def _holds_doc_blocks(text: str) -> bool:
 
 
 def masked(markdown: str, page: Page, site: Site) -> str:
-    """Masks a hand-written page. Without credentials, and without the names of what is hidden."""
+    """Masks credentials, and the names of what is hidden, in a hand-written page and its front matter."""
+    markdown = site.secrets.mask(markdown)
     if (safe := mask_credentials(markdown)) != markdown:
         log.warning("%s holds what looks like a credential, which is masked in the catalog.", page.file.src_uri)
+    page.meta = each_text(page.meta, lambda text: _safe(text, site))
     return site.mask(safe)
+
+
+def mask_titles(items: Iterable[StructureItem], site: Site) -> None:
+    """Masks the titles and links that `nav` gives."""
+    for item in items:
+        for name in {"title", "url"} & vars(item).keys():
+            vars(item)[name] = each_text(vars(item)[name], lambda text: _safe(text, site))
+        mask_titles(getattr(item, "children", None) or (), site)
+
+
+class MaskIncluded(Extension, Preprocessor):  # type: ignore[misc]
+    """Masks a page again, once extensions such as `pymdownx.snippets` have put other files' text into it."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__()
+        self._site = site
+
+    def extendMarkdown(self, md: Markdown) -> None:  # noqa: N802
+        # Markdown's own first step has priority 30, and whatever includes files comes before it.
+        md.preprocessors.register(self, "catalog", 30.5)
+
+    def run(self, lines: list[str]) -> list[str]:
+        return _safe("\n".join(lines), self._site).split("\n")
+
+
+def _safe(text: str, site: Site) -> str:
+    return site.mask(mask_credentials(site.secrets.mask(text)))
 
 
 def link_to_catalog(content: str, page: Page, linker: Linker, is_partial: bool) -> str:

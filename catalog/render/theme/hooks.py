@@ -18,10 +18,11 @@ from catalog.render import output
 from catalog.render.pages.navigation import navigation_of
 from catalog.render.site import Guide, Site
 from catalog.render.templating import TEMPLATES, render_html
-from catalog.render.theme import frame, guides
+from catalog.render.theme import attachments, frame, guides
 from catalog.render.theme.assets import bundles
 
 _DISPLACED_HOME = ("about.html", "introduction.html", "about-this-site.html")
+_SHOWN_OPTIONS = ("site_description", "site_author", "copyright", "repo_url", "repo_name", "edit_uri")
 
 
 class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
@@ -43,7 +44,13 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         self.guides = []
         self._linker = Linker(self.site.catalog, self.site.home)
+        self._addresses: list[tuple[str, str]] = []
+        self._overrides = config.theme.custom_dir or ""
         if not self.is_guest:
+            for name in _SHOWN_OPTIONS:
+                config[name] = self.site.secrets.masked(config[name])
+            config.extra.update(self.site.secrets.masked(dict(config.extra)))
+            config["markdown_extensions"].append(guides.MaskIncluded(self.site))
             config.theme = _catalog_theme(config.theme)
             config.site_name = self.site.title
             config.use_directory_urls = False
@@ -63,22 +70,24 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             files.append(self._home)
 
     def _choose_files(self, files: Files, config: MkDocsConfig) -> None:
-        theme_files = [config.theme.get("logo"), config.theme["favicon"], *config.extra_css, *config.extra_javascript]
-        guides.keep_publishable(files, self.site.audience, config.docs_dir, theme_files)
+        guides.keep_publishable(files, self.site, config.docs_dir)
         if self.site.audience:
             config.nav = None
         taken = {file.dest_uri for file in files}
         for file in list(files):
-            if file.src_dir != config.docs_dir and _is_unused_by_our_theme(file):
+            is_unused = file.src_dir != config.docs_dir and _is_unused_by_our_theme(file)
+            if is_unused or (file.dest_uri == HOME and not file.is_documentation_page()):
                 files.remove(file)
             elif file.dest_uri == HOME:
                 file.dest_uri = file.url = next((name for name in _DISPLACED_HOME if name not in taken), HOME)
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._nav, self._files = nav, files
+        if not self.is_guest:
+            guides.mask_titles(nav, self.site)
 
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return markdown if self.is_guest else guides.masked(markdown, page, self.site)
+        return self.site.secrets.mask(markdown) if self.is_guest else guides.masked(markdown, page, self.site)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         settings = self.site.settings
@@ -86,9 +95,16 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         html = guides.link_to_catalog(html, page, self._linker, is_partial)
         if not self.is_guest:
             self.guides.append(guides.guide_of(page, html))
+            self._addresses += ((page.file.dest_uri, address) for address in attachments.addresses_in_page(html))
         return html
 
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
+        """Chooses the files beside the pages, now that the pages' links are known and before any is copied."""
+        if not self.is_guest:
+            attachments.keep_named(files, config, self._addresses, [self.site.settings.templates, self._overrides])
+        folders = {config.docs_dir, self._overrides}
+        attachments.leave_out_dbts_own(files, folders, warn=not self.is_guest)
+        attachments.mask_secrets(files, folders, self.site.secrets)
         self._env = env
         env.globals["catalog"] = {
             "bundles": self._bundle_paths,

@@ -1,0 +1,69 @@
+"""Which files of docs/ reach a site."""
+
+import json
+
+from tests.audience.selection.test_nothing_leaks import marks_in
+from tests.fixtures import artifacts as dbt
+from tests.fixtures.site import files_of
+from tests.render.test_customising import mkdocs_build, save
+
+MANIFEST = json.dumps(dbt.manifest_json(dbt.model("zqxmodel")))
+PROFILE = "shop:\n  outputs:\n    prod:\n      type: postgres\n      host: zqxhost\n"
+DBTS_OWN = {
+    "manifest.json": MANIFEST,
+    "old/prod-2026.json": MANIFEST,
+    "static_index.html": f"<script>var manifest = {MANIFEST}</script>",
+    "Catalog.JSON": '{"nodes": "zqxcatalog"}',
+    "profiles.yml": "zqxprofile",
+    "ci/connection.yaml": PROFILE,
+}
+
+
+def write_docs(folder, files):
+    dbt.write(folder / "target", dbt.model("orders"), dbt.model("zqx_pay"))
+    for path, text in files.items():
+        save(folder / "docs" / path, text)
+
+
+def test_only_pages_and_what_they_or_the_configuration_name_are_published(cli, tmp_path):
+    page = (
+        "# Guide\n![pay.csv](img/a%20b.png) [Rates][r] <img srcset='img/one.png 1x, /data/img/two.png 2x'>\n\n"
+        "We keep pay.csv and `[x](pay.csv)` here. <!-- [old](pay.csv) <a href='pay.csv'> -->\n\n[r]: ../rates.csv#top"
+    )
+    named = ["how/img/a b.png", "how/img/one.png", "img/two.png", "rates.csv", "logo.svg", "fonts/a.woff2", "terms.pdf"]
+    named += ["CNAME", "in-template.png"]
+    unnamed = ["how/pay.csv", "pay.csv", "how/rates.csv", "es.csv", "index.html", "compiled/a.sql", "how/zqx_pay.md"]
+    files = {"how/guide.md": page, "css/own.css": "@font-face { src: url(../fonts/a.woff2?v=1) }"}
+    write_docs(tmp_path, files | DBTS_OWN | dict.fromkeys(named, "x") | dict.fromkeys(unnamed, "zqxraw"))
+    save(tmp_path / "mine/unused.html.jinja", '<img src="{{ root }}in-template.png">')
+    config = (
+        "site_url: https://example.com/data/\ntheme: {logo: logo.svg}\nextra_css: [css/own.css]\n"
+        "nav: [On zqx_pay: [Not zqx_pay: how/guide.md], Terms: terms.pdf]\n"
+        "plugins: [catalog: {inputs: target, templates: mine, exclude: zqx_pay}]"
+    )
+    save(tmp_path / "mkdocs.yml", config)
+    built = cli("build", "--strict")
+    assert built.code == 0, built.err
+    assert marks_in(tmp_path / "site") == {}
+    assert {*named, "css/own.css", "how/guide.html"} <= files_of(tmp_path / "site").keys()
+
+
+def test_dbts_artifacts_and_profiles_are_left_out_even_where_a_page_links_to_them(cli, tmp_path):
+    others = {"app/manifest.json": '{"start_url": "."}', "example.yml": "models:\n- name: orders\n"}
+    write_docs(tmp_path, DBTS_OWN | others | {"guide.md": " ".join(f"[x]({path})" for path in DBTS_OWN | others)})
+    save(tmp_path / "mkdocs.yml", "plugins: [catalog: {inputs: target, select: orders}]")
+    built = cli("build")
+    assert (built.code, built.err.count("profiles are never published")) == (0, len(DBTS_OWN))
+    assert marks_in(tmp_path / "site") == {}
+    assert others.keys() <= files_of(tmp_path / "site").keys()
+
+
+def test_an_existing_site_keeps_its_own_files_but_not_dbts_or_a_secret(tmp_path, monkeypatch):
+    monkeypatch.setenv("API_TOKEN", "zqxtoken123")
+    write_docs(tmp_path, DBTS_OWN | {"index.md": "# Team\nzqxtoken123", "form.pdf": "x"})
+    save(
+        tmp_path / "mkdocs.yml",
+        "site_name: Team\ntheme: material\nplugins: [catalog: {inputs: target, select: orders}]",
+    )
+    assert "form.pdf" in mkdocs_build(tmp_path)
+    assert marks_in(tmp_path / "by-mkdocs") == {}
