@@ -1,7 +1,5 @@
 """The named steps from artifacts to what one audience may see. Every command starts here."""
 
-from pathlib import Path
-
 from catalog.audience import audience_named, settings_for
 from catalog.audience.edition import Edition
 from catalog.audience.links import relinked
@@ -15,10 +13,11 @@ from catalog.enrich.warehouse import add_reconciliation, add_warehouse
 from catalog.model.addresses import HOME
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
-from catalog.read.inputs import watched_paths
+from catalog.read.inputs.watched import watched_by
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
+from catalog.support.watching import Watched
 
 
 def read(setup: Setup, *, shows_results: bool = True) -> Catalog:
@@ -110,6 +109,6 @@ def check_history(setup: Setup) -> None:
         raise CatalogError("No history is named. Pass --history with a folder or s3://BUCKET/PREFIX.")
 
 
-def files_read(setup: Setup) -> list[Path]:
+def files_read(setup: Setup) -> Watched:
     """Lists what the steps read on this machine, for a preview to follow."""
-    return watched_paths(setup.settings)
+    return watched_by(setup)

@@ -18,7 +18,7 @@ from catalog.model.addresses import GUEST_HOME, HOME
 from catalog.render.site import Site
 from catalog.render.theme.build import files_in
 from catalog.render.theme.hooks import Hooks
-from catalog.render.theme.preview import watch
+from catalog.render.theme.preview import Follower
 from catalog.render.writing.build import record_site, write_catalog
 from catalog.render.writing.record import read_record
 from catalog.render.writing.writer import Writer
@@ -69,7 +69,7 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
                 Path(config.site_dir, path).unlink(missing_ok=True)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:
-        watch(server, pipeline.files_read(self._setup))
+        Follower(pipeline.files_read(self._setup), log.info).start(server)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         super().on_post_build(config=config)

@@ -12,6 +12,7 @@ from catalog.support.errors import CatalogError
 
 if TYPE_CHECKING:
     from catalog.settings.setup import Setup
+    from catalog.support.watching import Watched
 
 
 @reads_project
@@ -28,39 +29,42 @@ def serve(
     """Build, serve on 127.0.0.1, and rebuild on change."""
     from catalog import pipeline
     from catalog.render.site import Site
-    from catalog.render.theme.preview import HOST, preview
+    from catalog.render.theme.preview import HOST, Follower, preview
     from catalog.render.writing.build import build_site
     from catalog.settings.flags import Flags
 
     flags = Flags(
         inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
     )
+    setup = options.start(flags)
+    follower = Follower(_watched(setup), lambda advice: say(f"{advice} With --generate, `catalog serve` runs it."))
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch:
         folder = Path(scratch, "site")
 
-        def build() -> "Setup":
-            setup = options.start(flags)
+        def build(setup: "Setup") -> None:
             build_site(Site.of(pipeline.load_edition(setup, audience)), folder, setup)
-            return setup
 
         def rebuild() -> None:
             try:
-                build()
+                setup = options.start(flags)
+                follower.follow(_watched(setup))
+                build(setup)
                 say("Rebuilt.")
             except (CatalogError, OSError) as error:
                 say(f"Error: {error} The last good site is still served.")
 
-        watched = _watched(build())
+        build(setup)
         say("")
         print(f"Serving on http://{HOST}:{port}/ (Ctrl-C stops)", flush=True)
-        preview(folder, port, watched, rebuild)
+        preview(folder, port, follower, rebuild)
 
 
-def _watched(setup: "Setup") -> list[Path]:
+def _watched(setup: "Setup") -> "Watched":
     from catalog import pipeline
     from catalog.settings.config_file import read_config
+    from catalog.support.frozen import replace
 
-    paths = pipeline.files_read(setup)
-    if file := setup.config_file:
-        paths += [file, file.parent / str(read_config(file).get("docs_dir") or "docs")]
-    return paths
+    watched = pipeline.files_read(setup)
+    file = setup.config_file or Path("mkdocs.yml")
+    pages = [file.parent / str(read_config(file).get("docs_dir") or "docs")] if setup.config_file else []
+    return replace(watched, read=(*watched.read, file, *pages))

@@ -96,7 +96,7 @@ def own_secrets() -> Secrets:
 
 @lru_cache(maxsize=1)
 def _secrets_in(environment: tuple[tuple[str, str], ...]) -> Secrets:
-    found = {}
+    found: dict[str, str] = {}
     for name, text in environment:
         value = text.strip().encode(errors="replace").decode()
         values = [unquote(match[1] or match[2]) for match in _PASSWORD_INSIDE.finditer(value)]

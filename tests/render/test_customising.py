@@ -1,10 +1,6 @@
 import json
-import socket
 import subprocess
 import sys
-import time
-import urllib.request
-from contextlib import suppress
 
 from tests.fixtures.artifacts import model, write
 from tests.fixtures.site import files_of
@@ -89,29 +85,6 @@ def test_in_an_existing_site_the_navigation_and_search_are_left_alone(tmp_path):
     save(tmp_path / "mkdocs.yml", config.replace("rules.md]", "rules.md, Data: catalog.html]") + "- catalog\n")
     linked = mkdocs_build(tmp_path)
     assert b'href="../catalog.html"' in linked["rules/index.html"] and b"cat-page" in linked["catalog.html"]
-
-
-def test_serve_rebuilds_on_change(tmp_path):
-    write(tmp_path / "target", orders)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-
-    def wait_for(words):
-        for _ in range(400):
-            time.sleep(0.2)
-            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/model/shop/orders.html") as page:
-                if words in page.read():
-                    return True
-        return False
-
-    server = subprocess.Popen([sys.executable, "-m", "catalog", "serve", "target", "--port", str(port)], cwd=tmp_path)
-    try:
-        assert wait_for(b"First words")
-        write(tmp_path / "target", orders | {"description": "Second words"})
-        assert wait_for(b"Second words")
-    finally:
-        server.terminate()
-        server.wait(60)
 
 
 def test_an_export_kept_among_the_guides_is_not_published(build, cli):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import asdict
 
 from catalog.model.catalog import Catalog
+from catalog.support.frozen import replace
 from catalog.support.secrets import Secrets, own_secrets
 
 
@@ -31,7 +32,7 @@ def without_secrets(catalog: Catalog, secrets: Secrets) -> Catalog:
         name: dict(map(secrets.masked, part.items())) if isinstance(part, Mapping) else secrets.masked(part)
         for name, part in asdict(catalog).items()
     }
-    return Catalog(**parts)
+    return replace(catalog, **parts)
 
 
 def _names_in(catalog: Catalog) -> Iterator[str]:

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from catalog.read.inputs.folders import Artifacts, find_artifacts, in_folder
 from catalog.read.inputs.generate import generate
 from catalog.settings import Settings
-from catalog.settings.named_input import split_name
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
@@ -17,15 +16,6 @@ from catalog.support.files import local_path
 
 def inputs_of(settings: Settings) -> list[str]:
     return list(dict.fromkeys(filter(str.strip, settings.inputs))) or [settings.project_dir or "."]
-
-
-def watched_paths(settings: Settings) -> list[Path]:
-    """What a preview follows on this machine: the folders of artifacts, further results, and templates."""
-    places = (split_name(spec)[1] for spec in inputs_of(settings))
-    manifests = [find_artifacts(local_path(place)).manifest for place in places if "://" not in place]
-    others = filter(None, [*(split_name(spec)[1] for spec in settings.results), settings.templates])
-    # A renamed manifest may lie anywhere, even beside the cache that each rebuild writes.
-    return [*(path.parent if path.name == "manifest.json" else path for path in manifests), *map(local_path, others)]
 
 
 @contextmanager

@@ -36,10 +36,9 @@ def generate(start: Path, arguments: tuple[str, ...], scratch: Path, reporter: R
 
     `start` is the input, and `arguments` are for dbt. Paths in them are from the current folder, as for dbt.
     """
-    named_project, rest = _take("--project-dir", list(arguments))
-    named_target, rest = _take("--target-path", rest)
-    named_project = named_project or (dbt_variable("PROJECT_DIR") if start == Path() else "")
-    project, target = _project_and_target(Path(named_project) if named_project else start, named_target)
+    project, target = folders_for(start, arguments)
+    named_project = _named_project(start, arguments)
+    _, rest = _take("--target-path", _take("--project-dir", list(arguments))[1])
     dbt = _find_dbt()
     command = ["compile", "--write-catalog"] if _major_version(dbt) >= 2 else ["docs", "generate"]
     shown = f"`dbt {' '.join(command)}`"
@@ -63,10 +62,17 @@ def generate(start: Path, arguments: tuple[str, ...], scratch: Path, reporter: R
     return replace(made, results=results_in(target), generate_results=own_results, project=project, origin=shown)
 
 
-def _project_and_target(start: Path, named_target: str) -> tuple[Path, Path]:
-    folder = (start.parent if start.is_file() else start).resolve()
-    project = project_around(folder) if folder.is_dir() else None
-    if project is None:
+def _named_project(start: Path, arguments: tuple[str, ...]) -> str:
+    return _take("--project-dir", list(arguments))[0] or (dbt_variable("PROJECT_DIR") if start == Path() else "")
+
+
+def folders_for(start: Path, arguments: tuple[str, ...]) -> tuple[Path, Path]:
+    """Gives the project that dbt is to run in, and its target folder, which need not exist yet."""
+    start = Path(_named_project(start, arguments) or start)
+    named_target, _ = _take("--target-path", list(arguments))
+    folder = (start.parent if start.is_file() or start.name == "manifest.json" else start).resolve()
+    project = project_around(folder)
+    if project is None or not (folder.is_dir() or folder == target_folder(project)):
         raise CatalogError(
             f"--generate needs a dbt project, and {folder} has no {PROJECT_FILE}. "
             "Run it in the project, or name the project as the input."

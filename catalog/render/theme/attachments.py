@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 
 from catalog.render.theme.private_files import is_dbts_own
 from catalog.support.secrets import Secrets
@@ -19,6 +19,7 @@ log = logging.getLogger("mkdocs.plugins.catalog")
 # Hosts and browsers ask for these by name.
 _FOR_THE_HOST = ("CNAME", "robots.txt", "favicon.ico", "_headers", "_redirects", "staticwebapp.config.json")
 _OPTIONS = ("nav", "extra_css", "extra_javascript", "extra_templates", "extra", "copyright")
+_LEFT_OUT = (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT)
 _NAME_OTHERS = (".css", ".js", ".mjs", ".html", ".htm", ".svg", ".webmanifest")
 _TAG_OR_BLOCK = re.compile(r"<!--.*?(?:-->|\Z)|(<(script|style)\b.*?(?:</\2|\Z)|<[a-z][^<>]*>)", re.DOTALL | re.I)
 _WORDING = re.compile(r"""\s(?:alt|title)=(?:"[^"]*"|'[^']*')""")
@@ -73,7 +74,7 @@ def mask_secrets(files: Files, folders: Container[str], secrets: Secrets) -> Non
 
 
 def _files_from(files: Files, folders: Container[str]) -> list[File]:
-    others = (file for file in files if not file.is_documentation_page() and file.inclusion.is_included())
+    others = (file for file in files if not file.is_documentation_page() and file.inclusion not in _LEFT_OUT)
     return [file for file in others if file.src_dir in folders and Path(file.abs_src_path or "").is_file()]
 
 

@@ -1,7 +1,8 @@
 import pytest
 
-from catalog.read.inputs import watched_paths
+from catalog.read.inputs.watched import watched_by
 from catalog.settings import Settings
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from tests.fixtures import artifacts as dbt
 
@@ -34,7 +35,8 @@ def test_the_target_folder_is_where_dbt_puts_it(tmp_path, monkeypatch, config, v
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     project = make_project(tmp_path, "build/dbt", config)
-    assert watched_paths(Settings(inputs=(f"a={project}", "s3://bucket/x"))) == [tmp_path / "build/dbt"]
+    watched = watched_by(Setup(Settings(inputs=(f"a={project}", "s3://bucket/x"))))
+    assert tmp_path / "build/dbt/manifest.json" in watched.read
 
 
 def test_project_dir_names_the_project_of_artifacts_that_lie_elsewhere(tmp_path):

@@ -1,0 +1,80 @@
+"""What a preview follows on this machine. Nothing here need exist: `dbt clean` deletes it, and a run brings it back."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES
+from catalog.read.inputs import inputs_of
+from catalog.read.inputs.folders import PROJECT_FILE, project_around, target_folder
+from catalog.read.inputs.generate import folders_for
+from catalog.settings.named_input import split_name
+from catalog.settings.setup import Setup
+from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
+from catalog.support.watching import Watched
+
+# dbt's options for where a project's files are, with their defaults.
+_FOLDERS = {
+    "model-paths": "models", "seed-paths": "seeds", "snapshot-paths": "snapshots", "test-paths": "tests",
+    "macro-paths": "macros", "analysis-paths": "analyses", "function-paths": "functions", "docs-paths": "models",
+}  # fmt: skip
+_BESIDE_PROJECT_FILE = (PROJECT_FILE, "packages.yml", "dependencies.yml", "profiles.yml")
+
+
+def watched_by(setup: Setup) -> Watched:
+    """Gives what the catalog is built from, and the project's files that reach it only once dbt has run."""
+    settings = setup.settings
+    others = [*(split_name(spec)[1] for spec in settings.results), settings.templates, settings.inventory]
+    read = [local_path(place) for place in (*others, settings.history) if place and "://" not in place]
+    through_dbt: list[Path] = []
+    for place in (split_name(spec)[1] for spec in inputs_of(settings)):
+        if "://" in place:
+            continue
+        path = local_path(place)
+        if setup.generate is None:
+            project = project_around(path.parent if path.is_file() else path)
+            project = project or (local_path(settings.project_dir) if settings.project_dir else None)
+            read += _artifacts(path)
+            through_dbt += _sources(project) if project else ()
+        else:
+            project, target = folders_for(path, setup.generate)
+            # The packages are back once `dbt deps` has followed `dbt clean`.
+            packages = project / str(_options(project).get("packages-install-path") or "dbt_packages")
+            read += [target / RUN_RESULTS, target / SOURCES, *_sources(project), packages]
+        read += [project / "selectors.yml", *_folders(project, {"asset-paths": "assets"})] if project else ()
+    return Watched(tuple(read), tuple(through_dbt))
+
+
+def _artifacts(path: Path) -> list[Path]:
+    if path.is_file() and path.name.lower() not in (MANIFEST, PROJECT_FILE):
+        return [path]
+    folder = path.parent if path.name.lower() in (MANIFEST, PROJECT_FILE) else path
+    folders = [folder, folder / "target"]
+    with suppress(CatalogError, OSError):
+        folders.append(target_folder(folder))
+    return [one / name for one in folders for name in (MANIFEST, CATALOG, RUN_RESULTS, SOURCES)]
+
+
+def _sources(project: Path) -> list[Path]:
+    return [*(project / name for name in _BESIDE_PROJECT_FILE), *_folders(project, _FOLDERS)]
+
+
+def _folders(project: Path, defaults: dict[str, str]) -> Iterator[Path]:
+    options = _options(project)
+    for option, default in defaults.items():
+        names = options.get(option) or default
+        for folder in (project / str(name) for name in (names if isinstance(names, list) else [names])):
+            # All of a project would include dbt's logs and the cache, which every rebuild writes.
+            if not project.resolve().is_relative_to(folder.resolve()):
+                yield folder
+
+
+def _options(project: Path) -> dict[str, object]:
+    try:
+        content = yaml.load((project / PROJECT_FILE).read_bytes(), yaml.BaseLoader)
+    except (OSError, yaml.YAMLError):
+        return {}
+    return content if isinstance(content, dict) else {}
