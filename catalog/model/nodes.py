@@ -137,6 +137,11 @@ class Node(Frozen, frozen=True):
         return self.details.version if isinstance(self.details, ModelDetails) else ""
 
     @property
+    def deprecation_date(self) -> str:
+        """Gives the day after which a model is no longer supported. Empty unless it is deprecated."""
+        return self.details.deprecation_date if isinstance(self.details, ModelDetails) else ""
+
+    @property
     def is_stub(self) -> bool:
         return isinstance(self.details, ModelDetails) and self.details.is_stub
 

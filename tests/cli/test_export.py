@@ -18,7 +18,7 @@ def test_csv_follows_the_flags_and_builds_no_site(cli, tmp_path):
     done = cli(
         "export", "in", "--format", "CSV", "-o", "für alle", "--locale", "de_DE", "--meta", "team", "-s", "orders"
     )
-    assert (done.code, done.out) == (0, "Exported 1 table as 5 files in für alle\n")
+    assert (done.code, done.out) == (0, "Exported 1 table as 7 files in für alle\n")
     headers, row = (tmp_path / "für alle" / "tables.csv").read_text(encoding="utf-8-sig").splitlines()
     assert headers.startswith('"id";"name"')
     assert row.endswith(';"Vertrieb"')

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 
+from catalog.enrich.warehouse.drift import described_but_absent
+from catalog.enrich.warehouse.names import reads_a_file
 from catalog.model.columns import Meta
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
@@ -27,6 +29,22 @@ def lineage_status(node: Node) -> str:
     A source has lineage where another project builds its table, but no SQL to trace.
     """
     return node.lineage.status if node.lineage and node.is_derived else ""
+
+
+def table_presence(node: Node) -> bool | None:
+    """Tells whether the warehouse has a table. None where dbt did not look, or the table is not meant to be there."""
+    return node.relation.in_warehouse if node.relation and not reads_a_file(node.relation) else None
+
+
+def column_presence(node: Node) -> dict[str, bool]:
+    """Tells which columns the warehouse has. Those that dbt could not look for are left out."""
+    absent = {column.name: False for column in described_but_absent(node)}
+    return {column.name: True for column in node.columns if column.in_warehouse} | absent
+
+
+def table_warnings(node: Node) -> list[str]:
+    warnings = [f"Deprecated: not supported after {node.deprecation_date}."] if node.deprecation_date else []
+    return [*warnings, "dbt did not find the table in the warehouse."] if table_presence(node) is False else warnings
 
 
 def check_name(test: Test) -> str:

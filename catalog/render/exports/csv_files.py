@@ -4,30 +4,46 @@ from collections.abc import Iterable, Iterator
 
 from catalog.model.addresses import node_page
 from catalog.model.nodes import Node
+from catalog.query.checks import check_of
 from catalog.render.exports.cells import (
     check_name,
     checks_by_column,
     column_edges,
+    column_presence,
     joined,
     lineage_status,
     meta_cell,
     meta_keys,
     relation_name,
+    table_presence,
 )
 from catalog.render.exports.csv_format import Cell, to_csv
+from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
 from catalog.render.output import File
+from catalog.render.pages.links import links_of
 from catalog.render.site import Site
 from catalog.support.markdown import to_plain
 
 _TABLE_HEADERS = (
     "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
-    "warehouse_url", "health", "lineage_status", "title", "package",
+    "warehouse_url", "health", "lineage_status", "title", "package", "in_warehouse", "deprecation_date",
 )  # fmt: skip
 _COLUMN_HEADERS = (
     "id", "table", "column", "data_type", "description", "description_from", "tests", "sensitive", "sensitive_labels",
-    "tags",
+    "tags", "title", "in_warehouse", "deprecation_date",
 )  # fmt: skip
-_TEST_HEADERS = ("id", "name", "table_id", "column", "severity", "status", "failures", "type", "check", "description")
+_TEST_HEADERS = (
+    "id", "name", "table_id", "column", "severity", "status", "failures", "type", "check", "description", "in_words",
+)  # fmt: skip
+_METRIC_HEADERS = (
+    "id", "name", "title", "type", "description", "definition", "filters", "in_words", "columns", "owner", "tags",
+    "health", "page",
+)  # fmt: skip
+_DASHBOARD_HEADERS = (
+    "id", "name", "title", "type", "description", "url", "maturity", "owner", "owner_email", "reads", "tags", "health",
+    "page",
+)  # fmt: skip
+_TRUTH = {True: "true", False: "false", None: ""}
 _EDGE_HEADERS = ("from_id", "to_id")
 _COLUMN_EDGE_HEADERS = ("from_id", "from_column", "to_id", "to_column", "kind", "expression")
 
@@ -39,6 +55,8 @@ def csv_files(site: Site, folder: str = "exports/") -> Iterator[File]:
     yield File(f"{folder}tables.csv", to_csv(_with_meta(site, _TABLE_HEADERS), _table_rows(site), locale))
     yield File(f"{folder}columns.csv", _columns_of(site, site.catalog.tables()))
     yield File(f"{folder}tests.csv", to_csv(_TEST_HEADERS, _test_rows(site), locale))
+    yield File(f"{folder}metrics.csv", to_csv(_with_meta(site, _METRIC_HEADERS), _metric_rows(site), locale))
+    yield File(f"{folder}dashboards.csv", to_csv(_with_meta(site, _DASHBOARD_HEADERS), _dashboard_rows(site), locale))
     yield File(f"{folder}lineage.csv", to_csv(_EDGE_HEADERS, _edge_rows(site), locale))
     yield File(f"{folder}column_lineage.csv", to_csv(_COLUMN_EDGE_HEADERS, column_edges(site), locale))
 
@@ -76,6 +94,8 @@ def _table_rows(site: Site) -> Rows:
             lineage_status(node),
             node.title,
             node.package,
+            _TRUTH[table_presence(node)],
+            node.deprecation_date,
             *[meta_cell(node.meta, key) for key in keys],
         )
 
@@ -83,7 +103,8 @@ def _table_rows(site: Site) -> Rows:
 def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
     keys = meta_keys(site)
     for node in tables:
-        checks = checks_by_column(site, node)
+        checks, presence = checks_by_column(site, node), column_presence(node)
+        title, deprecation_date = links_of(site).node(node.id).title, node.deprecation_date
         for column in node.columns:
             row = (
                 node.id,
@@ -96,6 +117,9 @@ def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
                 "true" if column.sensitivity else "",
                 joined(column.sensitivity.labels) if column.sensitivity else "",
                 joined(column.tags),
+                title,
+                _TRUTH[presence.get(column.name)],
+                deprecation_date,
             )
             yield (*row, *[meta_cell(column.meta, key) for key in keys]) if keys else row
 
@@ -113,7 +137,25 @@ def _test_rows(site: Site) -> Rows:
             test.kind,
             check_name(test),
             to_plain(test.description),
+            check_of(test, site.catalog.nodes).text,
         )
+
+
+def _metric_rows(site: Site) -> Rows:
+    for node, metric in metrics_of(site):
+        about = (node.id, node.name, node.title, metric.type, to_plain(node.description))
+        yield (*about, *calculation(site, metric), node.owner, *_last_cells(site, node))
+
+
+def _dashboard_rows(site: Site) -> Rows:
+    for node, details in dashboards_of(site):
+        about = (node.id, node.name, node.title, details.type, to_plain(node.description), details.url)
+        yield (*about, details.maturity, node.owner, node.owner_email, read_by(site, node), *_last_cells(site, node))
+
+
+def _last_cells(site: Site, node: Node) -> tuple[Cell, ...]:
+    meta = [meta_cell(node.meta, key) for key in meta_keys(site)]
+    return (joined(node.tags), node.health.status, node_page(node.id), *meta)
 
 
 def _edge_rows(site: Site) -> Rows:

@@ -8,7 +8,8 @@ import msgspec
 from catalog.model import columns, nodes, tests
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.details import ExposureDetails, MetricDetails, ModelDetails
-from catalog.render.exports.cells import check_name, column_edges, lineage_status
+from catalog.query.checks import check_of
+from catalog.render.exports.cells import check_name, column_edges, column_presence, lineage_status, table_presence
 from catalog.render.output import File
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
@@ -57,6 +58,7 @@ class Column(Frozen, frozen=True):
     tags: tuple[str, ...]
     meta: dict[str, Any]
     anchor: str
+    in_warehouse: bool | None
 
 
 class Metric(Frozen, frozen=True):
@@ -66,6 +68,7 @@ class Metric(Frozen, frozen=True):
     definition: str
     filters: tuple[str, ...]
     columns: list[ColumnName]
+    in_words: list[str]
 
 
 class Exposure(Frozen, frozen=True):
@@ -108,6 +111,8 @@ class Node(Frozen, frozen=True):
     sql: str
     metric: Metric | None
     exposure: Exposure | None
+    in_warehouse: bool | None
+    deprecation_date: str
 
 
 class Test(Frozen, frozen=True):
@@ -125,6 +130,7 @@ class Test(Frozen, frozen=True):
     status: str
     failures: int | None
     ran_at: datetime | None
+    in_words: str
 
 
 class ColumnEdge(Frozen, frozen=True):
@@ -157,7 +163,7 @@ def json_files(site: Site) -> list[File]:
         title=site.title,
         projects=[Project(p.name, p.adapter, p.dbt_version) for p in catalog.projects.values()],
         nodes=[_node(node, site.url) for node in catalog.nodes.values()],
-        tests=[_test(test) for _, test in sorted(catalog.tests.items())],
+        tests=[_test(test, site) for _, test in sorted(catalog.tests.items())],
         column_lineage=[ColumnEdge(*edge) for edge in column_edges(site)],
     )
     return [File("data-catalog.json", msgspec.json.encode(document, order="deterministic") + b"\n")]
@@ -167,6 +173,7 @@ def _node(node: nodes.Node, site_url: str) -> Node:
     details = node.details
     model = details if isinstance(details, ModelDetails) else ModelDetails()
     anchors = column_anchors(column.name for column in node.columns)
+    presence = column_presence(node)
     return Node(
         id=node.id,
         type=node.kind,
@@ -187,7 +194,7 @@ def _node(node: nodes.Node, site_url: str) -> Node:
         meta=dict(node.meta),
         materialized=node.materialized,
         relation=_relation(node.relation) if node.relation else None,
-        columns=[_column(column, anchors[column.name]) for column in node.columns],
+        columns=[_column(column, anchors[column.name], presence.get(column.name)) for column in node.columns],
         parents=node.parents,
         hidden_parents=node.hidden_parents,
         hidden_children=node.hidden_children,
@@ -195,6 +202,8 @@ def _node(node: nodes.Node, site_url: str) -> Node:
         health_reason=node.health.reason,
         lineage_status=lineage_status(node),
         sql=node.code.source if node.code else "",
+        in_warehouse=table_presence(node),
+        deprecation_date=node.deprecation_date,
         metric=_metric(details) if isinstance(details, MetricDetails) else None,
         exposure=Exposure(details.type, details.url, details.maturity)
         if isinstance(details, ExposureDetails)
@@ -208,10 +217,10 @@ def _relation(relation: nodes.Relation) -> Relation:
 
 def _metric(details: MetricDetails) -> Metric:
     read = [ColumnName(ref.node_id, ref.column) for ref in details.columns]
-    return Metric(details.type, details.definition, details.filters, read)
+    return Metric(details.type, details.definition, details.filters, read, [note.line for note in details.notes])
 
 
-def _column(column: columns.Column, anchor: str) -> Column:
+def _column(column: columns.Column, anchor: str, in_warehouse: bool | None) -> Column:
     origin = column.description_from
     return Column(
         name=column.name,
@@ -223,10 +232,11 @@ def _column(column: columns.Column, anchor: str) -> Column:
         tags=column.tags,
         meta=dict(column.meta),
         anchor=anchor,
+        in_warehouse=in_warehouse,
     )
 
 
-def _test(test: tests.Test) -> Test:
+def _test(test: tests.Test, site: Site) -> Test:
     return Test(
         id=test.id,
         name=test.name,
@@ -239,5 +249,6 @@ def _test(test: tests.Test) -> Test:
         severity=test.severity,
         status=test.status,
         failures=test.result.failures if test.result else None,
+        in_words=check_of(test, site.catalog.nodes).text,
         ran_at=test.result.at if test.result else None,
     )

@@ -5,9 +5,20 @@ from dataclasses import dataclass, replace
 
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.columns import Column
-from catalog.model.details import MetricDetails
-from catalog.render.exports.cells import check_name, checks_by_column, joined, meta_cell, meta_keys, relation_name
+from catalog.model.nodes import Node
+from catalog.query.checks import check_of
+from catalog.render.exports.cells import (
+    check_name,
+    checks_by_column,
+    column_presence,
+    joined,
+    meta_cell,
+    meta_keys,
+    relation_name,
+    table_warnings,
+)
 from catalog.render.exports.csv_format import Cell
+from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
 from catalog.render.exports.xlsx_format import MAX_LINKS, Field, Sheet, has_too_many_links, to_xlsx
 from catalog.render.output import File
 from catalog.render.site import Site
@@ -17,23 +28,29 @@ NAME = "catalog.xlsx"
 
 _LONGEST_KEY = 250
 _PAGE = Field("Page", 50, is_link=True)
+_WARNINGS = Field("Warnings", 30)
 _DESCRIPTION = Field("Description", 70)
 _TABLE_FIELDS = (
     Field("Table", 36), _DESCRIPTION, Field("Type", 11), Field("Layer", 14), Field("Owner", 20), Field("Health", 11),
+    _WARNINGS,
     Field("Name in the warehouse", 50), Field("Stored as", 13), Field("Columns", 11), Field("Tests", 9),
     Field("Tags", 22), Field("Project", 18), _PAGE, Field("Open in the warehouse", 30, is_link=True), Field("Id", 50),
 )  # fmt: skip
 _COLUMN_FIELDS = (
-    Field("Table", 36), Field("Column", 32), _DESCRIPTION, Field("Data type", 20), Field("Tests", 24),
+    Field("Table", 36), Field("Column", 32), _DESCRIPTION, Field("Data type", 20), _WARNINGS, Field("Tests", 24),
     Field("Sensitive", 14), Field("Description from", 36), Field("Layer", 14), _PAGE,
 )  # fmt: skip
 _TEST_FIELDS = (
     Field("Table", 36), Field("Column", 28), Field("Check", 28), Field("Result", 11), Field("Failing rows", 14),
-    _DESCRIPTION, Field("Accepted values", 36), Field("Severity", 11), Field("Name in dbt", 60),
+    Field("In words", 60), _DESCRIPTION, Field("Accepted values", 36), Field("Severity", 11), Field("Name in dbt", 60),
 )  # fmt: skip
 _METRIC_FIELDS = (
     Field("Metric", 32), _DESCRIPTION, Field("Type", 13), Field("Definition", 40), Field("Filters", 40),
-    Field("Owner", 20), Field("Name in dbt", 28), _PAGE,
+    Field("In words", 60), Field("Columns behind it", 40), Field("Owner", 20), Field("Name in dbt", 28), _PAGE,
+)  # fmt: skip
+_DASHBOARD_FIELDS = (
+    Field("Dashboard", 32), _DESCRIPTION, Field("Type", 13), Field("Address", 40), Field("Owner", 20),
+    Field("Email", 28), Field("Health", 11), Field("Reads", 50), Field("Name in dbt", 28), _PAGE,
 )  # fmt: skip
 
 Rows = Iterator[tuple[Cell, ...]]
@@ -65,11 +82,13 @@ class _Dictionary:
         catalog = self.site.catalog
         tables = list(catalog.tables())
         metric_count = sum(node.traits.is_metric for node in catalog.nodes.values())
+        dashboard_count = sum(node.traits.is_dashboard for node in catalog.nodes.values())
         sheets = [
             Sheet("Tables", self._fields(_TABLE_FIELDS), self._tables(), len(tables)),
             Sheet("Columns", self._fields(_COLUMN_FIELDS), self._columns(), sum(len(t.columns) for t in tables), 2),
             Sheet("Tests", _TEST_FIELDS, self._tests(), len(catalog.tests)),
             Sheet("Metrics", self._fields(_METRIC_FIELDS), self._metrics(), metric_count),
+            Sheet("Dashboards", self._fields(_DASHBOARD_FIELDS), self._dashboards(), dashboard_count),
         ]
         overview = list(self._overview({sheet.name: sheet.row_count for sheet in sheets}))
         overview += [
@@ -96,12 +115,14 @@ class _Dictionary:
         yield "Columns", f"{counts['Columns']:,} in all: what each means, its type, and whether it is sensitive."
         yield "Tests", f"{counts['Tests']:,} in all: the automatic checks on the data, with the latest result of each."
         yield "Metrics", f"{counts['Metrics']:,} in all: the agreed figures, and how each is worked out."
+        yield "Dashboards", f"{counts['Dashboards']:,} in all: the dashboards and apps that read the data."
         yield "", ""
         yield (
             "Health",
             "ok: its latest checks passed. warning: a check warned. failing: a check or its last build failed. "
             "at risk: something that it is made from is failing. unknown: there is no result to go by.",
         )
+        yield "Warnings", "It is deprecated, or it is described in dbt but was not found in the warehouse."
         yield "Description from", "Where a column has no description of its own: the column that it is a copy of."
         yield "Sensitive", "The column is marked as sensitive, or is made from one that is."
         if not self.site_root:
@@ -119,6 +140,7 @@ class _Dictionary:
                 node.layer,
                 node.owner,
                 node.health.status,
+                " ".join(table_warnings(node)),
                 relation_name(node),
                 node.materialized,
                 len(node.columns),
@@ -135,6 +157,8 @@ class _Dictionary:
         keys = meta_keys(self.site)
         for node in self.site.catalog.tables():
             title, page, checks = node.title, self._link(node.id), checks_by_column(self.site, node)
+            warnings, presence = table_warnings(node), column_presence(node)
+            of_present, of_absent = " ".join(warnings), " ".join(["Not in the warehouse.", *warnings])
             anchors = column_anchors(column.name for column in node.columns)
             for column in node.columns:
                 yield (
@@ -142,6 +166,7 @@ class _Dictionary:
                     column.name,
                     column.description and to_plain(column.description),
                     column.data_type,
+                    of_present if presence.get(column.name, True) else of_absent,
                     checks.get(column.name, ""),
                     joined(column.sensitivity.labels) if column.sensitivity else "",
                     self._description_origin(column),
@@ -159,6 +184,7 @@ class _Dictionary:
                 check_name(test),
                 test.status,
                 test.result.failures if test.result else None,
+                check_of(test, nodes).text,
                 to_plain(test.description),
                 joined(test.accepted_values),
                 test.severity,
@@ -166,21 +192,18 @@ class _Dictionary:
             )
 
     def _metrics(self) -> Rows:
-        keys = meta_keys(self.site)
-        for node in self.site.catalog.nodes.values():
-            if node.traits.is_metric:
-                details = node.details if isinstance(node.details, MetricDetails) else MetricDetails()
-                yield (
-                    node.title,
-                    to_plain(node.description),
-                    details.type,
-                    details.definition,
-                    "\n".join(details.filters),
-                    node.owner,
-                    node.name,
-                    self._link(node.id),
-                    *[meta_cell(node.meta, key) for key in keys],
-                )
+        for node, metric in metrics_of(self.site):
+            about = (node.title, to_plain(node.description), metric.type)
+            yield (*about, *calculation(self.site, metric), node.owner, *self._last_cells(node))
+
+    def _dashboards(self) -> Rows:
+        for node, details in dashboards_of(self.site):
+            about = (node.title, to_plain(node.description), details.type, details.link or details.url)
+            owners = (node.owner, node.owner_email)
+            yield (*about, *owners, node.health.status, read_by(self.site, node), *self._last_cells(node))
+
+    def _last_cells(self, node: Node) -> tuple[Cell, ...]:
+        return (node.name, self._link(node.id), *[meta_cell(node.meta, key) for key in meta_keys(self.site)])
 
     def _link(self, node_id: str) -> str:
         return self.site_root + node_page(node_id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from catalog.enrich.warehouse.drift import described_but_absent
 from catalog.model.addresses import explorer_page
 from catalog.model.columns import Column, ColumnRef
 from catalog.model.nodes import Node
@@ -52,6 +53,7 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
     marks, targets = _key_marks(site, node)
     origins = origins_of(site, node)
     with_paths = columns_with_paths(site, node, origins)
+    absent = {column.name for column in described_but_absent(node)}
     depths: dict[str, int] = {}
     rows = []
     for column in node.columns:
@@ -67,7 +69,7 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
                 description_note=_description_note(column),
                 description_from=_link(links, column.description_from),
                 depth=depth,
-                marks=(*marks.get(name, ()), *_own_marks(column)),
+                marks=(*marks.get(name, ()), *_own_marks(column, name in absent)),
                 tests=_test_marks(own_tests) if own_tests else (),
                 values=_accepted_values(own_tests) if own_tests else "",
                 refers_to=tuple(targets.get(name, ())),
@@ -142,8 +144,8 @@ def _key_marks(site: Site, node: Node) -> tuple[dict[str, list[Mark]], dict[str,
     return marks, targets
 
 
-def _own_marks(column: Column) -> list[Mark]:
-    marks = [Mark("not in the warehouse", "warning")] if column.in_warehouse is False and column.declared else []
+def _own_marks(column: Column, is_absent: bool) -> list[Mark]:
+    marks = [Mark("not in the warehouse", "warning")] if is_absent else []
     labels = column.sensitivity.labels if column.sensitivity else ()
     if column.sensitivity:
         marks.append(Mark(f"sensitive: {', '.join(labels)}" if labels else "sensitive", "sensitive"))

@@ -22,6 +22,8 @@ class Downloads(Frozen, frozen=True):
     columns: int
     tests: int
     metrics: int
+    dashboards: int
+    has_site_url: bool
     files: tuple[Download, ...]
     separator: str
 
@@ -31,10 +33,14 @@ def downloads_page(site: Site) -> Iterator[Page]:
     tables = list(site.catalog.tables())
     columns = sum(len(table.columns) for table in tables)
     tests = len(site.catalog.tests)
+    metrics = sum(node.traits.is_metric for node in nodes)
+    dashboards = sum(node.traits.is_dashboard for node in nodes)
     files = [
         Download("tables.csv", "Table", "Its description, owner, health and name in the warehouse", len(tables)),
         Download("columns.csv", "Column", "Its description, type and tests, and whether it is sensitive", columns),
-        Download("tests.csv", "Test", "The table and column that it checks, and its latest result", tests),
+        Download("tests.csv", "Test", "What it checks, and its latest result", tests),
+        Download("metrics.csv", "Metric", "How it is worked out, and the columns behind it", metrics),
+        Download("dashboards.csv", "Dashboard or app", "Its address, owner and health, and what it reads", dashboards),
         Download(
             "lineage.csv",
             "Dependency",
@@ -55,7 +61,9 @@ def downloads_page(site: Site) -> Iterator[Page]:
         tables=len(tables),
         columns=columns,
         tests=tests,
-        metrics=sum(node.traits.is_metric for node in nodes),
+        metrics=metrics,
+        dashboards=dashboards,
+        has_site_url=bool(site.url),
         files=tuple(files),
         separator="semicolons" if csv_marks(site.settings.exports.locale)[0] == ";" else "commas",
     )

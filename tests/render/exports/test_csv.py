@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from catalog.render.exports.csv_files import columns_csv, csv_files
 from catalog.render.exports.csv_format import to_csv
 from catalog.settings.exports import csv_marks
-from tests.fixtures.artifacts import data_test, exposure, model, source, write
+from tests.fixtures.artifacts import data_test, exposure, metric, model, semantic_model, source, write
 
 AWKWARD = ["año größe coração 订单 😀", 'say "hi", then; go', "two\nlines", "007", "1-2", "'quoted'"]
 FORMULAS = ["=1+1", "+1", "-2+3", "@SUM(A1)", "＝1+1", "\t=1", "  =1+1", "\n=1"]
@@ -95,3 +95,19 @@ def test_a_meta_key_that_nothing_has_is_warned_of(cli, tmp_path):
     folder = write(tmp_path / "in", model("orders", columns={"id": {"meta": {"rank": 0}}}))
     outcome = cli("export", folder, "--format", "csv", "--meta", "rank", "--meta", "Rank")
     assert (outcome.code, "`Rank`" in outcome.err, "`rank`" in outcome.err) == (0, True, False)
+
+
+def test_the_files_keep_the_pages_warnings_and_tell_tables_apart(tmp_path, site_of):
+    raw = source("payments", columns=["id"])
+    old = model("payments", columns=["kept", "gone"], built=["kept"], deprecation_date="2030-01-01")
+    sales = semantic_model("sales", old, measures=[{"name": "cash", "agg": "sum", "expr": "kept"}])
+    site = site_of(raw, old, sales, metric("cash", parents=[sales], type="cumulative"), exposure("board", [old]))
+    files = {name: read_back(tmp_path, content) for name, content in exported(site).items()}
+    assert [(row["title"], row["in_warehouse"], row["deprecation_date"]) for row in files["columns.csv"]] == [
+        ("payments", "true", "2030-01-01"),
+        ("payments", "false", "2030-01-01"),
+        ("raw.payments", "true", ""),
+    ]
+    [figure], [board] = files["metrics.csv"], files["dashboards.csv"]
+    assert figure["definition"] == "sum(kept) over all time to date" and "from the very start" in figure["in_words"]
+    assert (board["reads"], board["owner"]) == ("payments", "Finance")

@@ -12,7 +12,7 @@ from catalog.render.exports import xlsx_format
 from catalog.render.exports.workbook import standalone_workbook, workbook_files
 from catalog.render.exports.xlsx_format import CUT_MARK, MAX_CHARACTERS, Field, Sheet, to_xlsx
 from catalog.support.errors import CatalogError
-from tests.fixtures.artifacts import data_test, metric, model, semantic_model
+from tests.fixtures.artifacts import data_test, exposure, metric, model, semantic_model
 
 TEXTS = [
     "=1+1", "{=1+1}", "@SUM(A1)", "007", "1-2", "1e5", "TRUE", "2026-01-02", "año größe coração 订单 😀", 'a "b" & <c>',
@@ -74,20 +74,29 @@ def test_the_dictionary_is_ready_to_read(site_of):
     entries = [
         orders,
         sales,
+        exposure("board", [orders]),
         metric("revenue", parents=[sales]),
         data_test("unique", orders, "Order ID", status="pass"),
     ]
     book = opened(standalone_workbook(site_of(*entries, url="https://data.example.com/", meta=("sla",))).content)
 
-    assert book.sheetnames == ["Overview", "Tables", "Columns", "Tests", "Metrics"]
+    assert book.sheetnames == ["Overview", "Tables", "Columns", "Tests", "Metrics", "Dashboards"]
     assert all(sheet.freeze_panes and sheet.auto_filter.ref for sheet in book.worksheets[1:])
-    [table], [column], [test], [figure] = map(records, book.worksheets[1:])
+    [table], [column], [test], [figure], [board] = map(records, book.worksheets[1:])
     assert (table["Description"].value, table["Columns"].value, table["Meta: sla"].value) == ("All orders.", 1, 4)
     assert book["Tables"].column_dimensions["B"].width > 60
     link = column["Page"].hyperlink
     assert (link.target, link.location) == ("https://data.example.com/model/shop/orders.html", "column-order-id")
     assert (test["Table"].value, test["Result"].value) == ("orders", "pass")
     assert figure["Definition"].value == "sum(amount)"
+    assert (board["Dashboard"].value, board["Reads"].value) == ("board", "orders")
+
+
+def test_the_pages_warnings_are_in_the_workbook(site_of):
+    old = model("old", columns=["kept", "gone"], built=["kept"], deprecation_date="2030-01-01")
+    book = opened(standalone_workbook(site_of(old)).content)
+    assert "2030-01-01" in records(book["Tables"])[0]["Warnings"].value
+    assert ["Not in the warehouse" in row["Warnings"].value for row in records(book["Columns"])] == [False, True]
 
 
 def test_without_an_address_only_the_sites_own_workbook_has_links(site_of):

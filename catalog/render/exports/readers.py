@@ -1,0 +1,31 @@
+"""The rows for metrics and dashboards, which the CSV files and the workbook share."""
+
+from collections.abc import Iterator
+
+from catalog.model.details import ExposureDetails, MetricDetails
+from catalog.model.nodes import Node
+from catalog.render.exports.cells import joined
+from catalog.render.pages.links import links_of
+from catalog.render.site import Site
+
+
+def metrics_of(site: Site) -> Iterator[tuple[Node, MetricDetails]]:
+    for node in site.catalog.nodes.values():
+        if node.traits.is_metric:
+            yield node, node.details if isinstance(node.details, MetricDetails) else MetricDetails()
+
+
+def dashboards_of(site: Site) -> Iterator[tuple[Node, ExposureDetails]]:
+    for node in site.catalog.nodes.values():
+        if node.traits.is_dashboard:
+            yield node, node.details if isinstance(node.details, ExposureDetails) else ExposureDetails()
+
+
+def calculation(site: Site, metric: MetricDetails) -> tuple[str, str, str, str]:
+    """Gives a metric's formula, its filters, the rest in words, and the columns behind it."""
+    columns = joined(links_of(site).column(ref.node_id, ref.column).title for ref in metric.columns)
+    return metric.definition, "\n".join(metric.filters), "\n".join(note.line for note in metric.notes), columns
+
+
+def read_by(site: Site, node: Node) -> str:
+    return joined(links_of(site).node(parent).title for parent in node.parents)
