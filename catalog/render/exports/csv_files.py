@@ -20,8 +20,8 @@ from catalog.render.exports.cells import (
 from catalog.render.exports.csv_format import Cell, to_csv
 from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
 from catalog.render.output import File
-from catalog.render.pages.links import links_of
 from catalog.render.site import Site
+from catalog.render.titles import titles_of
 from catalog.support.markdown import to_plain
 
 _TABLE_HEADERS = (
@@ -104,7 +104,7 @@ def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
     keys = meta_keys(site)
     for node in tables:
         checks, presence = checks_by_column(site, node), column_presence(node)
-        title, deprecation_date = links_of(site).node(node.id).title, node.deprecation_date
+        title, deprecation_date = titles_of(site)[node.id], node.deprecation_date
         for column in node.columns:
             row = (
                 node.id,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from catalog.model.details import ExposureDetails, MetricDetails
 from catalog.model.nodes import Node
 from catalog.render.exports.cells import joined
-from catalog.render.pages.links import links_of
 from catalog.render.site import Site
+from catalog.render.titles import titles_of
 
 
 def metrics_of(site: Site) -> Iterator[tuple[Node, MetricDetails]]:
@@ -23,9 +23,9 @@ def dashboards_of(site: Site) -> Iterator[tuple[Node, ExposureDetails]]:
 
 def calculation(site: Site, metric: MetricDetails) -> tuple[str, str, str, str]:
     """Gives a metric's formula, its filters, the rest in words, and the columns behind it."""
-    columns = joined(links_of(site).column(ref.node_id, ref.column).title for ref in metric.columns)
+    columns = joined(f"{titles_of(site)[ref.node_id]}.{ref.column}" for ref in metric.columns)
     return metric.definition, "\n".join(metric.filters), "\n".join(note.line for note in metric.notes), columns
 
 
 def read_by(site: Site, node: Node) -> str:
-    return joined(links_of(site).node(parent).title for parent in node.parents)
+    return joined(titles_of(site)[parent] for parent in node.parents)

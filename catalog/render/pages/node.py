@@ -12,12 +12,13 @@ from catalog.render.pages.columns import ColumnRow, column_rows
 from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
 from catalog.render.pages.facts import Fact, Field, engineering_facts, field_groups, headline_facts
 from catalog.render.pages.joins import Joins, joins_of
-from catalog.render.pages.links import Link, kind_suffix, links_of
+from catalog.render.pages.links import Link, links_of
 from catalog.render.pages.location import Location, location_of
 from catalog.render.pages.neighbours import Neighbours, neighbours_of
 from catalog.render.pages.tree import open_levels
 from catalog.render.pages.trust import Trust, trust_of
 from catalog.render.site import Site
+from catalog.render.titles import kind_suffix
 from catalog.support.frozen import Frozen
 
 
