@@ -1,61 +1,107 @@
-"""The share of real models whose columns are traced, and the reasons for the rest.
+"""How much of real projects is traced, and how much of that remains when an artifact is missing.
 
     python benchmarks/lineage_share.py FOLDER...
 
-Each folder holds one project's artifacts. A model counts if it has compiled SQL and catalog.json lists every parent.
+Each folder holds one project's artifacts. Every SQL model counts, compiled or not, and every edge that is exported.
 """
 
+import shutil
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from catalog.enrich.lineage import add_lineage
+from catalog import pipeline
 from catalog.model.catalog import Catalog
-from catalog.model.nodes import Node
-from catalog.read import read_catalog
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
-from catalog.support.cache import Cache
+from catalog.support.frozen import replace
+
+_TRACED_PERCENT = 90
+_KEPT_PERCENT = {"catalog.json": 90, "compiled SQL": 20}
+_ADDED_PERCENT = 1
 
 
 @dataclass(frozen=True)
-class Share:
-    models: int
-    others: tuple[str, ...]
-    """A line for each model that is not traced, with its status and reason."""
-
-    @property
-    def traced(self) -> int:
-        return self.models - len(self.others)
+class Figure:
+    measure: str
+    count: int
+    total: int
+    target: int
+    is_limit: bool = False
 
     @property
     def percent(self) -> float:
-        return 100 * self.traced / self.models if self.models else 0
+        return 100 * self.count / self.total if self.total else 0
+
+    @property
+    def is_met(self) -> bool:
+        return self.total > 0 and (self.percent <= self.target if self.is_limit else self.percent >= self.target)
+
+    @property
+    def cells(self) -> tuple[str, str, str]:
+        target = f"{'≤' if self.is_limit else '≥'} {self.target}%"
+        return f"{self.measure}: {self.count:,} of {self.total:,}", f"{self.percent:.1f}%", target
+
+
+@dataclass
+class Share:
+    models: int = 0
+    others: list[str] = field(default_factory=list)
+    """A line for each model that is not traced, with its status and reason."""
+    edges: int = 0
+    kept: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_KEPT_PERCENT, 0))
+    added: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_KEPT_PERCENT, 0))
+
+    def figures(self) -> Iterator[Figure]:
+        yield Figure("SQL models traced", self.models - len(self.others), self.models, _TRACED_PERCENT)
+        for missing, target in _KEPT_PERCENT.items():
+            yield Figure(f"Edges kept without {missing}", self.kept[missing], self.edges, target)
+            yield Figure(f"Edges added without {missing}", self.added[missing], self.edges, _ADDED_PERCENT, True)
 
     def __str__(self) -> str:
-        return "\n".join([f"{self.traced} of {self.models} models traced ({self.percent:.1f}%)", *self.others])
+        return "\n".join([*self.others, *("{} ({}, target {})".format(*one.cells) for one in self.figures())])
 
 
 def share(folders: Iterable[Path]) -> Share:
-    models = 0
-    others = []
+    found = Share()
     for folder in folders:
-        run = Setup(Settings(inputs=(str(folder),)))
-        catalog = add_lineage(read_catalog(run), run.settings.lineage, Cache(), run.reporter)
-        for node in catalog.tables():
-            if node.lineage and _counts(node, catalog):
-                models += 1
-                if node.lineage.status != "traced":
-                    others.append(f"{folder.name}: {node.title} is {node.lineage.status}. {node.lineage.reason}")
-    return Share(models, tuple(others))
+        setup = Setup(Settings(inputs=(str(folder),)))
+        read = pipeline.read(setup, shows_results=False)
+        full = pipeline.trace(read, setup)
+        for node in full.tables():
+            if node.kind == "model" and node.code and node.code.language == "sql" and (lineage := node.lineage):
+                found.models += 1
+                if lineage.status != "traced":
+                    found.others.append(f"{folder.name}: {node.title} is {lineage.status}. {lineage.reason}")
+        edges = _edges(full)
+        found.edges += len(edges)
+        for missing, reduced in (("catalog.json", _manifest_alone(folder)), ("compiled SQL", _uncompiled(read))):
+            left = _edges(pipeline.trace(reduced, setup))
+            found.kept[missing] += len(left & edges)
+            found.added[missing] += len(left - edges)
+    return found
 
 
-def _counts(node: Node, catalog: Catalog) -> bool:
-    if node.kind != "model" or not node.code or node.code.language != "sql" or not node.code.compiled.strip():
-        return False
-    relations = (catalog.nodes[id_].relation for id_ in node.parents)
-    return all(relation and relation.in_warehouse for relation in relations)
+def _manifest_alone(folder: Path) -> Catalog:
+    with TemporaryDirectory() as alone:
+        shutil.copy(folder / "manifest.json", alone)
+        return pipeline.read(Setup(Settings(inputs=(alone,))), shows_results=False)
+
+
+def _uncompiled(catalog: Catalog) -> Catalog:
+    return catalog.with_nodes(replace(one, code=replace(one.code, compiled="")) for one in catalog.tables() if one.code)
+
+
+def _edges(catalog: Catalog) -> set[tuple[str, ...]]:
+    """Letter case is left out, because it is catalog.json that gives the warehouse's spelling."""
+    return {
+        (edge.from_id, edge.from_column.lower(), node.id, edge.to_column.lower(), edge.kind)
+        for node in catalog.tables()
+        for edge in (node.lineage.edges if node.lineage else ())
+        if edge.kind != "mention"
+    }
 
 
 if __name__ == "__main__":

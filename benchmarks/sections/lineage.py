@@ -8,8 +8,6 @@ from benchmarks.lineage_share import share
 from benchmarks.report import JUDGED, Row, percent, table, verdict
 from benchmarks.trial import Trial
 
-_TRACED_PERCENT = 97
-
 
 def lineage_tables(trials: Sequence[Trial]) -> Iterator[str]:
     headers = ("Project", "Edges", "Tool", "Precision", "Recall", "Invented", "Missed", "Target", "Result")
@@ -22,9 +20,8 @@ def corpus_tables(corpus: Path | None) -> Iterator[str]:
         return
     folders = sorted(path.parent for path in corpus.glob("*/manifest.json"))
     found = share(folders)
-    measure = f"Models traced in {len(folders)} projects: {found.traced:,} of {found.models:,}"
-    row = (measure, f"{found.percent:.1f}%", f"≥ {_TRACED_PERCENT}%", verdict(found.percent >= _TRACED_PERCENT))
-    yield table("Real projects", ("Measure", *JUDGED), [row])
+    rows = [(*figure.cells, verdict(figure.is_met)) for figure in found.figures()]
+    yield table("Real projects", (f"Measure, over {len(folders)} sets of artifacts", *JUDGED), rows)
     yield "".join(f"- {line}\n" for line in found.others)
 
 

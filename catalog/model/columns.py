@@ -37,6 +37,8 @@ class Column(Frozen, frozen=True):
     """Listed in YAML."""
     in_warehouse: Public[bool | None] = None
     """Listed in catalog.json. None when the node has no entry there."""
+    seen_in_sql: Public[bool] = False
+    """Listed only because the SQL of a model that reads the table names it, or hands it on."""
     parent: Public[str] = ""
     """For a nested field such as `address.city`, the name of the column that holds it."""
     sensitivity: Public[Sensitivity | None] = None

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from catalog.model.privacy import Key, Location, Public, Sql
+from catalog.model.privacy import Key, Location, Private, Public, Sql
 from catalog.support.frozen import Frozen
 
 LineageStatus = Literal["traced", "partial", "untraced"]
@@ -52,6 +52,8 @@ class Lineage(Frozen, frozen=True):
     """It is partial only because of `direct_tables`: every use of its parents is known."""
     carried: Key[tuple[tuple[str, str], ...]] = ()
     """(from, to) where an incremental model makes a column from another of its own. No edge, but marks follow it."""
+    rendered_sql: Private[str] = ""
+    """What was traced, where dbt left no compiled SQL and the model's Jinja is plain."""
 
     @property
     def may_hide_uses(self) -> bool:

@@ -65,7 +65,8 @@ def test_an_svg_with_a_script_is_not_copied_and_a_footnote_is_no_link(build, tmp
 
 
 def test_a_link_to_a_column_is_broken_only_where_the_columns_are_known(build):
-    known, skipped = model("known", columns=["id"]), model("skipped", compiled_code=None, built=False)
+    known = model("known", columns=["id"])
+    skipped = model("skipped", "select {{ var('x') }}", compiled_code=None, built=False)
     text = "[a](#!/model/model.shop.known#revenue) [b](#!/model/model.shop.skipped#revenue)"
     errors = build(known, skipped, model("orders", description=text)).outcome.err
     assert "known has no column revenue" in errors

@@ -1,5 +1,6 @@
 """Column lineage, and what follows from it: inferred columns, inherited descriptions and sensitivity."""
 
+from catalog.enrich.lineage import status
 from catalog.enrich.lineage.descriptions import inherit_descriptions
 from catalog.enrich.lineage.metrics import with_metric_columns
 from catalog.enrich.lineage.models import trace_tables
@@ -16,7 +17,8 @@ from catalog.support.reporter import Reporter
 def add_lineage(catalog: Catalog, settings: LineageSettings, cache: Cache, reporter: Reporter) -> Catalog:
     planner = Planner(catalog, settings)
     with Tracer(cache, settings.timeout, reporter) as tracer:
-        tables = trace_tables(catalog, planner, tracer, reporter)
+        tables = trace_tables(catalog, planner, tracer)
+        status.report(catalog, tables, planner, reporter)
         metrics = with_metric_columns(catalog, planner, tracer)
     catalog = catalog.with_nodes([*inherit_descriptions(tables), *metrics])
     return spread_sensitivity(with_named_columns(catalog), settings.sensitive)

@@ -30,6 +30,30 @@ class Table(Frozen, frozen=True, array_like=True):
     title: str = ""
 
 
+class Call(Frozen, frozen=True, array_like=True):
+    """A `ref` or a `source` that a template may hold."""
+
+    function: str
+    group: str
+    """The package, or the source's name."""
+    name: str
+    version: str
+    is_latest: bool
+    sql: str
+
+
+class Template(Frozen, frozen=True, array_like=True):
+    """All that a model's Jinja is given."""
+
+    calls: tuple[Call, ...]
+    this: str
+    is_incremental: bool
+    macros: tuple[tuple[str, str, str], ...]
+    """Package, name and text."""
+    packages: tuple[str, ...]
+    """Where to look for a macro that is called without its package, in order."""
+
+
 class Job(Frozen, frozen=True, array_like=True):
     sql: str
     dialect: str
@@ -39,6 +63,8 @@ class Job(Frozen, frozen=True, array_like=True):
     public_texts: tuple[str, ...] = ()
     """Its source and its macros. A literal is shown only if it stands in one of them."""
     dbt_columns: tuple[str, ...] = ()
+    template: Template | None = None
+    """With this, `sql` is Jinja, and the job is to render it."""
 
 
 class Trace(Frozen, frozen=True, array_like=True):
@@ -60,6 +86,10 @@ class Trace(Frozen, frozen=True, array_like=True):
     """A fresh catalog.json may close the gaps."""
     timed_out: bool = False
     carried: tuple[tuple[str, str], ...] = ()
+    seen: tuple[tuple[str, str], ...] = ()
+    """(parent's id, name) for each column that a parent must have, and does not list. It has no edges until it does."""
+    rendered: str = ""
+    """The answer to a job with a `template`."""
 
     def column_edges(self, job: Job) -> tuple[ColumnEdge, ...]:
         """Unpacks the edges. The edges share their strings with the job, which keeps a large project small."""

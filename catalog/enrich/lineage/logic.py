@@ -16,12 +16,19 @@ def logic_of(catalog: Catalog, node_ids: Iterable[str], settings: LineageSetting
     """Leaves out a model whose SQL cannot be read in full. Parents have the columns that `catalog` gives them."""
     nodes = [catalog.nodes[id_] for id_ in node_ids]
     # SQL that the tracer has been through is known not to hang or crash it, and so needs no process of its own.
-    nodes = [n for n in nodes if n.is_derived and not status.obstacle(n) and not status.is_unreadable(n.lineage)]
+    rendered = {node.id: node.lineage.rendered_sql for node in nodes if node.lineage and node.lineage.rendered_sql}
+    nodes = [
+        node
+        for node in nodes
+        if node.id in rendered
+        or (node.is_derived and not status.obstacle(node) and not status.is_unreadable(node.lineage))
+    ]
     if not nodes:
         return {}
     from catalog.enrich.lineage.sql.trace import logic
 
     planner = Planner(catalog, settings)
+    planner.rendered = rendered
     planner.tables.update((id_, _as_listed(catalog.nodes[id_])) for node in nodes for id_ in node.parents)
     return {node.id: found for node in nodes if (found := logic(planner.job(node)))}
 
@@ -34,5 +41,6 @@ def _as_listed(node: Node) -> Table:
     is_built = any(column.in_warehouse for column in columns)
     if is_built and not node.is_derived:
         columns = [column for column in columns if column.in_warehouse]
-    is_open = not columns or (not is_built and not is_traced and node.is_derived)
+    is_partial = node.is_derived or any(column.seen_in_sql for column in columns)
+    is_open = not columns or (not is_built and not is_traced and is_partial)
     return table_of(node, [column.name for column in columns], is_built or is_traced, is_open)

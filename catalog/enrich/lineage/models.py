@@ -1,135 +1,134 @@
-"""Traces every table, parents first, so that what one model's SQL shows of its columns helps its children."""
+"""Traces every table until none learns anything more.
+
+Going down, a model's SQL tells its children which columns it has. Going up, it tells its parents which they must have.
+"""
+
+from collections.abc import Iterable
 
 from catalog.enrich.lineage import status
-from catalog.enrich.lineage.jobs import Job, Table, Trace
-from catalog.enrich.lineage.planner import Planner, table_of
+from catalog.enrich.lineage.jobs import Job, Table
+from catalog.enrich.lineage.outcomes import Outcome, copied, traced
+from catalog.enrich.lineage.planner import Planner, listed_table
+from catalog.enrich.lineage.templates import Templates
 from catalog.enrich.lineage.tracer import Tracer
 from catalog.model.catalog import Catalog
-from catalog.model.columns import Column, ColumnFinder
-from catalog.model.lineage import ColumnEdge, Formula, Lineage
+from catalog.model.columns import Column
+from catalog.model.lineage import Lineage
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
-from catalog.support.reporter import Reporter
 
 
-def trace_tables(catalog: Catalog, planner: Planner, tracer: Tracer, reporter: Reporter) -> list[Node]:
+def trace_tables(catalog: Catalog, planner: Planner, tracer: Tracer) -> list[Node]:
     """The tables that have lineage or that others read, parents first."""
     generations = _generations(catalog)
-    obstacles = {node.id: status.obstacle(node) for nodes in generations for node in nodes if node.is_derived}
-    traceable = {id_ for id_, obstacle in obstacles.items() if not obstacle}
-
-    # catalog.json is right about most parents, so most models need not wait for theirs.
-    early = [node for nodes in generations for node in nodes if node.id in traceable and _can_start(node, planner)]
-    planned = _run(early, planner, tracer)
-    done: list[Node] = []
-    for nodes in generations:
-        late = [
-            node
-            for node in nodes
-            if node.id in traceable and (node.id not in planned or planned[node.id][0].parents != planner.parents(node))
-        ]
-        planned |= _run(late, planner, tracer)
-        for node in nodes:
-            if node.id in traceable:
-                job, key = planned.pop(node.id)
-                done.append(_traced(node, job, tracer.result(key), planner))
-            elif node.id in obstacles:
-                done.append(replace(node, lineage=obstacles[node.id]))
-            else:
-                done.append(_copied(node, planner) if node.is_loaded and node.parents else node)
-    status.report(catalog, done, planner, reporter)
-    return done
+    run = _Run(catalog, [id_ for ids in generations for id_ in ids], planner, tracer)
+    run.start_early()
+    while run.outdated:
+        for ids in generations:
+            run.trace(ids)
+        for ids in reversed(generations):
+            run.trace(run.learn(ids))
+    return [run.done[id_] for ids in generations for id_ in ids]
 
 
-def _generations(catalog: Catalog) -> list[list[Node]]:
+def _generations(catalog: Catalog) -> list[list[str]]:
     linked = {id_ for node in catalog.tables() if node.parents or node.is_derived for id_ in (node.id, *node.parents)}
     depths: dict[str, int] = {}
-    generations: list[list[Node]] = []
+    generations: list[list[str]] = []
     for id_ in catalog.graph.order:
         node = catalog.nodes[id_]
         if node.is_table and id_ in linked:
             depths[id_] = 1 + max((depths.get(parent, -1) for parent in node.parents), default=-1)
             if depths[id_] == len(generations):
                 generations.append([])
-            generations[depths[id_]].append(node)
+            generations[depths[id_]].append(id_)
     return generations
 
 
-def _can_start(node: Node, planner: Planner) -> bool:
-    return all(parent.is_exact for parent in planner.parents(node))
+class _Run:
+    def __init__(self, catalog: Catalog, ids: list[str], planner: Planner, tracer: Tracer) -> None:
+        self._graph, self._planner, self._tracer = catalog.graph, planner, tracer
+        self._nodes = {id_: catalog.nodes[id_] for id_ in ids}
+        """As they were read, with the columns seen in their children's SQL."""
+        self._obstacles = {node.id: found for node in self._nodes.values() if (found := _obstacle(node))}
+        self._planned: dict[str, tuple[Job, bytes]] = {}
+        self._seen: dict[str, set[str]] = {}
+        self.outdated = set(ids)
+        self.done: dict[str, Node] = {}
+        self._render(Templates(catalog))
+
+    def start_early(self) -> None:
+        """catalog.json is right about most parents, so most models need not wait for theirs."""
+        self._plan(id_ for id_, node in self._nodes.items() if all(p.is_exact for p in self._planner.parents(node)))
+
+    def trace(self, ids: list[str]) -> None:
+        """Traces those of the tables that are outdated."""
+        ids = [id_ for id_ in ids if id_ in self.outdated]
+        self.outdated.difference_update(ids)
+        self._plan(ids)
+        for id_ in ids:
+            outcome = self._outcome(self._nodes[id_])
+            self.done[id_] = outcome.node
+            self._tell_children(outcome.table)
+            for parent_id, name in outcome.seen:
+                self._seen.setdefault(parent_id, set()).add(name)
+
+    def learn(self, ids: list[str]) -> list[str]:
+        """Lists on the tables the columns that their children named, and gives those that gained any."""
+        changed = []
+        for node in (self._nodes[id_] for id_ in ids if id_ in self._seen):
+            # Sorted, so that neither their order nor their spelling depends on which child came first.
+            names = {name.casefold(): name for name in sorted(self._seen.pop(node.id), reverse=True)}
+            for column in node.columns:
+                names.pop(column.name.casefold(), None)
+            if names:
+                seen = [
+                    *(c for c in node.columns if c.seen_in_sql),
+                    *(Column(n, seen_in_sql=True) for n in names.values()),
+                ]
+                listed = [column for column in node.columns if not column.seen_in_sql]
+                columns = (*listed, *sorted(seen, key=lambda column: column.name.casefold()))
+                self._nodes[node.id] = replace(node, columns=columns)
+                changed.append(node.id)
+        self.outdated.update(changed)
+        return changed
+
+    def _render(self, templates: Templates) -> None:
+        bare = [self._nodes[id_] for id_, obstacle in self._obstacles.items() if status.lacks_sql(obstacle)]
+        jobs = {node.id: job for node in bare if (job := templates.job(node))}
+        for id_, key in zip(jobs, self._tracer.run(list(jobs.values())), strict=True):
+            result = self._tracer.result(key)
+            if result.failure:
+                self._obstacles[id_] = status.not_rendered(result)
+            else:
+                self._planner.rendered[id_] = result.rendered
+                del self._obstacles[id_]
+
+    def _plan(self, ids: Iterable[str]) -> None:
+        nodes = [self._nodes[id_] for id_ in ids if self._nodes[id_].is_derived and id_ not in self._obstacles]
+        planned = self._planned
+        jobs = [
+            self._planner.job(node)
+            for node in nodes
+            if node.id not in planned or planned[node.id][0].parents != self._planner.parents(node)
+        ]
+        planned.update((job.this.id, (job, key)) for job, key in zip(jobs, self._tracer.run(jobs), strict=True))
+
+    def _outcome(self, node: Node) -> Outcome:
+        if node.id in self._planned:
+            job, key = self._planned.pop(node.id)
+            return traced(node, job, self._tracer.result(key), is_rendered=node.id in self._planner.rendered)
+        if node.id in self._obstacles:
+            return Outcome(replace(node, lineage=self._obstacles[node.id]), listed_table(node))
+        if node.is_loaded and node.parents:
+            return copied(node, self._planner.parents(node))
+        return Outcome(node, listed_table(node))
+
+    def _tell_children(self, table: Table) -> None:
+        if table != self._planner.table(table.id):
+            self._planner.tables[table.id] = table
+            self.outdated.update(id_ for id_ in self._graph.children(table.id) if id_ in self._nodes)
 
 
-def _run(nodes: list[Node], planner: Planner, tracer: Tracer) -> dict[str, tuple[Job, bytes]]:
-    jobs = [planner.job(node) for node in nodes]
-    return {job.this.id: (job, key) for job, key in zip(jobs, tracer.run(jobs), strict=True)}
-
-
-def _traced(node: Node, job: Job, trace: Trace, planner: Planner) -> Node:
-    if trace.failure:
-        return replace(node, lineage=status.failed(trace))
-    names = {name: name for name in job.this.columns}
-    trace = replace(trace, columns=tuple(names.get(name, name) for name in trace.columns))
-    formulas = {names.get(name, name): Formula(origin, expression) for name, origin, expression in trace.formulas}
-    formulas |= {name: Formula("dbt") for name in job.dbt_columns if name not in trace.columns}
-    made = tuple(dict.fromkeys((*trace.columns, *job.dbt_columns)))
-    listed = planner.table(node.id)
-    if made != listed.columns or not listed.is_exact:
-        node = _with_columns(node, made)
-        planner.tables[node.id] = _inferred_table(node, made, trace, listed)
-    return replace(node, lineage=status.traced(trace, trace.column_edges(job), formulas))
-
-
-def _with_columns(node: Node, made: tuple[str, ...]) -> Node:
-    """Adds the columns that only the SQL shows. Without the warehouse's order, the SQL's is the best."""
-    is_built = node.is_catalogued
-    known = {column.name for column in node.columns}
-    columns = [
-        *node.columns,
-        *(Column(name, in_warehouse=False if is_built else None) for name in made if name not in known),
-    ]
-    if not is_built:
-        positions = {name: at for at, name in enumerate(made)}
-        holders = {column.name: column.parent for column in columns}
-
-        def position(column: Column) -> int:
-            name = column.name
-            while holders.get(name):
-                name = holders[name]
-            return positions.get(name, len(positions))
-
-        columns.sort(key=position)
-    return replace(node, columns=tuple(columns))
-
-
-def _inferred_table(node: Node, made: tuple[str, ...], trace: Trace, listed: Table) -> Table:
-    """Describes a traced table to its children.
-
-    A column that the warehouse still has can be read even if the SQL no longer makes it.
-    """
-    if listed.is_exact:
-        columns = tuple(
-            dict.fromkeys((*listed.columns, *made) if trace.is_open or not trace.is_exact else (*made, *listed.columns))
-        )
-        return listed if columns == listed.columns else table_of(node, columns, is_exact=True, is_open=False)
-    is_exact = trace.is_exact and not trace.is_open
-    return table_of(node, made if is_exact else tuple(dict.fromkeys((*made, *listed.columns))), is_exact, trace.is_open)
-
-
-def _copied(source: Node, planner: Planner) -> Node:
-    """Traces a source that another project builds.
-
-    A source that is another project's table has that table's columns.
-    """
-    edges = []
-    for parent in planner.parents(source):
-        listed = planner.table(source.id)
-        finder = ColumnFinder(column.name for column in source.columns)
-        pairs = [(name, finder.find(name)) for name in parent.columns]
-        if not listed.is_exact:
-            pairs = [(name, own or name) for name, own in pairs]
-            made = tuple(own for _, own in pairs if own)
-            source = _with_columns(source, made)
-            columns = tuple(dict.fromkeys((*made, *listed.columns)))
-            planner.tables[source.id] = table_of(source, columns, parent.is_exact and columns == made, parent.is_open)
-        edges += [ColumnEdge(parent.id, name, own, "copy") for name, own in pairs if own]
-    return replace(source, lineage=Lineage("traced", edges=tuple(edges)))
+def _obstacle(node: Node) -> Lineage | None:
+    return status.obstacle(node) if node.is_derived else None

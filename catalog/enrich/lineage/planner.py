@@ -19,6 +19,8 @@ METRIC_TABLE = "__measured"
 class Planner:
     def __init__(self, catalog: Catalog, settings: LineageSettings) -> None:
         self._catalog = catalog
+        self.rendered: dict[str, str] = {}
+        """The SQL of the models for which dbt left none."""
         self._chosen = chosen_dialect(settings.dialect)
         self._macro_texts: dict[tuple[str, ...], tuple[str, ...]] = {}
         self.tables: dict[str, Table] = {}
@@ -40,11 +42,11 @@ class Planner:
         assert node.code
         columns = tuple(column.name for column in node.columns if not column.parent)
         return Job(
-            node.code.compiled,
+            self.rendered.get(node.id, node.code.compiled),
             self.dialect(node.project),
             self.parents(node),
             Table(node.id, _path(node), columns, is_exact=node.is_catalogued),
-            (node.code.source, *self._macros(node.macros)),
+            (self.rendered[node.id],) if node.id in self.rendered else (node.code.source, *self._macros(node.macros)),
             dbt_columns(node),
         )
 
@@ -74,10 +76,14 @@ def dbt_columns(node: Node) -> tuple[str, ...]:
 
 
 def listed_table(node: Node) -> Table:
-    """Describes a table before it is traced. With the columns in catalog.json, else those in YAML."""
+    """Describes a table before it is traced. With the columns in catalog.json, else those in YAML.
+
+    YAML is taken to list them all, until some SQL names another.
+    """
     columns = [column for column in node.columns if not column.parent]
     built = [column.name for column in columns if column.in_warehouse]
-    return table_of(node, built or [column.name for column in columns], is_exact=bool(built), is_open=not columns)
+    is_open = not columns or any(column.seen_in_sql for column in columns)
+    return table_of(node, built or [column.name for column in columns], is_exact=bool(built), is_open=is_open)
 
 
 def table_of(node: Node, columns: Sequence[str], is_exact: bool, is_open: bool) -> Table:
@@ -90,7 +96,7 @@ def table_of(node: Node, columns: Sequence[str], is_exact: bool, is_open: bool) 
         struct_types=tuple((name, structs[name]) for name in columns if name in structs) if structs else (),
         is_exact=is_exact,
         is_open=is_open,
-        cte_names=_cte_names(node) if node.materialized == "ephemeral" else (),
+        cte_names=cte_names(node) if node.materialized == "ephemeral" else (),
         written_as=quoted if _IS_NO_NAME.match(quoted) else "",
         title=node.title,
     )
@@ -101,7 +107,7 @@ def _path(node: Node) -> tuple[str, str, str]:
     return (relation.database, relation.schema, relation.name) if relation else ("", "", node.name)
 
 
-def _cte_names(node: Node) -> tuple[str, ...]:
+def cte_names(node: Node) -> tuple[str, ...]:
     """Lists the names under which dbt may inline an ephemeral model.
 
     dbt has named the CTE after the model in some releases, and after its alias in others.

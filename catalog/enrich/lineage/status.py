@@ -46,6 +46,16 @@ def obstacle(node: Node) -> Lineage | None:
     return _TOO_LONG if len(node.code.compiled) > MAX_SQL_CHARS else None
 
 
+def lacks_sql(lineage: Lineage | None) -> bool:
+    return lineage is not None and lineage.advice == _NOT_COMPILED.advice
+
+
+def not_rendered(trace: Trace) -> Lineage:
+    """Says why a model's own source could not stand in for compiled SQL."""
+    cause = trace.failure.replace("the compiled SQL", "its source, rendered")
+    return Lineage("untraced", f"{_NOT_COMPILED.reason} {cause}", _NOT_COMPILED.advice)
+
+
 def is_unreadable(lineage: Lineage | None) -> bool:
     return lineage is not None and lineage.advice in (_CHECK_DIALECT, _ALLOW_MORE_TIME, _TOO_LONG.advice)
 
@@ -79,7 +89,7 @@ def report(catalog: Catalog, tables: Sequence[Node], planner: Planner, reporter:
     One message for each kind of gap. Each model's page has its own reason.
     """
     lineages = sorted((node.title, node.id, node.lineage) for node in tables if node.lineage)
-    if names := [name for name, _, lineage in lineages if lineage is _NOT_COMPILED]:
+    if names := [name for name, _, lineage in lineages if lacks_sql(lineage)]:
         models = listed(names, _MOST_NAMES)
         reporter.note(f"No compiled SQL, and so no column lineage, for {models}. {_NOT_COMPILED.advice}")
     if names := [name for name, _, lineage in lineages if is_unreadable(lineage)]:

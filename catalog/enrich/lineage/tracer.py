@@ -14,12 +14,13 @@ from catalog.support.frozen import Frozen
 from catalog.support.reporter import Reporter
 
 _FILE = "lineage.msgpack"
+_LIBRARIES = ("sqlglot", "jinja2")
 _decode = msgspec.msgpack.Decoder(Trace).decode
 
 
 class _Stored(Frozen, frozen=True):
     code: bytes
-    """The fingerprint of our code and sqlglot's version."""
+    """The fingerprint of our code and its libraries' versions."""
     traces: dict[bytes, bytes]
 
 
@@ -29,7 +30,7 @@ class Tracer:
         self._seconds = seconds
         self._reporter = reporter
         here = Path(__file__).parent
-        self._code = fingerprint((source_fingerprint(here, here.parents[1] / "model"), version("sqlglot")))
+        self._code = fingerprint((source_fingerprint(here, here.parents[1] / "model"), *map(version, _LIBRARIES)))
         stored = cache.load(_FILE, _Stored)
         self._stored = stored.traces if stored and stored.code == self._code else {}
         self._used: dict[bytes, bytes] = {}
@@ -68,7 +69,7 @@ class Tracer:
         return self._lost.get(key) or _decode(self._used[key])
 
     def _workers(self) -> Pool:
-        from catalog.enrich.lineage.sql.trace import trace
+        from catalog.enrich.lineage.work import work
 
-        self._pool = self._pool or Pool(trace, self._seconds)
+        self._pool = self._pool or Pool(work, self._seconds)
         return self._pool

@@ -52,7 +52,7 @@ def test_a_fault_fails_only_if_it_is_named_or_nothing_is(check):
 def test_the_sql_decides_what_is_stale_when_the_catalog_is_old_or_missing(check):
     assert check([people(["AGE"], built=["id"])]) == (0, [])
     assert check([people(["age", "gone"], built=False)]) == (1, [("error", "stale-columns", "gone")])
-    assert check([people(["age", "unknown"], built=False, compiled_code=None)]) == (0, [])
+    assert check([people(["age", "unknown"], built=False, compiled_code=None, raw_code="{{ var('x') }}")]) == (0, [])
     assert check([people(["gone"], package="installed")]) == (0, [("warning", "stale-columns", "gone")])
 
 

@@ -104,30 +104,6 @@ def test_a_stale_catalog_json():
     assert ("staged", "new", "new", "copy") in edges_of(catalog.nodes["model.shop.m"])
 
 
-def test_an_unknown_parent_gives_no_edges():
-    node = one("select a.id, b.id as other, extra from {raw_orders} a, {blank} b", RAW, source("blank"))
-    assert edges_of(node) == {("raw_orders", "id", "id", "copy")}
-    assert (node.lineage.status, node.lineage.formulas["extra"].origin) == ("partial", "unknown")
-    assert "`raw.blank`" in node.lineage.reason
-
-
-def test_flatten_over_an_unknown_parent():
-    node = one("select f.value as v from {blank}, lateral flatten(items) f", source("blank"), adapter="snowflake")
-    assert (node.lineage.status, node.lineage.edges) == ("partial", ())
-
-
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "select (select max(amount) from {part}) as x from {raw_orders}",
-        "select x from {raw_orders}, (select amount as x from {part}) p",
-    ],
-)
-def test_a_column_that_yaml_omits_is_not_taken_from_another_table(sql):
-    node = one(sql, RAW, source("part", columns=["id"], built=False))
-    assert (node.lineage.status, node.lineage.edges) == ("partial", ())
-
-
 def test_a_union_is_not_lined_up_by_the_order_of_yaml():
     part = source("part", columns=["status", "id", "other"], built=False)
     node = one("select * from {raw_orders} union all select * from {part}", RAW, part)
@@ -173,7 +149,7 @@ def test_each_obstacle_has_its_reason_and_each_kind_one_message():
     catalog = traced(
         model("snake", language="python"),
         stub("theirs", "other"),
-        *(model(f"bare{n}", compiled_code=None) for n in range(5)),
+        *(model(f"bare{n}", "select {{ var('x') }}", compiled_code=None) for n in range(5)),
         model("broken", "select 1,\nfrom from 'hunter2' ("),
         model("open_quote", "select 'hunter2"),
         model("long", "select 1" + " " * MAX_SQL_CHARS + "as a"),
@@ -227,4 +203,4 @@ def test_most_real_models_are_traced(corpus):
     from benchmarks.lineage_share import share
 
     found = share(manifest.parent for manifest in sorted(corpus.glob("*/manifest.json")))
-    assert found.percent >= 97, str(found)
+    assert all(figure.is_met for figure in found.figures()), str(found)

@@ -13,6 +13,7 @@ from catalog.enrich.lineage.sql.scope import Scope
 from catalog.enrich.lineage.sql.values import (
     NOTHING,
     ROWS,
+    UNKNOWN_NAME,
     UNSUPPORTED,
     Named,
     Relation,
@@ -128,7 +129,7 @@ def _nth(relation: Relation, number: str) -> Value | None:
 
 
 def _positional(node: exp.Expr, scope: Scope) -> Value | None:
-    return _nth(Relation(scope.star, rest=scope.rest()), node.name)
+    return _nth(scope.everything(), node.name)
 
 
 def _dot(node: exp.Dot, scope: Scope) -> Value | None:
@@ -142,6 +143,8 @@ def _dot(node: exp.Dot, scope: Scope) -> Value | None:
         syntax.restore_columns(left)
     elif _is_known(names, scope):  # DuckDB's `name.lower()` looks like a function in a schema.
         return derive([scope.resolve(names), evaluate(right, scope)], between=".")
+    elif scope.context.rules.names_like_duckdb and not scope.is_whole:
+        return derive([marker(UNKNOWN_NAME, names[-1].name, names[-1].name), evaluate(right, scope)], between=".")
     return None
 
 

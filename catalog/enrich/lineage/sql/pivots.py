@@ -34,7 +34,8 @@ def _pivot(pivot: exp.Expr, scope: Scope, rows: Value) -> Relation:
     keys = derive([evaluate(node, scope) for node in key_nodes])
     totals = [evaluate(node, scope) for node in aggregates] or [Value(form=("COUNT(*)", "", ""))]
     cells = [derive([total, keys], between=" FOR ") for total in totals]
-    rows = steps("pivot", [rows, clause("group", [value for _, value in kept], "group")])
+    unknown = [rest] if not group and (rest := scope.rest()) else []
+    rows = steps("pivot", [rows, clause("group", [*(value for _, value in kept), *unknown], "group")])
     choices = [field.expressions if isinstance(field, exp.In) else [] for field in fields]
     is_exact = all(source.relation.is_exact for source in scope.sources)
     if not all(choices) or any(isinstance(c, exp.PivotAny | exp.Query) for choice in choices for c in choice):
@@ -46,6 +47,8 @@ def _pivot(pivot: exp.Expr, scope: Scope, rows: Value) -> Relation:
         suffixes = [f"_{node.alias}" if node.alias else "" for node in aggregates] or [""]
         names = ["_".join(c.alias_or_name for c in cell) + end for cell in product(*choices) for end in suffixes]
     made = [(Guess(name), cells[at % len(cells)]) for at, name in enumerate(names)]
+    if group:
+        return Relation([*kept, *made], rows)
     return Relation([*kept, *made], rows, scope.rest(), is_exact)
 
 
@@ -79,7 +82,8 @@ def _unpivot(pivot: exp.Expr, scope: Scope, rows: Value) -> Relation:
     made = [*values, *names] if scope.context.rules.unpivots_values_first else [*names, *values]
     kept = [(name, value) for name, value in scope.star if name.casefold() not in used]
     rows = steps("unpivot", [rows, clause("shape", [value for _, value in values], "nulls")])
-    return Relation([*kept, *made], rows, scope.rest(), all(source.relation.is_exact for source in scope.sources))
+    whole = scope.everything()
+    return Relation([*kept, *made], rows, whole.rest, whole.is_exact, whole.owner and whole.owner.without(used))
 
 
 def _items(nodes: Sequence[exp.Expr]) -> list[exp.Expr]:

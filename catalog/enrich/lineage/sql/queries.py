@@ -43,7 +43,7 @@ def query(node: exp.Expr, scope: Scope) -> Relation:
         from_ = From(scope.inner())
         from_.add(node.this if isinstance(node, exp.Pivot) else node)
         if isinstance(node, exp.Table):
-            return Relation(from_.scope.star, from_.finish(), from_.scope.rest())
+            return replace(from_.scope.everything(), rows=from_.finish())
         relation = pivoted(node, from_.scope, from_.finish())
     else:
         return Relation((), rest=marker(UNSUPPORTED, "a statement that is no query"))
@@ -85,7 +85,7 @@ def _cte(cte: exp.CTE, scope: Scope, is_recursive: bool) -> Relation:
     # A column may take from another one row later, so repeat until no column gains a source.
     while True:
         known = [(n, Value(v.copies, v.derived, form=(n, "", ""))) for n, v in relation.columns]
-        previous = Relation(known, rest=relation.rest)
+        previous = Relation(known, rest=relation.rest, is_exact=relation.is_exact, owner=relation.owner)
         inner = replace(scope, ctes=scope.ctes.new_child({name: partial(replace, previous)}))
         relation = query(body, inner).renamed(names)
         if [(v.copies, v.derived) for _, v in relation.columns] == [(v.copies, v.derived) for _, v in known]:
@@ -117,6 +117,7 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
     names = [name for name, _ in first.columns]
     branches = [[value] for _, value in first.columns]
     rest, rows, is_exact = first.rest, [first.rows], first.is_exact
+    owner = first.owner
     for operation in reversed(chain):
         right = query(operation.expression, scope)
         if rest and not names and rest.refs == {(SELF, "")}:
@@ -128,13 +129,18 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
                 names += added
                 branches += [[rest] if rest else [] for _ in added]
             matches = [right.find(name) or right.rest for name in names]
+            is_exact &= right.is_exact
+            owner = owner if owner == right.owner else None
             chosen = {column.name.casefold() for column in operation.args.get("on") or ()}
             if chosen or operation.kind.upper() == "INNER":
                 kept = [at for at, n in enumerate(names) if (n.casefold() in chosen if chosen else matches[at])]
                 names, branches = [names[at] for at in kept], [branches[at] for at in kept]
                 matches = [matches[at] for at in kept]
             rest = one_of([rest, right.rest])
+        elif owner and owner == right.owner and names == [name for name, _ in right.columns]:
+            matches = [value for _, value in right.columns]
         else:
+            owner = owner and replace(owner, other_branches=marker(UNSUPPORTED, _UNALIGNED))
             if is_exact and right.is_exact and not rest and not right.rest:
                 scope.context.flaws.update(union_flaws(names, [name for name, _ in right.columns]))
             matches = list(_by_position(names, right, is_exact and not rest))
@@ -150,7 +156,7 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
     columns = [(name, either(values)) for name, values in zip(names, branches, strict=True)]
     if any(operation.args.get("distinct") for operation in chain):
         rows.append(clause("shape", [value for _, value in columns], "distinct"))
-    return Relation(columns, steps("set", rows), rest, is_exact)
+    return Relation(columns, steps("set", rows), rest, is_exact, owner)
 
 
 _UNALIGNED = "a union whose branches' columns cannot be lined up"

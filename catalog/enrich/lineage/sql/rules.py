@@ -24,6 +24,13 @@ BUILT_IN_NAMES = DATE_PARTS | frozenset(
     _metadata default""".split()  # noqa: SIM905
 )
 """What looks like a column and, unless a table has one of that name, is none."""
+_ONLY_IN = {
+    "user": {"oracle", "redshift", "duckdb", "exasol", "teradata", *_POSTGRES, *_TSQL},
+    "xmin": {"redshift", *_POSTGRES},
+    "rownum": {"oracle", "exasol"},
+    "rowid": {"oracle", "exasol", "duckdb", "sqlite"},
+    "_metadata": _SPARK,
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,12 @@ class Rules:
     folds_down: bool
     lateral_aliases: bool
     """An alias in the select list hides a column of an outer query."""
+    hides_aliases: bool
+    """An alias means nothing before GROUP BY, so there the name is a column."""
+    has_row_values: bool
+    """A table's name, as a value, is its whole row."""
+    plain_names: frozenset[str]
+    """Those of `BUILT_IN_NAMES` that mean nothing special here."""
     global_aliases: bool
     """An alias hides a column anywhere in its query, even before it is defined."""
     groups_by_alias: bool
@@ -75,6 +88,9 @@ def rules_for(dialect: str) -> Rules:
         folds_up=name in {"snowflake", "oracle", "exasol"},
         folds_down=name in {"redshift", *_POSTGRES, *_TRINO},
         lateral_aliases=name not in {"bigquery", "oracle", "sqlite", *_POSTGRES, *_TRINO, *_TSQL, *_MYSQL},
+        hides_aliases=name in {"bigquery", "oracle", "mysql", *_POSTGRES, *_TRINO, *_TSQL},
+        has_row_values=name in {"bigquery", "duckdb", *_POSTGRES},
+        plain_names=frozenset(word for word, dialects in _ONLY_IN.items() if name and name not in dialects),
         global_aliases=name == "clickhouse",
         groups_by_alias=name == "bigquery",
         having_prefers_alias=name in {"bigquery", "duckdb", *_SPARK, *_MYSQL},

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from sqlglot import exp
 
 from catalog.enrich.lineage.flaws import Flaw
-from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, Rules
+from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, DATE_PARTS, Rules
+from catalog.enrich.lineage.sql.syntax import is_built_in
 from catalog.enrich.lineage.sql.tables import Tables
 from catalog.enrich.lineage.sql.values import (
     UNKNOWN_NAME,
     Named,
+    Owner,
     Ref,
     Relation,
     Value,
@@ -19,6 +21,7 @@ from catalog.enrich.lineage.sql.values import (
     marker,
     member,
     one_of,
+    sole_owner,
 )
 
 
@@ -68,6 +71,8 @@ class Scope:
     shapers: list[Value] = field(default_factory=list)
     """Arrays that the select list turns into rows."""
     prefers_alias: bool = False
+    is_past_where: bool = False
+    """From GROUP BY on, a name may be an alias in any dialect."""
 
     def inner(self) -> "Scope":
         prefers_alias = self.context.rules.global_aliases
@@ -84,7 +89,7 @@ class Scope:
         if value := self.find(parts):
             return value
         name = parts[-1].name
-        if parts[0].name.casefold() in BUILT_IN_NAMES or name.casefold() in ("nextval", "currval") or "$" in name:
+        if self._is_built_in(parts[0]) or name.casefold() in ("nextval", "currval") or "$" in name:
             return Value(form=(name, "", ""))
         self.context.flaws.add(Flaw("missing", name))
         return marker(UNKNOWN_NAME, name, name)
@@ -120,6 +125,24 @@ class Scope:
         """What a column is made of that none of the sources is known to have."""
         return one_of([source.relation.rest for source in self.sources])
 
+    def owner(self) -> Owner | None:
+        """Whose column a name is that none of the sources is known to have."""
+        if any(source.may_have_fields for source in self.sources):
+            return None
+        return sole_owner(source.relation for source in self.sources)
+
+    def everything(self) -> Relation:
+        is_exact = all(source.relation.is_exact for source in self.sources)
+        return Relation(self.star, rest=self.rest(), is_exact=is_exact, owner=self.owner())
+
+    @property
+    def is_whole(self) -> bool:
+        """All columns of its sources are known."""
+        return all(source.relation.is_whole for source in self.sources)
+
+    def _is_built_in(self, name: exp.Expr) -> bool:
+        return name.name.casefold() in BUILT_IN_NAMES if self.is_whole else is_built_in(name, self.context.rules)
+
     def _chain(self) -> Iterator["Scope"]:
         scope: Scope | None = self
         while scope:
@@ -140,6 +163,8 @@ class Scope:
         value = value or self.column(name) or (self._alias(folded) if rules.lateral_aliases else None)
         if value:
             return _members(value, parts[1:]) if len(parts) > 1 else value
+        if value := self._find_unlisted(parts):
+            return value
         if len(parts) == 1:
             for source in self.sources:
                 if source.name == folded and not (source.relation.rest and not source.element):
@@ -149,7 +174,29 @@ class Scope:
         if folded in self.aliases or not any(s.relation.rest and not s.element for s in self.sources):
             return None
         rest = self.rest()
-        return _members(_named(rest, name), parts[1:]) if rest and folded not in BUILT_IN_NAMES else None
+        return _members(_named(rest, name), parts[1:]) if rest and not self._is_built_in(parts[0]) else None
+
+    def _find_unlisted(self, parts: Sequence[exp.Expr]) -> Value | None:
+        """A column that a parent does not list, where the name can mean nothing else."""
+        rules = self.context.rules
+        name = rules.name(parts[0])
+        folded = name.casefold()
+        if not (owner := self.owner()) or is_built_in(parts[0], rules):
+            return None
+        if folded in self.aliases and (self.is_past_where or not rules.hides_aliases):
+            return None
+        tables = parts[:-1] or (parts if rules.has_row_values else ())
+        if any(self.source(part.name) for part in tables) or (len(parts) == 1 and self._is_element(folded)):
+            return None
+        for scope in self.outer._chain() if self.outer else ():
+            may_be_alias = rules.lateral_aliases and folded in scope.aliases
+            if may_be_alias or scope.column(name) or not scope.is_whole or scope._is_element(folded):
+                return None
+        value = owner.column(name)
+        return value and _members(value, parts[1:])
+
+    def _is_element(self, folded: str) -> bool:
+        return any(source.may_have_fields or (source.element and source.name == folded) for source in self.sources)
 
     def _is_ambiguous(self, name: str) -> bool:
         holders = sum(source.relation.find(name) is not None for source in self.sources if not source.element)
@@ -166,7 +213,9 @@ class Scope:
                 value = source.relation.find(name)
                 if not value and source.element:
                     value = member(source.element, parts[at].name)
-                elif not value and source.relation.rest:
+                elif not value and source.relation.owner and not _is_pseudo_column(parts[at], self.context.rules):
+                    value = source.relation.owner.column(name)
+                if not value and source.relation.rest:
                     value = _named(source.relation.rest, name)
                 if value:
                     return _members(value, parts[at + 1 :])
@@ -175,7 +224,8 @@ class Scope:
     def _find_loosely(self, parts: Sequence[exp.Expr]) -> Value | None:
         """An alias where the dialect has no rule for one, or a field of an element whose type is unknown."""
         folded = parts[0].name.casefold()
-        if value := self.aliases.get(folded):
+        may_be_column = self.context.rules.hides_aliases and not self.is_past_where and not self.is_whole
+        if not may_be_column and (value := self.aliases.get(folded)):
             return _members(value, parts[1:])
         if folded in BUILT_IN_NAMES or (len(parts) > 1 and self.source(folded)):
             return None
@@ -192,6 +242,10 @@ class Scope:
         if folded not in self.aliases and (evaluate := self.later_aliases.pop(folded, None)):
             self.aliases[folded] = evaluate()
         return self.aliases.get(folded)
+
+
+def _is_pseudo_column(name: exp.Expr, rules: Rules) -> bool:
+    return name.name.casefold() not in (*DATE_PARTS, "user", "level") and is_built_in(name, rules)
 
 
 def _members(value: Value, path: Sequence[exp.Expr]) -> Value:

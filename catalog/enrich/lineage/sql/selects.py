@@ -13,7 +13,19 @@ from catalog.enrich.lineage.sql.functions import stacked
 from catalog.enrich.lineage.sql.scope import Scope
 from catalog.enrich.lineage.sql.sources import From
 from catalog.enrich.lineage.sql.syntax import function_name, is_aggregate
-from catalog.enrich.lineage.sql.values import Guess, Named, Relation, Value, clause, derive, one_of, steps
+from catalog.enrich.lineage.sql.values import (
+    UNSUPPORTED,
+    Guess,
+    Named,
+    Relation,
+    Value,
+    clause,
+    derive,
+    marker,
+    one_of,
+    sole_owner,
+    steps,
+)
 
 _GROUPINGS = (exp.Group, exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
 
@@ -44,14 +56,12 @@ def _select_list(node: exp.Select, scope: Scope) -> tuple[Relation, list[exp.Exp
                 scope.later_aliases[item.alias.casefold()] = partial(evaluate, item.this, scope)
     columns: list[Named] = []
     makers: list[exp.Expr] = []
-    rests: list[Value] = []
-    is_exact = True
+    expanded: list[Relation] = []
     for item in node.expressions:
         if several := _several(item, scope):
             columns += several.columns
             makers += [item] * len(several.columns)
-            rests += [several.rest] if several.rest else []
-            is_exact &= several.is_exact
+            expanded.append(several)
             continue
         if isinstance(item, exp.Alias):
             name = rules.name(item.args["alias"])
@@ -65,13 +75,16 @@ def _select_list(node: exp.Select, scope: Scope) -> tuple[Relation, list[exp.Exp
             name, value = _default_name(item, scope), evaluate(item, scope)
         columns.append((name, value))
         makers.append(item)
+    owner = sole_owner(expanded)
     if excluded := node.args.get("exclude"):
+        owner = stars.owner_without(Relation(columns, owner=owner), excluded, scope)
         columns = list(stars.without(columns, excluded, scope))
     if node.args.get("kind") == "VALUE" and len(columns) == 1 and (fields := columns[0][1].fields):
         columns = list(fields)
     if rules.names_like_duckdb:
         columns = list(_numbered(columns))
-    return Relation(columns, rest=one_of(rests), is_exact=is_exact), makers
+    rest, is_exact = one_of([one.rest for one in expanded]), all(one.is_exact for one in expanded)
+    return Relation(columns, rest=rest, is_exact=is_exact, owner=owner), makers
 
 
 def _several(item: exp.Expr, scope: Scope) -> Relation | None:
@@ -146,6 +159,7 @@ def _conditions(node: exp.Select, scope: Scope, output: Relation, makers: list[e
         yield clause("join", [evaluate(connect.args["connect"], scope)], "connect")
         if start := connect.args.get("start"):
             yield condition(start, scope, "start")
+    scope.is_past_where = True
     by_alias = replace(scope, prefers_alias=True) if rules.having_prefers_alias else scope
     grouped: set[str] = set()
     if group := node.args.get("group"):
@@ -184,8 +198,10 @@ def _key(node: exp.Expr, scope: Scope, output: Relation) -> Value:
     """A key of GROUP BY, ORDER BY or DISTINCT ON, which may be an output's position."""
     if isinstance(node, exp.Literal) and node.is_int:
         at = int(node.name) - 1
-        if output.rest and at >= len(output.columns):
-            return output.rest
+        select = node.parent_select
+        follows_star = not select or any(map(stars.is_star, select.expressions[: at + 1]))
+        if follows_star and (not output.is_exact or (output.rest and at >= len(output.columns))):
+            return output.rest or marker(UNSUPPORTED, "a column given by its position")
         if 0 <= at < len(output.columns):
             return output.columns[at][1]
     return evaluate(node, scope)
@@ -206,7 +222,7 @@ def _unaggregated(scope: Scope, output: Relation, makers: list[exp.Expr]) -> lis
             totals.add(name.casefold())
         else:
             keys.append(value)
-    return keys
+    return keys + ([output.rest] if output.rest and output.owner else [])
 
 
 def ordering(node: exp.Expr, scope: Scope, output: Relation) -> Iterator[Value]:

@@ -84,8 +84,8 @@ class From:
             sources, star = self._nested(node.this)
             if not node.alias and not node.args.get("pivots"):
                 return sources, star
-            rest = next((source.relation.rest for source in sources if source.relation.rest), None)
-            relation = Relation(star, rest=rest).renamed(self.scope.context.rules.column_aliases(node))
+            joined = replace(self.scope, sources=sources, star=list(star)).everything()
+            relation = joined.renamed(self.scope.context.rules.column_aliases(node))
             source = Source(node.alias.casefold(), relation)
         else:
             source = _source(node, self.scope)
@@ -142,7 +142,7 @@ class From:
         keys = {}
         for name in names:
             sides = [
-                found or side.rest() or marker(UNKNOWN_NAME, name, name)
+                found or side.everything().unlisted(name) or marker(UNKNOWN_NAME, name, name)
                 for found, side in ((left.column(name), left), (right_side.find(name), right))
             ]
             if any((UNKNOWN_NAME, name) in side.refs for side in sides):
@@ -176,7 +176,7 @@ def _holds_tables(node: exp.Expr) -> bool:
 
 def _on_side(relation: Relation, side: int) -> Relation:
     columns = [(n, Value(v.copies, v.derived, [v], (f"{side}:", "", ""), fields=v.fields)) for n, v in relation.columns]
-    return Relation(columns, relation.rows, relation.rest, relation.is_exact)
+    return Relation(columns, relation.rows, relation.rest, relation.is_exact, relation.owner)
 
 
 def _source(node: exp.Expr, scope: Scope) -> Source:

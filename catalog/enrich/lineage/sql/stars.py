@@ -7,7 +7,17 @@ from sqlglot import exp
 
 from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.scope import Scope
-from catalog.enrich.lineage.sql.values import UNKNOWN_NAME, UNSUPPORTED, Guess, Named, Relation, Value, derive, marker
+from catalog.enrich.lineage.sql.values import (
+    UNKNOWN_NAME,
+    UNSUPPORTED,
+    Guess,
+    Named,
+    Owner,
+    Relation,
+    Value,
+    derive,
+    marker,
+)
 
 Evaluate = Callable[[exp.Expr, Scope], Value]
 _PATTERNS = (exp.Like, exp.ILike, exp.SimilarTo, exp.Glob, exp.RegexpLike, exp.RegexpFullMatch)
@@ -27,7 +37,7 @@ def is_star(node: exp.Expr) -> bool:
 
 def expand(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Relation:
     if isinstance(node, exp.Star):
-        return _modified(_everything(scope), node, scope, evaluate)
+        return _modified(scope.everything(), node, scope, evaluate)
     if isinstance(node, exp.Column):
         qualifier = [node.args[key] for key in ("catalog", "db", "table") if node.args.get(key)]
         source = scope.source(node.table)
@@ -50,10 +60,6 @@ def expand(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Relation:
     return _chosen(expand(star, scope, evaluate), node)
 
 
-def _everything(scope: Scope) -> Relation:
-    return Relation(scope.star, rest=scope.rest(), is_exact=all(source.relation.is_exact for source in scope.sources))
-
-
 def _fields(struct: Value) -> Relation:
     return Relation(struct.fields) if struct.fields else Relation((), rest=derive([struct], after=".*"))
 
@@ -63,7 +69,7 @@ def _columns(choice: exp.Expr, scope: Scope, evaluate: Evaluate) -> Relation:
         return expand(choice, scope, evaluate)
     if isinstance(choice, exp.Array):
         return Relation([(item.name, scope.resolve([item])) for item in choice.expressions])
-    return _chosen(_everything(scope), choice.this if isinstance(choice, exp.Lambda) else choice)
+    return _chosen(scope.everything(), choice.this if isinstance(choice, exp.Lambda) else choice)
 
 
 def _chosen(relation: Relation, condition: exp.Expr) -> Relation:
@@ -125,8 +131,26 @@ def _modified(relation: Relation, star: exp.Expr, scope: Scope, evaluate: Evalua
         result.append((renamed.pop(folded, name), evaluate(replacement[1], scope) if replacement else value))
     scope.context.flaws.update(Flaw("unmatched", name) for name in (*replaced, *renamed))
     result += [(name, evaluate(node, scope)) for name, node in replaced.values()]
-    result += [(name, relation.rest or marker(UNKNOWN_NAME, old)) for old, name in renamed.items()]
-    return Relation(result, rest=relation.rest, is_exact=relation.is_exact)
+    olds = {a.this.name.casefold(): name_of(_identifier(a.this)) for a in star.args.get("rename") or ()}
+    result += [(name, relation.unlisted(olds[old]) or marker(UNKNOWN_NAME, old)) for old, name in renamed.items()]
+    gone = [*(star.args.get("except_") or ()), *(a.args["alias"] for a in star.args.get("replace") or ())]
+    owner = (
+        None if pattern else owner_without(relation, [*gone, *(a.this for a in star.args.get("rename") or ())], scope)
+    )
+    return Relation(result, rest=relation.rest, is_exact=relation.is_exact, owner=owner)
+
+
+def owner_without(relation: Relation, gone: Sequence[exp.Expr], scope: Scope) -> Owner | None:
+    """Gives the owner of what a star leaves. To leave a column out is to name it."""
+    names = [scope.context.rules.name(_identifier(node)) for node in gone]
+    for name in names:
+        if relation.owner and not relation.find(name) and (value := relation.owner.column(name)):
+            scope.context.mentioned.update(value.copies)
+    return relation.owner and relation.owner.without(names)
+
+
+def _identifier(node: exp.Expr) -> exp.Expr:
+    return node.this if isinstance(node, exp.Column) else node
 
 
 def without(columns: Sequence[Named], excluded: Sequence[exp.Expr], scope: Scope) -> Sequence[Named]:

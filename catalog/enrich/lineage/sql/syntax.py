@@ -4,9 +4,10 @@ import re
 
 from sqlglot import exp
 
-from catalog.enrich.lineage.sql.rules import DATE_PARTS
+from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, DATE_PARTS, Rules
 
 _TAKES_DATE_PART = re.compile(r"(date|time)\w*(add|sub|diff|part|trunc|name|bucket|slice)|last_day", re.IGNORECASE)
+_ABOUT_TIME = re.compile(r"(date|time)\w*(add|sub|diff|part|name|bucket|slice)|trunc|week|_day$")
 _TAKES_LAMBDA = re.compile(r"transform|filter|apply|reduce|map|sort|match|columns")
 _AGGREGATE = re.compile(
     r"""\w+_(agg|nulls_last) | (json|variant)_group_\w+ | (hll_count|kll_quantiles)\.(init|merge)\w* | try_(avg|sum)
@@ -42,6 +43,24 @@ def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
     units = (a for a in call.expressions if isinstance(a, exp.Column | exp.Literal) and a.name.lower() in DATE_PARTS)
     is_only_unit = [unit is node for unit in units] == [True]
     return is_only_unit and node is call.expressions[0]
+
+
+def is_built_in(name: exp.Expr, rules: Rules) -> bool:
+    """Tells whether a name that no table lists is a word of the language, by where it stands."""
+    folded, column = name.name.casefold(), name.parent
+    if name.args.get("quoted") or folded in rules.plain_names:
+        return False
+    if folded == "level":
+        return bool(name.parent_select and name.parent_select.args.get("connect"))
+    if folded not in DATE_PARTS:
+        return folded in BUILT_IN_NAMES or "$" in folded
+    call = column.parent if isinstance(column, exp.Column) else None
+    if call is None or isinstance(call, exp.Interval):
+        return call is None or (column is not None and column.arg_key == "unit")
+    is_alone = len(list(call.iter_expressions())) == 1 and not isinstance(call, exp.Week | exp.WeekStart)
+    is_operand = column is not None and column.arg_key == "this" and bool(call.args.get("unit"))
+    is_about_time = isinstance(call, exp.Func) and bool(_ABOUT_TIME.search(function_name(call)))
+    return is_about_time and not is_alone and not is_operand
 
 
 def is_json_arrow(node: exp.Lambda) -> bool:

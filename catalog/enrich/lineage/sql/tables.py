@@ -8,7 +8,17 @@ from sqlglot.errors import SqlglotError
 from catalog.enrich.lineage.jobs import Job, Table
 from catalog.enrich.lineage.sql.fields import declared_fields
 from catalog.enrich.lineage.sql.rules import Rules, rules_for
-from catalog.enrich.lineage.sql.values import OUTSIDE, SELF, UNKNOWN_TABLE, Named, Relation, Value, derive, marker
+from catalog.enrich.lineage.sql.values import (
+    OUTSIDE,
+    SELF,
+    UNKNOWN_TABLE,
+    Named,
+    Owner,
+    Relation,
+    Value,
+    derive,
+    marker,
+)
 
 FILE_PREFIX = "__file_read_"
 
@@ -73,7 +83,8 @@ def _path(node: exp.Table) -> tuple[str, str, str]:
 def _parent_relation(table: Table, dialect: str) -> Relation:
     columns = [(name, Value(frozenset({(table.id, name)}), form=(name, "", ""))) for name in table.columns]
     rest = marker(UNKNOWN_TABLE, table.title) if table.is_open else None
-    relation = Relation(columns, Value(form=(table.id, "", "")), rest, table.is_exact)
+    owner = None if table.is_exact else Owner(table.id)
+    relation = Relation(columns, Value(form=(table.id, "", "")), rest, table.is_exact, owner)
     for name, type_ in table.struct_types:
         value = relation.by_name[name]
         parsed = _parse_type(type_, rules_for(dialect))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
@@ -27,7 +28,6 @@ from catalog.enrich.lineage.sql.values import (
     Ref,
     Relation,
     Value,
-    for_name,
     marker,
 )
 from catalog.model.columns import ColumnFinder, unquote
@@ -93,6 +93,9 @@ def _trace(job: Job) -> Trace:
     edges = _edges(job, outputs, clauses, context.mentioned)
     made = {name: value for name, value in outputs.items() if value.node or value.parts or not value.copies}
     secrets = Secrets(job, sql, tokens, outputs)
+    unlisted = _unlisted(job, context.mentioned.union(*(value.copies for value in outputs.values())))
+    markers |= {(UNKNOWN_NAME, name) for _, name in unlisted}
+    made |= {name: marker(UNKNOWN_NAME) for name, value in outputs.items() if unlisted and value.refs & unlisted}
     texts = _expressions(job, sql, tokens, secrets, made)
     markers = {(kind, secrets.in_name(detail) if kind == UNKNOWN_NAME else detail) for kind, detail in markers}
     formulas = [
@@ -111,7 +114,14 @@ def _trace(job: Job) -> Trace:
         direct_tables=tuple(sorted(context.tables.direct)),
         reads_outside=any(kind == OUTSIDE for kind, _ in markers),
         lacks_columns=any(kind in (UNKNOWN_NAME, UNKNOWN_TABLE, _UNLISTED) for kind, _ in markers),
+        seen=tuple(sorted((id_, name) for id_, name in unlisted if secrets.in_name(name) == name)),
     )
+
+
+def _unlisted(job: Job, refs: set[Ref]) -> set[Ref]:
+    """Picks the columns that their parents do not list yet."""
+    listed = {table.id: set(table.columns) for table in job.parents if not table.is_exact}
+    return {(id_, name) for id_, name in refs if id_ in listed and name not in listed[id_]}
 
 
 def with_files_named(job: Job) -> str:
@@ -150,9 +160,12 @@ def _outputs(job: Job, relation: Relation) -> dict[str, Value]:
             outputs[listed[at]] = value
         elif name and not job.this.is_exact:
             outputs.setdefault(str(name), value)
-    if relation.rest:
-        outputs |= {name: for_name(relation.rest, name) for name in listed if name not in outputs}
-    elif any(isinstance(name, Guess) for name in spelt) and len(outputs) < len(found):
+    has_unnamed = any(isinstance(name, Guess) for name in spelt) and len(outputs) < len(found)
+    if relation.rest or (relation.owner and not has_unnamed):
+        # A listed name may be that of a column to which the SQL gives none.
+        source = replace(relation, owner=None) if has_unnamed else relation
+        outputs |= {name: more for name in listed if name not in outputs and (more := source.unlisted(name))}
+    elif has_unnamed:
         unnamed = marker(UNSUPPORTED, "a column without a name")
         outputs |= {name: unnamed for name in listed if name not in outputs}
     return outputs
@@ -175,7 +188,7 @@ def _edges(job: Job, outputs: dict[str, Value], clauses: Sequence[Value], mentio
     edges = sorted(
         (to if to >= 0 else len(outputs), parents[id_], positions[parents[id_]][column], to, form)
         for (id_, column), to, form in found
-        if id_ in parents
+        if id_ in parents and column in positions[parents[id_]]
     )
     return tuple(number for edge in edges for number in edge[1:])
 

@@ -1,7 +1,7 @@
 """What the tracer computes with: in place of data, each value holds the upstream columns that it is made from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -108,6 +108,32 @@ def member(value: Value, name: str) -> Value:
     return derive([value], after=f".{name}")
 
 
+@dataclass(frozen=True)
+class Owner:
+    """The one parent that a name must belong to, if a relation has it without listing it."""
+
+    id: str
+    lacks: frozenset[str] = frozenset()
+    """Folded names that a star has left out."""
+    other_branches: Value | None = None
+    """What a union adds to each of these columns."""
+
+    def column(self, name: str) -> Value | None:
+        if name.casefold() in self.lacks:
+            return None
+        value = Value(frozenset({(self.id, name)}), form=(name, "", ""))
+        return either([value, self.other_branches]) if self.other_branches else value
+
+    def without(self, names: Iterable[str]) -> "Owner":
+        return replace(self, lacks=self.lacks.union(name.casefold() for name in names))
+
+
+def sole_owner(relations: Iterable["Relation"]) -> Owner | None:
+    """Gives the owner of the names that none of these relations lists, if there can be only one."""
+    owners = {relation.owner for relation in relations if not relation.is_whole}
+    return owners.pop() if len(owners) == 1 else None
+
+
 @dataclass(eq=False)
 class Relation:
     columns: Sequence[Named]
@@ -116,6 +142,11 @@ class Relation:
     """The value of any further column, where not all names are known."""
     is_exact: bool = True
     """False if columns may be missing or out of order."""
+    owner: Owner | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_exact and not self.rest
 
     @cached_property
     def by_name(self) -> dict[str, Value]:
@@ -127,6 +158,10 @@ class Relation:
 
     def find(self, name: str) -> Value | None:
         return self.by_name.get(name) or self.by_folded_name.get(name.casefold())
+
+    def unlisted(self, name: str) -> Value | None:
+        """Gives a column that the relation must have, though it does not list it."""
+        return (self.owner and self.owner.column(name)) or (self.rest and for_name(self.rest, name))
 
     @property
     def values(self) -> list[Value]:
