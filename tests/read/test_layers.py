@@ -18,6 +18,11 @@ def chain(*places, key="folder"):
         (["zeta", "mid/deep", "alpha"], ["zeta", "mid", "alpha"]),
         (["finance/staging", "sales/staging", "finance/marts"], ["staging", "marts"]),
         (["marts/dates", "staging", "marts/intermediate"], ["staging", "marts"]),
+        (["staging", "marts/core/intermediate", "marts/core"], ["staging", "intermediate", "marts"]),
+        (["staging", "finance", "sales"], ["staging", "finance", "sales"]),
+        (["sales/staging", "sales/steps", "sales"], ["staging", "intermediate", "marts"]),
+        (["staging", ""], ["staging", "marts"]),
+        ([""] * 5, ["staging", "marts"]),
         (["", ""], ["models"]),
     ],
 )
@@ -29,11 +34,22 @@ def test_schemas_are_layers_when_folders_say_nothing():
     assert dbt.read(*chain("dev_bronze", "dev_gold", key="schema")).layers == ("sources", "dev_bronze", "dev_gold")
 
 
-def test_seeds_snapshots_and_packages_have_layers_of_their_own():
+def test_seeds_and_snapshots_have_layers_and_an_unconnected_package_is_set_aside():
     *_, staged = entries = chain("staging")
     kept = dbt.snapshot("kept", parents=[staged])
     others = dbt.seed("s"), dbt.model("mart", parents=[kept], folder="marts"), dbt.model("log", package="audit")
-    assert dbt.read(*entries, kept, *others).layers == ("sources", "seeds", "audit", "staging", "snapshots", "marts")
+    assert dbt.read(*entries, kept, *others).layers == ("sources", "seeds", "staging", "snapshots", "marts", "other")
+
+
+def test_prefixes_name_layers_across_packages_and_tooling_is_set_aside():
+    raw = dbt.source("raw")
+    copy = dbt.model("stg_shop__orders_tmp", parents=[raw], folder="tmp", package="shop_source")
+    step = dbt.model("int_orders", parents=[copy], folder="orders", package="shop_models")
+    mart = dbt.model("shop__orders", parents=[step], folder="", package="shop_models")
+    runs = dbt.model("stg_runs", parents=[raw], folder="staging", package="dbt_artifacts")
+    catalog = dbt.read(raw, copy, step, mart, runs)
+    layers = [catalog.nodes[dbt.id_of(one)].layer for one in (raw, copy, step, mart, runs)]
+    assert layers == list(catalog.layers) == ["sources", "staging", "intermediate", "marts", "tooling"]
 
 
 def test_there_are_never_many():

@@ -1,0 +1,65 @@
+"""Which models to put before a newcomer."""
+
+import heapq
+from collections import Counter
+
+from catalog.model.details import ModelDetails
+from catalog.model.layers import ASIDE, Stage, stage_of
+from catalog.model.nodes import Node
+from catalog.query import Query
+
+
+def most_used(query: Query, limit: int) -> list[Node]:
+    """Gives the finished models that something uses, by the dashboards and metrics that they reach."""
+
+    def use(node: Node) -> tuple[int, int, int]:
+        return query.dashboards.count(node.id), query.metrics.count(node.id), len(query.children(node.id))
+
+    # Being read by other models alone is what a helper table does too.
+    used = [node for node in _finished(query) if any(use(node)[:2]) or (any(use(node)) and node.description)]
+    return heapq.nlargest(limit, used, key=use)
+
+
+def starting_points(query: Query, limit: int, shown: list[Node]) -> list[Node]:
+    """Gives the finished models that say and gather the most, whether or not anything in dbt reads them."""
+
+    def worth(node: Node) -> tuple[bool, int, int]:
+        return bool(node.description), len(node.parents), sum(bool(column.description) for column in node.columns)
+
+    ids = {node.id for node in shown}
+    return heapq.nlargest(limit, (node for node in _finished(query) if node.id not in ids), key=worth)
+
+
+def _finished(query: Query) -> list[Node]:
+    """Lists the models that people are meant to query. Those of earlier layers only where there are no others."""
+    models = [node for node in query.catalog.nodes.values() if _can_be_queried(node)]
+    final = _final_layers(query)
+    in_flow = [node for node in models if node.layer not in ASIDE]
+    return [node for node in in_flow if node.layer in final or query.dashboards_on(node.id)] or in_flow or models
+
+
+def _can_be_queried(node: Node) -> bool:
+    if not isinstance(node.details, ModelDetails) or not node.listed or node.materialized == "ephemeral":
+        return False
+    return not (node.is_stub or node.deprecation_date) and node.version in ("", node.details.latest_version)
+
+
+def _final_layers(query: Query) -> set[str]:
+    """Finds the layers that people use: by their name, or else as later layers read few of their tables."""
+    nodes = query.catalog.nodes
+    ranks = {layer: at for layer, at in query.catalog.layer_positions().items() if layer not in ASIDE}
+    tables = [table for table in query.catalog.tables() if table.layer in ranks]
+    sizes = Counter(table.layer for table in tables)
+    feeding = Counter(
+        table.layer
+        for table in tables
+        if any(ranks.get(nodes[child].layer, -1) > ranks[table.layer] for child in query.children(table.id))
+    )
+
+    def is_final(layer: str) -> bool:
+        stage = stage_of(layer)
+        if stage is None or stage == Stage.CORE:
+            return 4 * feeding[layer] < sizes[layer]
+        return stage > Stage.CORE
+
+    return set(filter(is_final, sizes))
