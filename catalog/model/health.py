@@ -26,7 +26,7 @@ class Health(Frozen, frozen=True):
     fault: Key[str] = ""
     """What is wrong with the node or its cause, in words that stay the same from run to run, such as "is late"."""
     caveat: Public[str] = ""
-    """What an `ok` does not cover, such as "tests not run"."""
+    """What was not done, such as "tests not run" or "skipped"."""
 
     @property
     def label(self) -> str:

@@ -11,18 +11,21 @@ from itertools import pairwise
 
 import msgspec
 
-from catalog.enrich.health.own import LATE, last_loaded, lateness
+from catalog.enrich.health.own import LATE, OUTDATED, last_loaded, lateness, oldest, reading_of
+from catalog.model.addresses import node_page
 from catalog.model.history import RECENT_RUNS, History, Point, to_millis
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
+from catalog.query.problems import failing_since
 from catalog.render.output import File, data_file
+from catalog.render.shards import sharded
 from catalog.render.site import Site
 
 _NODES_PER_FILE = 32
 _BYTES_PER_FILE = 20_000
 _LISTED_TESTS = 200
 _LISTED_CHANGES = 40
-_WORST_FIRST = ("fail", "error", "warn", "skipped", "not run", "pass")
+_WORST_FIRST = ("fail", "error", "warn", "skipped", "not run", OUTDATED, "pass")
 _LETTERS = {
     "success": "s", "reused": "r", "pass": "p", "warn": "w", "fail": "f", "error": "e", "runtime error": "x",
     "partial success": "h", "skipped": "k",
@@ -42,7 +45,7 @@ def short_key(test_id: str) -> str:
 
 
 def listed_tests(tests: Sequence[Test]) -> list[Test]:
-    return sorted(tests, key=lambda test: (_WORST_FIRST.index(test.status), test.columns, test.id))[:_LISTED_TESTS]
+    return sorted(tests, key=lambda test: (_WORST_FIRST.index(reading_of(test)), test.columns, test.id))[:_LISTED_TESTS]
 
 
 def run_files(site: Site) -> Iterator[File]:
@@ -65,6 +68,17 @@ def run_files(site: Site) -> Iterator[File]:
     yield data_file("runs/index", count)
     for number, shard in enumerate(shards):
         yield data_file(f"runs/{number}", shard)
+    yield from sharded("runs/statuses", _statuses(site), _BYTES_PER_FILE)
+
+
+def _statuses(site: Site) -> Iterator[tuple[str, object]]:
+    """Dates each status for the lists and cards that show many. By page, so that neighbours share a file."""
+    for node in site.catalog.nodes.values():
+        if node.health.at:
+            yield (
+                node_page(node.id),
+                (_minutes(node.health.at), site.settings.health.old_after_hours, node.health.caveat),
+            )
 
 
 def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...], int]) -> Entry:
@@ -99,17 +113,21 @@ def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...]
     is_whole = node.materialized in ("table", "seed")
     changes = history.column_changes.get(node.id, ())
     tests = {short_key(test.id): test_entry(test) for test in listed_tests(site.query.tests_of(node.id))}
+    passes = (test.result.at for test in site.query.tests_of(node.id) if test.result and reading_of(test) == "pass")
+    outcome = result or freshness
     culprit = site.catalog.nodes.get(node.health.cause_id, node)
     return _present(
         at=_minutes(node.health.at),
         fault=lateness(culprit) if node.health.fault == LATE else None,
         ranAt=_minutes(result.at if result else None),
+        skippedAt=_minutes(outcome.skipped_at if outcome else None),
+        passedAt=_minutes(oldest(passes)),
         seconds=_rounded(result.seconds if result else None),
         checkedAt=_minutes(freshness.checked_at if freshness else None),
         loadedAt=_minutes(last_loaded(freshness) if freshness else None),
         rows=relation and relation.row_count,
         bytes=relation and relation.size_bytes,
-        since=_minutes(history.failing_since(node.id)) if node.health.status == "failing" else None,
+        since=_minutes(failing_since(site.catalog, node)) if node.health.status == "failing" else None,
         runs=strip(node.id),
         durations=series(runs, [None if point.status == "skipped" else _rounded(point.seconds) for point in runs]),
         rowCounts=series(row_counts, [point.count for point in row_counts]) or (written if is_whole else None),

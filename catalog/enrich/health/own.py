@@ -97,11 +97,13 @@ def _warning(node: Node, tests: Sequence[Test]) -> Health | None:
 def _doubt(node: Node, tests: Sequence[Test]) -> Health | None:
     """Finds what the latest run should have done, and did not. An earlier good result says nothing about today."""
     if node.result and is_skipped(node.result):
-        return _fault("unknown", SKIPPED, node.result.at)
+        return _fault("unknown", SKIPPED, node.result.at, "skipped")
     if node.freshness and was_left_out(node):
-        return _fault("unknown", LEFT_OUT, node.freshness.checked_at)
+        return _fault("unknown", LEFT_OUT, node.freshness.checked_at, "not checked")
     if skipped := [test for test in tests if is_skipped(test.result)]:
-        return _fault("unknown", f"has {_tests_of(skipped)} that the latest run skipped", _latest(skipped))
+        return _fault(
+            "unknown", f"has {_tests_of(skipped)} that the latest run skipped", _latest(skipped), "tests skipped"
+        )
     return None
 
 
@@ -136,8 +138,8 @@ def oldest(times: Iterable[datetime | None]) -> datetime | None:
     return None if None in found else min(filter(None, found), default=None)
 
 
-def _fault(status: HealthStatus, fault: str, at: datetime | None) -> Health:
-    return Health(status, f"it {fault}", at, fault=fault)
+def _fault(status: HealthStatus, fault: str, at: datetime | None, caveat: str = "") -> Health:
+    return Health(status, f"it {fault}", at, fault=fault, caveat=caveat)
 
 
 def _tests_of(tests: Sequence[Test]) -> str:

@@ -2,20 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
-from catalog.enrich.health.own import last_loaded
+from catalog.enrich.health.own import last_loaded, oldest
 from catalog.enrich.health.wording import duration
 from catalog.model.addresses import HEALTH, index_page
+from catalog.model.health import WORST_FIRST
 from catalog.model.history import ColumnChange, from_millis
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query.coverage import Coverage, coverage, is_measured
-from catalog.query.problems import Problem, problems
 from catalog.query.timing import critical_path, run_seconds, slowest
 from catalog.render.output import Page
 from catalog.render.pages.links import Capped, NodeLink, links_of
+from catalog.render.pages.problems import Problems, When, problem_rows, result_time, when
 from catalog.render.pages.trust import expectation, freshness_words
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
@@ -23,7 +23,6 @@ from catalog.support.frozen import Frozen
 _LONG_LIST = 200
 _SHORT_LIST = 15
 _PATH_STEPS = 40
-_WORST_FIRST = ("failing", "at risk", "warning", "unknown", "ok")
 T = TypeVar("T")
 S = TypeVar("S")
 
@@ -31,24 +30,6 @@ S = TypeVar("S")
 class Listing(Frozen, Generic[T], frozen=True):
     rows: tuple[T, ...]
     more: int
-
-
-class When(Frozen, frozen=True):
-    iso: str
-    text: str
-    day: str
-    old_hours: int
-    """The age at which it is shown as old. 0 for a time that is not that of a result."""
-
-
-class ProblemRow(Frozen, frozen=True):
-    node: NodeLink
-    reason: str
-    at: When | None
-    since: When | None
-    owner: str
-    reach: int
-    dashboards: Capped
 
 
 class TestProblem(Frozen, frozen=True):
@@ -89,8 +70,9 @@ class HealthPage(Frozen, frozen=True):
     counts: tuple[tuple[str, int], ...]
     oldest: When | None
     newest: When | None
+    oldest_ok: When | None
     has_results: bool
-    problems: Listing[ProblemRow]
+    problems: Problems
     loose_tests: Listing[TestProblem]
     """Tests that fail or warn and belong to no table."""
     flaky_tests: Listing[TestProblem]
@@ -103,36 +85,6 @@ class HealthPage(Frozen, frozen=True):
     by_layer: Listing[CoverageRow]
     by_owner: Listing[CoverageRow]
     changes: Listing[ChangeRow]
-
-
-def when(at: datetime | None, old_hours: int = 0) -> When | None:
-    """Prepares a time for a page. For the `when` macro in parts/trust."""
-    if at is None:
-        return None
-    at = at.astimezone(UTC)
-    day = f"{at.day} {at:%b %Y}"
-    return When(at.isoformat(timespec="seconds"), f"{day}, {at:%H:%M} UTC", day, old_hours)
-
-
-def problem_rows(site: Site, limit: int) -> Listing[ProblemRow]:
-    links = links_of(site)
-
-    def row(problem: Problem) -> ProblemRow:
-        node, reach = problem.node, problem.reach
-        dashboards = Capped(tuple(map(links.node, reach.dashboard_ids)), reach.dashboards - len(reach.dashboard_ids))
-        since = when(problem.since) if node.health.status == "failing" else None
-        at, reason = _result_time(site, node.health.at), node.health.reason.removeprefix("it ")
-        return ProblemRow(
-            node=links.node(node.id),
-            reason=reason,
-            at=at,
-            since=since,
-            owner=node.owner,
-            reach=reach.nodes,
-            dashboards=dashboards,
-        )
-
-    return _listing(problems(site.catalog), limit, row)
 
 
 def health_pages(site: Site) -> Iterator[Page]:
@@ -149,9 +101,10 @@ def health_pages(site: Site) -> Iterator[Page]:
         return TestProblem(test.name, test.status, links_of(site).capped(test.table_ids, 3))
 
     model = HealthPage(
-        counts=tuple((status, counts[status]) for status in _WORST_FIRST if counts[status]),
+        counts=tuple((status, counts[status]) for status in WORST_FIRST if counts[status]),
         oldest=when(min(times, default=None)),
-        newest=_result_time(site, max(times, default=None)),
+        newest=result_time(site, max(times, default=None)),
+        oldest_ok=result_time(site, oldest(node.health.at for node in judged if node.health.status == "ok")),
         has_results=counts["unknown"] < len(judged),
         problems=problem_rows(site, _LONG_LIST),
         loose_tests=_listing(loose, _SHORT_LIST, test_row),
@@ -175,23 +128,20 @@ def _listing(items: Sequence[S], limit: int, row: Callable[[S], T]) -> Listing[T
     return Listing(tuple(map(row, items[:limit])), max(0, len(items) - limit))
 
 
-def _result_time(site: Site, at: datetime | None) -> When | None:
-    return when(at, site.settings.health.old_after_hours)
-
-
 def _freshness(site: Site) -> Listing[FreshnessRow]:
     def row(source: tuple[Node, tuple[str, str]]) -> FreshnessRow:
         node, state = source
         loaded = when(last_loaded(node.freshness) if node.freshness else None)
-        checked = _result_time(site, node.freshness.checked_at if node.freshness else None)
+        check = node.freshness
+        checked = result_time(site, check.checked_at if check and check.status != "skipped" else None)
         return FreshnessRow(links_of(site).node(node.id), state, loaded, checked, expectation(node))
 
     sources = [(node, state) for node in site.catalog.tables() if (state := freshness_words(node))]
-    return _listing(sorted(sources, key=lambda source: _WORST_FIRST.index(source[1][0])), _LONG_LIST, row)
+    return _listing(sorted(sources, key=lambda source: WORST_FIRST.index(source[1][0])), _LONG_LIST, row)
 
 
 def _time_row(site: Site, node: Node, longest: float) -> TimeRow:
-    seconds, at = run_seconds(node), _result_time(site, node.result.at if node.result else None)
+    seconds, at = run_seconds(node), result_time(site, node.result.at if node.result else None)
     return TimeRow(links_of(site).node(node.id), duration(seconds), round(100 * seconds / longest), at)
 
 

@@ -9,11 +9,11 @@ from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
 from catalog.read.layers import OTHER
 from catalog.render.output import File, Page
-from catalog.render.pages import health
 from catalog.render.pages.facets import facet_link, groups_of
 from catalog.render.pages.indexes import Group
 from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.navigation import Navigation, navigation_of
+from catalog.render.pages.problems import Problems, When, problem_rows, when
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.markdown import escape, summary
@@ -49,7 +49,7 @@ class ArtifactRow(Frozen, frozen=True):
     project: str
     name: str
     holds: str
-    at: health.When | None
+    at: When | None
     note: str
 
 
@@ -58,8 +58,8 @@ class Home(Frozen, frozen=True):
     columns: int
     tests: int
     has_results: bool
-    newest_result: health.When | None
-    problems: health.Listing[health.ProblemRow]
+    newest_result: When | None
+    problems: Problems
     layers: tuple[Layer, ...]
     favourites: tuple[Favourite, ...]
     overviews: dict[str, str]
@@ -81,8 +81,8 @@ def home_page(site: Site) -> Iterator[Page]:
         columns=sum(len(table.columns) for table in catalog.tables()),
         tests=len(catalog.tests),
         has_results=any(node.health.status != "unknown" for node in catalog.nodes.values()),
-        newest_result=health.when(max((n.health.at for n in catalog.nodes.values() if n.health.at), default=None), old),
-        problems=health.problem_rows(site, _PROBLEMS),
+        newest_result=when(max((n.health.at for n in catalog.nodes.values() if n.health.at), default=None), old),
+        problems=problem_rows(site, _PROBLEMS),
         layers=_layers(site),
         favourites=_favourites(site),
         overviews={project.name: project.overview for project in projects if project.overview.strip()},
@@ -91,7 +91,7 @@ def home_page(site: Site) -> Iterator[Page]:
                 project.name if len(projects) > 1 else "",
                 a.name,
                 _ARTIFACT_HOLDS.get(a.name, "Results"),
-                health.when(a.generated_at, old),
+                when(a.generated_at, old),
                 a.note,
             )
             for project in projects

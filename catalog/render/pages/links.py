@@ -35,6 +35,7 @@ class NodeLink(Link, frozen=True):
     colour: str
     """The end of a `cat-layer-…` class."""
     health: str
+    health_label: str
 
 
 class ColumnLink(Link, frozen=True):
@@ -64,7 +65,10 @@ class Links:
             is_imported = self._has_many_projects and node.project != node.package
             title += f" ({node.project}: {node.package})" if is_imported else f" ({node.package or 'outside dbt'})"
         title += kind_suffix(node)
-        link = NodeLink(title, node_page(node_id), node.kind, node.layer, self.colour(node.layer), node.health.status)
+        health = node.health
+        link = NodeLink(
+            title, node_page(node_id), node.kind, node.layer, self.colour(node.layer), health.status, health.label
+        )
         return self._made.setdefault(node_id, link)
 
     def column(self, node_id: str, column: str, is_named: bool = True) -> ColumnLink:

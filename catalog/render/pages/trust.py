@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from catalog.enrich.health.own import freshness_limits
+from catalog.enrich.health.own import OUTDATED, freshness_limits, reading_of, was_left_out
 from catalog.enrich.health.spread import HIDDEN_CAUSE
 from catalog.enrich.health.wording import limit
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Code, Node
+from catalog.model.results import FAILURES, is_skipped
 from catalog.model.tests import Test
 from catalog.query.checks import check_of
 from catalog.render.pages.links import Link, NodeLink, links_of
@@ -24,12 +25,12 @@ _RUN_WORDS = {
 }  # fmt: skip
 FRESHNESS_WORDS = {
     "pass": ("ok", "on time"), "warn": ("warning", "late"), "error": ("failing", "late"),
-    "runtime error": ("failing", "check failed"), "skipped": ("unknown", "not checked"),
+    "runtime error": ("failing", "check failed"),
 }  # fmt: skip
 NOT_CHECKED = ("unknown", "not checked")
 _COUNT_WORDS = {
     "fail": "failed", "error": "could not run", "warn": "warned", "pass": "passed", "skipped": "skipped",
-    "not run": "not run",
+    "not run": "not run", OUTDATED: "not run since the build",
 }  # fmt: skip
 
 
@@ -51,6 +52,7 @@ class Trust(Frozen, frozen=True):
     """The node's entry in the run data."""
     old_hours: int
     status: str
+    caveat: str
     is_dated: bool
     subject: str
     """What is at fault, where that has no link."""
@@ -84,12 +86,13 @@ def trust_of(site: Site, node: Node) -> Trust | None:
         return None
     tests = site.query.tests_of(node.id)
     rows = tuple(_test_row(site, node, test) for test in listed_tests(tests))
-    counts = Counter[str](test.status for test in tests)
+    counts = Counter[str](map(reading_of, tests))
     path = _path(site, node)
     return Trust(
         key=key_of(node.id),
         old_hours=site.settings.health.old_after_hours,
         status=health.status,
+        caveat=health.caveat,
         is_dated=health.at is not None,
         subject="" if health.cause_id or not health.fault else HIDDEN_CAUSE if health.steps else "it",
         cause=links.node(health.cause_id) if health.cause_id else None,
@@ -98,7 +101,7 @@ def trust_of(site: Site, node: Node) -> Trust | None:
         steps_left_out=max(0, health.steps - 1 - len(path)),
         columns_at_risk=tuple(_column(site, node, name) for name in health.columns_at_risk[:_COLUMNS_IN_VIEW]),
         more_columns_at_risk=max(0, len(health.columns_at_risk) - _COLUMNS_IN_VIEW),
-        run=_RUN_WORDS[node.result.status] if node.result and (node.is_table or node.traits.is_built) else None,
+        run=_run_words(node),
         freshness=freshness_words(node),
         expectation=expectation(node),
         has_size=relation is not None and (relation.row_count, relation.size_bytes) != (None, None),
@@ -116,8 +119,17 @@ def trust_of(site: Site, node: Node) -> Trust | None:
     )
 
 
+def _run_words(node: Node) -> tuple[str, str] | None:
+    if node.result is None or not (node.is_table or node.traits.is_built):
+        return None
+    is_hidden_by_skip = is_skipped(node.result) and node.result.status not in FAILURES
+    return _RUN_WORDS["skipped" if is_hidden_by_skip else node.result.status]
+
+
 def freshness_words(node: Node) -> tuple[str, str] | None:
-    if node.freshness:
+    if node.freshness and was_left_out(node) and node.freshness.status not in FAILURES:
+        return "unknown", "left out of the latest check"
+    if node.freshness and node.freshness.status != "skipped":
         return FRESHNESS_WORDS[node.freshness.status]
     return NOT_CHECKED if isinstance(node.details, SourceDetails) and expectation(node) else None
 
@@ -150,7 +162,7 @@ def _test_row(site: Site, node: Node, test: Test) -> TestRow:
     )
     return TestRow(
         key=short_key(test.id),
-        status=test.status,
+        status=reading_of(test),
         label=check.claim if test.columns else f"{check.subject} {check.claim}".strip(),
         arguments=check.code,
         columns=tuple(_column(site, node, name) for name in test.columns),

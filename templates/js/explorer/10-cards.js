@@ -3,8 +3,11 @@
 const COLUMNS_ON_CARD = 12;
 
 /** @param {string} id @returns {Promise<LineageNode | undefined>} */
-function lineageNode(id) {
-  return CatalogShards.get("lineage/nodes", id);
+async function lineageNode(id) {
+  const node = await CatalogShards.get("lineage/nodes", id);
+  if (!node) return undefined;
+  const { label, tone } = await CatalogStatus.read(node.page, node.health);
+  return { ...node, health: label, tone };
 }
 
 /** @param {string} id @returns {Promise<LineageColumns>} */
@@ -26,6 +29,7 @@ function nodeCard(id, node, action) {
     subtitle,
     colour: node.colour,
     health: node.health,
+    tone: node.tone,
     look: "node",
     rows: [],
     action,

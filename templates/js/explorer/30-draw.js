@@ -71,7 +71,7 @@ function headShape({ x, y, width, headHeight, titleLines, rows }, card, fonts) {
       boxShape("pill", [left, baseline - 13, healthWidth, 18, 9]),
       textShape("status", left + 7, baseline, health),
     ];
-    shapes.push(svgElement("g", { class: `cat-x-is-${health.replace(" ", "-")}` }, ...pill));
+    shapes.push(svgElement("g", { class: `cat-x-is-${card.tone}` }, ...pill));
   }
   return controlShape(card.key, card.action, "head", [card.action?.label ?? card.title, card.subtitle, health], shapes);
 }

@@ -47,6 +47,7 @@ interface SceneCard {
   colour: number;
   look: "node" | "focus" | "fold";
   health?: string;
+  tone?: string;
   /** Stands outside all other cards, on this side. */
   side?: LineageSide;
   action?: SceneAction;

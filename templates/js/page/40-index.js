@@ -8,7 +8,8 @@ const HEALTH_ORDER = ["failing", "at risk", "warning", "unknown", "ok"];
 /** @param {IndexRow} row */
 function indexRowElement(row) {
   const { el } = Catalog;
-  const health = row.health && el("span", { class: `cat-badge cat-is-${row.health.replace(" ", "-")}` }, row.health);
+  const health = row.health && el("span", { class: `cat-badge cat-is-${row.health.replace(" ", "-")}`, "data-status": row.health, "data-status-of": row.path }, row.health);
+  if (health) void CatalogStatus.show(health);
   const layer = el("span", { class: `cat-chip cat-layer-${row.colour}` }, row.layer);
   const cells = [row.summary, layer, row.owner, row.tags.join(", "), health].map((content) => el("td", {}, content));
   return el("tr", {}, el("th", { scope: "row" }, el("a", { href: Catalog.root + row.path }, ...breakableName(row.title))), ...cells);

@@ -6,6 +6,8 @@ interface LineageNode {
   layer: string;
   colour: number;
   health: string;
+  /** The colour that its health has earned, once the explorer has dated it. */
+  tone?: string;
   parents: string[];
   children: string[];
   hiddenParents: number;

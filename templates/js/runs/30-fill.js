@@ -28,16 +28,18 @@ function runSlotContent(slot, entry, oldHours) {
   const flaky = (words) => [Catalog.el("span", { class: "cat-badge cat-is-warning" }, words)];
   const since = dated("failing since ", (slot.closest("[data-test]") ? test : entry).since, RUN_WITH_DATE);
   const failures = amount(test.failures, runRows);
+  const isSkipped = entry.skippedAt !== undefined && entry.at === entry.ranAt;
+  const skip = dated(entry.ranAt === undefined ? "left out " : "skipped ", entry.skippedAt);
 
   switch (slot.dataset.run) {
     case "at":
-      return dated("As of ", entry.at, { ...aged, ...RUN_WITH_DATE }) || undefined;
+      return dated(isSkipped ? "Its data is from " : "As of ", entry.at, { ...aged, ...RUN_WITH_DATE }) || undefined;
     case "fault":
       return entry.fault ? [entry.fault] : undefined;
     case "run":
-      return withStrip(entry.runs, dated("", entry.ranAt, aged), amount(entry.seconds, runDuration), since);
+      return withStrip(entry.runs, skip, dated(skip ? "last ran " : "", entry.ranAt, aged), amount(entry.seconds, runDuration), since);
     case "freshness":
-      return withStrip(entry.runs, dated("loaded ", entry.loadedAt), dated("checked ", entry.checkedAt, aged), since);
+      return withStrip(entry.runs, skip, dated("loaded ", entry.loadedAt), dated("checked ", entry.checkedAt, aged), since);
     case "size":
       return joinRunParts(amount(entry.rows, runRows), amount(entry.bytes, runBytes));
     case "flaky": {
@@ -65,9 +67,29 @@ async function fillRuns(part) {
     const content = runSlotContent(slot, entry, part.getAttribute("data-old-hours") ?? "");
     if (content) slot.replaceChildren(...content);
   }
+  dateStatuses(part, entry);
+}
+
+/**
+ * Gives the line and each good result's badge the time that it rests on.
+ * @param {Element} part
+ * @param {NodeRuns} entry
+ */
+function dateStatuses(part, entry) {
+  /** @type {(element: Element, at: number | undefined) => void} */
+  const date = (element, at) => {
+    if (at === undefined) return;
+    element.setAttribute("data-at", new Date(at * RUN_MINUTE).toISOString());
+    element.setAttribute("data-old-hours", part.getAttribute("data-old-hours") ?? "");
+  };
+  if (part.matches(".cat-trust")) return date(part, entry.at);
+  for (const badge of part.querySelectorAll(".cat-is-ok")) date(badge, entry.checkedAt ?? entry.ranAt);
+  for (const badge of document.querySelectorAll(".cat-is-pass")) {
+    date(badge, entry.tests?.[badge.closest("[data-test]")?.getAttribute("data-test") ?? ""]?.at ?? entry.passedAt);
+  }
 }
 
 showRunTimes();
-// If the data cannot be loaded, the page keeps its statuses and its link to the health page.
-void Promise.allSettled([...document.querySelectorAll("[data-runs]")].map(fillRuns)).then(showRunTimes);
-setInterval(showRunTimes, RUN_MINUTE);
+// If the data cannot be loaded, the page keeps its statuses and its link to the health page, and nothing turns green.
+void Promise.allSettled([...document.querySelectorAll("[data-runs]")].map(fillRuns)).then(showStatuses);
+setInterval(showStatuses, RUN_MINUTE);

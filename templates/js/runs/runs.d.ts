@@ -17,6 +17,10 @@ interface NodeRuns {
   at?: number;
   fault?: string;
   ranAt?: number;
+  /** When a later run skipped it, or left it out. */
+  skippedAt?: number;
+  /** The oldest of its tests that pass. */
+  passedAt?: number;
   seconds?: number;
   checkedAt?: number;
   loadedAt?: number;
@@ -33,3 +37,17 @@ interface NodeRuns {
 }
 
 type RunContent = (Node | string)[];
+
+interface StatusReading {
+  label: string;
+  /** A status with a dash for its space, or `plain` for what has earned no colour. */
+  tone: string;
+  date: string;
+}
+
+declare var CatalogStatus: {
+  /** How the status of the node with this page reads now. */
+  read(path: string, status: string): Promise<StatusReading>;
+  /** Fills in a badge that has `data-status` and `data-status-of`. */
+  show(badge: HTMLElement): Promise<void>;
+};

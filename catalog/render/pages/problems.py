@@ -1,0 +1,124 @@
+"""What is wrong now, as the home page and the health page both say it."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from catalog.model.addresses import HEALTH, explorer_page
+from catalog.query.problems import Problem, nearest_downstream, problems
+from catalog.render.pages.links import Capped, NodeLink, links_of
+from catalog.render.run_data import key_of
+from catalog.render.site import Site
+from catalog.support.frozen import Frozen
+from catalog.support.wording import counted
+
+_DOWNSTREAM_LISTED = 50
+
+
+class When(Frozen, frozen=True):
+    iso: str
+    text: str
+    day: str
+    old_hours: int
+    """The age at which it is shown as old. 0 for a time that is not that of a result."""
+
+
+class ProblemRow(Frozen, frozen=True):
+    node: NodeLink
+    reason: str
+    at: When | None
+    since: When | None
+    owner: str
+    reach: int
+    dashboards: Capped
+    downstream: Capped
+    anchor: str
+    """Of the list of what lies downstream."""
+    explorer: str
+
+
+class Notice(Frozen, frozen=True):
+    """A fault of no one table."""
+
+    status: str
+    words: str
+    at: When | None = None
+    path: str = ""
+
+
+class Problems(Frozen, frozen=True):
+    rows: tuple[ProblemRow, ...]
+    more: int
+    notices: tuple[Notice, ...]
+    unknown: int
+    """How many tables, metrics and dashboards have no status, and so are no part of an all-clear."""
+    unchecked: int
+    """How many are OK, but have tests or a freshness rule that did not run."""
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self.rows or self.notices)
+
+
+def when(at: datetime | None, old_hours: int = 0) -> When | None:
+    """Prepares a time for a page. For the `when` macro in parts/trust."""
+    if at is None:
+        return None
+    at = at.astimezone(UTC)
+    day = f"{at.day} {at:%b %Y}"
+    return When(at.isoformat(timespec="seconds"), f"{day}, {at:%H:%M} UTC", day, old_hours)
+
+
+def result_time(site: Site, at: datetime | None) -> When | None:
+    return when(at, site.settings.health.old_after_hours)
+
+
+def problem_rows(site: Site, limit: int) -> Problems:
+    found = problems(site.catalog)
+    judged = [node.health for node in site.catalog.nodes.values() if node.traits.is_main]
+    return Problems(
+        rows=tuple(_row(site, problem) for problem in found[:limit]),
+        more=max(0, len(found) - limit),
+        notices=_notices(site),
+        unknown=sum(health.status == "unknown" for health in judged),
+        unchecked=sum(health.status == "ok" and bool(health.caveat) for health in judged),
+    )
+
+
+def _row(site: Site, problem: Problem) -> ProblemRow:
+    links, node, reach = links_of(site), problem.node, problem.reach
+    health, nearest = node.health, nearest_downstream(site.catalog, node.id, _DOWNSTREAM_LISTED)
+    return ProblemRow(
+        node=links.node(node.id),
+        reason=f"because {health.reason}" if health.steps else health.reason.removeprefix("it "),
+        at=result_time(site, health.at),
+        since=when(problem.since) if health.status == "failing" else None,
+        owner=", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email)))),
+        reach=reach.nodes,
+        dashboards=Capped(tuple(map(links.node, reach.dashboard_ids)), reach.dashboards - len(reach.dashboard_ids)),
+        downstream=Capped(tuple(map(links.node, nearest)), reach.nodes - len(nearest)),
+        anchor=f"downstream-{key_of(node.id)}",
+        explorer=explorer_page(node.id),
+    )
+
+
+def _notices(site: Site) -> tuple[Notice, ...]:
+    projects = site.catalog.projects
+    notices = [
+        Notice(
+            "failing",
+            f"The latest dbt run{f' of {name}' if len(projects) > 1 else ''} failed in an {hook.phase} hook",
+            result_time(site, hook.at),
+        )
+        for name, project in projects.items()
+        for hook in project.failed_hooks
+    ]
+    loose = Counter(test.status for test in site.catalog.tests.values() if not test.table_ids)
+    for status, count, outcome in (
+        ("failing", loose["fail"] + loose["error"], "failed"),
+        ("warning", loose["warn"], "warned"),
+    ):
+        if count:
+            notices.append(
+                Notice(status, f"{counted(count, 'test')} of no single table {outcome}", path=f"{HEALTH}#other-tests")
+            )
+    return tuple(notices)

@@ -1,0 +1,59 @@
+// How a status reads at this moment, on a page, in a list or on a card. Nothing is green until this has found it recent.
+
+/**
+ * @param {number} at Minutes since 1970.
+ * @param {number} oldHours
+ */
+function statusAge(at, oldHours) {
+  const minutes = Date.now() / RUN_MINUTE - at;
+  return minutes > 60 * oldHours ? runAge(minutes) : "";
+}
+
+window.CatalogStatus = {
+  async read(path, status) {
+    /** @type {[at: number, oldHours: number, caveat: string] | undefined} */
+    const entry = await CatalogShards.get("runs/statuses", path).catch(() => undefined);
+    const [at, oldHours, caveat] = entry ?? [];
+    if (at === undefined || oldHours === undefined) {
+      return { label: status === "ok" ? "ok, undated" : status, tone: statusTone(status, false), date: "" };
+    }
+    const age = statusAge(at, oldHours);
+    return {
+      label: [status, age || caveat].filter(Boolean).join(", "),
+      tone: statusTone(status, !age && !caveat),
+      date: `As of ${runDateFormat.format(at * RUN_MINUTE)}`,
+    };
+  },
+
+  async show(badge) {
+    const { label, tone, date } = await this.read(badge.dataset.statusOf ?? "", badge.dataset.status ?? "");
+    badge.textContent = label;
+    badge.title = date;
+    badge.classList.toggle("cat-recent", tone === "ok");
+  },
+};
+
+/**
+ * @param {string} status
+ * @param {boolean} isProven
+ */
+function statusTone(status, isProven) {
+  return status === "unknown" || (status === "ok" && !isProven) ? "plain" : status.replace(" ", "-");
+}
+
+/** @param {HTMLElement} element One with `data-at`. With `data-label`, it also shows its age once it is old. */
+function showDatedStatus(element) {
+  const { at = "", oldHours, label, whose = "", caveat } = element.dataset;
+  const age = statusAge(Date.parse(at) / RUN_MINUTE, Number(oldHours));
+  element.classList.toggle("cat-recent", !age && caveat === undefined);
+  if (label) element.replaceChildren(age ? `${label}, ${whose} ${age}` : label);
+}
+
+function showStatuses() {
+  showRunTimes();
+  for (const element of document.querySelectorAll("[data-at], [data-status-of]")) {
+    if (!(element instanceof HTMLElement)) continue;
+    if (element.dataset.statusOf) void CatalogStatus.show(element);
+    else showDatedStatus(element);
+  }
+}
