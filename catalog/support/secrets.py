@@ -116,10 +116,15 @@ def _is_credential(name: str, value: str) -> bool:
     return bool(_SURE.search(name) or (_DOUBTFUL.search(name) and not _NAME_OR_WORDS.fullmatch(value)))
 
 
+def as_in_test_name(value: str) -> str:
+    """Spells an argument as dbt does in the name of a test."""
+    return re.sub(r"[^0-9a-zA-Z_]+", "_", value)
+
+
 def _spellings(value: str) -> set[str]:
     spellings = {
         value,
-        re.sub(r"[^0-9a-zA-Z_]+", "_", value),
+        as_in_test_name(value),
         quote(value),
         quote(value, safe=""),
         quote_plus(value),

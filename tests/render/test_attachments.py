@@ -41,7 +41,7 @@ def test_only_pages_and_what_they_or_the_configuration_name_are_published(cli, t
         "nav: [On zqx_pay: [Not zqx_pay: how/guide.md], Terms: terms.pdf]\n"
         "plugins: [catalog: {inputs: target, templates: mine, exclude: zqx_pay}]"
     )
-    save(tmp_path / "mkdocs.yml", config)
+    save(tmp_path / "mkdocs.yml", f"{config}\ncopyright: The zqx_pay team")
     built = cli("build", "--strict")
     assert built.code == 0, built.err
     assert marks_in(tmp_path / "site") == {}
@@ -56,6 +56,17 @@ def test_dbts_artifacts_and_profiles_are_left_out_even_where_a_page_links_to_the
     assert (built.code, built.err.count("profiles are never published")) == (0, len(DBTS_OWN))
     assert marks_in(tmp_path / "site") == {}
     assert others.keys() <= files_of(tmp_path / "site").keys()
+
+
+def test_a_credential_is_masked_in_a_linked_or_included_file(cli, tmp_path):
+    page = '[Load](load.sql)\n\n```yaml\n--8<-- "docs/profiles.yml"\n```'
+    files = {"guide.md": page, "load.sql": "copy t credentials 'zqxkey'", "profiles.yml": 'password: "zqxword"'}
+    write_docs(tmp_path, files)
+    config = "markdown_extensions: [pymdownx.snippets]\nplugins: [catalog: {inputs: target, select: orders}]"
+    save(tmp_path / "mkdocs.yml", config)
+    assert "load.sql holds what looks like a credential" in cli("build").err
+    assert marks_in(tmp_path / "site") == {}
+    assert "password" in (tmp_path / "site/guide.html").read_text(encoding="utf-8")
 
 
 def test_an_existing_site_keeps_its_own_files_but_not_dbts_or_a_secret(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ from typing import TypeVar, cast
 
 from msgspec.structs import asdict
 
+from catalog.audience.redact.arguments import without_credentials_in_test_names
 from catalog.audience.redact.hooks import without_hooks
 from catalog.audience.redact.redactor import Redactor
 from catalog.model.catalog import Catalog, PublishedCatalog
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 
 def make_publishable(catalog: Catalog, sql: bool, compiled_sql: bool, reporter: Reporter) -> PublishedCatalog:
+    catalog = without_credentials_in_test_names(catalog, reporter)
     folders = [project.folder for project in catalog.projects.values()]
     redact = Redactor(folders, sql=sql, data=["Code.compiled"] if compiled_sql else [], reporter=reporter).redact
     parts = {

@@ -110,6 +110,13 @@ def is_credential(name: str, value: str) -> bool:
     return bool(match["sure"]) or (len(value) >= 8 and " " not in value and not value.startswith("0x"))
 
 
+def warning_about(where: str) -> str:
+    return (
+        f"{where} holds what looks like a credential, which is masked in the catalog. "
+        "If it is one, change it, and have dbt read it with env_var()."
+    )
+
+
 def _without_group(match: re.Match[str]) -> str:
     return match.string[match.start() : match.start(1)] + MASK + match.string[match.end(1) : match.end()]
 

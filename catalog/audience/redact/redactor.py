@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from catalog.audience.fields import Field, Rewriter, Treatment
+from catalog.audience.redact.credentials import warning_about
 from catalog.audience.redact.masker import Masker
 from catalog.model.nodes import Node
 from catalog.support.reporter import Reporter
@@ -32,10 +33,7 @@ class Redactor:
         self._table, before = table, self._masker.found
         redacted = self._rewriter.rewrite(value)
         if self._masker.found > before:
-            self._reporter.warn(
-                f"{where} holds what looks like a credential, which is masked in the catalog. "
-                "If it is one, change it, and have dbt read it with env_var()."
-            )
+            self._reporter.warn(warning_about(where))
         return redacted
 
     def _treatment_of(self, field: Field) -> Treatment | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Set
 
 from catalog.audience.fields import Field, Rewriter, Treatment, each_text
+from catalog.audience.renaming import renamed
 from catalog.audience.selection.hidden_names import MASK, HiddenNames
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column
@@ -62,12 +63,8 @@ class Concealer:
         table = self._nodes.get(test.table_id)
         own = [test.package, f"source_{test.generic_name}", test.generic_name]
         own += [f"{table.title}_{column}" for column in test.columns] if table else []
-        name = self.names.masked_name(test.name, own)
         concealed = replace(
-            test,
-            id=name.join(test.id.rsplit(test.name, 1)) if name != test.name else test.id,
-            name=name,
-            fqn=tuple(self.names.masked_name(part, own) for part in test.fqn),
+            renamed(test, lambda name: self.names.masked_name(name, own)),
             macros=self.unmasked(test.macros),
             code=None if names_hidden else self._code(test.code, not self._tainted.isdisjoint(test.parents)),
             path=self._path(test.path),

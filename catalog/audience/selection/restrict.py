@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 
+from catalog.audience.renaming import with_only_tests
 from catalog.audience.selection.concealer import Concealer
 from catalog.audience.selection.hidden_names import HiddenNames
 from catalog.enrich.health import hide_causes
 from catalog.model.catalog import Catalog, Project
 from catalog.model.details import CallableDetails, SemanticModelDetails, SourceDetails
 from catalog.model.nodes import Node
-from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
 _IMAGE = re.compile(r"!\[|<img", re.IGNORECASE)
@@ -40,36 +40,20 @@ def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()
     packages = {node.package for node in nodes}
     projects = {item.project for items in (nodes, tests.values()) for item in items}
     kept = {node.id: concealer.prose(node) for node in nodes}
-    new_ids = _distinct_ids(tests)
-    history = catalog.history and replace(
-        catalog.history, results={new_ids.get(id_, id_): points for id_, points in catalog.history.results.items()}
-    )
     return hide_causes(
         replace(
-            catalog,
+            with_only_tests(catalog, tests),
             projects={
                 name: _project(project, packages, concealer.names)
                 for name, project in catalog.projects.items()
                 if name in projects
             },
             nodes={id_: kept[id_] for id_ in catalog.nodes if id_ in kept},
-            tests={new_ids[id_]: replace(test, id=new_ids[id_]) for id_, test in tests.items()},
-            history=history,
             layers=tuple(layer for layer in catalog.layers if layer in layers),
             macro_sources={id_: source for id_, source in catalog.macro_sources.items() if id_ in macro_ids},
             reconciliation=catalog.reconciliation and catalog.reconciliation.restricted_to(ids),
         )
     )
-
-
-def _distinct_ids(tests: Mapping[str, Test]) -> dict[str, str]:
-    """Gives each test's masked id, by its real one. Those that masking has made alike are numbered."""
-    seen: Counter[str] = Counter()
-    ids = {}
-    for id_, test in tests.items():
-        seen[test.id] += 1
-        ids[id_] = test.id if seen[test.id] == 1 else f"{test.id}.{seen[test.id]}"
-    return ids
 
 
 def _project(project: Project, packages: Set[str], names: HiddenNames) -> Project:

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
+from catalog.audience.redact.credentials import mask_credentials
 from catalog.render.theme.private_files import is_dbts_own
 from catalog.support.secrets import Secrets
 
@@ -65,12 +66,27 @@ def leave_out_dbts_own(files: Files, folders: Container[str], *, warn: bool) -> 
             log.log(level, "%s is left out: dbt's artifacts and profiles are never published.", file.src_uri)
 
 
-def mask_secrets(files: Files, folders: Container[str], secrets: Secrets) -> None:
-    """Masks secrets in the text files that come from these folders."""
-    for file in _files_from(files, folders) if secrets else ():
-        text = file.content_bytes.decode(errors="surrogateescape")
-        if "\0" not in text and (masked := secrets.mask(text)) != text:
-            file.content_bytes = masked.encode(errors="surrogateescape")
+def mask_credentials_in(files: Files, folders: Container[str], secrets: Secrets, *, literal_too: bool) -> None:
+    """Masks the environment's secrets in the text files from these folders, and if asked, what looks like one."""
+    for file in _files_from(files, folders):
+        # In a script or an image, a guess at a credential could break what it does.
+        may_guess = literal_too and not file.dest_uri.lower().endswith(_NAME_OTHERS)
+        if not (secrets or may_guess) or not (text := _text_of(file)):
+            continue
+        known = secrets.mask(text)
+        if (masked := mask_credentials(known) if may_guess else known) != known:
+            log.warning("%s holds what looks like a credential, which is masked in the catalog.", file.src_uri)
+        if masked != text:
+            file.content_bytes = masked.encode()
+
+
+def _text_of(file: File) -> str:
+    """Gives nothing for a file that is not text."""
+    try:
+        text = file.content_bytes.decode()
+    except UnicodeDecodeError:
+        return ""
+    return "" if "\0" in text or text.startswith("%PDF") else text
 
 
 def _files_from(files: Files, folders: Container[str]) -> list[File]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from markdown import Extension, Markdown
 from markdown.preprocessors import Preprocessor
+from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure import StructureItem
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
@@ -37,7 +38,7 @@ def keep_publishable(files: Files, site: Site, docs_dir: str) -> None:
     for file in [file for file in files if file.src_dir == docs_dir and file.is_documentation_page()]:
         # MkDocs itself reports a page that is not UTF-8, by its name.
         text = file.content_bytes.decode("utf-8-sig", "replace")
-        if not _is_for(text, site.audience) or _holds_doc_blocks(text) or _safe(file.src_uri, site) != file.src_uri:
+        if not _is_for(text, site.audience) or _holds_doc_blocks(text) or safe_text(file.src_uri, site) != file.src_uri:
             files.remove(file)
 
 
@@ -63,15 +64,22 @@ def masked(markdown: str, page: Page, site: Site) -> str:
     markdown = site.secrets.mask(markdown)
     if (safe := mask_credentials(markdown)) != markdown:
         log.warning("%s holds what looks like a credential, which is masked in the catalog.", page.file.src_uri)
-    page.meta = each_text(page.meta, lambda text: _safe(text, site))
+    page.meta = each_text(page.meta, lambda text: safe_text(text, site))
     return site.mask(safe)
+
+
+def mask_options(config: MkDocsConfig, site: Site) -> None:
+    """Masks the options that a theme shows, which `!ENV` may have filled."""
+    for name in ("site_description", "site_author", "copyright", "repo_url", "repo_name", "edit_uri"):
+        config[name] = each_text(config[name], lambda text: safe_text(text, site))
+    config.extra.update(each_text(dict(config.extra), lambda text: safe_text(text, site)))
 
 
 def mask_titles(items: Iterable[StructureItem], site: Site) -> None:
     """Masks the titles and links that `nav` gives."""
     for item in items:
         for name in {"title", "url"} & vars(item).keys():
-            vars(item)[name] = each_text(vars(item)[name], lambda text: _safe(text, site))
+            vars(item)[name] = each_text(vars(item)[name], lambda text: safe_text(text, site))
         mask_titles(getattr(item, "children", None) or (), site)
 
 
@@ -87,10 +95,11 @@ class MaskIncluded(Extension, Preprocessor):  # type: ignore[misc]
         md.preprocessors.register(self, "catalog", 30.5)
 
     def run(self, lines: list[str]) -> list[str]:
-        return _safe("\n".join(lines), self._site).split("\n")
+        return safe_text("\n".join(lines), self._site).split("\n")
 
 
-def _safe(text: str, site: Site) -> str:
+def safe_text(text: str, site: Site) -> str:
+    """Masks credentials and hidden names in any text that the user wrote."""
     return site.mask(mask_credentials(site.secrets.mask(text)))
 
 

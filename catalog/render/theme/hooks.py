@@ -22,7 +22,6 @@ from catalog.render.theme import attachments, frame, guides
 from catalog.render.theme.assets import bundles
 
 _DISPLACED_HOME = ("about.html", "introduction.html", "about-this-site.html")
-_SHOWN_OPTIONS = ("site_description", "site_author", "copyright", "repo_url", "repo_name", "edit_uri")
 
 
 class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
@@ -47,9 +46,7 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         self._addresses: list[tuple[str, str]] = []
         self._overrides = config.theme.custom_dir or ""
         if not self.is_guest:
-            for name in _SHOWN_OPTIONS:
-                config[name] = self.site.secrets.masked(config[name])
-            config.extra.update(self.site.secrets.masked(dict(config.extra)))
+            guides.mask_options(config, self.site)
             config["markdown_extensions"].append(guides.MaskIncluded(self.site))
             config.theme = _catalog_theme(config.theme)
             config.site_name = self.site.title
@@ -104,7 +101,7 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             attachments.keep_named(files, config, self._addresses, [self.site.settings.templates, self._overrides])
         folders = {config.docs_dir, self._overrides}
         attachments.leave_out_dbts_own(files, folders, warn=not self.is_guest)
-        attachments.mask_secrets(files, folders, self.site.secrets)
+        attachments.mask_credentials_in(files, folders, self.site.secrets, literal_too=not self.is_guest)
         self._env = env
         env.globals["catalog"] = {
             "bundles": self._bundle_paths,

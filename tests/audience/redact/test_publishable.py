@@ -42,6 +42,16 @@ def test_a_credential_is_masked_wherever_it_is_with_a_warning_that_does_not_repe
     assert catalog.nodes["model.shop.m"].description == "postgres://app:****@db/shop"
 
 
+def test_a_credential_in_a_tests_arguments_is_masked_in_its_name_and_id():
+    model = dbt.model("m", columns=["id"])
+    arguments = {"api_key": "MARKER-1", "url": URL, "times": "two"}
+    name = "is_live_m_id__MARKER_1__two__postgres_app_MARKER_db_shop"
+    test = dbt.data_test("is_live", model, "id", arguments=arguments, name=name, path="models/m.yml")
+    catalog, warnings = publish(dbt.read(model, test))
+    assert list(catalog.tests) == ["test.shop.is_live_m_id__****__two__****"]
+    assert "MARKER" not in repr((catalog, warnings)) and len(warnings) == 1
+
+
 def test_a_column_called_token_and_flags_in_meta_are_no_credentials():
     meta = {"token": "ETH", "secret": True, "is_password": "no", "primary_key": "id", "max_tokens": 4000}
     private = dbt.read(dbt.model("m", "select token from t", columns={"token": "The token."}, meta=meta))
@@ -62,7 +72,7 @@ def test_nothing_private_is_left(tmp_path):
         macros=[helper],
         status="success",
     )
-    test = dbt.data_test("custom", model, arguments={"key": "MARKER"}, config={"schema": "MARKER"})
+    test = dbt.data_test("custom", model, config={"schema": "MARKER"})
     project = tmp_path / "MARKER"
     dbt.write(project / "target", helper, model, test, selectors={"MARKER": {}})
     (project / "dbt_project.yml").touch()
@@ -91,6 +101,7 @@ def test_no_sql_leaves_none():
         dbt.snapshot("kept", sql, config={"updated_at": sql}),
         dbt.macro("helper", sql),
         dbt.singular_test("t", sql),
+        dbt.data_test("custom", model, arguments={"expression": sql}),
         dbt.data_test("unique", model, sql, name="of_expression", config={"where": sql}),
         dbt.data_test("unique", model, "count(*)", name="of_column"),
     )

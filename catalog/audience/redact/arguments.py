@@ -1,0 +1,37 @@
+"""Literal credentials in a test's arguments, which dbt copies into its name and id."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from catalog.audience.redact.credentials import is_credential, mask_credentials, warning_about
+from catalog.audience.renaming import renamed, with_only_tests
+from catalog.model.catalog import Catalog
+from catalog.model.tests import Test
+from catalog.support.reporter import Reporter
+from catalog.support.secrets import MASK, as_in_test_name
+
+
+def without_credentials_in_test_names(catalog: Catalog, reporter: Reporter) -> Catalog:
+    tests = {id_: _masked(test) for id_, test in catalog.tests.items()}
+    changed = [test for id_, test in tests.items() if test.id != id_]
+    for test in changed:
+        reporter.warn(warning_about(f"{test.id} ({test.path})"))
+    return with_only_tests(catalog, tests) if changed else catalog
+
+
+def _masked(test: Test) -> Test:
+    if test.kind != "generic" or not (found := sorted(_credentials_in("", test.arguments), key=len, reverse=True)):
+        return test
+    pattern = re.compile("|".join(f"(?<=__){re.escape(as_in_test_name(value))}" for value in found))
+    return renamed(test, lambda name: pattern.sub(MASK, name))
+
+
+def _credentials_in(key: str, value: object) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for name, item in value.items():
+            yield from _credentials_in(str(name), item)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _credentials_in(key, item)
+    elif isinstance(value, str) and (is_credential(key, value) or mask_credentials(value) != value):
+        yield value
