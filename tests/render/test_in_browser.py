@@ -96,3 +96,42 @@ def test_an_index_filters_and_sorts_across_its_pages(wide_site, open_tab):
     page.get_by_text("35 of 211").wait_for()
     page.get_by_role("button", name="Name").dblclick()
     page.locator(".cat-index tbody tr:first-child", has_text="m209").wait_for()
+
+
+def test_an_index_keeps_its_choices_in_its_address_and_says_when_nothing_matches(wide_site, open_tab):
+    page = open_tab(wide_site / "browse/kind/model.html").page
+    page.get_by_label("Filter by name").fill("m")
+    page.get_by_role("button", name="Name").dblclick()
+    page.get_by_role("button", name="Show more").click()
+    assert page.url.endswith("?text=m&sort=title&order=descending&rows=400")
+    page.get_by_role("link", name="m000").last.click()
+    page.go_back()
+    page.locator(".cat-index tbody tr:nth-child(210)", has_text="m000").wait_for()
+    page.get_by_label("Filter by name").fill("nowhere")
+    page.get_by_role("button", name="Clear the filters").click()
+    page.get_by_text("211 of 211").wait_for()
+
+
+def test_data_that_fails_to_load_says_so_and_is_tried_again(wide_site, open_tab, serve):
+    page = open_tab().page
+    page.route("**/catalog-data/**", lambda route: route.abort())
+    page.goto(serve(wide_site) + "browse/kind/model.html?text=m001")
+    page.get_by_text("The tree could not be loaded").wait_for()
+    page.get_by_text("not filtered or sorted").wait_for()
+    page.unroute("**/catalog-data/**")
+    for _ in range(2):
+        page.get_by_role("button", name="Try again").first.click()
+    page.get_by_text("1 of 211").wait_for()
+    page.locator(".cat-side").get_by_role("link", name="m001").wait_for()
+
+
+def test_a_phone_keeps_the_tables_name_in_view_and_has_a_menu(site, open_tab):
+    page = open_tab(viewport={"width": 390, "height": 800}).page
+    page.goto(f"{site.as_uri()}/model/jewellery/fct_orders.html#column-net_revenue_eur")
+    name, row = page.locator(".cat-columns caption"), page.locator("#column-net_revenue_eur")
+    assert name.inner_text() == "fct_orders"
+    assert 0 <= name.bounding_box()["y"] < name.bounding_box()["height"] <= row.bounding_box()["y"] < 400
+    page.get_by_role("button", name="Menu").click()
+    assert page.locator(".cat-side [aria-current]").bounding_box()["y"] < 800
+    page.keyboard.press("Escape")
+    assert row.is_visible()

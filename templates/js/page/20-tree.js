@@ -22,18 +22,29 @@ async function treeItem([title, level, path, look], isAlone) {
     return link;
   }
   const branch = Catalog.el("details", look ? { class: `cat-tree-${look}` } : {}, Catalog.el("summary", {}, ...breakableName(title)));
-  if (isAlone || levelsToHere.has(level)) {
-    branch.open = true;
-    branch.append(await treeLevel(level));
-  } else {
-    branch.addEventListener("toggle", async () => branch.append(await treeLevel(level)), { once: true });
+  let isWanted = false;
+
+  async function fill() {
+    if (isWanted || !branch.open) return;
+    isWanted = true;
+    branch.querySelector(".cat-load-failure")?.remove();
+    try {
+      branch.append(await treeLevel(level));
+    } catch {
+      isWanted = false;
+      branch.append(loadFailure("This", fill));
+    }
   }
+
+  branch.addEventListener("toggle", fill);
+  branch.open = isAlone || levelsToHere.has(level);
+  await fill();
   return branch;
 }
 
 /** @param {Element} host @param {string} facet */
 async function showTree(host, facet) {
-  const tree = await treeLevel(facet);
+  const tree = await treeLevel(facet).catch(() => loadFailure("The tree", () => showTree(host, facet)));
   const buttons = [["folder", "Folders"], ["schema", "Databases"]].map(([name, label]) => {
     const button = Catalog.el("button", { type: "button", "aria-pressed": String(name === facet) }, label);
     button.addEventListener("click", async () => {
@@ -58,4 +69,10 @@ function rememberedTree(choice) {
   }
 }
 
-if (treeHost?.checkVisibility()) void showTree(treeHost, rememberedTree());
+let isTreeShown = false;
+
+function showTreeOnceVisible() {
+  if (isTreeShown || !treeHost?.checkVisibility()) return;
+  isTreeShown = true;
+  void showTree(treeHost, rememberedTree());
+}

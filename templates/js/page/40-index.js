@@ -41,46 +41,103 @@ function sortedRows(rows, heading) {
   return keyed.sort((a, b) => Number(!a.key) - Number(!b.key) || sign * compare(a.key, b.key)).map(({ row }) => row);
 }
 
+/** Sets the controls from the address, and gives the number of rows to show. @param {HTMLFormElement} form @param {Element[]} headings */
+function readIndexAddress(form, headings) {
+  const address = new URLSearchParams(location.search);
+  for (const control of form.querySelectorAll("input, select")) {
+    if (!(control instanceof HTMLInputElement || control instanceof HTMLSelectElement)) continue;
+    const value = address.get(control.name) ?? "";
+    control.value = value;
+    // A shared link may ask for a value that no row has any more, which is not the same as any value.
+    if (control.value !== value) control.append(new Option(value, value, false, true));
+  }
+  const sorted = headings.find((heading) => heading.getAttribute("data-sort") === address.get("sort"));
+  sorted?.setAttribute("aria-sort", address.get("order") === "descending" ? "descending" : "ascending");
+  return Math.max(INDEX_STEP, Number(address.get("rows")) || 0);
+}
+
+/** @param {HTMLFormElement} form @param {Element | null} sorted @param {number} shown */
+function indexAddress(form, sorted, shown) {
+  const choices = [
+    ...[...new FormData(form)].map(([name, value]) => [name, String(value)]),
+    ["sort", sorted?.getAttribute("data-sort") ?? ""],
+    ["order", sorted?.ariaSort === "descending" ? "descending" : ""],
+    ["rows", shown > INDEX_STEP ? String(shown) : ""],
+  ];
+  return new URLSearchParams(choices.filter(([, value]) => value)).toString();
+}
+
 /** @param {HTMLFormElement} form @param {HTMLTableElement} table */
 function enhanceIndex(form, table) {
+  const headings = [...table.querySelectorAll("[data-sort]")];
   const more = Catalog.el("button", { type: "button", class: "cat-button" }, "Show more");
+  const clear = Catalog.el("button", { type: "button", class: "cat-button" }, "Clear the filters");
+  const notice = Catalog.el("div");
+  const body = table.tBodies[0];
+  const sorted = () => table.querySelector("[aria-sort]");
   /** @type {IndexRow[] | undefined} */
   let all;
   /** @type {IndexRow[]} */
-  let waiting = [];
+  let chosen = [];
+  let shown = readIndexAddress(form, headings);
 
-  function showMore() {
-    table.tBodies[0].append(...waiting.splice(0, INDEX_STEP).map(indexRowElement));
-    more.hidden = !waiting.length;
+  function remember() {
+    const address = new URL(location.href);
+    address.search = indexAddress(form, sorted(), shown);
+    history.replaceState(history.state, "", address);
+  }
+
+  function fill() {
+    body.append(...chosen.slice(body.rows.length, shown).map(indexRowElement));
+    more.hidden = chosen.length <= shown;
   }
 
   async function refresh() {
-    /** @type {[string, string, string, string, string, string, string, string[]][]} */
-    const data = await Catalog.load(form.dataset.catalogIndex ?? "");
+    /** @type {[string, string, string, string, string, string, string, string[]][] | undefined} */
+    const data = await Catalog.load(form.dataset.catalogIndex ?? "").catch(() => undefined);
+    if (!data) return notice.replaceChildren(loadFailure("These rows are not filtered or sorted: the whole list", refresh));
     all ??= data.map(([title, path, layer, colour, summary, owner, health, tags]) => ({ title, path, layer, colour, summary, owner, health, tags }));
-    waiting = sortedRows(filteredRows(all, new FormData(form)), table.querySelector("[aria-sort]"));
-    form.querySelector("output")?.replaceChildren(`${waiting.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`);
+    chosen = sortedRows(filteredRows(all, new FormData(form)), sorted());
+    form.querySelector("output")?.replaceChildren(`${chosen.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`);
+    notice.replaceChildren(chosen.length ? "" : Catalog.el("p", { class: "cat-note" }, "Nothing here matches these filters. ", clear));
     document.querySelector(".cat-paging")?.replaceChildren(more);
-    table.tBodies[0].replaceChildren();
-    showMore();
+    body.replaceChildren();
+    fill();
   }
 
-  for (const heading of table.querySelectorAll("[data-sort]")) {
+  function change() {
+    shown = INDEX_STEP;
+    void refresh();
+    remember();
+  }
+
+  for (const heading of headings) {
     const button = Catalog.el("button", { type: "button" }, ...heading.childNodes);
     button.addEventListener("click", () => {
       const order = heading.ariaSort === "ascending" ? "descending" : "ascending";
-      table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+      sorted()?.removeAttribute("aria-sort");
       heading.setAttribute("aria-sort", order);
-      void refresh();
+      change();
     });
     heading.append(button);
   }
-  more.addEventListener("click", showMore);
-  form.addEventListener("input", refresh);
+  more.addEventListener("click", () => {
+    shown += INDEX_STEP;
+    fill();
+    remember();
+  });
+  clear.addEventListener("click", () => {
+    form.reset();
+    form.querySelector("input")?.focus();
+    change();
+  });
+  form.addEventListener("input", change);
   form.addEventListener("submit", (event) => event.preventDefault());
-  // Going back restores the form's values, but not the rows that they chose.
-  addEventListener("pageshow", () => [...new FormData(form).values()].some(Boolean) && refresh());
+  // The address holds the choices, so the browser must not restore its own.
+  form.autocomplete = "off";
   form.hidden = false;
+  form.after(notice);
+  if (indexAddress(form, sorted(), shown)) void refresh();
 }
 
 const indexForm = document.querySelector("[data-catalog-index]");
