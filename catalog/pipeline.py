@@ -50,9 +50,13 @@ def load(setup: Setup, *, record: bool = False) -> Catalog:
     if settings.history:
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record)
     catalog = add_lineage(catalog, settings.lineage, setup.cache, reporter)
-    catalog = add_warehouse(catalog, settings.warehouse, reporter)
-    catalog = add_reconciliation(catalog, settings.inventory, reporter)
-    return add_health(catalog)
+    return add_health(add_inventory(catalog, setup))
+
+
+def add_inventory(catalog: Catalog, setup: Setup) -> Catalog:
+    """Gives each table its place in the warehouse, and finds where the warehouse differs."""
+    catalog = add_warehouse(catalog, setup.settings.warehouse, setup.reporter)
+    return add_reconciliation(catalog, setup.settings.inventory, setup.reporter)
 
 
 def load_lineage(setup: Setup) -> Catalog:
@@ -64,7 +68,10 @@ def load_health(setup: Setup) -> tuple[Catalog, list[Recording]]:
     """Gives the catalog with its health alone, and the histories that it was judged by."""
     catalog = read(setup)
     histories = open_histories(catalog, setup)
-    return add_health(with_history(catalog, histories)), histories
+    catalog = with_history(catalog, histories)
+    if setup.settings.inventory:
+        catalog = add_inventory(catalog, setup)
+    return add_health(catalog), histories
 
 
 def prepare(

@@ -20,6 +20,7 @@ class Fault(StrEnum):
     STALE_COLUMNS = "stale-columns"
     BROKEN_LINKS = "broken-links"
     SENSITIVE = "sensitive"
+    DRIFT = "drift"
 
 
 def _percent(text: str) -> float:
@@ -55,7 +56,7 @@ def check(
     exclude: Exclude = None,
     selector: Selector = None,
 ) -> None:
-    """Enforce thresholds, and find stale columns, broken links and sensitive data on dashboards.
+    """Enforce thresholds, and find stale columns, broken links, sensitive data on dashboards and drift.
 
     Only the thresholds and faults that you name can fail the check. Name none, and every fault does.
     """
@@ -78,7 +79,7 @@ def check(
     old, catalog = load_sides(baseline, setup) if baseline else (None, pipeline.load_lineage(setup))
     # GitHub finds an annotation's file from the root of the repository, wherever the step runs.
     root = Path(os.environ.get("GITHUB_WORKSPACE", "") if format_ is Format.GITHUB else "")
-    report = check_catalog(catalog, old, setup.settings.check, scope, root, setup.reporter)
+    report = check_catalog(catalog, old, setup, scope, root)
 
     write = {Format.TEXT: formats.as_text, Format.JSON: formats.as_json, Format.GITHUB: formats.as_annotations}
     typer.echo(write[format_](report))

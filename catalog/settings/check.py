@@ -7,7 +7,7 @@ import msgspec
 from catalog.settings.section import Section
 
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
-Fault = Literal["stale-columns", "broken-links", "sensitive"]
+Fault = Literal["stale-columns", "broken-links", "sensitive", "drift"]
 
 
 class Thresholds(Section, frozen=True):

@@ -2,29 +2,37 @@
 
 from collections.abc import Container, Iterator
 from pathlib import Path
+from typing import get_args
 
+from catalog import pipeline
 from catalog.audience.selection import selected_ids
+from catalog.commands.check.blind_spots import blind_spots
 from catalog.commands.check.faults import faults
 from catalog.commands.check.findings import Finding, Measurement, Report
 from catalog.commands.check.locator import Locator, is_installed
 from catalog.commands.check.thresholds import measure, minimums
 from catalog.model.catalog import Catalog
 from catalog.query.coverage import is_measured
-from catalog.settings.check import CheckSettings, Rule
+from catalog.settings.check import CheckSettings, Fault, Rule
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 
-def check_catalog(
-    catalog: Catalog, baseline: Catalog | None, settings: CheckSettings, scope: Rule, root: Path, reporter: Reporter
-) -> Report:
+def check_catalog(catalog: Catalog, baseline: Catalog | None, setup: Setup, scope: Rule, root: Path) -> Report:
     """Checks a catalog against the thresholds and for faults.
 
     Only what was asked for can fail. Where nothing is, every fault does, and every fall from the baseline.
 
     `scope` limits all of it to a selection, and `root` is where the findings' paths start.
     """
+    settings, reporter, labels = setup.settings.check, setup.reporter, setup.settings.lineage.sensitive
+    if setup.settings.inventory:
+        catalog = pipeline.add_inventory(catalog, setup)
+        baseline = baseline and pipeline.add_inventory(baseline, setup)
+    if "drift" in (settings.fail_on or ()) and not (catalog.reconciliation and catalog.reconciliation.compared_ids):
+        raise CatalogError("Drift cannot be checked without an inventory of dbt's database. Pass --inventory.")
     has_thresholds = any(minimum is not None for one in (settings, *settings.rules) for minimum in minimums(one))
     checks_all = not has_thresholds and settings.fail_on is None
     ids = _selected(catalog, scope)
@@ -35,11 +43,11 @@ def check_catalog(
     for rule in settings.rules:
         measured += _measure_rule(catalog, baseline, ids, rule, reporter)
 
-    known = {fault.identity for fault in faults(baseline, settings.sensitive_allowed)} if baseline else set()
+    known = {fault.identity for fault in faults(baseline, labels, settings.sensitive_allowed)} if baseline else set()
     present = [
         fault
-        for fault in faults(catalog, settings.sensitive_allowed)
-        if not fault.node_id or fault.node_id in ids or not _scope_text(scope)
+        for fault in faults(catalog, labels, settings.sensitive_allowed, baseline)
+        if not fault.node_id or fault.node_id in ids or fault.subject in ids or not _scope_text(scope)
     ]
     findings = [
         fault if _can_fail(catalog, fault, settings, checks_all) else replace(fault, level="warning")
@@ -50,7 +58,8 @@ def check_catalog(
     findings += (gap for _, gaps in measured for gap in gaps)
     located = map(Locator(catalog, root).located, dict.fromkeys(findings))
     ordered = sorted(located, key=lambda one: (one.level, one.file, one.line or 0))
-    return Report(tuple(measurement for measurement, _ in measured), tuple(ordered), known_count)
+    unchecked = tuple(blind_spots(catalog, ids, get_args(Fault) if checks_all else settings.fail_on or (), labels))
+    return Report(tuple(measurement for measurement, _ in measured), tuple(ordered), known_count, unchecked)
 
 
 def _measure_rule(
@@ -64,7 +73,7 @@ def _measure_rule(
 
 def _can_fail(catalog: Catalog, fault: Finding, settings: CheckSettings, checks_all: bool) -> bool:
     node = catalog.nodes.get(fault.node_id)
-    if node and is_installed(catalog, node) and fault.kind != "sensitive":
+    if node and is_installed(catalog, node) and fault.kind not in ("sensitive", "drift"):
         return False
     return checks_all or fault.kind in (settings.fail_on or ())
 

@@ -44,6 +44,8 @@ class Report(Frozen, frozen=True):
     findings: tuple[Finding, ...]
     known: int = 0
     """How many faults were left out because the baseline has them too."""
+    unchecked: tuple[str, ...] = ()
+    """What there was no evidence about."""
 
     @property
     def passed(self) -> bool:

@@ -12,6 +12,7 @@ def as_text(report: Report) -> str:
     lines = [f"{one.level}: {_location(one)}{one.explanation} [{one.kind}]" for one in report.findings]
     lines += [""] if lines else []
     lines += map(_measurement, report.measurements)
+    lines += (f"Not checked for {words}" for words in report.unchecked)
     return "\n".join(map(printable, [*lines, _verdict(report)]))
 
 
@@ -42,7 +43,9 @@ def as_json(report: Report) -> str:
         for one in report.findings
     ]
     document = {"format": 1, "passed": report.passed, "measurements": measurements, "findings": findings}
-    return json.dumps(document | {"in_baseline": report.known}, indent=2, ensure_ascii=False)
+    return json.dumps(
+        document | {"in_baseline": report.known, "not_checked": report.unchecked}, indent=2, ensure_ascii=False
+    )
 
 
 def as_annotations(report: Report) -> str:
@@ -58,6 +61,7 @@ def as_annotations(report: Report) -> str:
         _command(one.level, one.explanation, file=one.file, line=str(one.line or ""), title=one.kind)
         for one in report.findings
     ]
+    lines += (f"Not checked for {words}" for words in report.unchecked)
     return "\n".join([*lines, _verdict(report)])
 
 
@@ -100,4 +104,5 @@ def _verdict(report: Report) -> str:
     counts = ((errors, "error"), (len(report.findings) - errors, "warning"))
     facts = [counted(count, word) for count, word in counts if count]
     facts += [f"{report.known:,} more already in the baseline"] if report.known else []
+    facts += ["not everything could be checked"] if report.unchecked else []
     return ("Passed" if report.passed else "Failed") + (f": {', '.join(facts)}." if facts else ".")

@@ -1,0 +1,31 @@
+"""What a check could not look at, so that "Passed" never claims more than was seen."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from catalog.enrich.lineage.sensitivity import marks
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.support.wording import counted
+
+
+def blind_spots(catalog: Catalog, ids: Container[str], kinds: Container[str], labels: Sequence[str]) -> Iterator[str]:
+    """Says, for the kinds of fault that can fail the check, where there was no evidence either way."""
+    tables = [node for node in catalog.tables() if node.id in ids]
+    if "stale-columns" in kinds and (count := sum(map(_has_unverified_columns, tables))):
+        yield f"stale-columns: the real columns of {counted(count, 'table')} are not known. Pass --generate."
+    if "sensitive" in kinds:
+        if not any(marks(n.tags, n.meta, labels) or any(c.sensitivity for c in n.columns) for n in catalog.tables()):
+            yield "sensitive: no table or column is marked as sensitive."
+        elif not any(node.traits.is_dashboard for node in catalog.nodes.values()):
+            yield "sensitive: the project declares no dashboard."
+    if "drift" in kinds and (found := catalog.reconciliation) and found.taken_at:
+        compared = set(found.compared_ids)
+        if count := sum(node.relation is not None and node.id not in compared for node in tables):
+            yield f"drift: the inventory does not cover {counted(count, 'table')}."
+        if count := sum(node.id in compared and not node.is_catalogued for node in tables):
+            yield f"drift: there are no columns in catalog.json to compare for {counted(count, 'table')}."
+
+
+def _has_unverified_columns(node: Node) -> bool:
+    is_known = node.is_catalogued or node.is_stub or (node.lineage is not None and node.lineage.status == "traced")
+    return not is_known and any(column.declared for column in node.columns)

@@ -1,0 +1,59 @@
+"""Sensitive data that reaches a dashboard, or that cannot be shown not to."""
+
+from collections.abc import Iterator, Sequence
+
+from catalog.commands.check.findings import Finding
+from catalog.model.catalog import Catalog
+from catalog.model.columns import ColumnRef
+from catalog.model.details import ExposureDetails, MetricDetails
+from catalog.model.nodes import Node
+from catalog.query.suspects import Suspects
+
+_READ_BY_PROGRAMS = ("application", "ml")
+
+
+def sensitive_faults(catalog: Catalog, labels: Sequence[str], allowed: Sequence[str]) -> Iterator[Finding]:
+    suspects = Suspects(catalog, labels)
+    for node in catalog.nodes.values():
+        if isinstance(node.details, ExposureDetails) and node.name not in allowed:
+            yield from _faults_of(catalog, node, node.details, suspects)
+
+
+def _faults_of(catalog: Catalog, exposure: Node, details: ExposureDetails, suspects: Suspects) -> Iterator[Finding]:
+    """dbt does not know which columns a dashboard shows, so each column of a table that it reads counts."""
+    dashboard = f"the {details.type or 'dashboard'} {exposure.title}"
+    allow = f"or list {exposure.name} under check.sensitive_allowed."
+
+    def finding(table: Node, text: str, column: str = "") -> Finding:
+        is_program = details.type in _READ_BY_PROGRAMS
+        return Finding("sensitive", table.id, text, column, exposure.id, "warning" if is_program else "error")
+
+    for id_, names in _columns_read(catalog, exposure).items():
+        table = catalog.nodes[id_]
+        doubts = [suspects.tables.get(id_)] if names is None or not table.columns else []
+        for column in (column for column in table.columns if names is None or column.name in names):
+            if column.sensitivity:
+                labels = ", ".join(column.sensitivity.labels)
+                text = f"{table.title}.{column.name} is sensitive ({labels}) and reaches {dashboard}."
+                yield finding(table, f"{text} Drop it, hash it and mark it false, {allow}", column.name)
+            else:
+                doubts.append(suspects.columns.get(ColumnRef(id_, column.name)))
+        if why := next(filter(None, doubts), None):
+            text = f"Sensitive data may reach {dashboard} through {table.title}: {why}."
+            yield finding(table, f"{text} Mark {table.title} or its columns false if they are safe, {allow}")
+
+
+def _columns_read(catalog: Catalog, exposure: Node) -> dict[str, set[str] | None]:
+    """Gives the columns that a dashboard reads of each table: None for all of them."""
+    wanted: dict[str, set[str] | None] = {}
+    for parent in (catalog.nodes[id_] for id_ in exposure.parents):
+        if parent.is_table:
+            wanted[parent.id] = None
+        elif isinstance(parent.details, MetricDetails):
+            for id_, _ in parent.details.expressions:
+                wanted.setdefault(id_, set())
+            # Where a metric's SQL could not be parsed, the columns that it names are all that is known.
+            for ref in (*parent.details.columns, *parent.named_columns):
+                if (names := wanted.setdefault(ref.node_id, set())) is not None:
+                    names.add(ref.column)
+    return {id_: names for id_, names in wanted.items() if id_ in catalog.nodes}

@@ -1,0 +1,108 @@
+"""Follows sensitive data where column lineage cannot mark it: out of a table marked as a whole, and through gaps."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from catalog.enrich.lineage.sensitivity import marks
+from catalog.model.catalog import Catalog
+from catalog.model.columns import ColumnRef
+from catalog.model.nodes import Node
+from catalog.query.gaps import may_use_any_column
+
+_THEN = ", and downstream of it "
+_QUOTES = re.compile(r"[\"`\[\]]")
+_DOTTED_NAME = re.compile(r"(?<![\w$])(?=([\w$]+\.[\w$]+))")
+
+
+class Suspects:
+    """The tables and columns that may hold sensitive data without a mark, each with why it cannot be cleared.
+
+    A `false` mark clears a column, or a whole table.
+    """
+
+    def __init__(self, catalog: Catalog, labels: Sequence[str]) -> None:
+        self.tables: dict[str, str] = {}
+        """Those of which any column may, listed or not."""
+        self.columns: dict[ColumnRef, str] = {}
+        self._catalog = catalog
+        self._cleared = set(_cleared(catalog, labels))
+        self._named_by = _names_in_untraced_code(catalog)
+        self._pending: deque[ColumnRef] = deque()
+        self._holders: set[str] = set()
+        self._unread: deque[tuple[Node, str]] = deque()
+        for node in catalog.tables():
+            # Where its columns carry the same label, a table's mark only sums theirs up.
+            explained = {label for column in node.columns if column.sensitivity for label in column.sensitivity.labels}
+            if found := [label for label in marks(node.tags, node.meta, labels) or () if label not in explained]:
+                self._suspect_table(node, f"{node.title} is marked sensitive ({', '.join(found)}) as a whole")
+            if marked := next((column.name for column in node.columns if column.sensitivity), None):
+                self._holds(node, f"{node.title}.{marked} is sensitive")
+        self._spread()
+
+    def _spread(self) -> None:
+        while self._pending or self._unread:
+            if self._unread:
+                holder, why = self._unread.popleft()
+                for reader, how in self._blind_readers(holder):
+                    # The first gap is the one to close, and a long chain of them would not fit a message.
+                    self._suspect_table(reader, why if _THEN in why else f"{why}{_THEN}{reader.title} {how}")
+            else:
+                ref = self._pending.popleft()
+                for made in self._catalog.column_graph.made_from(ref):
+                    self._suspect_column(made, self.columns[ref])
+
+    def _suspect_table(self, node: Node, why: str) -> None:
+        is_cleared = node.is_catalogued and all(ColumnRef(node.id, c.name) in self._cleared for c in node.columns)
+        if node.id in self.tables or is_cleared or node.id in self._cleared:
+            return
+        self.tables[node.id] = why
+        self._holds(node, why)
+        graph = self._catalog.column_graph
+        used = (edge for child in self._catalog.graph.children(node.id) for edge in graph.between(node.id, child))
+        for name in [*(column.name for column in node.columns), *(edge.from_column for edge in used)]:
+            self._suspect_column(ColumnRef(node.id, name), why)
+
+    def _suspect_column(self, ref: ColumnRef, why: str) -> None:
+        if ref not in self.columns and self._cleared.isdisjoint((ref, ref.node_id)):
+            self.columns[ref] = why
+            self._pending.append(ref)
+            self._holds(self._catalog.nodes[ref.node_id], why)
+
+    def _holds(self, node: Node, why: str) -> None:
+        if node.id not in self._holders:
+            self._holders.add(node.id)
+            self._unread.append((node, why))
+
+    def _blind_readers(self, node: Node) -> Iterator[tuple[Node, str]]:
+        nodes = self._catalog.nodes
+        for child in map(nodes.__getitem__, self._catalog.graph.children(node.id)):
+            # No columns are traced into or out of a function.
+            is_opaque = child.traits.is_built and not (child.is_table and node.is_table)
+            if is_opaque or may_use_any_column(child):
+                cause = child.lineage.reason.replace("`", "").rstrip(".") if child.lineage else ""
+                yield child, "could not be fully traced" + (f" ({cause})" if cause else "")
+        name = f"{node.relation.schema}.{node.relation.name}".casefold() if node.relation else ""
+        for id_ in (*self._catalog.column_graph.direct_readers(node.id), *self._named_by.get(name, ())):
+            if id_ != node.id:
+                yield nodes[id_], f"names {node.title} without ref() or source()"
+
+
+def _cleared(catalog: Catalog, labels: Sequence[str]) -> Iterator[str | ColumnRef]:
+    for node in catalog.tables():
+        if marks(node.tags, node.meta, labels) is None:
+            yield node.id
+        for column in node.columns:
+            if column.meta and marks(column.tags, column.meta, labels) is None:
+                yield ColumnRef(node.id, column.name)
+
+
+def _names_in_untraced_code(catalog: Catalog) -> dict[str, list[str]]:
+    """Gives, for each `schema.table` that stands in code which could not be traced, the models that hold it."""
+    found: dict[str, list[str]] = {}
+    for node in catalog.tables():
+        if node.code and may_use_any_column(node):
+            text = _QUOTES.sub("", f"{node.code.source} {node.code.compiled}").casefold()
+            for name in set(_DOTTED_NAME.findall(text)):
+                found.setdefault(name, []).append(node.id)
+    return found
