@@ -1,13 +1,13 @@
 """The home page, and llms.txt, which is the home page for assistants."""
 
-import heapq
 from collections import Counter
 from collections.abc import Iterator
 
 from catalog.model import addresses
 from catalog.model.kinds import KINDS
+from catalog.model.layers import ASIDE
 from catalog.model.nodes import Node
-from catalog.read.layers import OTHER
+from catalog.query.favourites import most_used, starting_points
 from catalog.render.output import File, Page
 from catalog.render.pages.facets import facet_link, groups_of
 from catalog.render.pages.indexes import Group
@@ -20,6 +20,7 @@ from catalog.support.markdown import escape, summary
 
 _PROBLEMS = 4
 _MOST_USED = 6
+_FEWEST_STARTS = 3
 _ARTIFACT_HOLDS = {
     "manifest.json": "Descriptions and lineage",
     "catalog.json": "Columns and types",
@@ -61,7 +62,10 @@ class Home(Frozen, frozen=True):
     newest_result: When | None
     problems: Problems
     layers: tuple[Layer, ...]
+    aside: tuple[Group, ...]
+    """The layers that are no step in the flow."""
     favourites: tuple[Favourite, ...]
+    starts: tuple[Favourite, ...]
     overviews: dict[str, str]
     artifacts: tuple[ArtifactRow, ...]
     versions: str
@@ -73,6 +77,7 @@ def home_page(site: Site) -> Iterator[Page]:
     projects = catalog.projects.values()
     kinds = {kind: len(nodes) for kind, nodes in groups_of(site)["kind"].items() if KINDS[kind].is_main}
     old = site.settings.health.old_after_hours
+    favourites, starts = _favourites(site)
     model = Home(
         counts=tuple(
             Group(facet_link(site, "kind", k, KINDS[k].label if n == 1 else KINDS[k].plural), n)
@@ -84,7 +89,13 @@ def home_page(site: Site) -> Iterator[Page]:
         newest_result=when(max((n.health.at for n in catalog.nodes.values() if n.health.at), default=None), old),
         problems=problem_rows(site, _PROBLEMS),
         layers=_layers(site),
-        favourites=_favourites(site),
+        aside=tuple(
+            Group(facet_link(site, "layer", name), len(tables))
+            for name, tables in groups_of(site)["layer"].items()
+            if name in ASIDE
+        ),
+        favourites=favourites,
+        starts=starts,
         overviews={project.name: project.overview for project in projects if project.overview.strip()},
         artifacts=tuple(
             ArtifactRow(
@@ -108,10 +119,12 @@ def llms_file(site: Site) -> Iterator[File]:
         return f"- [{escape(title)}]({site.url}{addresses.markdown_path(path)})" + (f": {escape(note)}" if note else "")
 
     kinds = groups_of(site)["kind"]
+    favourites, starts = _favourites(site)
     sections = {
         "Start here": [line("Overview", site.home), line("Health", addresses.HEALTH, "what is failing or late now")],
         "Indexes": [line(KINDS[kind].plural, addresses.index_page("kind", kind)) for kind in kinds],
-        "Most used": [line(item.link.title, item.link.path, item.summary) for item in _favourites(site)],
+        "Most used": [line(item.link.title, item.link.path, item.summary) for item in favourites],
+        "Where to start": [line(item.link.title, item.link.path, item.summary) for item in starts],
         "Guides": [line(guide.title, guide.path) for guide in site.guides],
         "Exports": [f"- [{name}]({site.url}exports/{name})" for name in ("tables.csv", "columns.csv", "lineage.csv")],
     }
@@ -125,6 +138,8 @@ def _layers(site: Site) -> tuple[Layer, ...]:
     nodes, layers = site.catalog.nodes, []
     stages: dict[str, int] = {}
     for name, tables in groups_of(site)["layer"].items():
+        if name in ASIDE:
+            continue
         feeders = Counter(nodes[parent].layer for table in tables for parent in table.parents)
         fed_by = tuple(layer for layer in site.catalog.layers if layer != name and feeders[layer])
         stages[name] = max((stages[layer] + 1 for layer in fed_by if layer in stages), default=0)
@@ -142,32 +157,15 @@ def _layers(site: Site) -> tuple[Layer, ...]:
     return tuple(layers)
 
 
-def _favourites(site: Site) -> tuple[Favourite, ...]:
-    """Chooses the most used models. Marts first, by the dashboards that they reach and then by what reads them."""
-    dashboards = site.query.dashboards
-    models = groups_of(site)["kind"].get("model", [])
-    marts = _final_layers(site)
+def _favourites(site: Site) -> tuple[tuple[Favourite, ...], tuple[Favourite, ...]]:
+    """Chooses the most used models, and others to start with. Where no dashboard is declared, use says little."""
+    query = site.query
 
-    def use(node: Node) -> tuple[bool, int, int, bool]:
-        children = len(site.query.children(node.id))
-        return node.layer in marts, dashboards.count(node.id), children, bool(node.description)
+    def card(node: Node) -> Favourite:
+        uses = query.dashboards.count(node.id), len(query.children(node.id))
+        return Favourite(links_of(site).node(node.id), summary(node.description), *uses)
 
-    return tuple(
-        Favourite(links_of(site).node(node.id), summary(node.description), *use(node)[1:3])
-        for node in heapq.nlargest(_MOST_USED, models, key=use)
-    )
-
-
-def _final_layers(site: Site) -> set[str]:
-    """Finds the layers that people use.
-
-    Those of which later layers read few tables. A project split by domain has several.
-    """
-    ranks = {layer: index for index, layer in enumerate(site.catalog.layers) if layer != OTHER}
-    nodes = site.catalog.nodes
-
-    def feeds_later(table: Node) -> bool:
-        return any(ranks.get(nodes[child].layer, -1) > ranks[table.layer] for child in site.query.children(table.id))
-
-    layers = groups_of(site)["layer"].items()
-    return {name for name, tables in layers if name in ranks and 4 * sum(map(feeds_later, tables)) < len(tables)}
+    used = most_used(query, _MOST_USED)
+    is_enough = len(used) == _MOST_USED and query.dashboards.count(used[0].id)
+    others = [] if is_enough else starting_points(query, max(_MOST_USED - len(used), _FEWEST_STARTS), used)
+    return tuple(map(card, used)), tuple(map(card, others))

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.model.addresses import BROWSE, facet_page, index_page, segment
 from catalog.model.kinds import KINDS
+from catalog.model.nodes import Node
 from catalog.render.output import File, Page, data_file
-from catalog.render.pages.facets import FACET_NAMES, facet_link, folder_links, groups_of, schema_trail
+from catalog.render.pages.facets import FACET_NAMES, Groups, facet_link, folder_links, groups_of, schema_trail
 from catalog.render.pages.links import Link, NodeLink, links_of
+from catalog.render.pages.neighbours import MOST_LISTED, users_page
 from catalog.render.pages.paging import ROWS_PER_PAGE, Paging, paged
 from catalog.render.pages.tree import open_levels
 from catalog.render.site import Site, per_site
-from catalog.support.frozen import Frozen
+from catalog.support.frozen import Frozen, replace
 from catalog.support.markdown import summary
 
 _MOST_CHOICES = 100
@@ -25,6 +27,7 @@ class Row(Frozen, frozen=True):
     owner: str
     tags: tuple[str, ...]
     has_health: bool
+    is_deprecated: bool
 
 
 class Group(Frozen, frozen=True):
@@ -34,11 +37,11 @@ class Group(Frozen, frozen=True):
 
 class Index(Frozen, frozen=True):
     crumbs: tuple[Link, ...]
-    overview: str
-    groups: tuple[Group, ...]
-    rows: tuple[Row, ...]
-    total: int
-    paging: Paging
+    overview: str = ""
+    groups: tuple[Group, ...] = ()
+    rows: tuple[Row, ...] = ()
+    total: int = 0
+    paging: Paging = Paging(1, 1, "", "")
     choices: dict[str, tuple[str, ...]] = {}
     """What the rows can be filtered by."""
     data: str = ""
@@ -60,7 +63,7 @@ def index_pages(site: Site, facet: str) -> Iterator[Page | File]:
         return
     top = (Link("Browse", BROWSE),)
     for path, part, paging in paged(facet_page(facet), _groups(site, facet, groups)):
-        yield Page(path, FACET_NAMES[facet][1], "index", Index(top, "", part, (), 0, paging))
+        yield Page(path, FACET_NAMES[facet][1], "index", Index(top, groups=part, paging=paging))
     subfolders: dict[str, list[str]] = {}
     for value in groups if facet == "folder" else ():
         subfolders.setdefault(value.rpartition("/")[0], []).append(value)
@@ -77,54 +80,70 @@ def browse_page(site: Site) -> Iterator[Page]:
     yield Page(BROWSE, "Browse", "browse", tuple(facets))
 
 
+def users_pages(site: Site) -> Iterator[Page | File]:
+    """Lists all that uses a macro or a table, where its own page cannot."""
+    for node in site.catalog.nodes.values():
+        if len(users := site.query.users(node)) > MOST_LISTED:
+            link = links_of(site).node(node.id)
+            top = Index((Link(link.title, link.path),))
+            rows = sorted(map(_rows(site).__getitem__, users), key=lambda row: row.link.title.casefold())
+            yield from _listing(users_page(node.id), f"What uses {link.title}", top, rows, f"users/{segment(node.id)}")
+
+
 def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterator[Page | File]:
-    nodes = groups_of(site)[facet][value]
-    rows = [_rows(site)[node.id] for node in nodes]
-    title = KINDS[value].plural if facet == "kind" else value
+    nodes = _members(site)[facet][value]
     trail = tuple(value.split("/")) if facet == "folder" else ()
-    crumbs = (Link("Browse", BROWSE), Link(FACET_NAMES[facet][1], facet_page(facet)), *folder_links(site, trail[:-1]))
     overviews = (project.package_overviews.get(value, "") for project in site.catalog.projects.values())
-    overview = next(filter(None, overviews), "") if facet == "package" else ""
-    groups = _groups(site, facet, subfolders[:ROWS_PER_PAGE], short=True)
-    data = f"index/{facet}/{segment(value)}" if len(rows) > 1 else ""
-    if data:
-        yield data_file(data, [_as_data(row) for row in rows])
-    choices = _choices(rows)
-    tree = open_levels(trail, schema_trail(nodes[0]) if facet == "schema" else ())
-    has_owners, has_tags = any(row.owner for row in rows), any(row.tags for row in rows)
-    for path, part, paging in paged(index_page(facet, value), rows):
-        model = Index(
-            crumbs=crumbs,
-            overview=overview,
-            groups=groups,
-            rows=part,
-            total=len(rows),
-            paging=paging,
-            choices=choices,
-            data=data,
-            tree=tree,
-            has_owners=has_owners,
-            has_tags=has_tags,
-        )
-        yield Page(path, title, "index", model)
+    top = Index(
+        crumbs=(
+            Link("Browse", BROWSE),
+            Link(FACET_NAMES[facet][1], facet_page(facet)),
+            *folder_links(site, trail[:-1]),
+        ),
+        overview=next(filter(None, overviews), "") if facet == "package" else "",
+        groups=_groups(site, facet, subfolders[:ROWS_PER_PAGE], short=True),
+        tree=open_levels(trail, schema_trail(nodes[0]) if facet == "schema" else ()),
+    )
+    title, rows = KINDS[value].plural if facet == "kind" else value, [_rows(site)[node.id] for node in nodes]
+    yield from _listing(index_page(facet, value), title, top, rows, f"{facet}/{segment(value)}")
+
+
+def _listing(address: str, title: str, top: Index, rows: list[Row], data_name: str) -> Iterator[Page | File]:
+    """Makes the pages and the data of one list. `top` holds what stands above its rows."""
+    whole = replace(
+        top,
+        total=len(rows),
+        choices=_choices(rows),
+        data=f"index/{data_name}" if len(rows) > 1 else "",
+        has_owners=any(row.owner for row in rows),
+        has_tags=any(row.tags for row in rows),
+    )
+    if whole.data:
+        yield data_file(whole.data, [_as_data(row) for row in rows])
+    for path, part, paging in paged(address, rows):
+        yield Page(path, title, "index", replace(whole, rows=part, paging=paging))
 
 
 def _groups(site: Site, facet: str, values: Iterable[str], short: bool = False) -> tuple[Group, ...]:
     def title(value: str) -> str:
         return KINDS[value].plural if facet == "kind" else value.rpartition("/")[2] if short else value
 
-    sizes = _sizes(site)[facet]
-    return tuple(Group(facet_link(site, facet, value, title(value)), sizes[value]) for value in values)
+    members = _members(site)[facet]
+    return tuple(Group(facet_link(site, facet, value, title(value)), len(members[value])) for value in values)
 
 
 @per_site
-def _sizes(site: Site) -> dict[str, Counter[str]]:
-    """Counts the nodes under each value of each facet. A folder counts what its subfolders hold."""
+def _members(site: Site) -> Groups:
+    """Gives the nodes under each value of each facet. A folder also holds what its subfolders do."""
     groups = groups_of(site)
-    sizes = {facet: Counter({value: len(nodes) for value, nodes in groups[facet].items()}) for facet in groups}
-    for folder in reversed(groups["folder"]):
-        sizes["folder"][folder.rpartition("/")[0]] += sizes["folder"][folder]
-    return sizes
+    folders: dict[str, list[Node]] = {folder: [] for folder in groups["folder"]}
+    held = ((node, folder) for folder, nodes in groups["folder"].items() for node in nodes)
+    for node, own_folder in sorted(held, key=lambda pair: (pair[0].title.casefold(), pair[0].id)):
+        folder = own_folder
+        while folder in folders:
+            folders[folder].append(node)
+            folder = folder.rpartition("/")[0]
+    return groups | {"folder": folders}
 
 
 @per_site
@@ -138,6 +157,7 @@ def _rows(site: Site) -> dict[str, Row]:
             node.owner,
             node.tags,
             has_health=node.traits.is_main,
+            is_deprecated=bool(node.deprecation_date),
         )
         for node in site.catalog.nodes.values()
     }
@@ -146,7 +166,8 @@ def _rows(site: Site) -> dict[str, Row]:
 def _as_data(row: Row) -> tuple[object, ...]:
     link = row.link
     health = link.health if row.has_health else ""
-    return link.title, link.path, link.layer or row.kind, link.colour, row.summary, row.owner, health, row.tags
+    cells = link.title, link.path, link.layer or row.kind, link.colour, row.summary, row.owner, health, row.tags
+    return (*cells, True) if row.is_deprecated else cells
 
 
 def _choices(rows: Sequence[Row]) -> dict[str, tuple[str, ...]]:

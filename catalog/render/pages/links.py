@@ -1,6 +1,5 @@
 """How one page names another."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -8,6 +7,7 @@ from catalog.model.addresses import column_anchors, node_page
 from catalog.model.details import ExposureDetails
 from catalog.model.nodes import Node
 from catalog.render.site import Site, per_site
+from catalog.render.titles import titles_of
 from catalog.support.frozen import Frozen
 
 LAYER_COLOURS = 8
@@ -17,11 +17,6 @@ def type_in_words(node: Node) -> str:
     """Names a node's type, for a search hit or a card in the explorer."""
     own_type = node.details.type if isinstance(node.details, ExposureDetails) else ""
     return own_type or node.traits.noun or node.traits.label.lower()
-
-
-def kind_suffix(node: Node) -> str:
-    """Follows a node's title where it would otherwise be taken for another node."""
-    return f" ({node.traits.label.lower()})" if node.traits.shares_names else ""
 
 
 class Link(Frozen, frozen=True):
@@ -45,14 +40,15 @@ class ColumnLink(Link, frozen=True):
 class Capped(Frozen, frozen=True):
     links: tuple[NodeLink, ...] = ()
     more: int = 0
+    path: str = ""
+    """The page that lists them all, where there is one."""
 
 
 class Links:
     def __init__(self, site: Site) -> None:
         self._nodes = site.catalog.nodes
         self._colours = {layer: str(index % LAYER_COLOURS) for index, layer in enumerate(site.catalog.layers)}
-        self._titles = Counter((node.is_table or node.kind, node.title) for node in self._nodes.values())
-        self._has_many_projects = len(site.catalog.projects) > 1
+        self._titles = titles_of(site)
         self._made: dict[str, NodeLink] = {}
         self.anchors = lru_cache(maxsize=512)(self._anchors)
 
@@ -60,11 +56,7 @@ class Links:
         if link := self._made.get(node_id):
             return link
         node = self._nodes[node_id]
-        title = node.title
-        if self._titles[node.is_table or node.kind, title] > 1:
-            is_imported = self._has_many_projects and node.project != node.package
-            title += f" ({node.project}: {node.package})" if is_imported else f" ({node.package or 'outside dbt'})"
-        title += kind_suffix(node)
+        title = self._titles[node_id]
         health = node.health
         link = NodeLink(
             title, node_page(node_id), node.kind, node.layer, self.colour(node.layer), health.status, health.label

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from catalog.model.addresses import index_page
 from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
 from catalog.query.descendants import Descendants
 from catalog.render.pages.drawing import Card, curve, fit, width_for
 from catalog.render.pages.links import Capped, links_of
 from catalog.render.site import Site
-from catalog.support.frozen import Frozen
+from catalog.support.frozen import Frozen, replace
 
-_MOST_LISTED = 40
+MOST_LISTED = 40
 _MOST_DRAWN = 6
 _CARD_HEIGHT, _ROW, _GAP = 46, 56, 56
 
@@ -41,7 +42,8 @@ def neighbours_of(site: Site, node: Node) -> Neighbours | None:
     children = site.query.users(node)
     if not (node.parents or children or node.hidden_parents or node.hidden_children):
         return None
-    parents, users = links.capped(node.parents, _MOST_LISTED), links.capped(children, _MOST_LISTED)
+    parents, users = links.capped(node.parents, MOST_LISTED), links.capped(children, MOST_LISTED)
+    users = replace(users, path=users_page(node.id)) if users.more else users
     metrics, dashboards = _reached(site, site.query.metrics, node), _reached(site, site.query.dashboards, node)
     is_drawn = node.is_in_graph and (node.parents or children)
     sketch = _sketch(site, node, parents, users, dashboards) if is_drawn else None
@@ -56,8 +58,13 @@ def neighbours_of(site: Site, node: Node) -> Neighbours | None:
     )
 
 
+def users_page(node_id: str) -> str:
+    """Gives the index of what uses a node. Only a node with more than `MOST_LISTED` users has one."""
+    return index_page("users", node_id)
+
+
 def _reached(site: Site, descendants: Descendants, node: Node) -> Capped:
-    shown = tuple(map(links_of(site).node, islice(descendants.of(node.id), _MOST_LISTED)))
+    shown = tuple(map(links_of(site).node, islice(descendants.of(node.id), MOST_LISTED)))
     return Capped(shown, descendants.count(node.id) - len(shown))
 
 

@@ -15,7 +15,7 @@ from catalog.render.pages.facets import FACET_NAMES
 from catalog.render.pages.glossary import glossary_pages
 from catalog.render.pages.health import health_pages
 from catalog.render.pages.home import home_page, llms_file
-from catalog.render.pages.indexes import browse_page, index_pages
+from catalog.render.pages.indexes import browse_page, index_pages, users_pages
 from catalog.render.pages.node import page_of
 from catalog.render.pages.reconciliation import reconciliation_files
 from catalog.render.pages.relations import relation_files
@@ -54,7 +54,7 @@ def _page_outputs(site: Site) -> list[Output]:
     batches = (ids[start : start + _NODES_PER_TASK] for start in range(0, len(ids), _NODES_PER_TASK))
     return [
         home_page, health_pages, sensitive_pages, reconciliation_files, browse_page, glossary_pages, diagram_pages,
-        *(partial(index_pages, facet=facet) for facet in FACET_NAMES),
+        users_pages, *(partial(index_pages, facet=facet) for facet in FACET_NAMES),
         *(partial(_node_files, ids=batch) for batch in batches),
     ]  # fmt: skip
 

@@ -1,6 +1,6 @@
 // Sort and filter an index over all of its pages. Only the rows in view are in the document.
 
-/** @typedef {{title: string, path: string, layer: string, colour: string, summary: string, owner: string, health: string, tags: string[], text?: string}} IndexRow */
+/** @typedef {{title: string, path: string, layer: string, colour: string, summary: string, owner: string, health: string, tags: string[], isDeprecated?: boolean, text?: string}} IndexRow */
 
 const INDEX_STEP = 200;
 const HEALTH_ORDER = ["failing", "at risk", "warning", "unknown", "ok"];
@@ -12,7 +12,9 @@ function indexRowElement(row) {
   if (health) void CatalogStatus.show(health);
   const layer = el("span", { class: `cat-chip cat-layer-${row.colour}` }, row.layer);
   const cells = [row.summary, layer, row.owner, row.tags.join(", "), health].map((content) => el("td", {}, content));
-  return el("tr", {}, el("th", { scope: "row" }, el("a", { href: Catalog.root + row.path }, ...breakableName(row.title))), ...cells);
+  const name = el("th", { scope: "row" }, el("a", { href: Catalog.root + row.path }, ...breakableName(row.title)));
+  if (row.isDeprecated) name.append(" ", el("span", { class: "cat-badge cat-is-warning" }, "deprecated"));
+  return el("tr", {}, name, ...cells);
 }
 
 /** @param {IndexRow[]} rows @param {FormData} form */
@@ -26,7 +28,7 @@ function filteredRows(rows, form) {
       (!tag || row.tags.includes(tag)) &&
       (!health || row.health === health) &&
       (!described || Boolean(row.summary) === (described === "yes")) &&
-      words.every((word) => (row.text ??= foldedWords(`${row.title} ${row.summary}`).join(" ")).includes(word)),
+      words.every((word) => (row.text ??= foldedWords(`${row.title} ${row.summary} ${row.isDeprecated ? "deprecated" : ""}`).join(" ")).includes(word)),
   );
 }
 
@@ -93,10 +95,10 @@ function enhanceIndex(form, table) {
   }
 
   async function refresh() {
-    /** @type {[string, string, string, string, string, string, string, string[]][] | undefined} */
+    /** @type {[string, string, string, string, string, string, string, string[], boolean?][] | undefined} */
     const data = await Catalog.load(form.dataset.catalogIndex ?? "").catch(() => undefined);
     if (!data) return notice.replaceChildren(loadFailure("These rows are not filtered or sorted: the whole list", refresh));
-    all ??= data.map(([title, path, layer, colour, summary, owner, health, tags]) => ({ title, path, layer, colour, summary, owner, health, tags }));
+    all ??= data.map(([title, path, layer, colour, summary, owner, health, tags, isDeprecated]) => ({ title, path, layer, colour, summary, owner, health, tags, isDeprecated }));
     chosen = sortedRows(filteredRows(all, new FormData(form)), sorted());
     form.querySelector("output")?.replaceChildren(`${chosen.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`);
     notice.replaceChildren(chosen.length ? "" : Catalog.el("p", { class: "cat-note" }, "Nothing here matches these filters. ", clear));
