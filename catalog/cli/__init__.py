@@ -24,6 +24,7 @@ from catalog.cli.inventory import inventory
 from catalog.cli.notify import notify
 from catalog.cli.publish import publish
 from catalog.cli.record import record
+from catalog.cli.search import search
 from catalog.cli.serve import serve
 from catalog.support.errors import CatalogError
 
@@ -63,7 +64,7 @@ def _catalog(
     """Turn dbt's artifacts into a data catalog."""
 
 
-for _command in (build, serve, export, impact, diff, check, record, notify, inventory, publish):
+for _command in (build, serve, export, search, impact, diff, check, record, notify, inventory, publish):
     _runs_dbt = "generate" in _command.__annotations__
     _summary = (_command.__doc__ or "").partition("\n")[0]
     app.command(cls=_PassesArgumentsOn if _runs_dbt else _Command, short_help=_summary)(_command)

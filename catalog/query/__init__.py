@@ -15,14 +15,21 @@ from catalog.query.gaps import may_use_any_column, unseen_reads
 from catalog.query.impact import Impacts
 from catalog.query.names import Names
 from catalog.query.relationships import Relationships
+from catalog.query.search import Found, Search
+from catalog.query.search.pages import Guide
 from catalog.query.uses import Uses
 
 
 class Query:
     """Answers questions about one catalog. Each look-up is made on first use, and kept."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, guides: Sequence[Guide] = ()) -> None:
         self.catalog = catalog
+        self._guides = guides
+
+    def search(self, text: str, limit: int = 20) -> Found:
+        """Gives the best hits, in the site's order. The first call builds the index."""
+        return self._search.find(text, limit)
 
     def find(self, name: str) -> Node:
         """Finds the one node that a name means. Raises CatalogError, with advice, if there is none."""
@@ -96,6 +103,10 @@ class Query:
     @cached_property
     def metrics(self) -> Descendants:
         return Descendants(self.catalog, lambda node: node.traits.is_metric)
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.catalog, self._guides)
 
     @cached_property
     def _names(self) -> Names:

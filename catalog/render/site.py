@@ -7,17 +7,9 @@ from typing import Any, TypeVar, cast
 
 from catalog.audience.edition import Edition
 from catalog.query import Query
-from catalog.support.frozen import Frozen
+from catalog.query.search.pages import Guide
 
 T = TypeVar("T")
-
-
-class Guide(Frozen, frozen=True):
-    """A hand-written page, with its plain text."""
-
-    path: str
-    title: str
-    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +24,7 @@ class Site(Edition):
 
     @cached_property
     def query(self) -> Query:
-        return Query(self.catalog)
+        return Query(self.catalog, self.guides)
 
     @cached_property
     def shared(self) -> dict[Callable[..., object], Any]:

@@ -4,13 +4,15 @@ import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from mkdocs.commands.build import build
 from mkdocs.config.defaults import MkDocsConfig
 
+from catalog.query.search.pages import Guide
 from catalog.render.output import File
-from catalog.render.site import Guide, Site
+from catalog.render.site import Site
 from catalog.render.theme.frame import Frame
 from catalog.render.theme.hooks import Hooks
 from catalog.settings.config_file import PLUGIN, plugins_of, read_config
@@ -29,10 +31,10 @@ class BuiltTheme(Frozen, frozen=True):
     guides: tuple[Guide, ...]
 
 
-def build_theme(site: Site, setup: Setup, out: Path) -> BuiltTheme:
+def build_theme(site: Site, setup: Setup, out: Path | None) -> BuiltTheme:
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch, _warnings_to(setup.reporter) as errors:
         config = _config(site, setup.config_file, Path(scratch))
-        if out.resolve().is_relative_to(Path(config.docs_dir).resolve()):
+        if out and out.resolve().is_relative_to(Path(config.docs_dir).resolve()):
             raise CatalogError(
                 f"Will not build into {out}: the next build would take it for hand-written pages in {config.docs_dir}. "
                 f"Choose another folder with --out, or set another docs_dir in {setup.config_file}."
@@ -53,6 +55,11 @@ def build_theme(site: Site, setup: Setup, out: Path) -> BuiltTheme:
         finally:
             config.plugins.on_shutdown()
         return BuiltTheme(hooks.frame, tuple(files_in(Path(config.site_dir))), tuple(hooks.guides))
+
+
+def with_guides(site: Site, setup: Setup) -> Site:
+    """Adds the hand-written pages that a build would publish, for a command that builds nothing."""
+    return replace(site, guides=build_theme(site, setup, None).guides) if setup.config_file else site
 
 
 def files_in(folder: Path) -> Iterator[File]:

@@ -18,8 +18,9 @@ from catalog.audience.fields import each_text
 from catalog.audience.links import Linker
 from catalog.audience.redact.credentials import mask_credentials
 from catalog.model.addresses import GUEST_HOME, HOME, markdown_path, root_from
+from catalog.query.search.pages import Guide
 from catalog.render.exports.folder import exported_files
-from catalog.render.site import Guide, Site
+from catalog.render.site import Site
 
 log = logging.getLogger("mkdocs.plugins.catalog")
 _ROUTE_LINK = re.compile(r'<a href="(#!/[^"]*)"([^<>]*>.*?)</a>', re.DOTALL)

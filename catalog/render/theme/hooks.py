@@ -14,9 +14,10 @@ from mkdocs.theme import Theme
 
 from catalog.audience.links import Linker
 from catalog.model.addresses import GUEST_HOME, HOME, markdown_path, root_from
+from catalog.query.search.pages import Guide
 from catalog.render import output
 from catalog.render.pages.navigation import navigation_of
-from catalog.render.site import Guide, Site
+from catalog.render.site import Site
 from catalog.render.templating import TEMPLATES, render_html
 from catalog.render.theme import attachments, frame, guides
 from catalog.render.theme.assets import bundles

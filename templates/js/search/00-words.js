@@ -1,4 +1,4 @@
-// Text as search terms, exactly as catalog/render/search/words.py makes them.
+// Text as words, exactly as catalog/query/search/words.py makes them.
 
 /** @type {Record<string, string>} */
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ð: "d", ł: "l", ı: "i", þ: "th", ς: "σ" };
@@ -27,7 +27,7 @@ function wordsOf(text, isQuery = false) {
 
 /** @param {string} name */
 function nameWordsOf(name) {
-  return [...wordsOf(name), ...wordsOf(name.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$& "))];
+  return wordsOf(name.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$& "));
 }
 
 /** @param {string} name */
@@ -35,40 +35,11 @@ function squashName(name) {
   return [...(foldText(name).match(WORD_RUN)?.join("") ?? name.trim())].slice(0, LONGEST_TERM).join("");
 }
 
-/** `orders` also finds `order`, and `country` and `countries` find each other. @param {string} word */
-function otherFormOf(word) {
-  if (/^[a-z]{3,}ies$/.test(word)) return `${word.slice(0, -3)}y`;
-  if (/^[a-z]{2,}[^aeiou]y$/.test(word)) return `${word.slice(0, -1)}ies`;
-  return /^[a-z]{2,}[^s]s$/.test(word) ? word.slice(0, -1) : word;
-}
+/** @type {[RegExp, string][] | undefined} */
+let wordEndings;
 
-/** @param {string[]} found @param {string} word */
-function hasWord(found, word) {
-  const form = otherFormOf(word);
-  return found.some((other) => other.startsWith(word) || other === form);
-}
-
-/** A letter added, dropped or changed, or two swapped. @param {string} a @param {string} b */
-function isOneTypoApart(a, b) {
-  if (a === b || Math.abs(a.length - b.length) > 1) return false;
-  let at = 0;
-  while (a[at] === b[at]) at++;
-  /** @param {number} inA @param {number} inB */
-  const restIsEqual = (inA, inB) => a.slice(at + inA) === b.slice(at + inB);
-  const isSwap = a[at] === b[at + 1] && a[at + 1] === b[at] && restIsEqual(2, 2);
-  return isSwap || restIsEqual(1, 1) || restIsEqual(0, 1) || restIsEqual(1, 0);
-}
-
-/**
- * @param {string} text
- * @param {string} kind
- * @param {SearchAbout} about
- * @returns {SearchQuery}
- */
-function parseQuery(text, kind, about) {
-  const all = [...new Set(wordsOf(text, true))];
-  const telling = all.filter((word) => !about.stopWords.includes(word));
-  const parts = text.split(".").filter((part) => wordsOf(part).length);
-  const words = (telling.length ? telling : all).slice(0, 12);
-  return { text, kind, about, whole: squashName(text), parts: parts.map(squashName), words };
+/** @param {SearchRules} rules @param {string} word */
+function stemOf(rules, word) {
+  wordEndings ??= rules.endings.map(([pattern, replacement]) => [new RegExp(pattern), replacement]);
+  return wordEndings.reduce((stem, [ending, replacement]) => stem.replace(ending, replacement), word);
 }

@@ -1,180 +1,166 @@
-// The order of hits: exact names, prefixes, words, then typos. Each step loads only if those before leave room.
+// Puts hits in order: whole names, then by score. catalog/query/search/rank.py is its twin, and explains the steps.
 
-// Each hit costs a file, so a key waits only for as many as the dialog shows without scrolling.
-const HITS_IN_VIEW = 7;
-const HITS_PER_PAGE = 12;
-const MISSES_PER_STEP = 8;
-const TABLE_PARTS_SEARCHED = 25;
+const TIER = { words: 0, typo: 1, prefix: 2, elsewhere: 3, name: 4, inTable: 5, located: 6, spelt: 7 };
+const REF_LENGTH = 6;
+const TABLE_MARK = "1";
+const MOST_TABLES = 6;
+const MOST_IDENTIFIERS = 3;
 
-/**
- * @param {SearchQuery} query
- * @param {string[]} lists
- * @param {SearchReason} reason
- */
-function candidatesIn(query, lists, reason) {
-  const postings = noPostings();
-  for (const refs of lists) addPostings(query, postings, refs, 0);
-  return intersectPostings(query, [[postings]], reason);
+/** @param {number} tier @param {number} score @param {string} ref @returns {SearchCandidate} */
+function candidate(tier, score, ref, column = -1) {
+  return { tier, score, ref, where: 0, matched: 0, column };
 }
 
-/** @param {SearchQuery} query @param {string} term @param {SearchReason} reason */
-async function candidatesNamed(query, term, reason) {
-  const refs = await CatalogShards.get("search/names", term);
-  return refs ? candidatesIn(query, [refs], reason) : [];
+/** @param {string} key @returns {Promise<SearchNamed[]>} */
+async function named(key) {
+  return (await CatalogShards.get("search/names", key)) ?? [];
 }
 
-/** @param {SearchQuery} query @param {string} prefix @param {SearchReason} reason */
-async function candidatesStarting(query, prefix, reason) {
-  const lists = (await termsFrom("search/names", prefix)).map(([, refs]) => refs);
-  return candidatesIn(query, lists, reason);
+/** @param {string[]} parts */
+function qualifiedKey(parts) {
+  return `.${parts.slice(-2).map(squashName).join(".")}`;
+}
+
+/** @param {string} text */
+function unquoted(text) {
+  return foldText(text).replace(/["'`[\];]/g, "").trim();
 }
 
 /**
- * `orders.amount` or `orders amount`: one table's copy of a column.
- * @param {SearchQuery} query
- * @param {string[]} parts
- * @returns {Promise<SearchCandidate[]>}
+ * @param {SearchRules} rules
+ * @param {string} text
+ * @returns {Promise<[SearchCandidate[], SearchWord[]]>}
  */
-async function candidatesInTable(query, parts) {
-  if (parts.length < 2 || (query.kind && query.kind !== "column")) return [];
-  const [table, column] = parts.slice(-2);
-  const [tables, [named]] = await Promise.all([
-    candidatesNamed({ ...query, kind: "table" }, `=${table}`, "exact"),
-    candidatesNamed({ ...query, kind: "column" }, `=${column}`, "exact"),
+async function ranked(rules, text) {
+  const parts = text.split(".").filter((part) => wordsOf(part).length);
+  const pieces = text.split(/[\s"'`[\];(),=*+/?]+/).filter(Boolean);
+  const isOnePiece = !/\s/.test(text);
+  const reading = parts.length > 1 ? undefined : readWords(rules, text);
+  const [found] = await Promise.all([wholeNames(text, parts, isOnePiece), reading]);
+  const isLocated = parts.length > 1 && found.length > 0;
+  const read = isLocated ? [] : await (reading ?? readWords(rules, text));
+  const isStart = isOnePiece && (text.includes("_") || parts.length > 1 || !read.some(({ terms }) => terms.size));
+  const identifiers = pieces.filter((piece) => piece.includes("_") && piece !== text).slice(0, MOST_IDENTIFIERS);
+  const [started, scored, ...mentioned] = await Promise.all([
+    isStart ? startedNames(rules, text, parts) : [],
+    scoredByWords(read),
+    ...(read.length ? [text, ...identifiers] : []).map((name) => named(squashName(name.split(".").at(-1) ?? ""))),
   ]);
-  if (!tables.length || !named) return [];
-  const [best, ...owners] = await Promise.all([named, ...tables.slice(0, 6)].map(({ ref }) => cardOf(ref)));
-  const count = Math.min(TABLE_PARTS_SEARCHED, Math.ceil((best.tables ?? 1) / query.about.tablesPerPart));
-  const lists = await Promise.all(Array.from({ length: count }, (_, part) => tablesWithColumn(best.title, part)));
-  const copies = [{ ...best, tables: 1 }, ...lists.flat().slice(1)];
-  return copies
-    .filter((card) => owners.some((owner) => card.page.startsWith(`${owner.page}#`)))
-    .map((card) => ({ ref: "", reason: "in table", card }));
-}
-
-/** @param {SearchQuery} query @param {string[]} stores */
-function postingsOfWords(query, stores) {
-  // The longest words are likely the rarest. The cards confirm the others.
-  const looked = [...query.words].sort((a, b) => b.length - a.length).slice(0, 4);
-  return Promise.all(looked.map((word) => wordPostings(query, word, stores)));
-}
-
-/** @param {SearchQuery} query @param {SearchPostings[][]} lists */
-function candidatesByWords(query, lists) {
-  const found = intersectPostings(query, lists, "words");
-  return lists.length < query.words.length ? found.map((one) => ({ ...one, unsure: true })) : found;
-}
-
-/** @param {SearchQuery} query */
-async function candidatesMisspelt(query) {
-  const spellings = await spellingsNear(query.parts.length > 1 ? query.parts[query.parts.length - 1] : query.whole);
-  const found = await Promise.all(spellings.map((spelling) => candidatesNamed(query, `=${spelling}`, "typo")));
-  return found.flat().sort((a, b) => (a.ref < b.ref ? -1 : 1));
-}
-
-/** @param {SearchQuery} query */
-async function candidatesWithMisspeltWord(query) {
-  if (query.words.length > 4) return [];
-  const lists = await Promise.all(query.words.map((word) => wordPostings(query, word, ["search/names"])));
-  const unknown = query.words.filter((_, at) => !lists[at][0].costs.size);
-  if (unknown.length !== 1) return [];
-  const spellings = await spellingsNear(unknown[0]);
-  const bySpelling = spellings.map(async (spelling) => {
-    const corrected = await wordPostings(query, spelling, ["search/names"]);
-    const others = lists.filter(([names]) => names.costs.size);
-    const found = [false, true].flatMap((unsure) => intersectPostings(query, [corrected, ...others], "typo", unsure));
-    return found.map((one) => ({ ...one, spelling }));
-  });
-  return (await Promise.all(bySpelling)).flat();
-}
-
-/** Those spelt just as typed come first, such as the table in the database that was named. */
-async function exactFirst(/** @type {SearchQuery} */ query, /** @type {SearchCandidate[]} */ candidates) {
-  const typed = foldText(query.text)
-    .replace(/["'`[\];]/g, "")
-    .trim();
-  const loads = candidates.slice(0, HITS_IN_VIEW).map(async (one) => ({ ...one, card: await cardOf(one.ref) }));
-  /** @param {SearchHit} hit */
-  const differs = ({ card }) =>
-    Number(![card.title, card.relation ?? "", ...(card.aliases ?? [])].some((name) => foldText(name) === typed));
-  const first = (await Promise.all(loads)).sort((a, b) => differs(a) - differs(b));
-  return [...first, ...candidates.slice(HITS_IN_VIEW)];
-}
-
-/** @param {SearchQuery} query @returns {AsyncGenerator<SearchCandidate[]>} */
-async function* candidateSteps(query) {
-  const { parts, whole } = query;
-  const isDotted = parts.length > 1;
-  const qualified = `.${parts.slice(-2).join(".")}`;
-  const exact = await candidatesNamed(query, `=${whole}`, "exact");
-  const located = isDotted ? await candidatesNamed(query, qualified, "qualified") : [];
-  yield exactFirst(query, [...located, ...exact]);
-  if (isDotted) {
-    yield candidatesInTable(query, parts);
-    yield candidatesStarting(query, qualified, "qualified");
-    yield candidatesNamed(query, `=${parts[parts.length - 1]}`, "table");
+  found.push(...started);
+  const isNamed = found.length > 0;
+  const corrections = new Map(read.filter((word) => word.correction).map((word) => [word.typed, word.correction]));
+  if (isOnePiece && corrections.size) {
+    const respelt = wordsOf(parts[parts.length - 1]).map((word) => corrections.get(word) ?? word);
+    for (const [ref, weight] of await named(respelt.join(""))) found.push(candidate(TIER.typo, weight, ref));
   }
-  const started = await candidatesStarting(query, `=${whole}`, "prefix");
-  yield started;
-  if (!query.words.length || located.length) return;
-  const pieces = query.text.trim().split(/\s+/);
-  if (pieces.length === 2) yield candidatesInTable(query, pieces.map(squashName));
-  const inNames = candidatesByWords(query, await postingsOfWords(query, ["search/names"]));
-  yield inNames.filter((one) => !one.unsure);
-  const hasName = exact.length + started.length > 0 || inNames.some((one) => !one.unsure);
-  // `fct_ordrs` is plainly meant as a name, while `cost` may be a word in a description.
-  if (!hasName && /[_.]/.test(query.text)) yield candidatesMisspelt(query);
-  const anywhere = await postingsOfWords(query, ["search/names", "search/text"]);
-  yield candidatesByWords(query, anywhere);
-  yield intersectPostings(query, anywhere, "words", true);
-  if (hasName) return;
-  yield candidatesMisspelt(query);
-  yield candidatesWithMisspeltWord(query);
+
+  for (const [ref, weight] of new Map(mentioned.flat().map(([ref, weight]) => [ref, weight]))) {
+    const one = scored.get(ref) ?? candidate(TIER.words, weight, ref);
+    scored.set(ref, { ...one, score: (one.score * rules.wholeName) / 100 });
+  }
+  if (pieces.length === 2 && !isLocated) {
+    for (const { tier, ref, column } of await inTables(await named(squashName(pieces[0])), pieces[1])) {
+      const table = scored.get(ref);
+      if (tier === TIER.inTable && table) found.push({ ...table, score: table.score + 1, column });
+    }
+  }
+  return [await inOrder([...found, ...scored.values()]), read.filter(({ terms }) => terms.size || !isNamed)];
 }
 
-/** @param {SearchQuery} query @param {SearchCard} card @param {string} spelling What a mistyped word stands for. */
-function cardHasWords(query, { title, aliases = [], tags = [], owner = "", relation = "", text = "" }, spelling = "") {
-  const found = [...[title, ...aliases, ...tags, owner, relation].flatMap(nameWordsOf), ...wordsOf(text)];
-  const words = query.words.map((word) => (spelling && isOneTypoApart(word, spelling) ? spelling : word));
-  return text.length >= query.about.cardText || words.every((word) => hasWord(found, word));
+/** @param {string} text @param {string[]} parts @param {boolean} isOnePiece */
+async function wholeNames(text, parts, isOnePiece) {
+  const typed = unquoted(text);
+  const inTable = parts.slice(1, 4).map(async (_, at) => {
+    const exact = await located(parts.slice(0, at + 1));
+    return inTables(exact.length ? exact : await named(squashName(parts[at])), parts.slice(at + 1).join("."));
+  });
+  const [whole, tables, ...columns] = await Promise.all([named(squashName(text)), located(parts), ...inTable]);
+  const dotted = [...tables.map(([ref, weight]) => candidate(TIER.located, weight, ref)), ...columns.flat()];
+  const elsewhere = parts.length > 1 && isOnePiece && !dotted.length ? await named(squashName(parts.at(-1) ?? "")) : [];
+  return [
+    ...whole
+      .filter(([, , spelling]) => spelling === typed || isOnePiece)
+      .map(([ref, weight, spelling]) => candidate(spelling === typed ? TIER.spelt : TIER.name, weight, ref)),
+    ...dotted,
+    ...elsewhere.map(([ref, weight]) => candidate(TIER.elsewhere, weight, ref)),
+  ];
 }
 
-/**
- * Pages of hits, each with whether more may follow.
- * @param {SearchQuery} query
- * @returns {AsyncGenerator<[SearchHit[], boolean], void>}
- */
-async function* pagesOfHits(query) {
-  /** @type {SearchHit[]} */
-  let page = [];
-  let size = HITS_IN_VIEW;
-  const seen = new Set();
-  for await (const candidates of candidateSteps(query)) {
-    if (query.isDropped) return;
-    let misses = 0;
-    for (let at = 0; at < candidates.length && misses < MISSES_PER_STEP;) {
-      /** @type {Map<string, SearchCandidate>} */
-      const batch = new Map();
-      for (; at < candidates.length && page.length + batch.size < size; at++) {
-        // All the descriptions of one column share these characters.
-        const identity = candidates[at].ref.slice(1, 6) || (candidates[at].card?.page ?? "");
-        if (!seen.has(identity) && !batch.has(identity)) batch.set(identity, candidates[at]);
-      }
-      const cards = await Promise.all([...batch.values()].map((one) => one.card ?? cardOf(one.ref)));
-      [...batch].forEach(([identity, one], place) => {
-        const card = cards[place];
-        if (one.unsure && !cardHasWords(query, card, one.spelling)) misses++;
-        else if (card.tables !== 1 || !seen.has(card.page)) {
-          page.push({ ...one, card });
-          seen.add(identity).add(card.page);
-        }
-      });
-      if (page.length === size) {
-        yield [page, true];
-        [page, size] = [[], HITS_PER_PAGE];
+/** @param {string[]} parts */
+async function located(parts) {
+  const all = parts.length > 1 ? await named(qualifiedKey(parts)) : [];
+  const spelt = all.filter(([, , spelling]) => `.${spelling}`.endsWith(`.${unquoted(parts.join("."))}`));
+  return spelt.length ? spelt : all;
+}
+
+/** @param {SearchNamed[]} tables @param {string} column */
+async function inTables(tables, column) {
+  const [typed, key] = [unquoted(column), squashName(column)];
+  const weights = new Map(tables.filter(([ref]) => ref[0] === TABLE_MARK).map(([ref, weight]) => [ref, weight]));
+  const found = [...weights].slice(0, MOST_TABLES).map(async ([ref, weight]) => {
+    const columns = await columnsOf(ref);
+    /** @param {number} tier @param {(name: string) => boolean} fits */
+    const those = (tier, fits) =>
+      columns.flatMap(([name], at) => (fits(name) ? [candidate(tier, weight, ref, at)] : []));
+    const tries = [
+      those(TIER.inTable, (name) => foldText(name) === typed),
+      those(TIER.inTable, (name) => squashName(name) === key),
+      those(TIER.prefix, (name) => squashName(name).startsWith(key)),
+    ];
+    return tries.find((some) => some.length) ?? [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** @param {SearchRules} rules @param {string} text @param {string[]} parts */
+async function startedNames(rules, text, parts) {
+  const prefix = parts.length > 1 ? qualifiedKey(parts) : squashName(text);
+  /** @type {[string, SearchNamed[]][]} */
+  const started = await CatalogShards.starting("search/names", prefix, rules.mostNames);
+  if (started.length === rules.mostNames) return [];
+  return started.flatMap(([, all]) => all.map(([ref, weight]) => candidate(TIER.prefix, weight, ref)));
+}
+
+/** @param {SearchWord[]} read */
+async function scoredByWords(read) {
+  const words = read.filter(({ terms }) => terms.size);
+  const loads = words.map(({ terms }) => Promise.all([...terms.keys()].map(postingsOf)));
+  const postings = /** @type {SearchPostings[][]} */ (await Promise.all(loads));
+  /** @type {Map<string, SearchCandidate & { covered: number }>} */
+  const sums = new Map();
+  let total = 0;
+  words.forEach(({ terms }, place) => {
+    const [rarity] = postings[place][0];
+    total += rarity;
+    const groups = [...terms.values()].flatMap((share, at) => {
+      const [own, all] = postings[place][at];
+      return all.map(([weight, where, refs]) => ({ score: weight * share * Math.min(rarity, own), where, refs }));
+    });
+    for (const { score, where, refs } of groups.sort((a, b) => b.score - a.score)) {
+      for (const ref of refs.split(" ")) {
+        const sum = sums.get(ref) ?? { tier: TIER.words, score: 0, ref, where: 0, matched: 0, column: -1, covered: 0 };
+        if (!sum.matched) sums.set(ref, sum);
+        if (sum.matched & (1 << place)) continue;
+        sum.score += score;
+        sum.covered += rarity;
+        sum.where |= where;
+        sum.matched |= 1 << place;
       }
     }
-    query.isCutShort ||= misses >= MISSES_PER_STEP;
-  }
-  yield [page, false];
+  });
+  for (const sum of sums.values()) sum.score = (sum.score * (sum.covered + total)) / total;
+  return /** @type {Map<string, SearchCandidate>} */ (sums);
+}
+
+/** @param {SearchCandidate[]} candidates */
+async function inOrder(candidates) {
+  const inTable = candidates.filter(({ column }) => column >= 0);
+  const shared = inTable.map(async ({ ref, column }) => (await columnsOf(ref))[column][1].slice(0, REF_LENGTH));
+  const seen = new Set(await Promise.all(shared));
+  return candidates
+    .sort((a, b) => b.tier - a.tier || b.score - a.score || compareText(a.ref, b.ref) || a.column - b.column)
+    .filter(({ ref, column }) => {
+      const identity = column < 0 ? ref.slice(0, REF_LENGTH) : `${ref} ${column}`;
+      return !seen.has(identity) && seen.add(identity);
+    });
 }

@@ -1,28 +1,57 @@
+/** catalog/query/search/rules.py explains these. */
+interface SearchRules {
+  synonyms: Record<string, string[]>;
+  stopWords: string[];
+  endings: [pattern: string, replacement: string][];
+  standIns: number[];
+  mostSpellings: number;
+  mostNames: number;
+  typo: number;
+  shortTypo: number;
+  synonym: number;
+  onlyRelative: number;
+  relative: number;
+  wholeName: number;
+}
+
 interface SearchAbout {
   layers: string[];
   /** The kind of thing, by the first character of its ref. */
   kinds: Record<string, string>;
-  stopWords: string[];
-  cardText: number;
   tablesPerPart: number;
+  rules: SearchRules;
+}
+
+type SearchPostings = [rarity: number, groups: [weight: number, where: number, refs: string][]];
+type SearchNamed = [ref: string, weight: number, spelling: string];
+
+interface SearchWord {
+  typed: string;
+  /** Those in the index that stand for it, the best first, each with the percentage that it counts for. */
+  terms: Map<string, number>;
+  correction: string;
 }
 
 interface SearchQuery {
-  text: string;
-  whole: string;
-  /** The pieces of a dotted name, without quotes. */
-  parts: string[];
-  words: string[];
-  kind: string;
   about: SearchAbout;
-  /** Set when the search gave up on candidates that it had not checked. */
-  isCutShort?: boolean;
-  /** Set when the reader has typed on, so that nothing more is loaded for it. */
-  isDropped?: boolean;
+  text: string;
+  words: SearchWord[];
 }
 
-/** A column's table: its page's stem and its layer, then its title and the column's anchor unless both are obvious. */
-type SearchPlace = [string, number, string?, string?];
+interface SearchCandidate {
+  tier: number;
+  score: number;
+  ref: string;
+  /** The bits of `WHERE`. */
+  where: number;
+  /** A bit for each word that it has. */
+  matched: number;
+  /** For one column of the table at `ref`, its place there. Otherwise -1. */
+  column: number;
+}
+
+/** A column's table. The last three are left out where they are obvious. */
+type SearchPlace = [stem: string, layer: number, title?: string, anchor?: string, deprecated?: string];
 
 interface SearchCard {
   title: string;
@@ -31,31 +60,33 @@ interface SearchCard {
   layer: number;
   aliases?: string[];
   relation?: string;
-  tags?: string[];
-  owner?: string;
+  /** Such as `tag finance`. */
+  labels?: string[];
   text?: string;
+  /** The date after which it, or a column's table, is not supported. */
+  deprecated?: string;
   /** For a column: the table that it is shown in, and how many have it (0 for "several"). */
   table?: string;
   tables?: number;
 }
 
-type SearchReason = "exact" | "prefix" | "qualified" | "table" | "in table" | "words" | "typo";
-
-interface SearchCandidate {
-  ref: string;
-  reason: SearchReason;
-  /** The index was cut short for one of the words, so the card has to confirm the match. */
-  unsure?: boolean;
-  spelling?: string;
-  card?: SearchCard;
+interface SearchOption {
+  element: HTMLElement;
+  /** A part of the tables that share the column, and whether more may follow. */
+  tables(part: number): Promise<[HTMLElement[], boolean]>;
 }
 
-interface SearchHit extends SearchCandidate {
-  card: SearchCard;
+interface SearchAnswer {
+  count: number;
+  /** Which words were corrected, and which were not found. */
+  note: string;
+  hits(from: number, to: number): Promise<SearchOption[]>;
 }
 
-/** What one word finds: a cost for each ref, and for each kind that was cut short, the last ref that is known. */
-interface SearchPostings {
-  costs: Map<string, number>;
-  horizons: Map<string, string>;
+type SearchEngine = (about: SearchAbout, text: string, kind: string) => Promise<SearchAnswer>;
+
+/** What the browser's history keeps of a search whose hit was followed. */
+interface LeftSearch {
+  text: string;
+  kind: string;
 }

@@ -34,22 +34,18 @@ window.CatalogShards = {
     return keys[place] === key ? values[place] : undefined;
   },
 
-  async range(name, low, high, near) {
+  async starting(name, prefix, limit) {
     /** @type {string[]} */
     const starts = await Catalog.load(`${name}/index`);
-    let [first, last] = [placeInSorted(starts, low), placeInSorted(starts, high)];
-    if (near !== undefined) {
-      const middle = placeInSorted(starts, near);
-      [first, last] = [Math.max(first, middle - 1), Math.min(last, middle + 1)];
-    }
-    const loads = starts.slice(first, last + 1).map((start) => Catalog.load(`${name}/${shardFileName(start)}`));
     /** @type {[string, any][]} */
     const entries = [];
-    for (const [keys, values] of await Promise.all(loads)) {
-      for (let at = Math.max(0, placeInSorted(keys, low)); at < keys.length && keys[at] < high; at++) {
-        if (keys[at] >= low) entries.push([keys[at], values[at]]);
-      }
-    }
+    let shard = placeInSorted(starts, prefix);
+    do {
+      const [keys, values] = await Catalog.load(`${name}/${shardFileName(starts[shard])}`);
+      const before = placeInSorted(keys, prefix);
+      let at = keys[before] === prefix ? before : before + 1;
+      for (; entries.length < limit && keys[at]?.startsWith(prefix); at++) entries.push([keys[at], values[at]]);
+    } while (entries.length < limit && starts[++shard]?.startsWith(prefix));
     return entries;
   },
 };

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from catalog.render.search.words import name_words, squash, words
+from catalog.query.search.words import name_words, squash, words
 from catalog.render.templating import TEMPLATES
 from tests.fixtures.artifacts import exposure, metric, model, source
 from tests.fixtures.browser import Tab, serving
@@ -18,7 +18,13 @@ ENTRIES = [
     model("a_orders", folder="staging"),
     model("fct_orders", folder="marts", schema="finance", columns={"net_revenue_eur": "", "amount": "Gross price."}),
     model("int_orders", folder="intermediate", columns={"net_revenue_eur": "Sales less VAT."}),
-    model("ref_main_people", folder="marts", alias="humans", tags=["gdpr"], meta={"owner": "Treasury"}),
+    model(
+        "ref_main_people",
+        folder="marts",
+        alias="humans",
+        tags=["gdpr"],
+        meta={"owner": "Treasury", "synonyms": ["folk"], "tier": "gold"},
+    ),
     model(
         "menu",
         folder="marts",
@@ -27,6 +33,7 @@ ENTRIES = [
     ),
     model("odd", folder="marts", description="これは月次の売上高です", columns=["order id", "__proto__", "%"]),
     *(model(f"part_{n}", folder="staging", columns=["tenant_id"]) for n in range(SHARERS)),
+    model("ledger_old", folder="marts", columns=["postings"], deprecation_date="2026-01-31T00:00:00Z"),
     metric("churn", label="Customer churn"),
     exposure("churn_board", label="Churn board"),
 ]
@@ -59,8 +66,8 @@ def titles(page):
 
 
 def test_exact_then_prefix_then_words_then_descriptions(box):
-    assert find(box, "dm_test") == ["dm_test", "dm_test_total", "all_dm_test", "notes"]
-    assert box.locator(".cat-hit-why").all_text_contents() == [
+    assert find(box, "dm_test")[:4] == ["dm_test", "dm_test_total", "all_dm_test", "notes"]
+    assert box.locator(".cat-hit-why").all_text_contents()[:4] == [
         "Exact name",
         "Start of the name",
         "In the name",
@@ -76,7 +83,7 @@ def test_marts_come_before_staging(box):
 @pytest.mark.parametrize(
     ("text", "title", "why"),
     [
-        ("net revenue", "net_revenue_eur", "Start of the name"),
+        ("net revenue", "net_revenue_eur", "In the name"),
         ("EUR Revenues", "net_revenue_eur", "In the name"),
         ("humans", "ref_main_people", "Also called humans"),
         ("finance.fct_orders", "fct_orders", "Warehouse name db.finance.fct_orders"),
@@ -88,7 +95,7 @@ def test_marts_come_before_staging(box):
         ("treasury", "ref_main_people", "In the owner Treasury"),
         ("creme BRULEE", "menu", "In the description"),
         ("grosse", "Größe", "Exact name"),
-        ("ВЫРУЧКА", "выручка_итого", "Start of the name"),
+        ("ВЫРУЧКА", "выручка_итого", "In the name"),
         ("番号", "顧客番号", "In the name"),
         ("売上高", "odd", "In the description"),
         ("category", "parentCategoryId", "In the name"),
@@ -96,9 +103,15 @@ def test_marts_come_before_staging(box):
         ("%", "%", "Exact name"),
         ("fct_ordrs", "fct_orders", "Similar spelling"),
         ("xct_orders", "fct_orders", "Similar spelling"),
+        ("stg_ordrs", "stg_orders", "Similar spelling"),
+        ("fct_ord", "fct_orders", "Start of the name"),
         ("fct_odrers", "fct_orders", "Similar spelling"),
-        ("net revenoe", "net_revenue_eur", "Similar spelling"),
-        ("выручко", "выручка_итого", "Similar spelling"),
+        ("net revenoe", "net_revenue_eur", "In the name"),
+        ("выручко", "выручка_итого", "In the name"),
+        ("folk", "ref_main_people", "Also called folk"),
+        ("gold", "ref_main_people", "In the tier gold"),
+        ("fct orders net", "fct_orders", "In the name and column net_revenue_eur"),
+        ("gdpr brulee", "ref_main_people", "In the tag gdpr · without “brulee”"),
         ("customer churn", "Customer churn", "Exact name"),
     ],
 )
@@ -124,21 +137,52 @@ def test_a_column_leads_to_its_best_table(box, text, address):
 
 
 def test_a_question_and_another_form_of_a_word_find_it(box):
-    assert find(box, "what are our parent categories") == ["parentCategoryId"]
+    assert find(box, "what are our parent categories") == ["parentCategoryId", "menu"]
 
 
-def test_words_of_two_descriptions_are_no_match(box):
-    assert find(box, "refund gross") == []
-    expect(box.get_by_role("dialog").get_by_role("status")).to_contain_text("Nothing matches")
+def test_it_says_which_words_it_corrected_or_did_not_find(box):
+    status = box.get_by_role("dialog").get_by_role("status")
+    assert find(box, "revnue of zeppelins")[0] == "net_revenue_eur"
+    expect(status).to_contain_text("Read “revnue” as “revenue”. Not found: “zeppelins”.")
+    expect(box.locator(".cat-hit mark").first).to_have_text("revenue")
+    assert find(box, "zeppelins") == []
+    expect(status).to_contain_text("Nothing matches")
+
+
+@pytest.mark.parametrize("text", ["ledger_old", "postings", "ledger_old.postings"])
+def test_a_deprecated_table_and_its_columns_are_marked(box, text):
+    find(box, text)
+    expect(box.get_by_role("option").first).to_contain_text("Deprecated")
+
+
+@pytest.mark.parametrize("start", ["index.html", "browse/lineage.html", "model/shop/fct_orders.html"])
+def test_back_from_a_hit_leads_to_the_search(site, open_tab, start):
+    page = open_tab(site / start).page
+    page.keyboard.type("/fct_orders.amount\n")
+    expect(page.locator("tr:target")).to_contain_text("Gross price")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.go_back()
+    expect(page.get_by_role("dialog").get_by_role("combobox")).to_have_value("fct_orders.amount")
+    assert titles(page) == ["amount"]
+    page.reload()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_nothing_of_search_loads_until_it_is_opened(site, open_tab):
+    tab = open_tab(site / "model/shop/menu.html")
+    assert not [url for url in tab.requests if "/catalog-data/search/" in url]
+    tab.page.keyboard.type("/menu")
+    assert titles(tab.page)[0] == "menu"
+    assert any(url.endswith("/search/engine.js") for url in tab.requests)
 
 
 def test_a_shared_column_is_one_hit_that_opens_into_its_tables(box):
-    assert find(box, "tenant_id") == ["tenant_id"]
+    assert find(box, "tenant").count("tenant_id") == 1
     box.get_by_text(f"In {SHARERS} tables").click()
     box.get_by_role("option", name="More tables").click()
     expect(box.locator("a.cat-hit-table")).to_have_count(SHARERS)
     box.keyboard.press("ArrowLeft")
-    expect(box.get_by_role("option")).to_have_count(1)
+    expect(box.locator("a.cat-hit-table")).to_have_count(0)
     box.keyboard.press("ArrowRight")
     expect(box.get_by_role("option", selected=True)).to_contain_text("part_0")
 
@@ -160,6 +204,7 @@ def test_by_keyboard_from_a_file(site, open_tab):
     assert titles(page) == ["Customer churn", "Churn board"]
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
+    page.keyboard.press("ArrowLeft")
     page.keyboard.press("ArrowLeft")
     expect(page.get_by_role("radio", name="Dashboards")).to_be_checked()
     assert titles(page) == ["Churn board"]
@@ -198,4 +243,4 @@ def test_python_and_the_browser_make_the_same_terms(box):
     terms = "[wordsOf(text), nameWordsOf(text), squashName(text)]"
     found = box.evaluate(f"(samples) => {{ {script}; return samples.map((text) => {terms}); }}", samples)
     for text, (plain, in_name, whole) in zip(samples, found, strict=True):
-        assert (plain, set(in_name), whole) == (words(text), name_words(text), squash(text))
+        assert (plain, in_name, whole) == (words(text), name_words(text), squash(text))

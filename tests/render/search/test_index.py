@@ -1,8 +1,8 @@
 import pytest
 
-from catalog.render.search import postings, refs, search_files
-from catalog.render.search.words import name_words, squash, words
-from catalog.render.site import Guide, Site
+from catalog.query.search.pages import Guide
+from catalog.render.search import search_files
+from catalog.render.site import Site
 from catalog.settings import Settings
 from catalog.support.frozen import replace
 from tests.fixtures.artifacts import doc, model, read
@@ -10,21 +10,14 @@ from tests.fixtures.small_sites import changed_paths, values_of, whole_map
 
 
 def files_of(catalog, **fields):
-    return list(search_files(Site(catalog, Settings(), "Shop", **fields)))
+    files = search_files(Site(catalog, Settings(), "Shop", **fields))
+    return [file for file in files if not file.path.endswith("/engine.js")]
 
 
 @pytest.fixture(scope="module")
 def wide():
     columns = [{f"field_{(n + k) % 300}": f"Reading {k} of meter m{n}x{k}." for k in range(20)} for n in range(300)]
     return read(*(model(f"meter_{n}", columns=columns[n], description=f"Meter {n}.") for n in range(300)))
-
-
-def test_words():
-    assert words("Crème BRÛLÉE, Straße_2") == ["creme", "brulee", "strasse", "2"]
-    assert words("顧客名id") == ["顧客", "客名", "名", "id"]
-    assert name_words("parentHTTPId") == {"parenthttpid", "parent", "http", "id"}
-    assert squash('"Net Revenue"') == squash("net_revenue")
-    assert squash("%") == "%"
 
 
 def test_an_unlisted_table_and_its_columns_are_out():
@@ -43,15 +36,16 @@ def test_a_doc_block_that_only_repeats_a_column_is_no_hit_of_its_own():
 
 def test_markup_and_link_targets_are_not_words():
     table = model("orders", description="See [the policy](https://example.com/secretpath) and <b>totals</b>.")
-    terms = whole_map(values_of(files_of(read(table))), "search/text")
-    assert {"policy", "totals"} <= terms.keys()
-    assert not {"secretpath", "b", "the"} & terms.keys()
+    terms = whole_map(values_of(files_of(read(table))), "search/spellings")
+    assert {">policy", ">totals"} <= terms.keys()
+    assert not {">secretpath", ">b", ">the"} & terms.keys()
 
 
 def test_all_of_a_long_guide_is_indexed():
     guide = Guide("guides/close.html", "Closing the month", "filler " * 2000 + "accruals")
     values = values_of(files_of(read(model("orders")), guides=(guide,)))
-    card = whole_map(values, "search/cards")[whole_map(values, "search/text")["accruals"]]
+    _, [[_, _, ref]] = whole_map(values, "search/terms")["accrual"]
+    card = whole_map(values, "search/cards")[ref]
     assert card["page"] == guide.path
     assert len(card["text"]) < 2000
 
@@ -61,26 +55,9 @@ def test_one_changed_description_changes_a_handful_of_files(wide):
     node = wide.nodes["model.shop.meter_7"]
     after = files_of(wide.with_nodes([replace(node, description="Meter 7. Audited yearly.")]))
     assert len(before) > 40
-    assert 1 <= len(changed_paths(before, after)) <= 4
+    assert 1 <= len(changed_paths(before, after)) <= 8
 
 
 def test_the_order_of_the_input_does_not_matter():
     tables = [model(name, columns={"id": f"Of {name}."}) for name in "abc"]
     assert files_of(read(*tables)) == files_of(read(*reversed(tables)))
-
-
-def test_refs_stay_apart_when_their_hashes_collide():
-    maker, taken = refs.RefMaker(), set()
-    assert len({maker.ref(0, "name", "same") for _ in range(50)}) == 50
-    assert len({refs.variant("-3abcd", 20, "same", taken) for _ in range(50)}) == 50
-
-
-def test_long_lists_are_cut_for_each_kind_and_heavy_prefixes_are_summarised():
-    maker = refs.RefMaker()
-    tables = [maker.ref(0, "t", f"table {n}") for n in range(9000)]
-    column = maker.ref(refs.column_rank(True, 3), "c", "column")
-    lists = dict(postings.posting_lists({"common": [*tables, column]} | {f"s{ref}": [ref] for ref in tables}))
-    kept = sorted(tables)[: postings.REFS_PER_KIND]
-    assert lists["common"].split() == [*kept, f"+{kept[-1]}", column]
-    assert lists["s!"].split()[:-1] == kept[: postings.REFS_PER_KIND_IN_SUMMARY]
-    assert "c!" not in lists

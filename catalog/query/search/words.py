@@ -1,14 +1,8 @@
-"""Text as search terms. templates/js/search/00-words.js treats a query the same way, and a test holds them together."""
+"""Text as words. templates/js/search/00-words.js treats a query the same way, and a test holds them together."""
 
 import re
 import unicodedata
 
-STOP_WORDS = frozenset(
-    """
-    a an and are as at be by did do does for from how i in is it its many much my of on or our that the this to was we
-    were what where which who with
-    """.split()  # noqa: SIM905
-)
 _PLAIN_LETTERS = {
     "ß": "ss",
     "æ": "ae",
@@ -45,21 +39,25 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDING)
 
 
-def words(text: str) -> list[str]:
-    """Splits a text into terms. A script without spaces gives the pair of characters that starts at each place."""
+def words(text: str, *, is_query: bool = False) -> list[str]:
+    """Splits a text into words. A script without spaces gives the pair of characters that starts at each place.
+
+    In a query, the last character of such a run is already in the pair before it.
+    """
     if text.isascii():
         found = text.encode().translate(_ASCII_WORDS).decode().split()
     else:
         found = []
         for word in _WORD.findall(fold(text)):
             for position, run in enumerate(_UNSPACED.split(word)):
-                found += [run[at : at + 2] for at in range(len(run))] if position % 2 else run.split()
+                starts = range(max(1, len(run) - is_query))
+                found += [run[at : at + 2] for at in starts] if position % 2 else run.split()
     return found
 
 
-def name_words(name: str) -> set[str]:
-    """Splits a name into terms. `parentCategoryId` is found by `category` too."""
-    return set(words(name)) if name.islower() else {*words(name), *words(_HUMP.sub(" ", name))}
+def name_words(name: str) -> list[str]:
+    """Splits a name into words. `parentCategoryId` is three."""
+    return words(name if name.islower() else _HUMP.sub(" ", name))
 
 
 def squash(name: str) -> str:

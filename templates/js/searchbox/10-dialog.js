@@ -1,4 +1,4 @@
-// The search dialog, and the keys and buttons that open it.
+// The search dialog, and the keys and buttons that open it. What ranks the hits, in js/search, loads on first use.
 
 const KIND_LABELS = {
   "": "All",
@@ -9,7 +9,7 @@ const KIND_LABELS = {
   page: "Pages",
   other: "Other",
 };
-const SEARCH_PROMPT = "Type a name, schema.table, a tag, an owner, or words from a description.";
+const SEARCH_PROMPT = "Type a name, table.column, a tag, an owner, or a question in your own words.";
 
 function createSearchDialog() {
   const { el } = Catalog;
@@ -44,8 +44,7 @@ function createSearchDialog() {
   let kind = "";
   let latest = 0;
   let answered = Promise.resolve();
-  /** @type {SearchQuery | undefined} */
-  let query;
+  let asked = { text: "", note: "" };
 
   /** @param {SearchAbout} about */
   function showKinds(about) {
@@ -64,12 +63,14 @@ function createSearchDialog() {
   /** @param {number} turn */
   async function answer(turn) {
     const text = input.value.trim();
-    const about = await Catalog.load("search/about");
+    /** @type {[SearchEngine, SearchAbout]} */
+    const [search, about] = await Promise.all([Catalog.load("search/engine"), Catalog.load("search/about")]);
     if (!kinds.children.length) showKinds(about);
-    if (turn !== latest) return;
-    query = parseQuery(text, kind, about);
-    const options = text ? await list.nextPage(query, pagesOfHits(query), true) : [];
-    if (turn !== latest) return;
+    const isLatest = () => turn === latest;
+    const found = text && isLatest() ? await search(about, text, kind) : undefined;
+    const options = found && isLatest() ? await list.page(found, 0, isLatest) : [];
+    if (!isLatest()) return;
+    asked = { text, note: found?.note ?? "" };
     list.show(options);
     report();
   }
@@ -78,14 +79,13 @@ function createSearchDialog() {
     const count = list.element.querySelectorAll(".cat-hit-foot").length;
     const hasMore = list.element.querySelector(".cat-hit-more:not(.cat-hit-table)");
     if (count) status.textContent = `${hasMore ? "The best " : ""}${count} ${count === 1 ? "result" : "results"}`;
-    else if (query?.text) status.textContent = `Nothing matches “${query.text}”${kind ? " in this kind" : ""}.`;
+    else if (asked.text) status.textContent = `Nothing matches “${asked.text}”${kind ? " in this kind" : ""}.`;
     else status.textContent = SEARCH_PROMPT;
-    if (query?.isCutShort) status.append(" (There may be more: try fewer or rarer words.)");
+    if (count && asked.note) status.append(". ", el("strong", {}, asked.note));
   }
 
   function ask() {
     const turn = ++latest;
-    if (query) query.isDropped = true;
     list.element.setAttribute("aria-busy", "true");
     answered = answer(turn)
       .catch(() => {
@@ -119,32 +119,51 @@ function createSearchDialog() {
   dialog.addEventListener("click", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const isFollowed = target.closest("a") && !event.defaultPrevented && !event.ctrlKey && !event.metaKey;
+    if (isFollowed) history.replaceState({ ...history.state, catalogSearch: { text: input.value, kind } }, "");
     if (target === dialog || target === close || isFollowed) dialog.close();
   });
   document.body.append(dialog);
   // Most queries need these small files, so they load while the first key is on its way.
-  for (const store of ["names", "cards", "text", "variants", "spellings"]) {
+  for (const store of ["names", "terms", "spellings", "cards"]) {
     Catalog.load(`search/${store}/index`).catch(fail);
   }
   ask();
-  return () => {
+  return (/** @type {LeftSearch | undefined} */ left) => {
+    if (left) {
+      [input.value, kind] = [left.text, left.kind];
+      kinds.replaceChildren();
+      ask();
+    }
     if (!dialog.open) dialog.showModal();
     input.focus();
     input.select();
   };
 }
 
-/** @type {(() => void) | undefined} */
+/** @type {ReturnType<typeof createSearchDialog> | undefined} */
 let showSearchDialog;
 
-function openSearch() {
+/** @param {LeftSearch} [left] */
+function openSearch(left) {
   showSearchDialog ??= createSearchDialog();
-  showSearchDialog();
+  showSearchDialog(left);
 }
+
+/** Back from a hit leads to the search that found it, once: it stays shut when the reader shuts it. */
+function resumeSearch() {
+  const { catalogSearch, ...rest } = history.state ?? {};
+  if (!catalogSearch) return;
+  history.replaceState(rest, "");
+  openSearch(catalogSearch);
+}
+
+resumeSearch();
+window.addEventListener("pageshow", resumeSearch);
+window.addEventListener("popstate", resumeSearch);
 
 for (const button of document.querySelectorAll("[data-catalog-search]")) {
   button.removeAttribute("hidden");
-  button.addEventListener("click", openSearch);
+  button.addEventListener("click", () => openSearch());
 }
 
 // In the capture phase, to come before the theme's own search where a site has one.

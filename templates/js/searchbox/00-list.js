@@ -1,6 +1,9 @@
 // The list of hits: a listbox that the search box steers.
 
 const PAUSE_IN_TYPING = 150;
+// Each hit costs a file, so a key waits only for as many as the dialog shows without scrolling.
+const HITS_IN_VIEW = 7;
+const HITS_PER_PAGE = 12;
 
 class HitList {
   /** @param {HTMLInputElement} input @param {(error: unknown) => void} onError @param {() => void} onGrow */
@@ -80,30 +83,29 @@ class HitList {
   }
 
   /**
-   * @param {SearchQuery} query
-   * @param {ReturnType<typeof pagesOfHits>} pages
+   * @param {SearchAnswer} answer
+   * @param {() => boolean} [isWanted] For the first page: whether the reader still waits for this answer.
    * @returns {Promise<HTMLElement[]>}
    */
-  async nextPage(query, pages, isFirst = false) {
-    const [hits, mayHaveMore] = (await pages.next()).value ?? [[], false];
-    const options = hits.map((hit) => {
-      const option = this.option(hitOption(query, hit));
-      this.offerTables(query.about, hit.card.title, option);
-      return option;
+  async page(answer, from = 0, isWanted) {
+    const to = from + (from ? HITS_PER_PAGE : HITS_IN_VIEW);
+    const options = (await answer.hits(from, to)).map(({ element, tables }) => {
+      this.offerTables(this.option(element), tables);
+      return element;
     });
-    const isWanted = () => isFirst && !query.isDropped;
-    if (mayHaveMore) options.push(this.more("More results", () => this.nextPage(query, pages), isWanted));
+    if (to < answer.count) options.push(this.more("More results", () => this.page(answer, to), isWanted));
     return options;
   }
 
-  /** @param {SearchAbout} about @param {string} name @param {HTMLElement} option */
-  offerTables(about, name, option) {
+  /** @param {HTMLElement} option @param {SearchOption["tables"]} tables */
+  offerTables(option, tables) {
     const chip = option.querySelector(".cat-hit-tables");
     if (!chip) return;
     /** @param {number} part @returns {Promise<HTMLElement[]>} */
     const load = async (part) => {
-      const rows = (await tablesWithColumn(name, part)).map((card) => this.option(tableOption(about, card)));
-      if (rows.length === about.tablesPerPart) rows.push(this.more("More tables", () => load(part + 1)));
+      const [elements, mayHaveMore] = await tables(part);
+      const rows = elements.map((element) => this.option(element));
+      if (mayHaveMore) rows.push(this.more("More tables", () => load(part + 1)));
       for (const row of rows) {
         row.classList.add("cat-hit-table");
         this.togglers.set(row, (isOpen) => isOpen || toggle(false));

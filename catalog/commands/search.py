@@ -1,0 +1,40 @@
+"""`catalog search`: the site's hits, without a site."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+
+import msgspec
+
+from catalog import pipeline
+from catalog.query.search import Found, Hit
+from catalog.render.site import Site
+from catalog.render.theme.build import with_guides
+from catalog.settings.setup import Setup
+
+_SUMMARY = 110
+
+
+def search_catalog(setup: Setup, audience: str, text: str, limit: int) -> Found:
+    return with_guides(Site.of(pipeline.load_edition(setup, audience)), setup).query.search(text, limit)
+
+
+def as_json(found: Found) -> str:
+    return msgspec.json.format(msgspec.json.encode(found.hits)).decode()
+
+
+def as_text(found: Found) -> str:
+    more = [f"… and {found.more:,} more. Raise --limit to see them."] if found.more else []
+    return "\n".join([*map(_hit_as_text, found.hits), *more]) or "Nothing matches."
+
+
+def notes_on(found: Found) -> Iterator[str]:
+    yield from (f"Read `{typed}` as `{meant}`." for typed, meant in found.corrections.items())
+    if found.missing:
+        yield f"Not found: {', '.join(f'`{word}`' for word in found.missing)}."
+
+
+def _hit_as_text(hit: Hit) -> str:
+    name = f"{hit.title}.{hit.column}" if hit.column else hit.title
+    facts = (hit.kind.replace("_", " "), hit.layer, hit.deprecation_date and "deprecated")
+    line = f"{name}  ({', '.join(filter(None, facts))}; matched in {', '.join(hit.matched_in)})"
+    return f"{line}\n    {shorten(hit.description, _SUMMARY, placeholder='…')}" if hit.description else line

@@ -1,0 +1,158 @@
+"""What can be found: each node, column and page, with the names and the terms that find it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from catalog.model.catalog import Catalog
+from catalog.model.columns import Column
+from catalog.model.details import ExposureDetails, SourceDetails
+from catalog.model.kinds import group_of
+from catalog.model.nodes import Node
+from catalog.query.search import standing
+from catalog.query.search.matches import Matcher, Matches, combined, in_columns, meta_values, plain
+from catalog.query.search.pages import Guide, own_pages
+from catalog.query.search.refs import RefMaker
+from catalog.query.search.words import fold, squash
+from catalog.support.frozen import Frozen
+
+_NAMING_KEY = re.compile(r"synonym|alias|^aka$|known.?as|(business|display|friendly).?name|^label$", re.IGNORECASE)
+_OTHER_DESCRIPTION = 0.9
+"""Of a column's standing, so that a match in its name leads to its best table."""
+
+Labels = tuple[tuple[str, str], ...]
+"""Such as ("tag", "finance"), or a key and a value in `meta`."""
+
+
+class Target(Frozen, frozen=True):
+    """What a ref stands for: a node, a column of a node, or a page."""
+
+    subject: Node | Guide
+    text: str
+    column: str = ""
+    labels: Labels = ()
+    aliases: tuple[str, ...] = ()
+
+
+class Entry(NamedTuple):
+    ref: str
+    target: Target
+    standing: float
+    names: set[tuple[str, str]]
+    """Each key under which a whole name is looked up, with the name as it is spelt."""
+    matches: Matches
+
+
+class Entries:
+    """Makes the entries. Going through them fills `tables_by_column` and `columns_by_table`."""
+
+    def __init__(self, catalog: Catalog, guides: Sequence[Guide]) -> None:
+        self._catalog, self._guides = catalog, guides
+        self._standings = standing.standings(catalog)
+        self._children = {node.id: len(catalog.graph.children(node.id)) for node in catalog.tables()}
+        self._refs = RefMaker()
+        self.matcher = Matcher()
+        self.tables_by_column: dict[str, list[tuple[Node, Column]]] = defaultdict(list)
+        """By folded name, the best table first."""
+        self.columns_by_table: dict[str, dict[str, str]] = defaultdict(dict)
+        """By a table's id and a column's name, the ref of that column as the table describes it."""
+        self._column_terms: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+
+    def __iter__(self) -> Iterator[Entry]:
+        nodes = [node for node in self._catalog.nodes.values() if node.listed]
+        for node in nodes:
+            for column in node.columns if node.is_table else ():
+                self.tables_by_column[fold(column.name)].append((node, column))
+        for key in sorted(self.tables_by_column):
+            yield from self._columns(key)
+        repeats = _repeated_doc_blocks(nodes)
+        yield from (self._node(node) for node in nodes if node.id not in repeats)
+        yield from map(self._page, [*own_pages(self._catalog), *sorted(self._guides, key=lambda guide: guide.path)])
+
+    def _node(self, node: Node) -> Entry:
+        relation, text, matcher = node.relation, plain(node.description), self.matcher
+        synonyms, labels = _synonyms_and_labels(node)
+        labels += (("owner", node.owner), ("schema", relation.schema if relation else ""))
+        aliases = sorted({node.name, relation.name if relation else "", *synonyms} - {"", node.title})
+        source = node.details.source_name if isinstance(node.details, SourceDetails) else ""
+        whole = aliases if source else [node.title, *aliases]
+        names = {(squash(name), fold(name)) for name in whole}
+        for first in filter(None, (node.package, source)):
+            names.add((qualified(first, node.name), fold(node.id)))
+        if relation:
+            names.add((qualified(relation.schema, relation.name), fold(relation.dotted)))
+        sort = node.details.type if isinstance(node.details, ExposureDetails) else ""
+        in_names, in_texts = self._column_terms.pop(node.id, ([], []))
+        matches = combined(
+            matcher.in_names(whole, has_prefix=True),
+            matcher.in_labels([*(value for _, value in labels), source, sort, node.traits.noun or node.traits.label]),
+            matcher.in_text(text),
+            in_columns(Counter(in_names), Counter(in_texts)),
+        )
+        target = Target(node, text, "", tuple(label for label in labels if label[1]), tuple(aliases))
+        ref = self._refs.ref(group_of(node.kind), node.name, node.id)
+        return Entry(ref, target, self._standings[node.id], names, matches)
+
+    def _page(self, page: Guide) -> Entry:
+        text = " ".join(page.text.split())
+        matches = combined(self.matcher.in_names([page.title]), {}, self.matcher.in_text(text))
+        ref = self._refs.ref("page", page.title, page.path)
+        return Entry(ref, Target(page, text), standing.PAGE, {(squash(page.title), fold(page.title))}, matches)
+
+    def _columns(self, key: str) -> Iterator[Entry]:
+        """One entry for a name, whatever the number of its tables, and one more for each other way it is described."""
+        uses, matcher = self.tables_by_column[key], self.matcher
+        uses.sort(key=lambda use: self._rank_of_use(*use))
+        first = self._refs.ref("column", key, key)
+        in_name = matcher.in_names(sorted({column.name for _, column in uses}))
+        made: dict[object, tuple[str, list[str]]] = {}
+        for node, column in uses:
+            synonyms, labels = _synonyms_and_labels(column) if column.meta or column.tags else ((), ())
+            if (said := (column.description, synonyms, labels)) not in made:
+                ref, text = self._refs.variant(first, node.id) if made else first, plain(column.description)
+                share = standing.DESCRIBED_COLUMN if text else standing.UNDESCRIBED_COLUMN
+                in_synonyms = matcher.in_names(synonyms) if synonyms else {}
+                in_labels = matcher.in_labels(value for _, value in labels) if labels else {}
+                in_description = matcher.in_text(text)
+                own_terms = [*in_synonyms, *in_labels, *in_description]
+                yield Entry(
+                    ref,
+                    Target(node, text, column.name, labels, synonyms),
+                    self._standings[node.id] * share * (_OTHER_DESCRIPTION if made else 1),
+                    {(squash(name), fold(name)) for name in (synonyms if made else (key, *synonyms))},
+                    combined(in_synonyms | in_name, in_labels, in_description) if own_terms or not made else {},
+                )
+                made[said] = ref, own_terms
+            self.columns_by_table[node.id][column.name], in_text = made[said]
+            names, texts = self._column_terms[node.id]
+            names += in_name
+            texts += in_text
+
+    def _rank_of_use(self, node: Node, column: Column) -> tuple[bool, float, bool, int]:
+        is_inherited = column.description_kind == "inherited"
+        return not column.description, -self._standings[node.id], is_inherited, -self._children[node.id]
+
+
+def qualified(first: str, last: str) -> str:
+    """Gives the key of a name such as `schema.table`."""
+    return f".{squash(first)}.{squash(last)}"
+
+
+def _synonyms_and_labels(item: Node | Column) -> tuple[tuple[str, ...], Labels]:
+    values = list(meta_values(item.meta))
+    synonyms = (name.strip() for key, text in values if _NAMING_KEY.search(key) for name in text.split(","))
+    labels = (*(("tag", tag) for tag in item.tags), *(pair for pair in values if not _NAMING_KEY.search(pair[0])))
+    return tuple(filter(None, synonyms)), labels
+
+
+def _repeated_doc_blocks(nodes: list[Node]) -> set[str]:
+    """Finds the doc blocks to leave out of search.
+
+    One that is the whole description of a table or a column would only repeat that hit.
+    """
+    docs = [node for node in nodes if node.kind == "doc"]
+    tables = [node for node in nodes if node.is_table] if docs else []
+    said = {table.description.strip() for table in tables}
+    said.update(column.description.strip() for table in tables for column in table.columns)
+    return {doc.id for doc in docs if doc.description.strip() in said}

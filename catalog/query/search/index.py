@@ -1,0 +1,115 @@
+"""The search index: a few sorted maps that hold every weight. A site publishes these same maps."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, islice
+from math import log
+from operator import itemgetter
+from typing import Generic, NamedTuple, TypeVar
+
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.query.search.english import SYNONYMS, stem
+from catalog.query.search.entries import Entries, Target
+from catalog.query.search.pages import Guide
+from catalog.query.search.refs import KINDS, LENGTH
+from catalog.query.search.rules import Rules
+from catalog.query.search.words import LONGEST_TERM
+
+T = TypeVar("T")
+REFS_PER_KIND = 2000
+"""A term keeps this many of its best matches, so that no word costs a browser much to load."""
+_WEIGHT_STEP = 2
+
+
+class SortedMap(dict[str, T], Generic[T]):
+    def starting(self, prefix: str, limit: int) -> list[tuple[str, T]]:
+        """Gives the first entries whose keys start with `prefix`."""
+        low = bisect_left(self._keys, prefix)
+        return [(key, self[key]) for key in self._keys[low : low + limit] if key.startswith(prefix)]
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return sorted(self)
+
+
+class Postings(NamedTuple):
+    rarity: int
+    groups: list[tuple[int, int, str]]
+    """A weight, the bits of `Where`, and the refs that have both, with spaces between them."""
+
+
+class Named(NamedTuple):
+    ref: str
+    weight: int
+    spelling: str
+
+
+class Index:
+    def __init__(self, catalog: Catalog, guides: Sequence[Guide] = ()) -> None:
+        entries = Entries(catalog, guides)
+        self.targets: dict[str, Target] = {}
+        names: dict[str, list[Named]] = defaultdict(list)
+        found: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
+        for ref, target, standing, whole_names, matches in entries:
+            self.targets[ref] = target
+            for key, spelling in whole_names:
+                names[key].append(Named(ref, round(standing * 100), spelling))
+            scale = standing / _WEIGHT_STEP
+            for term, (strength, where) in matches.items():
+                found[term][int(strength * scale) + 1, where].append(ref)
+
+        # Rounded to a power of two, so that a new table does not change every term's rarity.
+        things = 1 << sum(len(ref) == LENGTH for ref in self.targets).bit_length()
+        counts = {
+            term: len({ref[:LENGTH] for refs in groups.values() for ref in refs})
+            for term, groups in found.items()
+            if len(term) <= LONGEST_TERM
+        }
+        self.terms = {
+            term: Postings(round(10 * log(1 + things / (count + 1))), list(_best(found.pop(term))))
+            for term, count in counts.items()
+        }
+        self.spellings = SortedMap(_spellings(entries.matcher.spellings, counts))
+        """How common each word is, under `>word`, and backwards under `<drow`: a typo leaves one half whole."""
+        self.rules = Rules(self._synonyms())
+        self.names = SortedMap(
+            (key, sorted(named, key=lambda one: (-one.weight, one))[: self.rules.most_names])
+            for key, named in names.items()
+        )
+        self.columns = {
+            ref: [(column.name, entries.columns_by_table[node.id][column.name]) for column in node.columns]
+            for ref, target in self.targets.items()
+            if isinstance(node := target.subject, Node) and node.is_table and not target.column
+        }
+        """By a table's ref, its columns' names and refs."""
+        self.tables_by_column = entries.tables_by_column
+
+    def _synonyms(self) -> dict[str, list[str]]:
+        found = {
+            stem(word): [stem(other) for other in group if other != word and stem(other) in self.terms]
+            for group in SYNONYMS
+            for word in group
+        }
+        return {term: others for term, others in found.items() if others}
+
+
+def _best(groups: dict[tuple[int, int], list[str]]) -> Iterator[tuple[int, int, str]]:
+    taken = dict.fromkeys(KINDS, 0)
+    for (weight, where), refs in sorted(groups.items(), reverse=True):
+        kept = []
+        for kind, alike in groupby(sorted(refs), itemgetter(0)):
+            part = list(islice(alike, REFS_PER_KIND - taken[kind]))
+            taken[kind] += len(part)
+            kept += part
+        if kept:
+            yield weight, where, " ".join(kept)
+
+
+def _spellings(words: set[str], counts: dict[str, int]) -> Iterator[tuple[str, int]]:
+    for word in words:
+        if (count := counts.get(stem(word))) and not word.isdigit():
+            yield f">{word}", count.bit_length()
+            yield f"<{word[::-1]}", count.bit_length()

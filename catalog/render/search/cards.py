@@ -1,0 +1,85 @@
+"""What the search dialog shows of each hit. templates/js/search/search.d.ts has the same shapes."""
+
+from collections.abc import Iterator
+
+from catalog.model.addresses import column_anchors, node_page, node_stem
+from catalog.model.nodes import Node
+from catalog.query.search.entries import Target
+from catalog.query.search.index import Index
+from catalog.query.search.pages import Guide
+from catalog.query.search.refs import LENGTH
+from catalog.query.search.standing import deprecation_of
+from catalog.query.search.words import fold
+from catalog.render.pages.links import links_of, type_in_words
+from catalog.render.site import Site
+
+TABLES_PER_PART = 200
+_CARD_TEXT = 1500
+"""A card holds this much of a description. The rest is found, but not quoted."""
+_LABEL_TEXT = 80
+
+
+class Cards:
+    def __init__(self, site: Site, index: Index) -> None:
+        self._index, self._links = index, links_of(site)
+        self._layers = site.catalog.layer_positions()
+        tables = [node for node in site.catalog.tables() if node.listed]
+        self._odd_anchors = {node.id: _odd_anchors(node) for node in tables}
+        self._usual_places = {node.id: self._place_at(node, "") for node in tables}
+
+    def by_ref(self) -> Iterator[tuple[str, object]]:
+        """Gives each card, and beside a table's, at `ref/`, its columns."""
+        for ref, target in self._index.targets.items():
+            subject, text = target.subject, target.text[:_CARD_TEXT]
+            if isinstance(subject, Guide):
+                yield ref, {"title": subject.title, "page": subject.path, "type": "page", "layer": -1, "text": text}
+            elif target.column:
+                # The count stands in one card alone, so that a new table does not rewrite every description's.
+                tables = len(self._index.tables_by_column[fold(target.column)]) if len(ref) == LENGTH else 0
+                place = self._place(subject, target.column)
+                yield ref, (target.column, place, text, tables, _labels(target), target.aliases)
+            else:
+                yield ref, self._of_node(subject, target, text)
+                if (columns := self._index.columns.get(ref)) is not None:
+                    odd = self._odd_anchors[subject.id]
+                    yield f"{ref}/", [(*column, odd[column[0]]) if column[0] in odd else column for column in columns]
+
+    def table_lists(self) -> Iterator[tuple[str, object]]:
+        """Gives the tables of each column name that several share, in parts."""
+        for key, uses in self._index.tables_by_column.items():
+            for part, start in enumerate(range(0, len(uses), TABLES_PER_PART) if len(uses) > 1 else ()):
+                shown = uses[start : start + TABLES_PER_PART]
+                yield f"{key} {part}", [self._place(node, column.name) for node, column in shown]
+
+    def _of_node(self, node: Node, target: Target, text: str) -> dict[str, object]:
+        card = {
+            "title": self._links.node(node.id).title,
+            "page": node_page(node.id),
+            "type": type_in_words(node),
+            "aliases": target.aliases,
+            "relation": node.relation.dotted if node.relation else "",
+            "labels": _labels(target),
+            "text": text,
+            "deprecated": deprecation_of(node),
+        }
+        return {key: value for key, value in card.items() if value} | {"layer": self._layers.get(node.layer, -1)}
+
+    def _place(self, node: Node, column: str) -> tuple[str | int, ...]:
+        anchor = self._odd_anchors[node.id].get(column)
+        return self._place_at(node, anchor) if anchor else self._usual_places[node.id]
+
+    def _place_at(self, node: Node, anchor: str) -> tuple[str | int, ...]:
+        stem, layer, title = node_stem(node.id), self._layers.get(node.layer, -1), self._links.node(node.id).title
+        deprecated = deprecation_of(node)
+        is_obvious = stem.endswith(f"/{title}") and not anchor and not deprecated
+        return (stem, layer) if is_obvious else (stem, layer, title, anchor, deprecated)
+
+
+def _odd_anchors(node: Node) -> dict[str, str]:
+    """Gives the anchors that the browser cannot tell from the columns' names."""
+    anchors = column_anchors(column.name for column in node.columns)
+    return {name: anchor for name, anchor in anchors.items() if anchor != f"column-{fold(name)}"}
+
+
+def _labels(target: Target) -> list[str]:
+    return [f"{key} {value}"[:_LABEL_TEXT] for key, value in target.labels]
