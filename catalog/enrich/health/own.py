@@ -17,6 +17,7 @@ SKIPPED = "was skipped in the latest run"
 LEFT_OUT = "was left out of the latest freshness check"
 OUTDATED = "outdated"
 RUN_FAULTS = {"error": "failed to build", "fail": "failed to build", "partial success": "was only partly built"}
+_PASS_CAVEATS = {"skipped": "skipped since", OUTDATED: "not run since the build"}
 _BUILT = ("success", "reused", "pass")
 _NO_RESULTS = Health(reason="there are no results for it")
 
@@ -36,6 +37,11 @@ def reading_of(test: Test) -> str:
     if test.status == "pass" and test.result:
         return "skipped" if is_skipped(test.result) else OUTDATED if test.result.is_outdated else "pass"
     return test.status
+
+
+def caveat_of(test: Test) -> str:
+    """Says why a pass no longer holds. Empty if it does, or if the test did not pass."""
+    return "" if reading_of(test) == test.status else _PASS_CAVEATS[reading_of(test)]
 
 
 def was_left_out(node: Node) -> bool:

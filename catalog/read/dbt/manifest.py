@@ -13,6 +13,7 @@ from catalog.read.dbt import semantic, shapes
 from catalog.read.dbt.decoding import TooDeepError, too_deep
 from catalog.read.dbt.files import OpenArtifact
 from catalog.read.dbt.nodes import NodeReader, package_of
+from catalog.read.dbt.owners import with_owner_addresses
 from catalog.read.dbt.references import References
 from catalog.read.dbt.tests import attach, read_test
 from catalog.read.dbt.values import mapping, prose, text, word
@@ -35,6 +36,7 @@ class ManifestReader:
         self._root = _root_package(manifest)
         self._name = name or self._root
         groups = {entry.name: entry.owner for _, entry in manifest.each(manifest.content.groups) if entry.owner}
+        self._group_owners = list(groups.values())
         self._node_reader = NodeReader(self._name, owner_key, groups, has_catalog=bool(self._built))
         self._nodes: dict[str, Node] = {}
         self._tests: dict[str, Test] = {}
@@ -54,6 +56,7 @@ class ManifestReader:
         except TooDeepError:
             raise too_deep(f"{self._manifest.entries.label}: {current}") from None
         self._link()
+        self._nodes |= {node.id: node for node in with_owner_addresses(self._nodes.values(), self._group_owners)}
         project = Project(
             name=self._name,
             root_package=self._root,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from catalog.enrich.health.own import caveat_of
 from catalog.model.addresses import node_page
 from catalog.model.nodes import Node
 from catalog.query.checks import check_of
@@ -27,6 +28,7 @@ from catalog.support.markdown import to_plain
 _TABLE_HEADERS = (
     "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
     "warehouse_url", "health", "lineage_status", "title", "package", "in_warehouse", "deprecation_date",
+    "health_caveat",
 )  # fmt: skip
 _COLUMN_HEADERS = (
     "id", "table", "column", "data_type", "description", "description_from", "tests", "sensitive", "sensitive_labels",
@@ -34,14 +36,15 @@ _COLUMN_HEADERS = (
 )  # fmt: skip
 _TEST_HEADERS = (
     "id", "name", "table_id", "column", "severity", "status", "failures", "type", "check", "description", "in_words",
+    "caveat",
 )  # fmt: skip
 _METRIC_HEADERS = (
     "id", "name", "title", "type", "description", "definition", "filters", "in_words", "columns", "owner", "tags",
-    "health", "page",
+    "health", "page", "health_caveat",
 )  # fmt: skip
 _DASHBOARD_HEADERS = (
     "id", "name", "title", "type", "description", "url", "maturity", "owner", "owner_email", "reads", "tags", "health",
-    "page",
+    "page", "health_caveat",
 )  # fmt: skip
 _TRUTH = {True: "true", False: "false", None: ""}
 _EDGE_HEADERS = ("from_id", "to_id")
@@ -96,6 +99,7 @@ def _table_rows(site: Site) -> Rows:
             node.package,
             _TRUTH[table_presence(node)],
             node.deprecation_date,
+            node.health.caveat,
             *[meta_cell(node.meta, key) for key in keys],
         )
 
@@ -138,6 +142,7 @@ def _test_rows(site: Site) -> Rows:
             check_name(test),
             to_plain(test.description),
             check_of(test, site.catalog.nodes).text,
+            caveat_of(test),
         )
 
 
@@ -155,7 +160,7 @@ def _dashboard_rows(site: Site) -> Rows:
 
 def _last_cells(site: Site, node: Node) -> tuple[Cell, ...]:
     meta = [meta_cell(node.meta, key) for key in meta_keys(site)]
-    return (joined(node.tags), node.health.status, node_page(node.id), *meta)
+    return (joined(node.tags), node.health.status, node_page(node.id), node.health.caveat, *meta)
 
 
 def _edge_rows(site: Site) -> Rows:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from catalog.enrich.health.own import caveat_of
 from catalog.model import columns, nodes, tests
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.details import ExposureDetails, MetricDetails, ModelDetails
@@ -131,6 +132,7 @@ class Test(Frozen, frozen=True):
     failures: int | None
     ran_at: datetime | None
     in_words: str
+    caveat: str
 
 
 class ColumnEdge(Frozen, frozen=True):
@@ -250,5 +252,6 @@ def _test(test: tests.Test, site: Site) -> Test:
         status=test.status,
         failures=test.result.failures if test.result else None,
         in_words=check_of(test, site.catalog.nodes).text,
+        caveat=caveat_of(test),
         ran_at=test.result.at if test.result else None,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from catalog.enrich.health.own import caveat_of
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.columns import Column
 from catalog.model.nodes import Node
@@ -31,7 +32,7 @@ _PAGE = Field("Page", 50, is_link=True)
 _WARNINGS = Field("Warnings", 30)
 _DESCRIPTION = Field("Description", 70)
 _TABLE_FIELDS = (
-    Field("Table", 36), _DESCRIPTION, Field("Type", 11), Field("Layer", 14), Field("Owner", 20), Field("Health", 11),
+    Field("Table", 36), _DESCRIPTION, Field("Type", 11), Field("Layer", 14), Field("Owner", 20), Field("Health", 18),
     _WARNINGS,
     Field("Name in the warehouse", 50), Field("Stored as", 13), Field("Columns", 11), Field("Tests", 9),
     Field("Tags", 22), Field("Project", 18), _PAGE, Field("Open in the warehouse", 30, is_link=True), Field("Id", 50),
@@ -41,7 +42,7 @@ _COLUMN_FIELDS = (
     Field("Sensitive", 14), Field("Description from", 36), Field("Layer", 14), _PAGE,
 )  # fmt: skip
 _TEST_FIELDS = (
-    Field("Table", 36), Field("Column", 28), Field("Check", 28), Field("Result", 11), Field("Failing rows", 14),
+    Field("Table", 36), Field("Column", 28), Field("Check", 28), Field("Result", 18), Field("Failing rows", 14),
     Field("In words", 60), _DESCRIPTION, Field("Accepted values", 36), Field("Severity", 11), Field("Name in dbt", 60),
 )  # fmt: skip
 _METRIC_FIELDS = (
@@ -50,7 +51,7 @@ _METRIC_FIELDS = (
 )  # fmt: skip
 _DASHBOARD_FIELDS = (
     Field("Dashboard", 32), _DESCRIPTION, Field("Type", 13), Field("Address", 40), Field("Owner", 20),
-    Field("Email", 28), Field("Health", 11), Field("Reads", 50), Field("Name in dbt", 28), _PAGE,
+    Field("Email", 28), Field("Health", 18), Field("Reads", 50), Field("Name in dbt", 28), _PAGE,
 )  # fmt: skip
 
 Rows = Iterator[tuple[Cell, ...]]
@@ -139,7 +140,7 @@ class _Dictionary:
                 node.kind,
                 node.layer,
                 node.owner,
-                node.health.status,
+                node.health.label,
                 " ".join(table_warnings(node)),
                 relation_name(node),
                 node.materialized,
@@ -182,7 +183,7 @@ class _Dictionary:
                 joined(nodes[id_].title for id_ in test.table_ids if id_ in nodes),
                 joined(test.columns),
                 check_name(test),
-                test.status,
+                ", ".join(filter(None, (test.status, caveat_of(test)))),
                 test.result.failures if test.result else None,
                 check_of(test, nodes).text,
                 to_plain(test.description),
@@ -200,7 +201,7 @@ class _Dictionary:
         for node, details in dashboards_of(self.site):
             about = (node.title, to_plain(node.description), details.type, details.link or details.url)
             owners = (node.owner, node.owner_email)
-            yield (*about, *owners, node.health.status, read_by(self.site, node), *self._last_cells(node))
+            yield (*about, *owners, node.health.label, read_by(self.site, node), *self._last_cells(node))
 
     def _last_cells(self, node: Node) -> tuple[Cell, ...]:
         return (node.name, self._link(node.id), *[meta_cell(node.meta, key) for key in meta_keys(self.site)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from catalog.enrich.health.own import OUTDATED, reading_of
 from catalog.enrich.warehouse.drift import described_but_absent
 from catalog.model.addresses import explorer_page
 from catalog.model.columns import Column, ColumnRef
@@ -16,7 +17,13 @@ from catalog.support.wording import listed
 
 _MOST_VALUES = 30
 _TEST_CLAIMS = {"not_null": "never empty", "accepted_values": "known values only", "relationships": "has a match"}
-_TEST_OUTCOMES = {"pass": "passed", "warn": "warned", "fail": "failed", "error": "could not run"}
+_TEST_OUTCOMES = {
+    "pass": "passed",
+    "warn": "warned",
+    "fail": "failed",
+    "error": "could not run",
+    OUTDATED: "not run since the build",
+}
 
 
 class Mark(Frozen, frozen=True):
@@ -104,7 +111,7 @@ def _tests_by_column(node: Node, tests: Sequence[Test]) -> dict[str, list[Test]]
 def _test_marks(tests: Sequence[Test]) -> tuple[Mark, ...]:
     claims: dict[str, dict[str, None]] = {}
     for test in tests:
-        claims.setdefault(test.status, {})[_claim(test)] = None
+        claims.setdefault(reading_of(test), {})[_claim(test)] = None
     return tuple(
         Mark(f"{'Tests' if len(said) > 1 else 'Test'} {_TEST_OUTCOMES.get(status, status)}: {', '.join(said)}", status)
         for status, said in claims.items()

@@ -1,5 +1,6 @@
 """No page says that all is well, or shows green, without recent evidence."""
 
+import csv
 import re
 import shutil
 from datetime import timedelta
@@ -8,7 +9,7 @@ import pytest
 
 from catalog.cli import main
 from tests.fixtures.artifacts import exposure, model, run_results_json, save, singular_test, write
-from tests.fixtures.runs import ORDERS, hour, write_run
+from tests.fixtures.runs import ORDERS, UNIQUE, hour, write_run
 
 ALL_CLEAR = "Nothing that"
 GREEN_THINGS = """() => {
@@ -121,3 +122,15 @@ def test_the_count_downstream_leads_to_what_it_counts(cli, open_tab, serve, tmp_
     page.get_by_role("link", name="3 downstream").click()
     page.locator(".cat-downstream").wait_for()
     assert page.locator(".cat-downstream .cat-chip").all_inner_texts() == ["orders", "report", "sales"]
+
+
+def test_exports_say_what_a_status_does_not_cover(cli, tmp_path):
+    cli("record", write_run(tmp_path, 0, **WELL), "--history", "history")
+    cli("build", write_run(tmp_path, 1, orders="success"), "--history", "history")
+
+    def row(name, id_):
+        with (tmp_path / "site/exports" / name).open(encoding="utf-8-sig", newline="") as file:
+            return next(row for row in csv.DictReader(file) if row["id"] == id_)
+
+    assert row("tables.csv", ORDERS)["health_caveat"] == "tests not run"
+    assert row("tests.csv", UNIQUE)["caveat"] == "not run since the build"
