@@ -15,6 +15,7 @@ from benchmarks.measure import MeasurementError
 from benchmarks.sections.build import build_tables
 from benchmarks.sections.lineage import corpus_tables, lineage_tables
 from benchmarks.sections.reading import interaction_tables, page_tables
+from benchmarks.sections.search import query_files, search_tables
 from benchmarks.sections.shapes import shape_tables
 from benchmarks.sections.upkeep import change_tables, history_tables
 from benchmarks.synthetic.artifacts import write_artifacts
@@ -33,7 +34,7 @@ _ON_PROJECTS = {
     "changes": change_tables,
     "history": history_tables,
 }
-_SECTIONS = [*_ON_PROJECTS, "corpus", "shapes"]
+_SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes"]
 
 
 def main() -> int:
@@ -45,6 +46,7 @@ def main() -> int:
         trials = cache(lambda: sorted(_trials(options, Path(scratch)), key=lambda trial: trial.models))
         others: dict[str, Callable[[], Iterator[str]]] = {
             "corpus": lambda: corpus_tables(options.corpus),
+            "search": lambda: search_tables(options.queries or query_files(options.corpus), options.corpus),
             "shapes": lambda: shape_tables(options.shapes, Path(scratch) / "shape"),
         }
         for name in options.sections:
@@ -66,6 +68,7 @@ def _options() -> argparse.Namespace:
     projects("--artifacts", nargs="+", type=_artifacts, metavar="DIR", help="Measure these folders instead.")
     add("--touched", nargs="+", type=_artifacts, metavar="DIR", help="For each of --artifacts, its edited twin.")
     add("--corpus", type=_folder, metavar="DIR", help="A folder of folders of real artifacts.")
+    add("--queries", nargs="+", type=_file, metavar="FILE", help="Searches to score. Default: search-queries.yml.")
     add("--shapes", nargs="+", choices=list(SHAPES), default=list(SHAPES), help="Default: all.")
     add("--runs", type=_count, help="Timed runs of each tool. Default: 5, and 1 above 5,000 models.")
     options = parser.parse_args()
@@ -83,6 +86,12 @@ def _count(text: str) -> int:
 def _folder(text: str) -> Path:
     if not Path(text).is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return Path(text).resolve()
+
+
+def _file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a file")
     return Path(text).resolve()
 
 

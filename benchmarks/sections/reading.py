@@ -3,8 +3,10 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 from urllib.parse import quote
 
 from playwright.sync_api import Browser
@@ -13,12 +15,19 @@ from benchmarks.interaction import Cost, busiest_model, explorer_opening, first_
 from benchmarks.measure import MeasurementError
 from benchmarks.opening import chromium, opening
 from benchmarks.report import JUDGED, Row, at_most, milliseconds, ratio, size, table
+from benchmarks.sections.search import query_of
 from benchmarks.tools import dbt_docs
 from benchmarks.trial import Trial
 from catalog.model.addresses import node_page
 
 _OUR_PAGES = 15
 _SEARCHED_MODELS = 3
+_QUESTIONS = (
+    "custmer net amount",
+    "what is the gross order amount for each customer and region",
+    "order customer invoice payment shipment product store refund campaign session",
+)
+"""Words that are common in the generated projects, and so cost most."""
 _REPEATS = 3
 _TYPING_GAP = 100
 """Milliseconds between keys: 120 words a minute."""
@@ -81,7 +90,9 @@ def _interactions(browser: Browser, trial: Trial) -> Iterator[Row]:
     models = _spread_of_models(site, _SEARCHED_MODELS)
     queries = [text for model in models for text in (model.name, model.column.replace("_", " "))]
     queries += [" ".join(model.name.split("_")[1:3]) or model.name for model in models]
-    first = [_typical([first_search(browser, site, text) for _ in repeats]) for text in queries]
+    first = [_typical([first_search(browser, site, text) for _ in repeats]) for text in (*queries, *_QUESTIONS)]
+    query = query_of(trial.artifacts)
+    in_python = [median(repeat(partial(query.search, text), number=1, repeat=5)) for text in (*queries, *_QUESTIONS)]
     keys, hurried = (_key_times(browser, site, queries, gap) for gap in (_TYPING_GAP, 0))
     busiest = busiest_model(site)
     explorer = _typical([explorer_opening(browser, site, busiest) for _ in repeats])
@@ -90,6 +101,7 @@ def _interactions(browser: Browser, trial: Trial) -> Iterator[Row]:
     yield "Later keys, median", trial.name, *at_most(median(keys), None, milliseconds)
     yield "Later keys, slowest", trial.name, *at_most(max(keys), 50, milliseconds)
     yield "Later keys with no gap, slowest", trial.name, *at_most(max(hurried), None, milliseconds)
+    yield "Search in Python, slowest", trial.name, *at_most(1000 * max(in_python), 100, milliseconds)
     yield "Explorer on the busiest model", trial.name, *at_most(explorer.milliseconds, 1000, milliseconds)
 
 

@@ -8,7 +8,6 @@ from catalog.query.search.index import Index
 from catalog.query.search.matches import Where
 from catalog.query.search.pages import Guide
 from catalog.query.search.rank import Candidate, Tier, ranked
-from catalog.query.search.standing import deprecation_of
 from catalog.support.frozen import Frozen
 
 LONGEST_QUERY = 400
@@ -69,4 +68,4 @@ class Search:
             text, places = self._index.targets[ref].text, ("name",)
         anchor = f"#{column_anchors(one.name for one in subject.columns)[column]}" if column else ""
         kind, page = "column" if column else subject.kind, node_page(subject.id) + anchor
-        return Hit(subject.id, column, subject.title, kind, page, text, places, subject.layer, deprecation_of(subject))
+        return Hit(subject.id, column, subject.title, kind, page, text, places, subject.layer, subject.deprecation_date)

@@ -43,10 +43,6 @@ def standings(catalog: Catalog) -> dict[str, float]:
     return found
 
 
-def deprecation_of(node: Node) -> str:
-    return node.details.deprecation_date if isinstance(node.details, ModelDetails) else ""
-
-
 def _of_table(catalog: Catalog, node: Node) -> float:
     if not node.is_derived:
         # A seed that nothing reads is as a rule a test's fixture.
@@ -60,4 +56,4 @@ def _of_table(catalog: Catalog, node: Node) -> float:
 def _is_superseded(node: Node) -> bool:
     details = node.details
     is_old = isinstance(details, ModelDetails) and details.latest_version not in ("", details.version)
-    return is_old or bool(deprecation_of(node))
+    return is_old or bool(node.deprecation_date)

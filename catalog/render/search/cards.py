@@ -8,7 +8,6 @@ from catalog.query.search.entries import Target
 from catalog.query.search.index import Index
 from catalog.query.search.pages import Guide
 from catalog.query.search.refs import LENGTH
-from catalog.query.search.standing import deprecation_of
 from catalog.query.search.words import fold
 from catalog.render.pages.links import links_of, type_in_words
 from catalog.render.site import Site
@@ -60,7 +59,7 @@ class Cards:
             "relation": node.relation.dotted if node.relation else "",
             "labels": _labels(target),
             "text": text,
-            "deprecated": deprecation_of(node),
+            "deprecated": node.deprecation_date,
         }
         return {key: value for key, value in card.items() if value} | {"layer": self._layers.get(node.layer, -1)}
 
@@ -70,7 +69,7 @@ class Cards:
 
     def _place_at(self, node: Node, anchor: str) -> tuple[str | int, ...]:
         stem, layer, title = node_stem(node.id), self._layers.get(node.layer, -1), self._links.node(node.id).title
-        deprecated = deprecation_of(node)
+        deprecated = node.deprecation_date
         is_obvious = stem.endswith(f"/{title}") and not anchor and not deprecated
         return (stem, layer) if is_obvious else (stem, layer, title, anchor, deprecated)
 
