@@ -36,6 +36,8 @@ class Project(Frozen, frozen=True):
     package_overviews: Prose[Mapping[str, str]] = {}
     artifacts: Public[tuple[Artifact, ...]] = ()
     failed_hooks: Public[tuple[FailedHook, ...]] = ()
+    unread_run_at: Private[datetime | None] = None
+    """The time of the newest run in its history that cannot be read."""
     invocations: Private[tuple[Invocation, ...]] = ()
     """The runs that results came from, for the history."""
     target: Private[str] = ""

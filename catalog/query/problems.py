@@ -34,13 +34,13 @@ class Problem(Frozen, frozen=True):
 
 def problems(catalog: Catalog) -> list[Problem]:
     """The nodes where a fault first shows: the worst first, and then the widest reach."""
-    faulty = [node for node in catalog.nodes.values() if _is_first_with_fault(catalog, node)]
+    faulty = [node for node in catalog.nodes.values() if is_first_with_fault(catalog, node)]
     reaches = reach_of(catalog, {node.id for node in faulty})
     found = [Problem(node, reaches[node.id], _since(catalog, node)) for node in faulty]
     return sorted(found, key=lambda p: (WORST_FIRST.index(p.node.health.status), -p.reach.nodes, -p.reach.dashboards))
 
 
-def _is_first_with_fault(catalog: Catalog, node: Node) -> bool:
+def is_first_with_fault(catalog: Catalog, node: Node) -> bool:
     """Tells whether a fault is the node's own, or enters the catalog here from a cause that is hidden."""
     health = node.health
     if not health.fault or health.cause_id:

@@ -59,6 +59,11 @@ def check_catalog(catalog: Catalog, baseline: Catalog | None, setup: Setup, scop
     located = map(Locator(catalog, root).located, dict.fromkeys(findings))
     ordered = sorted(located, key=lambda one: (one.level, one.file, one.line or 0))
     unchecked = tuple(blind_spots(catalog, ids, get_args(Fault) if checks_all else settings.fail_on or (), labels))
+    unchecked += tuple(
+        f"{one.name}{f' in {one.scope}' if one.scope else ''}: there is nothing to count."
+        for one, _ in measured
+        if one.minimum is not None and not one.share.total
+    )
     return Report(tuple(measurement for measurement, _ in measured), tuple(ordered), known_count, unchecked)
 
 

@@ -10,8 +10,10 @@ from catalog.commands.notify.ledger import told_channels
 from catalog.commands.notify.message import as_text
 from catalog.commands.notify.runs import runs_shown
 from catalog.commands.notify.unreadable import reading_alerts
+from catalog.query.problems import problems
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
+from catalog.support.wording import counted
 
 
 @dataclass
@@ -63,4 +65,6 @@ def notify_channels(setup: Setup, *, dry_run: bool, expect_run: bool = False) ->
         if not dry_run:
             history.archive.save()
         round_.tell(alerts)
+    if not round_.lines and (standing := problems(edition.catalog)):
+        reporter.note(f"Not all is well: the health page lists {counted(len(standing), 'problem')}.")
     return round_.lines, round_.errors

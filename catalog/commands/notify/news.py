@@ -9,6 +9,7 @@ from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.model.results import HOOK_PHASES
 from catalog.model.tests import Test
+from catalog.query.problems import is_first_with_fault
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted
 
@@ -48,6 +49,7 @@ def news_of(checks: Iterable[Check], told: Set[str]) -> News:
 def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
     yield from _hook_checks(catalog, project)
     yield from _inventory_checks(catalog, project)
+    yield from _hidden_cause_checks(catalog, project)
     for node in catalog.nodes.values():
         if node.project == project and (outcome := _node_outcome(node)):
             yield Check(stored_id(node.id, project), (node.id,), *outcome)
@@ -71,6 +73,18 @@ def _inventory_checks(catalog: Catalog, project: str) -> Iterator[Check]:
         if catalog.nodes[id_].project == project:
             words = f"it {MISSING}" if is_missing else "it is no longer found to be missing"
             yield Check(f"{stored_id(id_, project)} in the warehouse", (id_,), is_missing, words)
+
+
+def _hidden_cause_checks(catalog: Catalog, project: str) -> Iterator[Check]:
+    """A failure outside the selection has no alert of its own, so it is told where it first puts a node at risk."""
+    for node in catalog.nodes.values():
+        key, is_at_risk = f"{stored_id(node.id, project)} at risk", node.health.status == "at risk"
+        if node.project != project:
+            continue
+        if is_at_risk and is_first_with_fault(catalog, node):
+            yield Check(key, (node.id,), True, f"it is at risk: {node.health.reason}")
+        elif not is_at_risk and node.health.status != "failing":
+            yield Check(key, (node.id,), False, "it is no longer at risk")
 
 
 def _node_outcome(node: Node) -> tuple[bool, str] | None:

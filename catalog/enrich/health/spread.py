@@ -26,6 +26,7 @@ def add_health(catalog: Catalog) -> Catalog:
     for id_, verdict in inventory_verdicts(catalog):
         verdicts.setdefault(id_, []).append(verdict)
     health = {id_: _own(catalog.nodes[id_], tests.get(id_, ()), verdicts.get(id_, ())) for id_ in graph.order}
+    health |= _before_unread_runs(catalog, health)
     _put_at_risk(catalog, health)
     for id_ in graph.order:
         if catalog.nodes[id_].traits.is_consumer and health[id_].status == "unknown":
@@ -68,6 +69,18 @@ def _own(node: Node, tests: Sequence[Test], verdicts: Sequence[Health]) -> Healt
     if node.traits.is_consumer and not (node.result and node.result.status in RUN_FAULTS):
         return Health()
     return own_health(node, tests, verdicts)
+
+
+def _before_unread_runs(catalog: Catalog, health: Mapping[str, Health]) -> dict[str, Health]:
+    """Withdraws each OK that a later run, which cannot be read, may have ended."""
+    reason = "it was in order, but a later run in the history cannot be read"
+    return {
+        id_: Health("unknown", reason, found.at)
+        for id_, found in health.items()
+        if found.status == "ok"
+        and (unread_at := catalog.project_of(catalog.nodes[id_]).unread_run_at)
+        and (found.at or LONG_AGO) < unread_at
+    }
 
 
 def _put_at_risk(catalog: Catalog, health: dict[str, Health]) -> None:

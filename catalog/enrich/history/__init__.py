@@ -81,5 +81,10 @@ def with_history(catalog: Catalog, found: Sequence[Recording]) -> Catalog:
         row_counts=by_id({name: rollup.row_counts for name, rollup in rollups.items()}),
         column_changes=by_id({name: rollup.column_changes for name, rollup in rollups.items()}),
     )
-    projects = {name: with_latest_hooks(catalog.projects[name], rollup.results) for name, rollup in rollups.items()}
+    projects = {recording.project.name: _project(recording) for recording in found}
     return with_latest_results(replace(catalog, projects={**catalog.projects, **projects}), history)
+
+
+def _project(recording: Recording) -> Project:
+    project = with_latest_hooks(recording.project, recording.archive.rollup.results)
+    return replace(project, unread_run_at=recording.archive.newest_unread_run())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from catalog.enrich.history import rollup
 from catalog.enrich.history.files import (
@@ -21,6 +21,7 @@ from catalog.enrich.history.files import (
     is_record,
     stamp,
     stamp_in,
+    time_of,
 )
 from catalog.enrich.history.rollup import Rollup
 from catalog.model.history import to_millis
@@ -71,6 +72,11 @@ class Archive:
         self.rollup.add(self._read_new(sorted(self._sizes.keys() - self.rollup.files.keys())))
         self.rollup.log_columns(self._read_schema)
         self._is_changed |= rebuild or bool(lost) or len(self.rollup.files) != known
+
+    def newest_unread_run(self) -> datetime | None:
+        """Gives the time of the newest run whose file is damaged, or from a later release."""
+        stamps = (stamp_in(name) for name in self._sizes.keys() - self.rollup.files.keys() if name.startswith(RUNS))
+        return max(filter(None, map(time_of, stamps)), default=None)
 
     def save(self) -> None:
         """Writes what is new to the history.

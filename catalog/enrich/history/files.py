@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import zlib
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -113,6 +115,12 @@ def stamp(millis: int) -> str:
 def stamp_in(name: str) -> str:
     """Gives the time in the name of a run's or a catalog's file. Empty for any other."""
     return name.partition("/")[2].partition("-")[0] if name.startswith((RUNS, CATALOGS)) else ""
+
+
+def time_of(stamp_: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.strptime(stamp_, "%Y%m%dT%H%M%S.%f%z")
+    return None
 
 
 def digest(value: object) -> str:

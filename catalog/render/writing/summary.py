@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from catalog.enrich.health.own import reading_of
 from catalog.model.kinds import KINDS
 from catalog.render.site import Site
 from catalog.render.writing.writer import Written
@@ -14,7 +15,7 @@ def summary_of(site: Site, written: Written, warnings: int, seconds: float) -> s
     contents = [counted(kinds[kind], kind) for kind, traits in KINDS.items() if traits.is_main and kinds[kind]]
     lines = [f"{site.title}: {', '.join(contents) or 'no tables'}"]
     tallies = {
-        "Tests": Counter[str](test.status for test in site.catalog.tests.values()),
+        "Tests": Counter[str](map(reading_of, site.catalog.tests.values())),
         "Column lineage": Counter[str](node.lineage.status for node in nodes if node.lineage and node.is_derived),
     }
     for label, tally in tallies.items():

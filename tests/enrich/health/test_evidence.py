@@ -28,7 +28,7 @@ from tests.fixtures.artifacts import (
     unit_test,
     write,
 )
-from tests.fixtures.runs import DASHBOARD, ORDERS, PAYMENTS, UNIQUE, hour, write_run
+from tests.fixtures.runs import DASHBOARD, ORDERS, PAYMENTS, REPORT, UNIQUE, hour, write_run
 
 RULE = {"error_after": {"count": 1, "period": "day"}}
 NEXT_YEAR = (datetime.now(UTC) - hour(0)) // timedelta(hours=1) + 365 * 24
@@ -239,3 +239,20 @@ def test_a_table_that_a_later_inventory_lacks_is_not_ok(taken, tables, options, 
     live = tuple(LiveRelation("db", "main", name, "table", (LiveColumn(c, "text"),)) for name, c in tables.items())
     nodes = add_health(reconcile(catalog, Inventory("postgres", hour(taken), ("db",), live, **options))).nodes
     assert tuple(node.health.status for node in nodes.values()) == statuses
+
+
+def test_an_ok_from_before_a_run_that_cannot_be_read_is_withdrawn(judge, tmp_path):
+    judge(write_run(tmp_path, 0, report="success"))
+    judge(write_run(tmp_path, 1, report="error"))
+    max(tmp_path.glob("history/shop/prod/runs/*")).write_bytes(b"damaged")
+    assert judge(write_run(tmp_path, 2)).nodes[REPORT].health.status == "unknown"
+    assert judge(write_run(tmp_path, 3, report="success")).nodes[REPORT].health.status == "ok"
+
+
+def test_a_failure_outside_the_selection_is_told_without_its_name(cli, slack, tmp_path):
+    (tmp_path / "mkdocs.yml").write_text("site_name: Shop\nplugins: [{catalog: {select: report+}}]", encoding="utf-8")
+    for number, status in enumerate(["error", "error", "success"]):
+        cli("notify", write_run(tmp_path, number, orders=status), "--history", "history")
+    broke, recovered = slack.texts
+    assert ("1 broke" in broke, "It is at risk" in broke, "orders" in broke) == (True, True, False)
+    assert "no longer at risk" in recovered
