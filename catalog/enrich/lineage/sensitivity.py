@@ -32,7 +32,7 @@ def spread_sensitivity(catalog: Catalog, labels: Sequence[str]) -> Catalog:
     if not marked:
         return catalog
 
-    flow = _Flow(catalog, cleared)
+    flow = MarkFlow(catalog, cleared)
     previous = walk(marked, flow.onward)
     starts = {label: [ref for ref, found in marked.items() if label in found] for label in labels}
     reached = {
@@ -50,7 +50,7 @@ def spread_sensitivity(catalog: Catalog, labels: Sequence[str]) -> Catalog:
     return catalog.with_nodes(changed)
 
 
-class _Flow:
+class MarkFlow:
     """Says where a sensitive mark goes next.
 
     Edges join whole columns, so a sensitive field marks the struct that holds it, and the same field in a copy.

@@ -1,14 +1,16 @@
-"""The page that shows where sensitive data goes, and where it may go unseen."""
+"""The page that shows where sensitive data goes, where it may go unseen, and what else looks personal."""
 
 from collections.abc import Iterator
 
 from catalog.enrich.lineage.sensitivity import marks
-from catalog.model.addresses import SENSITIVE
+from catalog.model.addresses import SENSITIVE, explorer_page
 from catalog.model.columns import ColumnRef, Sensitivity
 from catalog.model.nodes import Node
+from catalog.query.personal import Personal
 from catalog.render.output import Page
 from catalog.render.pages.links import Capped, ColumnLink, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
+from catalog.render.pages.suggestions import SuggestedTable, suggested_tables
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
@@ -27,6 +29,14 @@ class SensitiveColumn(Frozen, frozen=True):
     path: tuple[ColumnLink, ...]
     """Towards it, from a marked column unless `path_is_cut`."""
     path_is_cut: bool
+    explorer: str
+
+
+class SwitchedOff(Frozen, frozen=True):
+    link: ColumnLink
+    made_of: tuple[ColumnLink, ...]
+    """The sensitive columns whose mark stops here."""
+    explorer: str
 
 
 class SensitiveTable(Frozen, frozen=True):
@@ -58,6 +68,9 @@ class SensitivePage(Frozen, frozen=True):
     overview: Overview | None
     """On the first page only."""
     tables: tuple[SensitiveTable, ...]
+    suggested_count: int
+    suggested: tuple[SuggestedTable, ...]
+    switched_off: tuple[SwitchedOff, ...]
     paging: Paging
 
 
@@ -74,14 +87,20 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
     holders.sort(key=lambda node: (layers.get(node.layer, len(layers)), node.title, node.id))
     inherited = sum(mark.inherited for mark in found.values())
     overview = _overview(site, holders)
-    for path, nodes, paging in paged(SENSITIVE, holders, _TABLES_PER_PAGE):
+    personal = Personal(catalog, site.settings.lineage.sensitive)
+    switched_off = (_switched_off(site, ref, found) for ref in personal.switched_off)
+    items = [*holders, *suggested_tables(site, personal), *sorted(switched_off, key=lambda one: not one.made_of)]
+    for path, shown, paging in paged(SENSITIVE, items, _TABLES_PER_PAGE):
         model = SensitivePage(
             labels=site.settings.lineage.sensitive,
             marked=len(found) - inherited,
             inherited=inherited,
             table_count=len(holders),
             overview=overview if path == SENSITIVE else None,
-            tables=tuple(_table(site, node, found) for node in nodes),
+            tables=tuple(_table(site, node, found) for node in shown if isinstance(node, Node)),
+            suggested_count=len(personal.suggestions),
+            suggested=tuple(item for item in shown if isinstance(item, SuggestedTable)),
+            switched_off=tuple(item for item in shown if isinstance(item, SwitchedOff)),
             paging=paging,
         )
         yield Page(path, "Sensitive data", "sensitive", model)
@@ -110,6 +129,13 @@ def _overview(site: Site, holders: list[Node]) -> Overview:
     )
 
 
+def _switched_off(site: Site, ref: ColumnRef, found: dict[ColumnRef, Sensitivity]) -> SwitchedOff:
+    links = links_of(site)
+    inputs = [one for one in site.query.columns.made_of(ref) if one in found][:_MOST_LINKS]
+    made_of = tuple(links.column(one.node_id, one.column) for one in inputs)
+    return SwitchedOff(links.column(ref.node_id, ref.column), made_of, explorer_page(ref.node_id, ref.column))
+
+
 def _dashboards(site: Site, node: Node) -> list[str]:
     return sorted(dashboard.id for dashboard in site.query.dashboards_on(node.id))
 
@@ -126,6 +152,9 @@ def _table(site: Site, node: Node, found: dict[ColumnRef, Sensitivity]) -> Sensi
             mark = found[mark.via]
         own = found[ref]
         link = links.column(node.id, ref.column)
-        columns.append(SensitiveColumn(ref.column, link, own.labels, own.inherited, tuple(steps), mark.inherited))
+        explorer = explorer_page(node.id, ref.column)
+        columns.append(
+            SensitiveColumn(ref.column, link, own.labels, own.inherited, tuple(steps), mark.inherited, explorer)
+        )
     dashboards = links.capped(_dashboards(site, node), _MOST_LINKS)
     return SensitiveTable(links.node(node.id), tuple(columns), len(refs) - len(columns), dashboards)

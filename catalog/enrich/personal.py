@@ -1,0 +1,131 @@
+"""Judges from its name, its type and its table's name whether a column looks like personal data.
+
+A name's last words say what a column holds: `billing_email` is an address, and `email_campaign` is not. Words that
+are as often about things, such as `name` and `zip`, count only next to a word for a person or in a table of people.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from catalog.model.columns import Column
+from catalog.model.nodes import Node
+
+_PERSON = (
+    "customer|client|user|contact|employee|person|people|member|patient|student|teacher|staff|applicant|candidate|"
+    "subscriber|guest|passenger|driver|rider|buyer|shopper|recipient|sender|requester|submitter|assignee|owner|"
+    "manager|author|lead|prospect|donor|borrower|card_?holder|addressee|visitor|attendee|worker|resident|rep"
+)
+_DELIVERY = "billing|shipping|mailing|delivery|home|residential|bill_to|ship_to"
+_NUMBER = "(_?(number|num|no|nr))"
+_PHONE_PREFIX = "(tele|cell|mobile|home|work|alt|addr|other)"
+
+
+class _Sign(NamedTuple):
+    holds: str
+    anywhere: str
+    """Endings that are enough alone."""
+    of_people: str = ""
+    """Endings that need a person."""
+    places_have_one: bool = False
+
+
+_SIGNS = (
+    _Sign("an email address", "(alt|user|work|contact|customer)?e_?mail(_?addr(ess)?)?|courriel|correo", "mail"),
+    _Sign(
+        "a phone number",
+        f"{_PHONE_PREFIX}?phone{_NUMBER}?|(mobile|cell|tel|fax){_NUMBER}|msisdn|telefon[oe]?",
+        "mobile|tel|fax",
+        places_have_one=True,
+    ),
+    _Sign(
+        "a name",
+        "(first|last|middle|given|maiden|sur|fore)_?name|user_?name|vorname|nachname|prenom|apellidos?",
+        "(full|display|legal|nick|family|preferred|f|l)?_?name",
+    ),
+    _Sign(
+        "a date of birth",
+        "birth_?(date|day|year|dt)|(date|year)_?of_?birth|dob|born_(on|at)|geburtsdatum|nacimiento|naissance",
+        "age",
+    ),
+    _Sign("an IP address", "ip(_?v)?(_?addr(ess)?)?|remote_addr"),
+    _Sign(
+        "a postal address",
+        "street_?address|address_?line|house_?number|addressee",
+        "addr(ess)?(_?text)?|street|zip(_?code)?|post(al)?_?code|lat(itude)?|lon(gitude)?|lng",
+        places_have_one=True,
+    ),
+    _Sign(
+        "an identity number",
+        f"ssn|(social_?security|national_?(id|insurance)|passport|driv(er_?s?|ing)_?licen[cs]e){_NUMBER}?|cpf|aadhaar",
+        f"tax_?(id|number)|licen[cs]e{_NUMBER}",
+    ),
+    _Sign("a card or bank number", f"iban|(card|cc|bank_?account){_NUMBER}|cvv|cvc|card_verification"),
+    _Sign("a salary", "", "((base|annual|monthly|gross|net)_)?salary"),
+    _Sign("a personal trait", "ethnicity|religion|marital_?status|sexual_orientation", "gender|sex|race|nationality"),
+)
+_PATTERNS = [
+    (
+        sign,
+        re.compile(rf"(^|_)({sign.anywhere or '(?!)'})$"),
+        re.compile(rf"(^|_)({_PERSON}|({_DELIVERY})(_address|(?!_?name)))_?({sign.of_people or '(?!)'})$"),
+        re.compile(rf"(property_|primary_)?({sign.of_people or '(?!)'})"),
+    )
+    for sign in _SIGNS
+]
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_FORM = re.compile(r"(_(c|raw|clean|cleaned|lower|normali[sz]ed|formatted|value|str|e|primary|secondary|work|home))+$")
+_ABOUT_ONE = re.compile(
+    r"^(is|has|can|no|n|num|count|total|sum|avg|days|pct)_|(^|_)(accepts?|verified|valid|allows?|send|show|via|per|with|without)_"
+)
+_NOT_A_VALUE = re.compile(r"bool|bit$", re.IGNORECASE)
+_TIME = re.compile(r"date|time", re.IGNORECASE)
+_NUMERIC = re.compile(r"u?(big|small|tiny|huge)?int|num|dec|float|double|real", re.IGNORECASE)
+_MAY_BE_NUMERIC = ("a date of birth", "a salary", "an identity number", "a card or bank number")
+_TABLE_FORM = r"(_(data|tmp|base|raw|history|snapshot|profiles?|details?|info|address(es)?|dim|v))*$"
+_OF_PEOPLE = re.compile(rf"(^|_)({_PERSON})s?{_TABLE_FORM}")
+_OF_ADDRESSES = re.compile(r"(^|_)address(es)?(_data)?$")
+_OF_PLACES = re.compile(r"(^|_)(store|shop|location|warehouse|branch|office|subsidiar(y|ie)|compan(y|ie))e?s?(_|$)")
+_PLACE = re.compile(r"(^|_)(store|shop|location|warehouse|branch|office|company|support)_")
+_HAS_PERSON = re.compile(rf"(^|_)({_PERSON})_")
+
+
+def looks_personal(node: Node, column: Column) -> str:
+    """Says what personal data the column seems to hold, such as `an email address`. Empty for none.
+
+    It goes by names and types alone. `Personal` in query/ also heeds marks, and follows renamed copies.
+    """
+    sign = _sign_of(column.name, _subject_of(node.name))
+    if not sign or _NOT_A_VALUE.match(column.data_type):
+        return ""
+    if _TIME.match(column.data_type) and sign.holds != "a date of birth":
+        return ""
+    # A loader gives an empty column a number's type, but a number that a query makes is a count or a key.
+    is_figure = node.is_derived and _NUMERIC.match(column.data_type) and sign.holds not in _MAY_BE_NUMERIC
+    return "" if is_figure else sign.holds
+
+
+@lru_cache(maxsize=4096)
+def _subject_of(table: str) -> str:
+    words = _words(table)
+    if _OF_PEOPLE.search(words):
+        return "people"
+    return "places" if _OF_PLACES.search(words) else "addresses" if _OF_ADDRESSES.search(words) else ""
+
+
+@lru_cache(maxsize=65536)
+def _sign_of(name: str, subject: str) -> _Sign | None:
+    words = _FORM.sub("", _words(name))
+    for sign, anywhere, beside_person, alone in _PATTERNS:
+        has_people = subject == "people" or (subject == "addresses" and sign.places_have_one)
+        if anywhere.search(words) or beside_person.search(words) or (has_people and alone.fullmatch(words)):
+            is_of_place = (subject == "places" or _PLACE.search(words)) and not _HAS_PERSON.search(words)
+            return None if _ABOUT_ONE.search(words) or (is_of_place and sign.places_have_one) else sign
+    return None
+
+
+def _words(name: str) -> str:
+    """`first_name` for `FirstName`, `"First name"` and `FIRST_NAME_2`."""
+    plain = unicodedata.normalize("NFKD", name[-200:]).encode("ascii", "ignore").decode()
+    return "_".join(_WORD.findall(plain)).lower()

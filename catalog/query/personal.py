@@ -1,0 +1,80 @@
+"""Finds the columns that look personal but are not marked, at their origin, and those whose mark was switched off."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from catalog.enrich.lineage.sensitivity import MarkFlow, marks
+from catalog.enrich.personal import looks_personal
+from catalog.model.catalog import Catalog
+from catalog.model.column_graph import walk
+from catalog.model.columns import ColumnRef
+from catalog.support.frozen import Frozen
+
+
+class Suggestion(Frozen, frozen=True):
+    origin: ColumnRef
+    holds: str
+    """Such as `an email address`."""
+    named: ColumnRef
+    """The column whose name suggests it: the origin, or a copy that was renamed."""
+
+
+class Personal:
+    def __init__(self, catalog: Catalog, labels: Sequence[str]) -> None:
+        self._catalog = catalog
+        self._labels = labels
+
+    @cached_property
+    def switched_off(self) -> list[ColumnRef]:
+        """The columns that say `pii: false`."""
+        return [
+            ColumnRef(node.id, column.name)
+            for node in self._catalog.tables()
+            for column in node.columns
+            if column.meta and marks(column.tags, column.meta, self._labels) is None
+        ]
+
+    @cached_property
+    def suggestions(self) -> list[Suggestion]:
+        """The first columns, whose marks would reach all that looks personal. `pii: false` dismisses one."""
+        if not self._labels:
+            return []
+        settled = set(self.switched_off)
+        looks: dict[ColumnRef, str] = {}
+        for node in self._catalog.tables():
+            if marks(node.tags, node.meta, self._labels) is None:
+                settled.update(ColumnRef(node.id, column.name) for column in node.columns)
+            for column in node.columns:
+                if not column.sensitivity and (holds := looks_personal(node, column)):
+                    looks[ColumnRef(node.id, column.name)] = holds
+        found: dict[ColumnRef, Suggestion] = {}
+        covered: set[ColumnRef] = set()
+        order = {id_: at for at, id_ in enumerate(self._catalog.graph.order)}
+        for ref in sorted(looks, key=lambda ref: order[ref.node_id]):
+            if ref not in covered and (origin := self._origin(ref, settled)):
+                found[origin] = Suggestion(origin, looks[ref], ref)
+                covered.update(walk([origin], lambda at: (to for to in self._flow.onward(at) if to not in covered)))
+        return list(found.values())
+
+    def reach(self, column: ColumnRef) -> list[ColumnRef]:
+        """Gives the columns that a mark on this one would spread to, nearest first."""
+        return list(walk([column], self._flow.onward))[1:]
+
+    def _origin(self, ref: ColumnRef, settled: set[ColumnRef]) -> ColumnRef | None:
+        """Goes back while the column is a plain copy of one other. None if all that it is made of was dismissed."""
+        columns = self._catalog.column_graph
+
+        def copied_from(column: ColumnRef) -> list[ColumnRef]:
+            edges = columns.sources(column)
+            is_copy = len(edges) == 1 and edges[0].kind != "derived"
+            return [ColumnRef(edges[0].from_id, edges[0].from_column)] if is_copy else []
+
+        if settled:
+            inputs = walk([ref], lambda column: () if column in settled else columns.made_of(column))
+            if not any(column not in settled and not columns.made_of(column) for column in inputs):
+                return None
+        return list(walk([ref], copied_from))[-1]
+
+    @cached_property
+    def _flow(self) -> MarkFlow:
+        return MarkFlow(self._catalog, set(self.switched_off))

@@ -1,0 +1,100 @@
+"""The part of the Sensitive data page that lists what looks personal but is not marked."""
+
+import re
+
+import yaml
+
+from catalog.model.addresses import explorer_page
+from catalog.model.details import SourceDetails
+from catalog.model.nodes import Node
+from catalog.query.personal import Personal, Suggestion
+from catalog.render.pages.links import Capped, ColumnLink, NodeLink, links_of
+from catalog.render.site import Site
+from catalog.support.frozen import Frozen
+
+_MOST_DASHBOARDS = 5
+_FIRST_WITH_COLUMN_CONFIG = (1, 10)
+
+
+class SuggestedColumn(Frozen, frozen=True):
+    name: str
+    link: ColumnLink
+    holds: str
+    renamed: ColumnLink | None
+    """The copy whose name suggests it, where its own does not."""
+    columns: int
+    tables: int
+    """What a mark would spread to."""
+    dashboards: Capped
+    has_gap: bool
+    """It may go further, through a model that is not fully traced."""
+    explorer: str
+
+
+class SuggestedTable(Frozen, frozen=True):
+    table: NodeLink
+    columns: tuple[SuggestedColumn, ...]
+    yaml: str
+    """Marks them all. Empty for a table that dbt does not know."""
+    yaml_path: str
+    package: str
+    """The installed package that the table is in, if any."""
+
+
+def suggested_tables(site: Site, personal: Personal) -> list[SuggestedTable]:
+    """Lists first the tables whose columns reach the most."""
+    by_table: dict[str, list[Suggestion]] = {}
+    for one in personal.suggestions:
+        by_table.setdefault(one.origin.node_id, []).append(one)
+    tables = [_table(site, personal, site.catalog.nodes[id_], found) for id_, found in by_table.items()]
+    return sorted(tables, key=lambda one: (-max(column.tables for column in one.columns), one.table.path))
+
+
+def _table(site: Site, personal: Personal, node: Node, found: list[Suggestion]) -> SuggestedTable:
+    columns = tuple(_column(site, personal, one) for one in found)
+    is_installed = bool(node.project) and node.package != site.catalog.project_of(node).root_package
+    return SuggestedTable(
+        table=links_of(site).node(node.id),
+        columns=columns,
+        yaml=_yaml(site, node, [column.name for column in columns]) if node.project else "",
+        yaml_path=node.yaml_path or (node.path if isinstance(node.details, SourceDetails) else ""),
+        package=node.package if is_installed else "",
+    )
+
+
+def _column(site: Site, personal: Personal, one: Suggestion) -> SuggestedColumn:
+    links, origin = links_of(site), one.origin
+    reach = personal.reach(origin)
+    holders = {origin.node_id, *(ref.node_id for ref in reach)}
+    readers = {(use.kind, use.node_id) for id_ in holders for use in site.query.uses.of_every_column(id_)}
+    return SuggestedColumn(
+        name=origin.column,
+        link=links.column(origin.node_id, origin.column),
+        holds=one.holds,
+        renamed=None if one.named == origin else links.column(one.named.node_id, one.named.column),
+        columns=len(reach),
+        tables=len({ref.node_id for ref in reach}),
+        dashboards=links.capped(sorted(id_ for kind, id_ in readers if kind == "reads"), _MOST_DASHBOARDS),
+        has_gap=any(kind == "untraced" for kind, _ in readers),
+        explorer=explorer_page(origin.node_id, origin.column),
+    )
+
+
+def _yaml(site: Site, node: Node, names: list[str]) -> str:
+    version = tuple(map(int, re.findall(r"\d+", site.catalog.project_of(node).dbt_version)[:2]))
+
+    def column(name: str) -> dict[str, object]:
+        mark: dict[str, object] = {"meta": {site.settings.lineage.sensitive[0]: True}}
+        return {"name": name, **(mark if () < version < _FIRST_WITH_COLUMN_CONFIG else {"config": mark})}
+
+    entry: dict[str, object] = {"name": node.name, "columns": list(map(column, names))}
+    if isinstance(node.details, SourceDetails):
+        entry = {"name": node.details.source_name, "tables": [entry]}
+    return yaml.dump({f"{node.kind}s": [entry]}, Dumper=_IndentedLists, sort_keys=False, allow_unicode=True)
+
+
+class _IndentedLists(yaml.SafeDumper):
+    """Indents a list under its key, as dbt's own examples do."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
