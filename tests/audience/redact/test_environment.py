@@ -1,6 +1,6 @@
 """The value of a credential variable is planted wherever dbt can put it, and no output holds it."""
 
-import json
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 import msgspec
@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import catalog
+from catalog.enrich.warehouse.inventory_file import write_inventory
+from catalog.model.inventory import Inventory
 from catalog.support.secrets import Secrets, own_secrets
 from tests.audience.selection.test_nothing_leaks import marks_in
 from tests.fixtures import artifacts as dbt
@@ -81,8 +83,7 @@ def test_a_site_holds_no_secret_and_its_links_and_results_still_hold(cli, projec
     ],
 )
 def test_a_command_prints_no_secret(cli, project, command):
-    inventory = {"format": 1, "engine": "postgres", "taken_at": dbt.STAMP, "databases": ["db"], "relations": []}
-    (project / "none.json").write_text(json.dumps(inventory), encoding="utf-8")
+    write_inventory(Inventory("postgres", datetime(2026, 3, 2, tzinfo=UTC), ("db",), ()), project / "none.json")
     outcome = cli(*command.split())
     assert outcome.code in (0, 1), outcome.err
     assert "****" in outcome.out.replace("\\", "")
