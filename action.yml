@@ -30,6 +30,15 @@ inputs:
   publish-branch:
     description: The one branch that publishes. Default, the repository's default branch.
     default: ""
+  publish-on:
+    description: The events that publish. Add one only if its job never checks out a pull request's code.
+    default: push schedule workflow_dispatch
+  notify:
+    description: Run `catalog notify` on runs that may publish, even if the build failed. It needs a history.
+    default: "false"
+  expect-run:
+    description: Alert if dbt left no new results. Default, on a schedule and whenever the build failed.
+    default: ""
   cloudfront:
     description: The id of a CloudFront distribution to invalidate.
     default: ""
@@ -82,10 +91,19 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # This Python stays out of the job's environment, where it would hide dbt's. On many self-hosted runners it
+        # cannot start without being told where its libraries are.
+        libraries="$(dirname "$(dirname "$PYTHON")")/lib"
+        export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -m venv "$RUNNER_TEMP/catalog-venv"
         "$RUNNER_TEMP/catalog-venv/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[aws]"
         mkdir -p "$RUNNER_TEMP/catalog-bin"
-        ln -sf "$RUNNER_TEMP/catalog-venv/bin/catalog" "$RUNNER_TEMP/catalog-bin/catalog"
+        cat > "$RUNNER_TEMP/catalog-bin/catalog" <<END
+        #!/usr/bin/env bash
+        export LD_LIBRARY_PATH=$(printf %q "$libraries")\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
+        exec $(printf %q "$RUNNER_TEMP/catalog-venv/bin/catalog") "\$@"
+        END
+        chmod +x "$RUNNER_TEMP/catalog-bin/catalog"
         echo "$RUNNER_TEMP/catalog-bin" >> "$GITHUB_PATH"
 
     - id: plan
@@ -94,13 +112,21 @@ runs:
       env:
         ARTIFACTS: ${{ inputs.artifacts }}
         BRANCH: ${{ inputs.publish-branch || github.event.repository.default_branch }}
+        PUBLISH_ON: ${{ inputs.publish-on }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         STATE: ${{ github.event.pull_request.state }}
+        UPSTREAM_BRANCH: ${{ github.event.workflow_run.head_branch }}
+        UPSTREAM_EVENT: ${{ github.event.workflow_run.event }}
       run: |
+        # Many events carry the default branch's ref even for a pull request, so the ref alone proves nothing.
+        event=$GITHUB_EVENT_NAME ref=$GITHUB_REF
+        if [ "$event" = workflow_run ]; then event=$UPSTREAM_EVENT ref="refs/heads/$UPSTREAM_BRANCH"; fi
         if [ "$STATE" = closed ]; then mode=closed
         elif [ -n "$PULL_REQUEST" ]; then mode=review
-        elif [ "$GITHUB_REF" = "refs/heads/$BRANCH" ]; then mode=live
-        else mode=other; echo "This is not the branch that publishes, so nothing is published or recorded."
+        elif [ "$ref" != "refs/heads/$BRANCH" ]; then
+          mode=other; echo "This is not the branch that publishes, so nothing is published or recorded."
+        elif [[ -n $event && " ${PUBLISH_ON//[^a-z_]/ } " == *" $event "* ]]; then mode=live
+        else mode=other; echo "::warning::Nothing is published or recorded on '$event', which is not in publish-on."
         fi
         echo "mode=$mode" >> "$GITHUB_OUTPUT"
         sed -e 's/^[[:space:]]*//' -e 's/[[:space:]]*$//' -e '/^$/d' <<< "$ARTIFACTS" > "$RUNNER_TEMP/catalog-inputs"
@@ -161,11 +187,17 @@ runs:
       run: |
         arguments=(--out "$SITE")
         while IFS= read -r input; do arguments+=("$input"); done < "$RUNNER_TEMP/catalog-inputs"
-        [ "$GENERATE" != true ] || arguments+=(--generate)
         [ -z "$AUDIENCE" ] || arguments+=(--audience "$AUDIENCE")
         # A branch's results must not enter production's history, even if mkdocs.yml names it.
         if [ "$MODE" != live ]; then arguments+=(--history "")
         elif [ -n "$HISTORY" ]; then arguments+=(--history "$HISTORY")
+        fi
+        if [ "$GENERATE" = true ]; then
+          catalog build --generate "${arguments[@]}" && exit 0
+          [ "$MODE" = live ] || exit 2
+          # What stops dbt from generating has often failed its run too, and the old site would go on showing green.
+          echo "::error::The build with 'generate' failed. Building from the artifacts that dbt left."
+          echo "generate=failed" >> "$GITHUB_OUTPUT"
         fi
         catalog build "${arguments[@]}"
 
@@ -194,6 +226,23 @@ runs:
         esac
         catalog publish "${arguments[@]}" | tee -a "$GITHUB_STEP_SUMMARY"
 
+    - id: notify
+      name: Send alerts
+      if: steps.plan.outputs.mode == 'live' && inputs.notify == 'true' && (success() || failure())
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BUILT: ${{ steps.build.outcome }} ${{ steps.build.outputs.generate }}
+        EXPECT_RUN: ${{ inputs.expect-run }}
+        HISTORY: ${{ inputs.history }}
+      run: |
+        command=(catalog notify)
+        while IFS= read -r input; do command+=("$input"); done < "$RUNNER_TEMP/catalog-inputs"
+        [ -z "$HISTORY" ] || command+=(--history "$HISTORY")
+        if [[ $GITHUB_EVENT_NAME == schedule || $BUILT == *fail* ]]; then EXPECT_RUN=${EXPECT_RUN:-true}; fi
+        [ "$EXPECT_RUN" != true ] || command+=(--expect-run)
+        "${command[@]}"
+
     - id: check
       name: Check
       if: >-
@@ -219,4 +268,12 @@ runs:
       shell: bash
       run: |
         echo "::error::Something still in use is removed, renamed or retyped. See the job summary."
+        exit 1
+
+    - id: generated
+      name: Fail if dbt could not generate
+      if: steps.build.outputs.generate == 'failed'
+      shell: bash
+      run: |
+        echo "::error::dbt could not generate its docs, so the site may lack columns and lineage. See the build's log."
         exit 1

@@ -34,7 +34,9 @@ jobs:
           aws s3 cp s3://YOUR-BUCKET/artifacts/manifest.json production/
           status=0
           dbt build --select state:modified+ --defer --state production || status=$?
-          dbt docs generate --defer --state production --target-path generated
+          # dbt 1 and dbt 2 write catalog.json with different commands.
+          docs=(compile --write-catalog); [[ $(dbt --version) != *"installed: 1."* ]] || docs=(docs generate)
+          dbt "${docs[@]}" --defer --state production --target-path generated
           cp generated/{manifest,catalog}.json target/
           exit "$status"
 

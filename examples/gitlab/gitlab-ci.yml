@@ -11,9 +11,14 @@
   before_script:
     - printf '%s' "$AWS_ID_TOKEN" > "$AWS_WEB_IDENTITY_TOKEN_FILE"
     - pip install -r requirements.txt awscli "dbt-catalog-site[aws] @ git+https://github.com/YOUR-ORG/catalog"
-    - dbt deps
+    # dbt 1 and dbt 2 write catalog.json with different commands.
+    - |
+      generate() {
+        docs=(compile --write-catalog); [[ $(dbt --version) != *"installed: 1."* ]] || docs=(docs generate)
+        dbt "${docs[@]}" --target-path generated "$@" && cp generated/{manifest,catalog}.json target/
+      }
 
-# A failed test fails the job, and is published all the same.
+# Whatever fails in dbt fails the job, and is published and alerted on. Set CATALOG_SLACK_WEBHOOK_URL as a variable.
 publish-catalog:
   extends: .catalog
   rules:
@@ -22,13 +27,23 @@ publish-catalog:
   variables:
     AWS_ROLE_ARN: arn:aws:iam::123456789012:role/catalog-publish
   script:
+    - status=0; dbt deps || status=$?
     - dbt source freshness || true
-    - status=0; dbt build || status=$?
-    - dbt docs generate --target-path generated
-    - cp generated/manifest.json generated/catalog.json target/
-    - catalog build --history "$BUCKET/history"
-    - catalog publish "$BUCKET/catalog"
-    - for name in manifest catalog; do aws s3 cp "target/$name.json" "$BUCKET/artifacts/"; done
+    - dbt build || status=$?
+    # Keep the artifacts as the baseline for merge requests, or fill in what dbt could not make from the last good run.
+    - |
+      if generate; then
+        for name in manifest catalog; do aws s3 cp "target/$name.json" "$BUCKET/artifacts/" || status=$?; done
+      else
+        status=1
+        aws s3 cp "$BUCKET/artifacts/catalog.json" target/ || true
+        if [ ! -f target/run_results.json ]; then
+          rm -f target/sources.json # Beside an older manifest, it would pass for a new run.
+          aws s3 cp "$BUCKET/artifacts/manifest.json" target/ || true
+        fi
+      fi
+    - catalog build --history "$BUCKET/history" && catalog publish "$BUCKET/catalog" || status=$?
+    - catalog notify --history "$BUCKET/history" --expect-run || status=$?
     - exit "$status"
 
 review-impact:
@@ -39,9 +54,10 @@ review-impact:
     AWS_ROLE_ARN: arn:aws:iam::123456789012:role/catalog-preview
     DBT_TARGET: ci
   script:
+    - dbt deps
     - aws s3 cp "$BUCKET/artifacts/manifest.json" production/
     - status=0; dbt build --select state:modified+ --defer --state production || status=$?
-    - dbt docs generate --defer --state production
+    - generate --defer --state production || status=$?
     - catalog diff "$BUCKET/artifacts" . --fail-on breaking > impact.md || status=$?
     - cat impact.md
     - catalog check --baseline "$BUCKET/artifacts"

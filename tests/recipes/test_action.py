@@ -1,72 +1,11 @@
 """The action's own shell steps, run as GitHub's runner does, with the real command and a real S3 server."""
 
-import os
-import re
-import subprocess
-
 import pytest
-import yaml
 
 from tests.fixtures.artifacts import exposure, model, source, write
-from tests.fixtures.demo import PROGRAMS, ROOT
+from tests.recipes.runner import ACTION, Runner, install
 
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
-# Keeps the one comment in a file, as the two calls that write it would.
-GH = """#!/bin/bash
-case "$*" in
-  *--paginate*) [ ! -f "$RUNNER_TEMP/comment" ] || echo 7 ;;
-  *) echo "$*" >> "$RUNNER_TEMP/writes"; body="${*: -1}"; cp "${body#body=@}" "$RUNNER_TEMP/comment" ;;
-esac
-"""
 ODD_FOLDER = "new $(touch obeyed) 'artifacts'"
-
-
-class Runner:
-    def __init__(self, folder):
-        self.folder, self.temp = folder, folder / "temp"
-        self.temp.mkdir()
-        (self.temp / "gh").write_text(GH)
-        (self.temp / "gh").chmod(0o755)
-
-    def run(self, ref="refs/heads/main", pull_request=None, **inputs):
-        """The id of the step that failed, if one did."""
-        self.log = ""
-        self.context = {f"inputs.{name}": one["default"] for name, one in ACTION["inputs"].items()}
-        self.context |= {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()}
-        self.context["github.event.repository.default_branch"] = "main"
-        if pull_request:
-            self.context |= {"github.event.pull_request.number": "12", "github.event.pull_request.state": pull_request}
-        for step in ACTION["runs"]["steps"]:
-            runs = step["id"] not in ("python", "install") and self._value(step.get("if", "'always'"))
-            if runs and self._run_step(step, ref) != 0:
-                return step["id"]
-        return None
-
-    def _value(self, expression):
-        python = re.sub(r"\b(inputs|steps|github)\.[\w.-]+", lambda at: repr(self.context.get(at[0], "")), expression)
-        return eval(python.replace("&&", "and").replace("||", "or"))
-
-    def _run_step(self, step, ref):
-        outputs = self.temp / "outputs"
-        outputs.write_text("")
-        env = os.environ | {
-            "PATH": os.pathsep.join([str(self.temp), str(PROGRAMS), os.environ["PATH"]]),
-            "GITHUB_OUTPUT": str(outputs),
-            "GITHUB_REF": ref,
-            "GITHUB_REPOSITORY": "team/dbt",
-            "GITHUB_STEP_SUMMARY": str(self.temp / "summary"),
-            "GITHUB_WORKSPACE": str(self.folder),
-            "RUNNER_TEMP": str(self.temp),
-        }
-        for name, text in step.get("env", {}).items():
-            env[name] = re.sub(r"\$\{\{(.*?)\}\}", lambda found: self._value(found[1].strip()), text)
-        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
-        done = subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True, check=False)
-        self.log += done.stdout + done.stderr
-        for line in outputs.read_text().splitlines():
-            name, _, value = line.partition("=")
-            self.context[f"steps.{step['id']}.outputs.{name}"] = value
-        return done.returncode
 
 
 @pytest.fixture
@@ -112,3 +51,51 @@ def test_a_pull_request_gets_one_comment_and_a_preview_that_goes_when_it_closes(
 def test_a_comparison_that_cannot_run_fails_the_job(runner):
     assert runner.run(pull_request="open", artifacts=ODD_FOLDER, baseline="missing") == "diff"
     assert runner.run(pull_request="open", artifacts=ODD_FOLDER, baseline="old", fail_on="braking") == "diff"
+
+
+@pytest.mark.parametrize(
+    ("trigger", "is_live"),
+    [
+        *(({"event": event}, True) for event in ("push", "schedule", "workflow_dispatch")),
+        *(({"event": event}, False) for event in ("issue_comment", "check_suite", "repository_dispatch", "dispatch")),
+        ({"event": "repository_dispatch", "publish_on": "push,\nrepository_dispatch"}, True),
+        ({"event": "workflow_run", "upstream": ("push", "main")}, True),
+        ({"event": "workflow_run", "upstream": ("push", "feature")}, False),
+        ({"event": "workflow_run", "upstream": ("pull_request", "main")}, False),
+        ({"event": "workflow_run", "upstream": ("issue_comment", "main")}, False),
+        ({"event": "workflow_run", "upstream": ("", "main"), "publish_on": "push, workflow_run"}, False),
+        ({"event": "pull_request_target", "pull_request": "open"}, False),
+    ],
+)
+def test_only_events_that_are_known_to_be_safe_reach_production(runner, trigger, is_live):
+    install(runner.temp / "bin/catalog", '#!/bin/sh\necho "catalog $*"')
+    assert runner.run(publish="s3://docs/live", history="runs", notify="true", **trigger) is None
+    assert [word in runner.log for word in ("catalog publish", "catalog notify", "runs")] == [is_live] * 3
+
+
+@pytest.mark.parametrize(
+    ("trigger", "is_expected"),
+    [({}, False), ({"event": "schedule"}, True), ({"event": "schedule", "expect_run": "false"}, False)],
+)
+def test_a_scheduled_job_expects_a_new_run(runner, trigger, is_expected):
+    install(runner.temp / "bin/catalog", '#!/bin/sh\necho "catalog $*"')
+    assert runner.run(notify="true", **trigger) is None
+    assert ("--expect-run" in runner.log) == is_expected
+
+
+def test_a_python_that_needs_its_library_path_starts_now_and_in_later_steps(runner):
+    """The stand-in is also the venv's pip and catalog, as a venv's programs are its Python."""
+    home = runner.folder / "tool cache"
+    install(
+        home / "bin/python",
+        f"""#!/bin/bash
+        [[ $LD_LIBRARY_PATH == "{home}/lib:/the/jobs" ]] || exit 127
+        [ "$2" != venv ] || {{ mkdir -p "$3/bin"; cp "$0" "$3/bin/pip"; cp "$0" "$3/bin/catalog"; }}
+        echo "started with $1"
+        """,
+    )
+    script = next(step["run"] for step in ACTION["runs"]["steps"] if step["id"] == "install")
+    job = {"RUNNER_TEMP": str(runner.temp), "GITHUB_PATH": "path", "LD_LIBRARY_PATH": "/the/jobs"}
+    assert runner.shell(script, PYTHON=str(home / "bin/python"), **job) == 0, runner.log
+    assert runner.shell('"$(cat path)/catalog" "two words"', **job) == 0
+    assert runner.log.endswith("started with two words\n")

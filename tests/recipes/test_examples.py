@@ -1,4 +1,3 @@
-import ast
 import platform
 import re
 import subprocess
@@ -9,10 +8,9 @@ from click.testing import CliRunner
 
 from scripts.programs import find
 from tests.fixtures.demo import ROOT
+from tests.recipes.runner import ACTION, EXAMPLES, dag_script
 
-EXAMPLES = ROOT / "examples"
 WORKFLOWS = [*sorted(EXAMPLES.glob("github/*.yml")), *sorted(ROOT.glob(".github/workflows/*.yml"))]
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 GITLAB_FILE = EXAMPLES / "gitlab/gitlab-ci.yml"
 GITLAB = yaml.safe_load(GITLAB_FILE.read_text(encoding="utf-8"))
 
@@ -20,11 +18,6 @@ GITLAB = yaml.safe_load(GITLAB_FILE.read_text(encoding="utf-8"))
 def steps_of(workflow):
     jobs = yaml.safe_load(workflow.read_text(encoding="utf-8"))["jobs"]
     return [step for job in jobs.values() for step in job["steps"]]
-
-
-def dag_script():
-    tree = ast.parse((EXAMPLES / "airflow/dbt_catalog.py").read_text(encoding="utf-8"))
-    return next(node.value.value for node in tree.body if isinstance(node, ast.Assign))
 
 
 @pytest.mark.skipif(
@@ -80,21 +73,3 @@ def test_every_script_passes_shellcheck_and_holds_no_expression(tmp_path):
         check=False,
     )
     assert done.returncode == 0, done.stdout.decode()
-
-
-@pytest.mark.parametrize("dbt_build_exits", [0, 1])
-def test_the_dag_publishes_whatever_the_tests_say_and_ends_as_dbt_did(tmp_path, dbt_build_exits):
-    for folder in ("bin", "dbt", "work"):
-        (tmp_path / folder).mkdir()
-    programs = {
-        "dbt": f'case "$1" in build) exit {dbt_build_exits};; source) exit 1;; esac',
-        "catalog": 'echo "catalog $*"',
-    }
-    for name, body in programs.items():
-        (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / "bin" / name).chmod(0o755)
-    env = {"PATH": "/usr/bin:/bin", "TOOLS": tmp_path, "PROJECT": tmp_path / "dbt", "BUCKET": "s3://b"}
-    done = subprocess.run(
-        ["bash", "-c", dag_script()], cwd=tmp_path / "work", env=env, capture_output=True, check=False
-    )
-    assert (done.returncode, done.stdout.splitlines()[-1]) == (dbt_build_exits, b"catalog publish s3://b/catalog")

@@ -1,0 +1,107 @@
+"""Runs the shell steps of the action and of the recipes as their services do."""
+
+import ast
+import os
+import re
+import subprocess
+
+import yaml
+
+from tests.fixtures.demo import PROGRAMS, ROOT
+
+EXAMPLES = ROOT / "examples"
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+# Keeps the one comment in a file, as the two calls that write it would.
+GH = """#!/bin/bash
+case "$*" in
+  *--paginate*) [ ! -f "$RUNNER_TEMP/comment" ] || echo 7 ;;
+  *) echo "$*" >> "$RUNNER_TEMP/writes"; body="${*: -1}"; cp "${body#body=@}" "$RUNNER_TEMP/comment" ;;
+esac
+"""
+
+
+def dag_script():
+    tree = ast.parse((EXAMPLES / "airflow/dbt_catalog.py").read_text(encoding="utf-8"))
+    return next(node.value.value for node in tree.body if isinstance(node, ast.Assign))
+
+
+def install(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder, self.temp, self.log = folder, folder / "temp", ""
+        install(self.temp / "bin/gh", GH)
+
+    def run(self, ref="refs/heads/main", pull_request=None, event="push", upstream=("", ""), **inputs):
+        """Runs the action. Gives the id of the first step that failed, if one did."""
+        self.log, self.variables = "", {"GITHUB_REF": ref, "GITHUB_EVENT_NAME": event}
+        self.context = {f"inputs.{name}": one["default"] for name, one in ACTION["inputs"].items()}
+        self.context |= {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()}
+        self.context |= {
+            "github.event.repository.default_branch": "main",
+            "github.event.workflow_run.event": upstream[0],
+            "github.event.workflow_run.head_branch": upstream[1],
+        }
+        if pull_request:
+            self.context |= {"github.event.pull_request.number": "12", "github.event.pull_request.state": pull_request}
+        steps = [step for step in ACTION["runs"]["steps"] if step["id"] not in ("python", "install")]
+        return self._run_steps(steps, self.context)
+
+    def run_workflow(self, text):
+        """Runs a workflow's one job. Of the actions that it uses, ours runs and the others succeed."""
+        (job,) = yaml.safe_load(text)["jobs"].values()
+        self.variables = {}
+        return self._run_steps(job["steps"], {})
+
+    def shell(self, script, **variables):
+        env = os.environ | {"PATH": os.pathsep.join([str(self.temp / "bin"), str(PROGRAMS), os.environ["PATH"]])}
+        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
+        done = subprocess.run(
+            command, cwd=self.folder, env=env | variables, capture_output=True, text=True, check=False
+        )
+        self.log += done.stdout + done.stderr
+        return done.returncode
+
+    def _run_steps(self, steps, context):
+        failed = None
+        for number, step in enumerate(steps):
+            name, condition = step.get("id", str(number)), step.get("if", "success()").strip("${}")
+            outcome = "skipped"
+            if (not failed or "()" in condition) and value_of(condition, context, failed):
+                outcome = "failure" if self._run_step(step, name, context) else "success"
+            context[f"steps.{name}.outcome"] = outcome
+            if outcome == "failure" and not step.get("continue-on-error"):
+                failed = failed or name
+        return failed
+
+    def _run_step(self, step, name, context):
+        if step.get("uses", "").startswith("YOUR-ORG/"):
+            log = self.log
+            failed = self.run(**{key: "true" if value is True else value for key, value in step["with"].items()})
+            self.log = log + self.log
+            return failed
+        outputs = self.temp / "outputs"
+        outputs.write_text("")
+        env = self.variables | {
+            "GITHUB_OUTPUT": str(outputs),
+            "GITHUB_REPOSITORY": "team/dbt",
+            "GITHUB_STEP_SUMMARY": str(self.temp / "summary"),
+            "RUNNER_TEMP": str(self.temp),
+        }
+        for variable, text in step.get("env", {}).items():
+            env[variable] = re.sub(r"\$\{\{(.*?)\}\}", lambda found: value_of(found[1], context), text)
+        code = self.shell(step.get("run", ""), **env)
+        for line in outputs.read_text().splitlines():
+            output, _, value = line.partition("=")
+            context[f"steps.{name}.outputs.{output}"] = value
+        return code
+
+
+def value_of(expression, context, failed=None):
+    python = re.sub(r"\b(inputs|steps|github)\.[\w.-]+", lambda at: repr(context.get(at[0], "")), expression.strip())
+    python = python.replace("&&", "and").replace("||", "or").replace("!cancelled()", "True")
+    return eval(python, {"success": lambda: not failed, "failure": lambda: bool(failed)})

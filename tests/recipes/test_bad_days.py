@@ -1,0 +1,107 @@
+"""Each production recipe, with the real command, S3 server and a webhook, on the days when dbt fails.
+
+A script plays dbt: it copies the artifacts that the day has for a command, and fails a command that has none.
+"""
+
+import shutil
+import sys
+
+import pytest
+import yaml
+
+from tests.fixtures.runs import write_run
+from tests.recipes.runner import EXAMPLES, Runner, dag_script, install
+
+DBT = """#!/bin/bash
+[ "$1" != --version ] || { cat "$DAY/version"; exit; }
+[ "$1" != deps ] || exit 0
+command=$1 target=target project=$PWD
+while [ $# -gt 0 ]; do case $1 in --target-path) target=$2 ;; --project-dir) project=$2 ;; esac; shift; done
+made="$DAY/$(cut -d ' ' -f 2 "$project/dbt_project.yml")/$command"
+[ -d "$made" ] && mkdir -p "$target" && cp "$made"/* "$target" && ! grep -qs '"error"' "$made/run_results.json"
+"""
+AWS = f"""#!{sys.executable}
+import sys, pathlib, boto3
+source, target = sys.argv[3:]
+name, s3 = source.rpartition("/")[2], boto3.client("s3")
+if source.startswith("s3://"):
+    pathlib.Path(target).mkdir(exist_ok=True)
+    s3.download_file(*source[5:].split("/", 1), target + name)
+else:
+    s3.upload_file(source, *(target + name)[5:].split("/", 1))
+"""
+
+
+def github(runner, bucket):
+    text = (EXAMPLES / "github/publish.yml").read_text(encoding="utf-8")
+    return runner.run_workflow(text.replace("YOUR-BUCKET", bucket.name))
+
+
+def action(runner, bucket):
+    runner.shell("dbt build")
+    return runner.run(generate="true", notify="true", publish=bucket.url("catalog"), history=bucket.url("history"))
+
+
+def gitlab(runner, bucket):
+    jobs = yaml.safe_load((EXAMPLES / "gitlab/gitlab-ci.yml").read_text(encoding="utf-8"))
+    script = "\n".join([*jobs[".catalog"]["before_script"], *jobs["publish-catalog"]["script"]])
+    return runner.shell(script.replace("$AWS_WEB_IDENTITY_TOKEN_FILE", "token"), BUCKET=f"s3://{bucket.name}")
+
+
+def airflow(runner, bucket, **variables):
+    places = {"TOOLS": str(runner.temp), "PROJECT": str(runner.folder), "BUCKET": f"s3://{bucket.name}"}
+    return runner.shell(f"mkdir ../task; cd ../task\n{dag_script()}", **places, **variables)
+
+
+@pytest.fixture
+def day(tmp_path, monkeypatch):
+    """`day(number, shop="error")` gives a fresh checkout. A project's value is how `orders` builds, if dbt starts."""
+
+    def begin(number, version="Core:\n  - installed: 1.11.0", **projects):
+        runner, plays = Runner(tmp_path / str(number) / "checkout"), tmp_path / str(number) / "plays"
+        for name, text in {"dbt": DBT, "aws": AWS, "pip": "#!/bin/sh"}.items():
+            install(runner.temp / "bin" / name, text)
+        install(plays / "version", version)
+        monkeypatch.setenv("DAY", str(plays))
+        for name, status in projects.items():
+            install(runner.folder / (name if len(projects) > 1 else "") / "dbt_project.yml", f"name: {name}")
+            if status:
+                made = write_run(plays, number, project=name, columns=["id"], orders=status)
+                shutil.copytree(made, plays / name / "build", ignore=shutil.ignore_patterns("catalog.json"))
+            if status == "success":
+                docs = plays / name / ("docs" if "installed: 1." in version else "compile")
+                shutil.copytree(made, docs, ignore=shutil.ignore_patterns("run_results.json"))
+        return runner
+
+    return begin
+
+
+@pytest.mark.parametrize("recipe", [github, action, gitlab, airflow])
+def test_a_failure_is_recorded_published_and_sent_and_so_is_a_day_with_no_run(recipe, day, bucket, slack):
+    runner = day(1, version="dbt 2.0.1", shop="success")
+    assert not recipe(runner, bucket), runner.log
+    assert slack.texts == []
+    green = bucket.get("catalog/model/shop/orders.md")
+
+    runner = day(2, shop="error")
+    assert recipe(runner, bucket), runner.log
+    assert ["failed to build" in text for text in slack.texts] == [True], runner.log
+    assert sum("/runs/" in key for key in bucket.keys("history/")) == 2
+    assert b"failed to build" in bucket.get("catalog/model/shop/orders.md")
+    assert b"failed to build" not in green
+
+    runner = day(3, shop=None)
+    assert recipe(runner, bucket), runner.log
+    assert ["No new run" in text for text in slack.texts] == [False, True], runner.log
+
+
+def test_airflow_publishes_several_projects_as_one_and_a_broken_one_hides_no_other(day, bucket, slack):
+    runner = day(1, sales="success", stock="success")
+    assert not airflow(runner, bucket, PROJECTS="sales, stock\r\n"), runner.log
+    assert {"catalog/model/sales/orders.html", "catalog/model/stock/orders.html"} <= bucket.keys()
+
+    runner = day(2, sales=None, stock="error")
+    assert airflow(runner, bucket, PROJECTS="sales stock"), runner.log
+    no_run, broke = slack.texts
+    assert "No new run" in no_run
+    assert "stock" in broke and "failed to build" in broke
