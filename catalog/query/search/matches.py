@@ -7,7 +7,6 @@ from enum import IntFlag
 
 from catalog.model.columns import Meta
 from catalog.query.search.english import STOP_WORDS, stem
-from catalog.query.search.standing import NAME_PREFIXES
 from catalog.query.search.words import name_words, words
 from catalog.support.markdown import to_plain
 
@@ -38,6 +37,10 @@ _IN_COLUMN_TEXTS = (0, 20, 26, 30, 33)
 _ECHO = 4
 """The strongest place counts in full, and the others are divided by this."""
 
+_PREFIXES = frozenset(
+    "raw src lnd base stg staging int intermediate prep tmp dim fct fact mart obt agg rpt vw".split()  # noqa: SIM905
+)
+"""First words that say what sort of table it is, and nothing of its subject."""
 _RICH = re.compile(r"[<\[&\\|#~\n]")
 _LINK_TARGET = re.compile(r"\]\([^()]*\)")
 _HYPHENATED = re.compile(r"\b([A-Za-z]{1,4})-([A-Za-z]+)")
@@ -119,5 +122,5 @@ def plain(description: str) -> str:
 
 def _subject(name: str) -> list[str]:
     found = name_words(name.strip("_").split("__", 1)[-1])
-    found = found[1:] if len(found) > 1 and found[0] in NAME_PREFIXES else found
+    found = found[1:] if len(found) > 1 and found[0] in _PREFIXES else found
     return [word for word in found if word not in STOP_WORDS] or found

@@ -3,6 +3,7 @@
 from catalog.model.catalog import Catalog
 from catalog.model.details import ModelDetails
 from catalog.model.kinds import group_of
+from catalog.model.layers import ASIDE, TOOLING, Stage, stage_of
 from catalog.model.nodes import Node
 from catalog.query.search.words import name_words
 
@@ -11,28 +12,25 @@ DESCRIBED_COLUMN = 0.68
 UNDESCRIBED_COLUMN = 0.55
 """A column's standing is this share of its table's."""
 
-_STEPS = {
-    **dict.fromkeys(("tmp", "temp", "test", "tests"), 0.35),
-    **dict.fromkeys(("raw", "src", "lnd", "landing", "bronze", "base", "stg", "staging"), 0.55),
-    **dict.fromkeys(("int", "intermediate", "prep"), 0.6),
-    "silver": 0.7,
-}
-"""Words by which a name or a folder says that a table is only a step on the way."""
-NAME_PREFIXES = frozenset({*_STEPS, "dim", "fct", "fact", "mart", "rpt", "agg", "gold", "vw"})
-"""First words that say what sort of table it is, and nothing of its subject."""
 _GROUPS = {"metric": 0.85, "dashboard": 0.85, "other": 0.35}
+_STEPS: dict[Stage | None, float] = {Stage.RAW: 0.55, Stage.BASE: 0.55, Stage.STAGING: 0.55, Stage.INTERMEDIATE: 0.6}
+"""Tables that are only a step on the way to what people use."""
+_LOADED = 0.52
+_SCAFFOLDING = 0.35
+_SCAFFOLDING_WORDS = frozenset({"tmp", "temp", "fixtures", "integration_tests"})
 
 
 def standings(catalog: Catalog) -> dict[str, float]:
     """Gives each listed node's standing, which is about 1 for a described table in the last layer."""
-    lateness = {layer: (place + 1) / len(catalog.layers) for layer, place in catalog.layer_positions().items()}
+    flow = [layer for layer in catalog.layers if layer not in ASIDE]
+    lateness = {layer: place / len(flow) for place, layer in enumerate(flow, 1)}
     on_dashboards = {id_ for node in catalog.nodes.values() if node.traits.is_dashboard for id_ in node.parents}
     found = {}
     for node in catalog.nodes.values():
         if node.listed:
             standing = _GROUPS.get(group_of(node.kind)) or _of_table(catalog, node)
             favours = (
-                (node.is_table, 0.85 + 0.15 * lateness.get(node.layer, 0.5)),
+                (node.is_table, 0.85 + 0.15 * lateness.get(node.layer, 0)),
                 (not node.description, 0.9),
                 (node.id in on_dashboards, 1.1),
                 (_is_superseded(node), 0.7),
@@ -46,11 +44,13 @@ def standings(catalog: Catalog) -> dict[str, float]:
 def _of_table(catalog: Catalog, node: Node) -> float:
     if not node.is_derived:
         # A seed that nothing reads is as a rule a test's fixture.
-        return 0.55 if node.is_loaded or catalog.graph.children(node.id) else 0.35
-    in_name = name_words(node.name)
-    clues = [*in_name[:1], *node.folder.lower().split("/"), node.layer.lower()]
-    # Nobody can query an ephemeral model.
-    return min(0.6 if node.materialized == "ephemeral" else 1, *(_STEPS.get(clue, 1) for clue in clues))
+        return _LOADED if node.is_loaded or catalog.graph.children(node.id) else _SCAFFOLDING
+    first, *_ = name_words(node.name) or [""]
+    if node.layer == TOOLING or not _SCAFFOLDING_WORDS.isdisjoint([first, *node.folder.lower().split("/")]):
+        return _SCAFFOLDING
+    # Nobody can query an ephemeral model. A name's prefix counts too, as a project may name its layers freely.
+    stages = (Stage.INTERMEDIATE if node.materialized == "ephemeral" else None, stage_of(node.layer), stage_of(first))
+    return min(_STEPS.get(stage, 1) for stage in stages)
 
 
 def _is_superseded(node: Node) -> bool:

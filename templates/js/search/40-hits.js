@@ -105,7 +105,7 @@ function quotedWords(words) {
 /** @param {SearchCard} card */
 function deprecationMark({ deprecated }) {
   const title = `Not supported after ${deprecated}`;
-  return deprecated ? Catalog.el("span", { class: "cat-hit-deprecated", title }, "Deprecated") : "";
+  return deprecated ? Catalog.el("span", { class: "cat-badge cat-is-warning", title }, "deprecated") : "";
 }
 
 /** @param {SearchAbout} about @param {number} layer */

@@ -152,7 +152,7 @@ def test_it_says_which_words_it_corrected_or_did_not_find(box):
 @pytest.mark.parametrize("text", ["ledger_old", "postings", "ledger_old.postings"])
 def test_a_deprecated_table_and_its_columns_are_marked(box, text):
     find(box, text)
-    expect(box.get_by_role("option").first).to_contain_text("Deprecated")
+    expect(box.get_by_role("option").first).to_contain_text("deprecated")
 
 
 @pytest.mark.parametrize("start", ["index.html", "browse/lineage.html", "model/shop/fct_orders.html"])
