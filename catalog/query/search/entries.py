@@ -18,6 +18,8 @@ from catalog.query.search.words import fold, squash
 from catalog.support.frozen import Frozen
 
 _NAMING_KEY = re.compile(r"synonym|alias|^aka$|known.?as|(business|display|friendly).?name|^label$", re.IGNORECASE)
+_OTHER_NAME = 0.55
+"""So that a thing's own name comes before another's alias."""
 _OTHER_DESCRIPTION = 0.9
 """Of a column's standing, so that a match in its name leads to its best table."""
 
@@ -39,8 +41,8 @@ class Entry(NamedTuple):
     ref: str
     target: Target
     standing: float
-    names: set[tuple[str, str]]
-    """Each key under which a whole name is looked up, with the name as it is spelt."""
+    names: dict[tuple[str, str], float]
+    """Each key under which a whole name is looked up and its spelling, with the share of the standing that it gets."""
     matches: Matches
 
 
@@ -77,11 +79,11 @@ class Entries:
         aliases = sorted({node.name, relation.name if relation else "", *synonyms} - {"", node.title})
         source = node.details.source_name if isinstance(node.details, SourceDetails) else ""
         whole = aliases if source else [node.title, *aliases]
-        names = {(squash(name), fold(name)) for name in whole}
+        names = _whole_names(whole, _OTHER_NAME) | _whole_names([node.name] if source else [node.name, node.title], 1)
         for first in filter(None, (node.package, source)):
-            names.add((qualified(first, node.name), fold(node.id)))
+            names[qualified(first, node.name), fold(node.id)] = 1
         if relation:
-            names.add((qualified(relation.schema, relation.name), fold(relation.dotted)))
+            names[qualified(relation.schema, relation.name), fold(relation.dotted)] = 1
         sort = node.details.type if isinstance(node.details, ExposureDetails) else ""
         in_names, in_texts = self._column_terms.pop(node.id, ([], []))
         matches = combined(
@@ -98,7 +100,7 @@ class Entries:
         text = " ".join(page.text.split())
         matches = combined(self.matcher.in_names([page.title]), {}, self.matcher.in_text(text))
         ref = self._refs.ref("page", page.title, page.path)
-        return Entry(ref, Target(page, text), standing.PAGE, {(squash(page.title), fold(page.title))}, matches)
+        return Entry(ref, Target(page, text), standing.PAGE, _whole_names([page.title], 1), matches)
 
     def _columns(self, key: str) -> Iterator[Entry]:
         """One entry for a name, whatever the number of its tables, and one more for each other way it is described."""
@@ -120,7 +122,7 @@ class Entries:
                     ref,
                     Target(node, text, column.name, labels, synonyms),
                     self._standings[node.id] * share * (_OTHER_DESCRIPTION if made else 1),
-                    {(squash(name), fold(name)) for name in (synonyms if made else (key, *synonyms))},
+                    _whole_names(synonyms, _OTHER_NAME) | _whole_names([] if made else [key], 1),
                     combined(in_synonyms | in_name, in_labels, in_description) if own_terms or not made else {},
                 )
                 made[said] = ref, own_terms
@@ -137,6 +139,10 @@ class Entries:
 def qualified(first: str, last: str) -> str:
     """Gives the key of a name such as `schema.table`."""
     return f".{squash(first)}.{squash(last)}"
+
+
+def _whole_names(names: Sequence[str], share: float) -> dict[tuple[str, str], float]:
+    return {(squash(name), fold(name)): share for name in names}
 
 
 def _synonyms_and_labels(item: Node | Column) -> tuple[tuple[str, ...], Labels]:

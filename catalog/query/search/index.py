@@ -55,8 +55,8 @@ class Index:
         found: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
         for ref, target, standing, whole_names, matches in entries:
             self.targets[ref] = target
-            for key, spelling in whole_names:
-                names[key].append(Named(ref, round(standing * 100), spelling))
+            for (key, spelling), share in whole_names.items():
+                names[key].append(Named(ref, round(standing * share * 100), spelling))
             scale = standing / _WEIGHT_STEP
             for term, (strength, where) in matches.items():
                 found[term][int(strength * scale) + 1, where].append(ref)
