@@ -39,6 +39,8 @@ class Postings(NamedTuple):
     rarity: int
     groups: list[tuple[int, int, str]]
     """A weight, the bits of `Where`, and the refs that have both, with spaces between them."""
+    is_cut: bool
+    """It has more matches than these."""
 
 
 class Named(NamedTuple):
@@ -69,7 +71,7 @@ class Index:
             if len(term) <= LONGEST_TERM
         }
         self.terms = {
-            term: Postings(round(10 * log(1 + things / (count + 1))), list(_best(found.pop(term))))
+            term: _postings(round(10 * log(1 + things / (count + 1))), found.pop(term))
             for term, count in counts.items()
         }
         self.spellings = SortedMap(_spellings(entries.matcher.spellings, counts))
@@ -96,8 +98,8 @@ class Index:
         return {term: others for term, others in found.items() if others}
 
 
-def _best(groups: dict[tuple[int, int], list[str]]) -> Iterator[tuple[int, int, str]]:
-    taken = dict.fromkeys(KINDS, 0)
+def _postings(rarity: int, groups: dict[tuple[int, int], list[str]]) -> Postings:
+    taken, best = dict.fromkeys(KINDS, 0), []
     for (weight, where), refs in sorted(groups.items(), reverse=True):
         kept = []
         for kind, alike in groupby(sorted(refs), itemgetter(0)):
@@ -105,7 +107,8 @@ def _best(groups: dict[tuple[int, int], list[str]]) -> Iterator[tuple[int, int, 
             taken[kind] += len(part)
             kept += part
         if kept:
-            yield weight, where, " ".join(kept)
+            best.append((weight, where, " ".join(kept)))
+    return Postings(rarity, best, REFS_PER_KIND in taken.values())
 
 
 def _spellings(words: set[str], counts: dict[str, int]) -> Iterator[tuple[str, int]]:

@@ -92,9 +92,20 @@ async function whyMatched(query, hit, card) {
     const listed = names.slice(0, COLUMNS_NAMED).join(", ") + (names.length > COLUMNS_NAMED ? ", …" : "");
     places.push(names.length ? `${names.length > 1 ? "columns" : "column"} ${listed}` : "notes on its columns");
   }
-  const lacking = query.words.filter(({ terms }) => terms.size).filter((_, at) => !(hit.matched & (1 << at)));
+  const lacking = await wordsLacking(query, hit);
   const without = lacking.length ? ` · without ${quotedWords(lacking)}` : "";
   return `In the ${new Intl.ListFormat("en-GB").format(places)}${without}`;
+}
+
+/**
+ * The words that a hit surely lacks. Of a very common word, the index knows only the best matches.
+ * @param {SearchQuery} query
+ * @param {SearchCandidate} hit
+ */
+async function wordsLacking({ words }, { matched }) {
+  const unmatched = words.filter(({ terms }) => terms.size).filter((_, at) => !(matched & (1 << at)));
+  const postings = await Promise.all(unmatched.map(({ terms }) => Promise.all([...terms.keys()].map(postingsOf))));
+  return unmatched.filter((_, at) => !postings[at].some((one) => one?.[2]));
 }
 
 /** @param {SearchWord[]} words */

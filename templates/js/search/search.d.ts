@@ -22,7 +22,7 @@ interface SearchAbout {
   rules: SearchRules;
 }
 
-type SearchPostings = [rarity: number, groups: [weight: number, where: number, refs: string][]];
+type SearchPostings = [rarity: number, groups: [weight: number, where: number, refs: string][], isCut: boolean];
 type SearchNamed = [ref: string, weight: number, spelling: string];
 
 interface SearchWord {

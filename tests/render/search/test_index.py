@@ -44,7 +44,7 @@ def test_markup_and_link_targets_are_not_words():
 def test_all_of_a_long_guide_is_indexed():
     guide = Guide("guides/close.html", "Closing the month", "filler " * 2000 + "accruals")
     values = values_of(files_of(read(model("orders")), guides=(guide,)))
-    _, [[_, _, ref]] = whole_map(values, "search/terms")["accrual"]
+    _, [[_, _, ref]], _ = whole_map(values, "search/terms")["accrual"]
     card = whole_map(values, "search/cards")[ref]
     assert card["page"] == guide.path
     assert len(card["text"]) < 2000
