@@ -12,12 +12,16 @@ from catalog.query import Query
 def most_used(query: Query, limit: int) -> list[Node]:
     """Gives the finished models that something uses, by the dashboards and metrics that they reach."""
 
-    def use(node: Node) -> tuple[int, int, int]:
-        return query.dashboards.count(node.id), query.metrics.count(node.id), len(query.children(node.id))
+    def use(node: Node) -> tuple[int, bool, int, int]:
+        children = len(query.children(node.id))
+        return query.dashboards.count(node.id), bool(node.description), query.metrics.count(node.id), children
 
-    # Being read by other models alone is what a helper table does too.
-    used = [node for node in _finished(query) if any(use(node)[:2]) or (any(use(node)) and node.description)]
-    return heapq.nlargest(limit, used, key=use)
+    def is_used(node: Node) -> bool:
+        dashboards, is_described, metrics, children = use(node)
+        # A table that only other models read, and that nobody described, is likely a helper.
+        return bool(dashboards or metrics or (children and is_described))
+
+    return heapq.nlargest(limit, filter(is_used, _finished(query)), key=use)
 
 
 def starting_points(query: Query, limit: int, shown: list[Node]) -> list[Node]:
@@ -31,11 +35,12 @@ def starting_points(query: Query, limit: int, shown: list[Node]) -> list[Node]:
 
 
 def _finished(query: Query) -> list[Node]:
-    """Lists the models that people are meant to query. Those of earlier layers only where there are no others."""
+    """Lists the models that people are meant to query. Where no layer is final, those of the last one."""
     models = [node for node in query.catalog.nodes.values() if _can_be_queried(node)]
-    final = _final_layers(query)
     in_flow = [node for node in models if node.layer not in ASIDE]
-    return [node for node in in_flow if node.layer in final or query.dashboards_on(node.id)] or in_flow or models
+    layers = {node.layer for node in in_flow}
+    final = _final_layers(query) & layers or [layer for layer in query.catalog.layers if layer in layers][-1:]
+    return [node for node in in_flow if node.layer in final or query.dashboards_on(node.id)] or models
 
 
 def _can_be_queried(node: Node) -> bool:

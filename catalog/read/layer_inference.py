@@ -31,15 +31,15 @@ _TOOLING_PACKAGES = frozenset({
 
 def infer_layers(catalog: Catalog) -> dict[str, str]:
     """Gives each table's layer by its id."""
-    layers = {node.id: node.traits.layer for node in catalog.tables() if node.traits.layer}
-    models = [node for node in catalog.tables() if not node.traits.layer]
+    layers = {node.id: TOOLING if _is_tooling(catalog, node) else node.traits.layer for node in catalog.tables()}
+    models = [node for node in catalog.tables() if not layers[node.id]]
     found: dict[str, str] = {}
     for members in _grouped(models, lambda model: model.project).values():
         found |= _Project(catalog, members).layers()
     sizes = Counter(layer for layer in found.values() if layer not in ASIDE)
     if len(sizes) > _MOST_LAYERS:
         kept = sorted(sizes, key=lambda name: (stage_of(name) is None, -sizes[name], name))[: _MOST_LAYERS - 1]
-        found = {id_: layer if layer in (*kept, TOOLING) else OTHER for id_, layer in found.items()}
+        found = {id_: layer if layer in kept else OTHER for id_, layer in found.items()}
     return layers | found
 
 
@@ -49,8 +49,7 @@ class _Project:
     def __init__(self, catalog: Catalog, models: list[Node]) -> None:
         self._catalog = catalog
         self._root = catalog.project_of(models[0]).root_package
-        self._tools = [model for model in models if model.package in _TOOLING_PACKAGES - {self._root}]
-        self._models = [model for model in models if model.package not in _TOOLING_PACKAGES - {self._root}]
+        self._models = models
 
     def layers(self) -> dict[str, str]:
         placed = self._by_folder()
@@ -65,7 +64,7 @@ class _Project:
         rest = self._by_place(placed)
         spellings = _spellings(placed.values())
         rest = {id_: spellings.get(stage_of(layer), layer) for id_, layer in rest.items()}
-        return placed | rest | {model.id: TOOLING for model in self._tools}
+        return placed | rest
 
     def _by_folder(self) -> dict[str, str]:
         """A layer's folder may lie inside a domain's, as in `finance/staging`."""
@@ -142,6 +141,10 @@ class _Project:
 
     def _is_end(self, model: Node) -> bool:
         return not self._feeds_a_table(model) or any(reader.traits.is_consumer for reader in self._readers(model))
+
+
+def _is_tooling(catalog: Catalog, node: Node) -> bool:
+    return node.package in _TOOLING_PACKAGES and node.package != catalog.project_of(node).root_package
 
 
 def _grouped(models: Iterable[Node], key: Callable[[Node], Key]) -> dict[Key, list[Node]]:

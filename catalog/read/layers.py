@@ -7,8 +7,7 @@ from statistics import fmean
 
 from catalog.model.catalog import Catalog
 from catalog.model.kinds import KINDS
-from catalog.model.layers import ASIDE, stage_of
-from catalog.model.layers import OTHER as OTHER
+from catalog.model.layers import ASIDE, OTHER, stage_of
 from catalog.read.layer_inference import infer_layers, schema_of
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from catalog.model import addresses
 from catalog.model.kinds import KINDS
-from catalog.model.layers import ASIDE
+from catalog.model.layers import ASIDE, stage_of
 from catalog.model.nodes import Node
 from catalog.query.favourites import most_used, starting_points
 from catalog.render.output import File, Page
@@ -142,7 +142,9 @@ def _layers(site: Site) -> tuple[Layer, ...]:
             continue
         feeders = Counter(nodes[parent].layer for table in tables for parent in table.parents)
         fed_by = tuple(layer for layer in site.catalog.layers if layer != name and feeders[layer])
-        stages[name] = max((stages[layer] + 1 for layer in fed_by if layer in stages), default=0)
+        # A usual name says what comes before it, even where no table is read across.
+        earlier = [layer for layer in stages if layer in fed_by or _is_earlier(layer, name)]
+        stages[name] = max((stages[layer] + 1 for layer in earlier), default=0)
         troubled = sum(table.health.status in ("failing", "at risk") for table in tables)
         layers.append(
             Layer(
@@ -155,6 +157,11 @@ def _layers(site: Site) -> tuple[Layer, ...]:
             )
         )
     return tuple(layers)
+
+
+def _is_earlier(layer: str, than: str) -> bool:
+    first, second = stage_of(layer), stage_of(than)
+    return first is not None and second is not None and first < second
 
 
 def _favourites(site: Site) -> tuple[tuple[Favourite, ...], tuple[Favourite, ...]]:
