@@ -105,3 +105,16 @@ def test_airflow_publishes_several_projects_as_one_and_a_broken_one_hides_no_oth
     no_run, broke = slack.texts
     assert "No new run" in no_run
     assert "stock" in broke and "failed to build" in broke
+
+
+def test_a_jinja_mistake_with_real_dbt(tmp_path, bucket, slack):
+    runner = Runner(tmp_path / "checkout")
+    for name, text in {
+        "dbt_project.yml": "{name: shop, profile: shop, flags: {send_anonymous_usage_stats: false}}",
+        "profiles.yml": "shop: {target: prod, outputs: {prod: {type: duckdb, path: shop.duckdb}}}",
+        "models/orders.sql": "select {{ misspelt_macro() }} as id",
+    }.items():
+        install(runner.folder / name, text)
+    assert airflow(runner, bucket), runner.log
+    assert ["failed to build" in text for text in slack.texts] == [True], runner.log
+    assert b"failed to build" in bucket.get("catalog/model/shop/orders.md")
