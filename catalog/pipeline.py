@@ -30,7 +30,7 @@ def trace(catalog: Catalog, setup: Setup) -> Catalog:
 
     The values of the environment's credential variables are masked.
     """
-    catalog = add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter)
+    catalog = add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter, setup.settings.warehouse)
     return without_secrets(catalog, secrets_for(catalog))
 
 

@@ -20,6 +20,17 @@ class Graph:
         self.digraph: DiGraph = nx.DiGraph()
         self.digraph.add_nodes_from(node.id for node in nodes)
         self.digraph.add_edges_from((parent, node.id) for node in nodes for parent in node.parents)
+        self._undeclared = [(parent, node.id) for node in nodes for parent in node.undeclared_parents]
+
+    @cached_property
+    def declared(self) -> "Graph":
+        """The graph as dbt has it, by which it selects, orders and skips."""
+        if not self._undeclared:
+            return self
+        graph = Graph(())
+        graph.digraph = self.digraph.copy()
+        graph.digraph.remove_edges_from(self._undeclared)
+        return graph
 
     def children(self, node_id: str) -> list[str]:
         return list(self.digraph.successors(node_id)) if node_id in self.digraph else []
@@ -36,13 +47,16 @@ class Graph:
     def order(self) -> list[str]:
         """Lists every node.
 
-        Parents before children. Joined projects can form a cycle, whose members come in the order of their ids.
+        Parents before children. Undeclared parents and joined projects can form a cycle, whose members come in dbt's
+        order, or failing that in the order of their ids.
         """
         try:
             return list(nx.topological_sort(self.digraph))
         except nx.NetworkXUnfeasible:
             groups = nx.condensation(self.digraph)
-            return [id_ for group in nx.topological_sort(groups) for id_ in sorted(groups.nodes[group]["members"])]
+            rank = {id_: at for at, id_ in enumerate(self.declared.order if self._undeclared else sorted(self.digraph))}
+            members = (groups.nodes[group]["members"] for group in nx.topological_sort(groups))
+            return [id_ for ids in members for id_ in sorted(ids, key=rank.__getitem__)]
 
 
 def _reach(digraph: DiGraph, ids: Iterable[str], depth: int | None) -> set[str]:

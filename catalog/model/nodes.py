@@ -77,6 +77,8 @@ class Node(Frozen, frozen=True):
     listed: Public[bool] = True
     """False for `docs: {show: false}`: out of navigation and search, but it keeps its page."""
     materialized: Key[str] = ""
+    alias: Private[str] = ""
+    """What dbt calls its table, or the CTE of an ephemeral model."""
     unique_key: NamesOrSql[tuple[str, ...]] = ()
     config: Private[Meta] = {}
     """For selectors and comparisons only."""
@@ -90,6 +92,8 @@ class Node(Frozen, frozen=True):
     code: Sql[Code | None] = None
     parents: Key[tuple[str, ...]] = ()
     """Ids in `Catalog.nodes`, never its own and never a macro's."""
+    undeclared_parents: Key[tuple[str, ...]] = ()
+    """Those of `parents` that dbt does not know of, which were found by their names in the warehouse."""
     macros: Key[tuple[str, ...]] = ()
     """Ids of the macros that it calls. Only the root project's are in `Catalog.nodes`."""
     row_keys: Key[tuple[str, ...]] = ()

@@ -81,9 +81,8 @@ class Impacts:
     def held_up(self, impact: Impact) -> list[str]:
         """The tables that do not depend on the change, but that dbt skips while an affected one fails to build."""
         affected = {one.id for one in impact.nodes}
-        reached = dict.fromkeys(affected, "")
-        self._extend(reached)
-        return sorted(id_ for id_ in reached.keys() - affected if self._nodes[id_].is_derived)
+        reached = self._catalog.graph.declared.downstream(affected)
+        return sorted(id_ for id_ in reached - affected if self._nodes[id_].is_derived)
 
     def _follow_values(self, starts: list[ColumnRef], spread: _Spread, mentions: bool) -> None:
         for ref, before in walk(starts, self._made_from).items():

@@ -16,10 +16,12 @@ def critical_path(catalog: Catalog) -> list[Node]:
     """The chain of tables that takes longest to build: no number of threads makes a full run shorter than it."""
     finish: dict[str, float] = {}
     before: dict[str, str | None] = {}
-    for id_ in catalog.graph.order:
+    for id_ in catalog.graph.declared.order:
         node = catalog.nodes[id_]
         before[id_] = parent = max(
-            sorted(filter(finish.__contains__, node.parents)), key=finish.__getitem__, default=None
+            sorted(filter(finish.__contains__, set(node.parents).difference(node.undeclared_parents))),
+            key=finish.__getitem__,
+            default=None,
         )
         finish[id_] = run_seconds(node) + (finish[parent] if parent else 0)
     path = []

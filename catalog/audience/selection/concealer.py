@@ -47,6 +47,7 @@ class Concealer:
         return replace(
             node,
             parents=parents,
+            undeclared_parents=tuple(parent for parent in node.undeclared_parents if parent in self._visible),
             hidden_parents=node.hidden_parents + len(node.parents) - len(parents),
             hidden_children=node.hidden_children + self._hidden_children[node.id],
             code=None if reads_hidden else self._code(node.code, inlines_hidden),

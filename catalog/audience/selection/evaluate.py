@@ -14,6 +14,7 @@ from catalog.support.limits import MAX_SELECTOR_NESTING
 class Evaluator:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._graph = catalog.graph.declared
         self._matcher = Matcher(catalog)
         self._results: dict[Selection, set[str]] = {}
         self.subtracted: set[str] = set()
@@ -61,15 +62,13 @@ class Evaluator:
             return ids
         tests = self._catalog.tests
         tested = {parent for id_ in ids if id_ in tests for parent in tests[id_].parents}
-        return (
-            ids | self._catalog.graph.upstream(ids, steps) | self._catalog.graph.upstream(tested, steps and steps - 1)
-        )
+        return ids | self._graph.upstream(ids, steps) | self._graph.upstream(tested, steps and steps - 1)
 
     def _downstream(self, ids: set[str], steps: int | None) -> set[str]:
         if steps == 0:
             return ids
-        before_last_step = self._catalog.graph.downstream(ids, steps and steps - 1)
-        nodes = before_last_step if steps is None else self._catalog.graph.downstream(ids, steps)
+        before_last_step = self._graph.downstream(ids, steps and steps - 1)
+        nodes = before_last_step if steps is None else self._graph.downstream(ids, steps)
         return ids | nodes | self._tests_of(before_last_step, "eager")
 
     def _tests_of(self, ids: set[str], mode: str) -> set[str]:

@@ -8,16 +8,30 @@ from catalog.enrich.lineage.named_columns import with_named_columns
 from catalog.enrich.lineage.planner import Planner
 from catalog.enrich.lineage.sensitivity import spread_sensitivity
 from catalog.enrich.lineage.tracer import Tracer
+from catalog.enrich.lineage.undeclared import UndeclaredParents
 from catalog.model.catalog import Catalog
 from catalog.settings.lineage import LineageSettings
+from catalog.settings.warehouse import WarehouseSettings
 from catalog.support.cache import Cache
 from catalog.support.reporter import Reporter
 
 
-def add_lineage(catalog: Catalog, settings: LineageSettings, cache: Cache, reporter: Reporter) -> Catalog:
+def add_lineage(
+    catalog: Catalog,
+    settings: LineageSettings,
+    cache: Cache,
+    reporter: Reporter,
+    warehouse: WarehouseSettings | None = None,
+) -> Catalog:
+    undeclared = UndeclaredParents(catalog, warehouse or WarehouseSettings())
+    catalog = catalog.with_nodes(undeclared.of_sources())
     planner = Planner(catalog, settings)
     with Tracer(cache, settings.timeout, reporter) as tracer:
         tables = trace_tables(catalog, planner, tracer)
+        if linked := undeclared.of_models(tables):
+            catalog = catalog.with_nodes(linked)
+            planner = Planner(catalog, settings)
+            tables = trace_tables(catalog, planner, tracer)
         status.report(catalog, tables, planner, reporter)
         metrics = with_metric_columns(catalog, planner, tracer)
     catalog = catalog.with_nodes([*inherit_descriptions(tables), *metrics])

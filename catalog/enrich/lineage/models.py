@@ -17,17 +17,22 @@ from catalog.model.lineage import Lineage
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
+_MOST_SWEEPS = 12
+"""Two or three are enough, unless a loop of tables makes a new column on every turn."""
+
 
 def trace_tables(catalog: Catalog, planner: Planner, tracer: Tracer) -> list[Node]:
     """The tables that have lineage or that others read, parents first."""
     generations = _generations(catalog)
     run = _Run(catalog, [id_ for ids in generations for id_ in ids], planner, tracer)
     run.start_early()
-    while run.outdated:
+    for _ in range(_MOST_SWEEPS):
         for ids in generations:
             run.trace(ids)
         for ids in reversed(generations):
             run.trace(run.learn(ids))
+        if not run.outdated:
+            break
     return [run.done[id_] for ids in generations for id_ in ids]
 
 

@@ -110,8 +110,7 @@ def _path(node: Node) -> tuple[str, str, str]:
 def cte_names(node: Node) -> tuple[str, ...]:
     """Lists the names under which dbt may inline an ephemeral model.
 
-    dbt has named the CTE after the model in some releases, and after its alias in others.
+    dbt names the CTE after its alias, and once did after the model.
     """
-    alias = node.config.get("alias")
-    names = [node.name, f"{node.name}_v{node.version.replace('.', '_')}" if node.version else "", str(alias or "")]
+    names = [node.alias, f"{node.name}_v{node.version.replace('.', '_')}" if node.version else "", node.name]
     return tuple(EPHEMERAL_PREFIX + name for name in names if name)

@@ -1,5 +1,7 @@
 """Joins one project's source to the table that another project builds there."""
 
+from collections.abc import Callable
+
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node, Relation
 from catalog.settings.warehouse import NameRules, WarehouseSettings
@@ -7,20 +9,28 @@ from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 
+def relation_key(settings: WarehouseSettings) -> Callable[[str, str, str], tuple[str, ...]]:
+    """Gives the function from a database, a schema and a name to the key that relations are matched by.
+
+    By production's names: one project's CI builds in a schema that the other projects' sources never name.
+    """
+    databases, schemas = NameRules(settings.databases), NameRules(settings.schemas)
+
+    def key(database: str, schema: str, name: str) -> tuple[str, ...]:
+        return tuple(map(str.casefold, (databases.rename(database), schemas.rename(schema), name)))
+
+    return key
+
+
 def joined_by_relation(catalog: Catalog, reporter: Reporter, settings: WarehouseSettings) -> Catalog:
     """Joins each source to the table that another project builds there.
 
     The source keeps its page, its tests and its freshness, and gets the other project's table as its parent.
     """
-    databases, schemas = NameRules(settings.databases), NameRules(settings.schemas)
+    key_of = relation_key(settings)
 
     def key(relation: Relation) -> tuple[str, ...]:
-        """Gives the key that relations are matched by.
-
-        By production's names: one project's CI builds in a schema that the other projects' sources never name.
-        """
-        parts = databases.rename(relation.database), schemas.rename(relation.schema), relation.name
-        return tuple(map(str.casefold, parts))
+        return key_of(relation.database, relation.schema, relation.name)
 
     builders: dict[tuple[str, ...], list[tuple[Node, Relation]]] = {}
     for node in catalog.tables():

@@ -29,7 +29,13 @@ def read_columns(declared: dict[str, shapes.Column], table: shapes.WarehouseTabl
 
 def _in_order(columns: dict[str, shapes.WarehouseColumn]) -> dict[str, shapes.WarehouseColumn]:
     ordered = sorted(columns.items(), key=lambda item: item[1].index or 0)
-    return {name: column for key, column in ordered if (name := column.name or key)}
+    return {name: column for key, column in ordered if (name := column.name or key) and _is_column(name, column)}
+
+
+def _is_column(name: str, column: shapes.WarehouseColumn) -> bool:
+    """Spark's adapters list a table whose columns they cannot read with one nameless row, and copy headings too."""
+    is_nameless = not column.name and not column.type and name in ("null", "None")
+    return not is_nameless and not (name.startswith("# ") and column.type in (None, "", "data_type"))
 
 
 def _by_column_name(

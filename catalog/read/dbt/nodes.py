@@ -62,6 +62,7 @@ class NodeReader:
                 isinstance(docs, dict) and docs.get("show") is False for docs in (entry.docs, config.get("docs"))
             ),
             materialized=materialized,
+            alias=word(entry.alias),
             unique_key=_unique_key(config.get("unique_key"), columns),
             config=settings(config),
             unrendered_config=settings(_as_written(entry)),

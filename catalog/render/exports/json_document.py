@@ -104,6 +104,7 @@ class Node(Frozen, frozen=True):
     relation: Relation | None
     columns: list[Column]
     parents: tuple[str, ...]
+    undeclared_parents: tuple[str, ...]
     hidden_parents: int
     hidden_children: int
     health: str
@@ -198,6 +199,7 @@ def _node(node: nodes.Node, site_url: str) -> Node:
         relation=_relation(node.relation) if node.relation else None,
         columns=[_column(column, anchors[column.name], presence.get(column.name)) for column in node.columns],
         parents=node.parents,
+        undeclared_parents=node.undeclared_parents,
         hidden_parents=node.hidden_parents,
         hidden_children=node.hidden_children,
         health=node.health.status,

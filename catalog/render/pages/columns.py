@@ -153,6 +153,8 @@ def _key_marks(site: Site, node: Node) -> tuple[dict[str, list[Mark]], dict[str,
 
 def _own_marks(column: Column, is_absent: bool) -> list[Mark]:
     marks = [Mark("not in the warehouse", "warning")] if is_absent else []
+    if column.seen_in_sql:
+        marks.append(Mark("seen in SQL", "tag"))
     labels = column.sensitivity.labels if column.sensitivity else ()
     if column.sensitivity:
         marks.append(Mark(f"sensitive: {', '.join(labels)}" if labels else "sensitive", "sensitive"))

@@ -20,6 +20,7 @@ from catalog.render.pages.trust import Trust, trust_of
 from catalog.render.site import Site
 from catalog.render.titles import kind_suffix
 from catalog.support.frozen import Frozen
+from catalog.support.wording import listed
 
 
 class NodePage(Frozen, frozen=True):
@@ -113,9 +114,17 @@ def _notices(site: Site, node: Node) -> tuple[str, ...]:
             notices.append(
                 f"This model belongs to the project `{node.package}`, whose artifacts are not in this catalog."
             )
+    if node.undeclared_parents:
+        notices.append(_undeclared(site, node))
     if node.hidden_parents and not node.code and site.settings.sql and node.traits.is_select:
         notices.append("Its SQL is not shown, because it names tables that are not in this catalog.")
     return tuple(notices)
+
+
+def _undeclared(site: Site, node: Node) -> str:
+    names = listed([f"`{site.catalog.nodes[id_].title}`" for id_ in node.undeclared_parents], 5)
+    link = f"This source is the table that {names} builds" if node.is_loaded else f"Its SQL names {names} directly"
+    return f"Undeclared parent: {link}. Without a `ref` or `source` between them, dbt may build them in any order."
 
 
 def _column_notes(node: Node) -> tuple[str, ...]:
