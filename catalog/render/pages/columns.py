@@ -8,6 +8,7 @@ from catalog.model.addresses import explorer_page
 from catalog.model.columns import Column, ColumnRef
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
+from catalog.query.checks import check_of
 from catalog.render.pages.facts import meta_text
 from catalog.render.pages.links import ColumnLink, Links, links_of
 from catalog.render.pages.origins import Origin, columns_with_paths, origins_of
@@ -119,8 +120,8 @@ def _test_marks(tests: Sequence[Test]) -> tuple[Mark, ...]:
 
 
 def _claim(test: Test) -> str:
-    claim = _TEST_CLAIMS.get(test.generic_name) or (test.generic_name or test.name).replace("_", " ")
-    if len(test.columns) > 1 and "combination" not in claim:
+    claim = _TEST_CLAIMS.get(test.generic_name) or check_of(test, {}).claim.removeprefix("should be ")
+    if len(test.columns) > 1 and "together" not in claim and "combination" not in claim:
         claim += " with others"
     return f"{claim} (some rows)" if test.has_where else claim
 

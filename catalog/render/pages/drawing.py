@@ -44,5 +44,5 @@ def _letters(text: str) -> int:
     A Chinese or Japanese character is two letters wide, and a capital a little more than one.
     """
     if text.isascii():
-        return len(text) * 6 // 5 if text.isupper() else len(text)
+        return len(text) + sum(map(str.isupper, text)) // 3
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)

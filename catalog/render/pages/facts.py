@@ -38,10 +38,14 @@ class Field(Frozen, frozen=True):
 def meta_text(value: object) -> str:
     """Any value of `meta` as words."""
     if isinstance(value, Mapping):
-        return ", ".join(f"{key}: {meta_text(item)}" for key, item in value.items())[:_LONGEST_META]
+        return _cut(", ".join(f"{key}: {meta_text(item)}" for key, item in value.items()))
     if isinstance(value, list | tuple):
-        return ", ".join(map(meta_text, value))[:_LONGEST_META]
+        return _cut(", ".join(map(meta_text, value)))
     return {None: "none", True: "yes", False: "no"}[value] if isinstance(value, bool | None) else str(value)
+
+
+def _cut(text: str) -> str:
+    return f"{text[:_LONGEST_META]}…" if len(text) > _LONGEST_META else text
 
 
 def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:

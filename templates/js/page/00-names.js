@@ -8,7 +8,8 @@ function breakableName(name) {
   return name.split(/(?<=[_./])(?!_)/).flatMap((part, at) => (at ? [Catalog.el("wbr"), part] : part));
 }
 
-for (const name of document.querySelectorAll(".cat-heading h1, .cat-long, :is(.cat-origin, .cat-index, .cat-groups, .cat-favourite) a")) {
-  const text = name.textContent ?? "";
-  if (text.length > LONGEST_UNBROKEN && !name.children.length) name.replaceChildren(...breakableName(text));
+const NAMES = ".cat-page h1, .cat-long, :is(.cat-origin, .cat-index, .cat-groups, .cat-favourite, .cat-facts) a";
+
+for (const { firstChild } of document.querySelectorAll(NAMES)) {
+  if (firstChild instanceof Text && firstChild.length > LONGEST_UNBROKEN) firstChild.replaceWith(...breakableName(firstChild.data));
 }

@@ -144,3 +144,9 @@ def test_a_file_is_not_missing_and_a_semantic_model_is_not_its_table(build):
     site = build(file, table, entry("semantic_model", "supplies", parents=[table]))
     assert "a file, outside the warehouse" in site.text(file) and "did not find" not in site.text(file)
     assert "supplies (semantic model)" in site.text(table)
+
+
+def test_a_long_type_is_cut_with_a_sign_and_can_be_read_whole(build):
+    type_ = f"struct({', '.join(f'field_{number} integer' for number in range(20))})"
+    wide = model("wide", columns=["nested"], built={"nested": type_})
+    assert f"…</small></summary><small>{type_}</small>" in build(wide).html(wide)
