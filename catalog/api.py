@@ -57,6 +57,7 @@ def load(
     selector: str | None = None,
     audience: str = "",
     results: Iterable[PathLike] = (),
+    collected: PathLike | Iterable[PathLike] = (),
     sql: bool | None = None,
     compiled_sql: bool | None = None,
     cache: PathLike | None = None,
@@ -65,6 +66,7 @@ def load(
     flags = Flags(
         inputs=_paths(inputs) or None,
         results=_paths([results] if isinstance(results, str | os.PathLike) else results) or None,
+        collected=_paths([collected] if isinstance(collected, str | os.PathLike) else collected) or None,
         select=_terms(select),
         exclude=_terms(exclude),
         selector=selector,

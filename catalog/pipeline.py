@@ -9,10 +9,12 @@ from catalog.audience.selection import cut, mask_for
 from catalog.enrich.health import add_health
 from catalog.enrich.history import Recording, add_history, recordings, with_history
 from catalog.enrich.lineage import add_lineage
+from catalog.enrich.outside import add_outside
 from catalog.enrich.warehouse import add_reconciliation, add_warehouse
 from catalog.model.addresses import HOME
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
+from catalog.read.collected import read_outside
 from catalog.read.inputs.watched import watched_by
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
@@ -31,6 +33,7 @@ def trace(catalog: Catalog, setup: Setup) -> Catalog:
     The values of the environment's credential variables are masked.
     """
     catalog = add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter, setup.settings.warehouse)
+    catalog = add_collected(catalog, setup)
     return without_secrets(catalog, secrets_for(catalog))
 
 
@@ -49,8 +52,13 @@ def load(setup: Setup, *, record: bool = False) -> Catalog:
     catalog = read(setup)
     if settings.history:
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record)
-    catalog = add_lineage(catalog, settings.lineage, setup.cache, reporter)
+    catalog = add_collected(add_lineage(catalog, settings.lineage, setup.cache, reporter), setup)
     return add_health(add_inventory(catalog, setup))
+
+
+def add_collected(catalog: Catalog, setup: Setup) -> Catalog:
+    """Joins what `catalog collect` found outside dbt. It comes before health and audiences, which flow through it."""
+    return add_outside(catalog, read_outside(setup.settings.collected), setup)
 
 
 def add_inventory(catalog: Catalog, setup: Setup) -> Catalog:
@@ -68,7 +76,7 @@ def load_health(setup: Setup) -> tuple[Catalog, list[Recording]]:
     """Gives the catalog with its health alone, and the histories that it was judged by."""
     catalog = read(setup)
     histories = open_histories(catalog, setup)
-    catalog = with_history(catalog, histories)
+    catalog = add_collected(with_history(catalog, histories), setup)
     if setup.settings.inventory:
         catalog = add_inventory(catalog, setup)
     return add_health(catalog), histories

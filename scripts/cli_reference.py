@@ -43,6 +43,9 @@ def reference() -> str:
 
 def _section(name: str, command: Any) -> Iterator[str]:
     yield from (f"## catalog {name}", "", inspect.cleandoc(command.help), "")
+    if commands := getattr(command, "commands", None):
+        yield from (line for kind, one in commands.items() for line in _section(f"{name} {kind}", one))
+        return
     own = command.params
     if any(parameter.name == "generate" for parameter in own):
         own = [parameter for parameter in own if parameter.name not in _INPUT_OPTIONS]

@@ -15,6 +15,7 @@ from typer.core import TyperCommand
 
 from catalog.cli.build import build
 from catalog.cli.check import check
+from catalog.cli.collect import collect
 from catalog.cli.common import DBT_ARGUMENTS
 from catalog.cli.console import say
 from catalog.cli.diff import diff
@@ -68,6 +69,7 @@ for _command in (build, serve, export, search, impact, diff, check, record, noti
     _runs_dbt = "generate" in _command.__annotations__
     _summary = (_command.__doc__ or "").partition("\n")[0]
     app.command(cls=_PassesArgumentsOn if _runs_dbt else _Command, short_help=_summary)(_command)
+app.add_typer(collect, name="collect")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -56,6 +56,10 @@ class InputOptions:
     inventory: Annotated[
         str | None, typer.Option(metavar="FILE", help="Compare dbt with this file from `catalog inventory`.")
     ] = None
+    collected: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PLACE", help="The folder or s3:// address that `catalog collect` wrote to. Repeatable."),
+    ] = None
     generate: Annotated[
         bool, typer.Option("--generate", help="Run `dbt docs generate` first. Arguments for dbt follow `--`.")
     ] = False
@@ -75,6 +79,7 @@ class InputOptions:
             history=self.history,
             target=self.target or None,
             inventory=self.inventory,
+            collected=[place for place in self.collected if place.strip()] if self.collected else None,
         )
         return replace(start(self.config, flags, self.no_cache), generate=for_dbt if self.generate else None)
 

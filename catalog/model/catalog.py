@@ -48,6 +48,15 @@ class Project(Frozen, frozen=True):
     """The dbt project on this machine, if known, for images and selectors.yml."""
 
 
+class Collection(Frozen, frozen=True):
+    """One file of things outside dbt."""
+
+    kind: Key[str]
+    at: Public[datetime]
+    left_out: Public[int]
+    """How many of its nodes connect to none of the catalog's tables."""
+
+
 class MacroSource(Frozen, frozen=True):
     sql: str
     macros: tuple[str, ...] = ()
@@ -72,6 +81,7 @@ class Catalog(Struct, frozen=True, dict=True):
     """Every macro that a node or test reaches, from any package."""
     history: Public[History | None] = None
     reconciliation: Public[Reconciliation | None] = None
+    collections: Public[tuple[Collection, ...]] = ()
 
     def tables(self) -> Iterator[Node]:
         return (node for node in self.nodes.values() if node.is_table)

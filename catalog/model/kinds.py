@@ -5,7 +5,7 @@ from typing import Literal
 from catalog.support.frozen import Frozen
 
 Kind = Literal[
-    "model", "source", "seed", "snapshot", "exposure", "metric",
+    "model", "source", "seed", "snapshot", "exposure", "metric", "dataset", "job", "sheet", "visual",
     "semantic_model", "saved_query", "analysis", "function", "macro", "doc",
 ]  # fmt: skip
 
@@ -24,6 +24,8 @@ class Traits(Frozen, frozen=True):
     """It only reads, so it is as healthy as what it reads."""
     is_dashboard: bool = False
     """People or programs get the data here."""
+    is_part: bool = False
+    """It is a part of a dashboard, which is downstream of it."""
     is_metric: bool = False
     is_inlined: bool = False
     """Its definition becomes part of whatever is built on it."""
@@ -56,6 +58,12 @@ KINDS: dict[str, Traits] = {
         "Metric", "Metrics",
         is_consumer=True, is_metric=True, is_inlined=True, is_main=True, has_folder=False, heading="Metrics",
     ),
+    "dataset": Traits(
+        "Dataset", "Datasets", has_columns=True, is_consumer=True, is_main=True, has_folder=False, heading="Datasets"
+    ),
+    "job": Traits("Job", "Jobs", is_main=True, has_folder=False, heading="Jobs"),
+    "sheet": Traits("Sheet", "Sheets", is_consumer=True, is_part=True, has_folder=False, heading="Sheets"),
+    "visual": Traits("Visual", "Visuals", is_consumer=True, is_part=True, has_folder=False, heading="Visuals"),
     "semantic_model": Traits(
         "Semantic model", "Semantic models",
         shares_names=True, is_consumer=True, is_inlined=True, has_folder=False, heading="Metrics"

@@ -52,6 +52,8 @@ class Lineage(Frozen, frozen=True):
     """It is partial only because of `direct_tables`: every use of its parents is known."""
     carried: Key[tuple[tuple[str, str], ...]] = ()
     """(from, to) where an incremental model makes a column from another of its own. No edge, but marks follow it."""
+    missing: Private[tuple[tuple[str, str], ...]] = ()
+    """(parent's id, name) for each column that something outside dbt reads, and that the parent does not have."""
     rendered_sql: Private[str] = ""
     """What was traced, where dbt left no compiled SQL and the model's Jinja is plain."""
 

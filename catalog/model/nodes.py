@@ -52,6 +52,17 @@ class Code(Frozen, frozen=True):
     """Holds the values of `env_var` and `var`."""
 
 
+class Provenance(Frozen, frozen=True):
+    """Where a node was collected."""
+
+    system: Public[str] = ""
+    type: Public[str] = ""
+    """In that system's words, such as `bar chart`."""
+    url: Public[str] = ""
+    has_unknown_inputs: Public[bool] = False
+    """It may read tables that are not among its parents."""
+
+
 class Node(Frozen, frozen=True):
     id: Key[str]
     kind: Public[Kind]
@@ -107,6 +118,8 @@ class Node(Frozen, frozen=True):
     freshness: Public[Freshness | None] = None
     health: Public[Health] = Health()
     lineage: Public[Lineage | None] = None
+    provenance: Public[Provenance | None] = None
+    """None for what dbt alone knows."""
 
     @property
     def traits(self) -> Traits:
@@ -127,8 +140,8 @@ class Node(Frozen, frozen=True):
 
     @property
     def is_loaded(self) -> bool:
-        """It is a table that something other than dbt fills."""
-        return self.traits.has_columns and not self.traits.is_built
+        """It is a table that something other than dbt fills, and that dbt knows."""
+        return self.traits.has_columns and not self.traits.is_built and not self.provenance
 
     @property
     def is_catalogued(self) -> bool:

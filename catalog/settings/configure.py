@@ -96,5 +96,6 @@ def _relative_to(settings: Settings, folder: Path) -> Settings:
         project_dir=path(settings.project_dir),
         history=path(settings.history),
         inventory=path(settings.inventory),
+        collected=tuple(map(path, settings.collected)),
         templates=settings.templates and str(Path(path(settings.templates)).resolve()),
     )

@@ -21,6 +21,7 @@ class Flags(Frozen, frozen=True, kw_only=True):
     results: Sequence[str] | None = None
     history: str | None = None
     inventory: str | None = None
+    collected: Sequence[str] | None = None
     select: Sequence[str] | None = None
     exclude: Sequence[str] | None = None
     selector: str | None = None

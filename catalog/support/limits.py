@@ -15,6 +15,9 @@ MAX_MARKUP_NESTING = 200
 MAX_INVENTORY_BYTES = 1024**3
 """The file that `catalog inventory` writes."""
 
+MAX_COLLECTED_BYTES = 1024**3
+"""One file that `catalog collect` writes."""
+
 MAX_SELECTION_CHARS = 1_000_000
 """One `select` or `exclude`."""
 

@@ -28,7 +28,9 @@ def watched_by(setup: Setup) -> Watched:
     """Gives what the catalog is built from, and the project's files that reach it only once dbt has run."""
     settings = setup.settings
     others = [*(split_name(spec)[1] for spec in settings.results), settings.templates, settings.inventory]
-    read = [local_path(place) for place in (*others, settings.history) if place and "://" not in place]
+    read = [
+        local_path(place) for place in (*others, settings.history, *settings.collected) if place and "://" not in place
+    ]
     through_dbt: list[Path] = []
     for place in (split_name(spec)[1] for spec in inputs_of(settings)):
         if "://" in place:

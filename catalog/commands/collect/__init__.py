@@ -1,0 +1,1 @@
+"""The collectors, which each write one file for builds to read."""

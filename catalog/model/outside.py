@@ -1,0 +1,91 @@
+"""What a collector found outside dbt, before it is joined to a catalog. This is a stored format: only add to it."""
+
+from datetime import datetime
+from typing import Literal
+
+from catalog.model.lineage import EdgeKind, Origin
+from catalog.support.frozen import Frozen
+
+OutsideKind = Literal["job", "dataset", "visual", "sheet", "exposure"]
+
+
+class _Stored(Frozen, frozen=True, omit_defaults=True):
+    pass
+
+
+class TableName(_Stored, frozen=True, order=True):
+    """A table in the warehouse, unquoted. A part that is not known is empty, and fits any."""
+
+    database: str
+    schema: str
+    name: str
+
+    @property
+    def dotted(self) -> str:
+        return ".".join(filter(None, (self.database, self.schema, self.name)))
+
+
+class OutsideColumn(_Stored, frozen=True):
+    name: str
+    data_type: str = ""
+    description: str = ""
+    expression: str = ""
+    origin: Origin = "columns"
+    """Where its value comes from, if no edge says so."""
+
+
+class OutsideEdge(_Stored, frozen=True, order=True):
+    """An upstream column's use by the node that holds the edge. `to_column` is empty unless it makes a value."""
+
+    from_id: str
+    from_column: str
+    to_column: str
+    kind: EdgeKind
+
+
+class LastRun(_Stored, frozen=True):
+    status: Literal["success", "error"]
+    at: datetime
+
+
+class OutsideSql(_Stored, frozen=True):
+    """A query, which is traced when the catalog's columns are known."""
+
+    text: str
+    adapter: str = ""
+    database: str = ""
+    """That of the tables which the query names without one."""
+
+
+class OutsideNode(_Stored, frozen=True):
+    id: str
+    """`kind.group.name`, the same in every collection. Nodes with one id are merged."""
+    kind: OutsideKind
+    name: str
+    system: str = ""
+    """Such as `QuickSight` or `Airflow`."""
+    type: str = ""
+    """In that system's words, such as `bar chart` or `notebook`."""
+    description: str = ""
+    url: str = ""
+    tables: tuple[TableName, ...] = ()
+    """The names of a dataset that is a table in the warehouse. The catalog's table of that name takes its place."""
+    columns: tuple[OutsideColumn, ...] = ()
+    parents: tuple[str, ...] = ()
+    """Ids in the same file. The source of an edge is a parent without being listed."""
+    edges: tuple[OutsideEdge, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """A sentence for each thing that could not be read. With any, it may use any column of its parents."""
+    has_unknown_inputs: bool = False
+    """It may read tables that are not among its parents, so it is never left out as unconnected."""
+    sql: OutsideSql | None = None
+    last_run: LastRun | None = None
+
+
+class Outside(_Stored, frozen=True):
+    nodes: tuple[OutsideNode, ...]
+
+
+def table_node(table: TableName) -> OutsideNode:
+    """Makes the node by which a collector refers to a table in the warehouse."""
+    return OutsideNode(f"dataset.table.{table.dotted}", "dataset", table.dotted, type="table", tables=(table,))
