@@ -11,6 +11,9 @@ function viewFromHash(hash) {
     column: params.get("column") ?? "",
     layer: params.get("layer") ?? "",
     folder: params.get("folder") ?? "",
+    to: params.get("to") ?? "",
+    select: params.get("select") ?? "",
+    all: BOTH_SIDES.filter((side) => params.getAll("all").includes(side)),
     uses: params.has("uses"),
     up: list("up"),
     down: list("down"),
@@ -21,12 +24,13 @@ function viewFromHash(hash) {
 }
 
 /** @param {ExplorerView} view */
-function hashFromView({ at, uses, show, ...rest }) {
+function hashFromView({ at, uses, show, all, ...rest }) {
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries(rest)) {
     if (Array.isArray(value)) for (const item of value.length ? value : [""]) params.append(name, item);
     else if (value) params.set(name, value);
   }
+  for (const side of all) params.append("all", side);
   for (const key of show) params.append("show", key);
   if (uses) params.set("uses", "1");
   if (at) params.set("at", at.join("_"));

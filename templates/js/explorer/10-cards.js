@@ -28,6 +28,7 @@ function nodeCard(id, node, action) {
     title: node.title,
     subtitle,
     colour: node.colour,
+    layer: node.layer,
     health: node.health,
     tone: node.tone,
     look: "node",
@@ -44,13 +45,16 @@ function openingAction(id, node, open) {
 /** @param {string} id @param {LineageColumn} column @returns {SceneRow} */
 function columnRow(id, { name, type = "", sensitive, risky }) {
   const mark = risky ? "at risk" : sensitive ? "sensitive" : "";
+  /** @type {Partial<ExplorerView>} */
+  const view = freshView({ node: id, column: name });
+  delete view.uses;
   return {
     key: CatalogPaths.keyOf(id, name),
     text: name,
     look: "plain",
     note: mark || type.toLowerCase().split(/[ (<]/)[0],
     noteLook: mark.replace(" ", "-"),
-    action: { label: `Column ${name}`, view: { node: id, column: name, open: null, show: [] } },
+    action: { label: `Column ${name}`, view },
   };
 }
 
@@ -95,6 +99,11 @@ function openCard(card, node, columns, isCentre) {
 function foldCard(key, title, subtitle, choices) {
   const action = choices && { label: `${title}: ${choices.title}`, choices };
   return { key, title, subtitle, colour: -1, look: "fold", rows: [], action };
+}
+
+/** A choice that joins the picture. @param {ExplorerView} view @param {string} key @param {string} label */
+function foldedItem(view, key, label, note = "") {
+  return { label, note, adds: key, view: { show: [...view.show, key] } };
 }
 
 /** @param {string[]} headings @param {(Node | string)[][][]} rows */

@@ -1,86 +1,65 @@
 // A node with its neighbours, widened a step at a time.
 
 const CARDS_PER_STEP = 6;
-const WIDTH_AT_FIRST = 1560;
-/** @type {LineageSide[]} */
-const BOTH_SIDES = ["up", "down"];
-
-/** @param {LineageNode} node @param {LineageSide} side */
-function neighboursOn(node, side) {
-  return side === "up" ? node.parents : node.children;
-}
+const MOST_CARDS = 300;
+const NODE_HINT = "Select a card to see its columns, and a column to follow it. + shows the next step.";
 
 /** The first few, and those that were picked. A fold of one would take as much room as its card. */
 function unfolded(/** @type {string[]} */ ids, /** @type {string[]} */ picked) {
   return ids.length <= CARDS_PER_STEP + 1 ? ids : ids.filter((id, at) => at < CARDS_PER_STEP || picked.includes(id));
 }
 
-/** @param {Map<string, LineageNode>} nodes @param {string[]} ids */
-async function loadInto(nodes, ids) {
-  const wanted = [...new Set(ids)].filter((id) => !nodes.has(id));
-  const loaded = await Promise.all(wanted.map(lineageNode));
-  loaded.forEach((node, at) => node && nodes.set(wanted[at], node));
-  return wanted.filter((id) => nodes.has(id));
-}
-
-/** From the lengths of the names, so that a link opens the same whatever the screen and its fonts. */
-function likelyWidth(/** @type {Map<string, LineageNode>} */ nodes) {
-  const boxes = new Map([...nodes.keys()].map((id) => [id, emptyBox(0)]));
-  const boxOf = (/** @type {string} */ id) => /** @type {LayoutBox} */ (boxes.get(id));
-  assignRanks(
-    [...boxes.values()],
-    edgesAmong(nodes).map(({ from, to }) => [boxOf(from), boxOf(to)]),
-  );
-  /** @type {number[]} */
-  const widths = [];
-  for (const [id, { title }] of nodes) {
-    const { rank } = boxOf(id);
-    widths[rank] = Math.min(CARD.widest, Math.max(widths[rank] ?? CARD.narrowest, title.length * 8.5 + 2 * CARD.pad));
-  }
-  return widths.reduce((sum, width) => sum + width + GAP.rank, 0);
-}
-
 /**
- * One step each way, and further while the picture stays small enough to read.
- * @param {string} id
+ * One step each way, and further while all of the picture can be read at once.
+ * @param {ExplorerView} view
  * @param {LineageNode} centre
+ * @param {Room} room
  */
-async function firstSteps(id, centre) {
-  let nodes = new Map([[id, centre]]);
+async function firstSteps(view, centre, room) {
+  const nodes = new Map([[view.node, centre]]);
   /** @type {Record<LineageSide, string[]>} */
-  const expanded = { up: [], down: [] };
-  const edge = { up: [id], down: [id] };
-  for (let round = 0; edge.up.length + edge.down.length; round++) {
-    for (const side of BOTH_SIDES) {
-      const from = edge[side];
-      const lists = from.map((other) => neighboursOn(nodes.get(other) ?? centre, side));
-      const next = [...new Set(lists.flat())].filter((other) => !nodes.has(other));
-      const isCrowded = next.length > CARDS_PER_STEP + 1;
-      edge[side] = [];
-      if (round && isCrowded) continue;
-      const wider = new Map(nodes);
-      const added = await loadInto(wider, unfolded(next, []));
-      if (round && added.length && likelyWidth(wider) > WIDTH_AT_FIRST) continue;
-      nodes = wider;
-      expanded[side].push(...from);
-      if (!isCrowded) edge[side] = added;
+  let expanded = { up: [view.node], down: [view.node] };
+  const layoutOf = async (/** @type {typeof expanded} */ steps) =>
+    layOut(await nodePicture(view, [view.node], steps, []), ROOMY);
+  const tallest = Math.max(room.height / ZOOM.readable, (await layoutOf(expanded)).height);
+  /** The nodes that a step from these adds. None if they would fold. */
+  const stepFrom = async (/** @type {string[]} */ ids, /** @type {LineageSide} */ side) => {
+    const beside = ids.flatMap((id) => neighboursOn(nodes.get(id) ?? centre, side));
+    const next = new Set(beside.filter((id) => !nodes.has(id)));
+    return next.size > CARDS_PER_STEP + 1 ? null : loadInto(nodes, [...next]);
+  };
+  const edge = { up: (await stepFrom([view.node], "up")) ?? [], down: (await stepFrom([view.node], "down")) ?? [] };
+  while (edge.up.length + edge.down.length) {
+    for (const side of BOTH_SIDES.filter((one) => edge[one].length)) {
+      const wider = { ...expanded, [side]: [...expanded[side], ...edge[side]] };
+      const added = await stepFrom(edge[side], side);
+      const layout = added && (await layoutOf(wider));
+      const fits = layout && fitsAcross(layout, room) && layout.height <= tallest;
+      if (fits) expanded = wider;
+      edge[side] = fits ? added : [];
     }
   }
   return expanded;
 }
 
-/** @param {ExplorerView} view @param {LineageNode} centre @returns {Promise<Scene>} */
-async function nodeScene(view, centre) {
-  const expanded = view.up && view.down ? { up: view.up, down: view.down } : await firstSteps(view.node, centre);
+/**
+ * Some nodes, and the steps that the reader has taken from them.
+ * @param {ExplorerView} view
+ * @param {string[]} seeds
+ * @param {Record<LineageSide, string[]>} expanded
+ * @param {string[]} focus
+ */
+async function nodePicture(view, seeds, expanded, focus) {
   const open = view.open ?? [view.node];
-  const nodes = new Map([[view.node, centre]]);
+  /** @type {Map<string, LineageNode>} */
+  const nodes = new Map();
   /** @type {Map<string, LineageSide>} The side by which each node came into the picture. */
   const arrivals = new Map();
-  for (let level = [view.node]; level.length;) {
+  for (let level = await loadInto(nodes, seeds); level.length;) {
     const next = level.flatMap((id) =>
       BOTH_SIDES.filter((side) => expanded[side].includes(id)).flatMap((side) => {
-        const ids = unfolded(neighboursOn(nodes.get(id) ?? centre, side), view.show);
-        for (const other of ids) if (!arrivals.has(other) && other !== view.node) arrivals.set(other, side);
+        const ids = unfolded(neighboursOn(/** @type {LineageNode} */ (nodes.get(id)), side), view.show);
+        for (const other of ids) if (!arrivals.has(other) && !nodes.has(other)) arrivals.set(other, side);
         return ids;
       }),
     );
@@ -93,8 +72,8 @@ async function nodeScene(view, centre) {
   for (const [id, node] of nodes) {
     const card = nodeCard(id, node, openingAction(id, node, open));
     cards.push(card);
-    if (id === view.node) card.look = "focus";
-    if (open.includes(id)) openCard(card, node, (await lineageColumns(id)).columns, id === view.node);
+    if (focus.includes(id)) card.look = "focus";
+    if (open.includes(id)) openCard(card, node, (await lineageColumns(id)).columns, id === view.node && !view.to);
     card.handles = {};
     for (const side of BOTH_SIDES) {
       const all = neighboursOn(node, side);
@@ -112,7 +91,7 @@ async function nodeScene(view, centre) {
         };
       }
       if (!isExpanded) continue;
-      const items = rest.map((other) => ({ label: nameInId(other), view: { show: [...view.show, other] } }));
+      const items = rest.map((other) => foldedItem(view, other, nameInId(other)));
       const choices = { title: `More of ${what}`, items };
       const folds = [
         rest.length
@@ -126,12 +105,31 @@ async function nodeScene(view, centre) {
       }
     }
   }
+  return { cards, edges, list: nodeFacts(nodes) };
+}
+
+/** @param {ExplorerView} view @param {LineageNode} centre @param {Room} room @returns {Promise<Scene>} */
+async function nodeScene(view, centre, room) {
+  const expanded = view.up && view.down ? { up: view.up, down: view.down } : await firstSteps(view, centre, room);
+  const seeds = [view.node];
+  const counts = [];
+  /** @type {SceneAction[]} */
+  const tools = [];
+  for (const side of BOTH_SIDES.filter((one) => neighboursOn(centre, one).length)) {
+    const isAll = view.all.includes(side);
+    tools.push({ label: `All ${side}stream`, expanded: isAll, view: { all: toggledIn(view.all, side) } });
+    if (!isAll) continue;
+    const ids = (await reachFrom([view.node], side)).slice(1);
+    seeds.push(...ids.slice(0, MOST_CARDS));
+    counts.push(`${counted(ids.length, "node")} ${side}stream${drawnShare(ids.length)}.`);
+  }
+  if (tools.length) tools.push({ label: "Path to…", choices: () => pathEnds(view.node, centre) });
   return {
+    ...(await nodePicture(view, seeds, expanded, [view.node])),
     title: centre.title,
-    hint: "Select a card to see its columns, and a column to follow it. + shows the next step.",
+    hint: [...counts, NODE_HINT].join(" "),
     crumbs: [projectCrumb()],
-    cards,
-    edges,
-    list: nodeFacts(nodes),
+    tools,
+    settled: expanded,
   };
 }

@@ -39,8 +39,15 @@ async function columnScene(view, path) {
     const { node } = path.steps.get(to) ?? path.start;
     return { from, to, look: edgeLook(kind, node) };
   });
+  /** @type {Map<string, LineageNode>} With their health as it stands now, which a step's own record lacks. */
+  const nodes = new Map();
+  await loadInto(
+    nodes,
+    [...path.steps.values()].map((step) => step.id),
+  );
   for (const step of path.steps.values()) {
-    const { id, node, column } = step;
+    const { id, column } = step;
+    const node = nodes.get(id) ?? step.node;
     const card = cards.get(id) ?? nodeCard(id, node, openingAction(id, node, open));
     cards.set(id, card);
     if (id === view.node) card.look = "focus";
@@ -49,11 +56,9 @@ async function columnScene(view, path) {
   for (const step of path.steps.values()) {
     for (const side of BOTH_SIDES) {
       const rest = new Map(step.leftOut[side].map((link) => [CatalogPaths.keyOf(link.id, link.name), link]));
-      const items = [...rest].map(([key, { id, name, kind }]) => ({
-        label: [nameInId(id), name].filter(Boolean).join("."),
-        note: CatalogPaths.wordsFor(kind),
-        view: { show: [...view.show, key] },
-      }));
+      const items = [...rest].map(([key, { id, name, kind }]) =>
+        foldedItem(view, key, [nameInId(id), name].filter(Boolean).join("."), CatalogPaths.wordsFor(kind)),
+      );
       if (!items.length) continue;
       const key = `\n${side}\n${step.key}`;
       const title = `More ${side === "up" ? "inputs" : "uses"} of ${step.name || step.node.title}`;
@@ -70,6 +75,7 @@ async function columnScene(view, path) {
     title: `${title}.${path.start.name}`,
     hint: "A solid line carries the value, and a dotted one decides rows. A dashed one reads, names or may use it.",
     crumbs: [projectCrumb(), { label: title, view: { column: "", open: null, show: [] } }],
+    key: { lit: "Carries the value", use: "Decides which rows there are", loose: "Reads, names or may use it" },
     cards: [...cards.values()],
     edges,
     list: await CatalogPaths.describe(path),

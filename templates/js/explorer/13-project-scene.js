@@ -91,6 +91,8 @@ async function projectScene() {
     title: "Whole project",
     hint,
     crumbs: [],
+    isOverview: true,
+    key: { plain: "Feeds. A thicker line is more dependencies" },
     cards,
     edges,
     list: factsTable(["Layer", "Size", "Folders", "Feeds"], rows),
@@ -150,5 +152,7 @@ async function folderScene({ layer, folder }) {
     cards.push(foldCard("\nrest", `${rest.length.toLocaleString("en")} more in this folder`, "choose…", choices));
   }
   const hint = `${rest.length ? `The ${nodes.size} most used of ${record.ids.length}. ` : ""}Select a card to start from it.`;
-  return { title: `${layer}: ${folder}`, hint, crumbs: [projectCrumb()], cards, edges, list: nodeFacts(nodes) };
+  const key = { plain: "Feeds", loose: "To or from another folder" };
+  const title = `${layer}: ${folder}`;
+  return { title, hint, crumbs: [projectCrumb()], cards, edges, key, list: nodeFacts(nodes) };
 }

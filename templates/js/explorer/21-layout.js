@@ -1,6 +1,6 @@
 // Places cards in ranks from left to right, so that edges are short, cross seldom and pass between cards.
 
-const GAP = { rank: 64, card: 16, edge: 7, margin: 44 };
+const GAP = { card: 16, edge: 7, margin: 44 };
 const LAYOUT_SWEEPS = 8;
 
 /** @param {number} rank @param {SceneCard} [card] @returns {LayoutBox} */
@@ -89,8 +89,14 @@ function arrangeRanks(ranks) {
   }
 }
 
-/** @param {Scene} scene @returns {SceneLayout} */
-function layOut({ cards, edges }) {
+/** @param {LayoutBox} box @param {string} key @returns {LayoutPort} */
+function portOf(box, key) {
+  const row = box.rows.find((placed) => placed.row.key === key);
+  return { box, offset: row ? row.top + CARD.row / 2 : box.headHeight / 2 };
+}
+
+/** @param {Pick<Scene, "cards" | "edges">} scene @param {Spacing} spacing @returns {SceneLayout} */
+function layOut({ cards, edges }, spacing) {
   const fonts = cardFonts();
   const boxes = cards.map((card) => emptyBox(0, card));
   /** @type {Map<string, LayoutBox>} */
@@ -109,17 +115,14 @@ function layOut({ cards, edges }) {
 
   const count = Math.max(0, ...boxes.map((box) => box.rank + 1));
   const ranks = Array.from({ length: count }, (_, rank) => boxes.filter((box) => box.rank === rank));
-  const widths = ranks.map((rank) => Math.max(0, ...rank.map((box) => (box.card ? wantedWidth(box.card, fonts) : 0))));
+  const widths = ranks.map((rank) =>
+    Math.max(0, ...rank.map((box) => (box.card ? wantedWidth(box.card, fonts, spacing) : 0))),
+  );
   for (const box of boxes) {
     box.width = widths[box.rank];
-    if (box.card) fillBox(box, box.card, fonts);
+    if (box.card) fillBox(box, box.card, fonts, spacing);
   }
 
-  /** @param {LayoutBox} box @param {string} key @returns {LayoutPort} */
-  const portOf = (box, key) => {
-    const row = box.rows.find((placed) => placed.row.key === key);
-    return { box, offset: row ? row.top + CARD.row / 2 : box.headHeight / 2 };
-  };
   /** @type {Map<string, LayoutBox>} Edges from one place share their gaps. */
   const gaps = new Map();
   const routes = joined.map(({ edge, from, to }) => {
@@ -148,11 +151,11 @@ function layOut({ cards, edges }) {
   let [x, bottom] = [GAP.margin, 0];
   ranks.forEach((rank, at) => {
     for (const box of rank) {
-      Object.assign(box, { x, y: Math.round(box.y - top) + GAP.margin });
+      Object.assign(box, { x, y: Math.round(box.y - top) + spacing.top });
       bottom = Math.max(bottom, box.y + box.height);
     }
-    x += widths[at] + GAP.rank;
+    x += widths[at] + spacing.rank;
   });
   boxes.sort((a, b) => a.rank - b.rank || a.y - b.y);
-  return { boxes, routes, width: Math.max(1, x - GAP.rank + GAP.margin), height: bottom + GAP.margin };
+  return { boxes, routes, width: Math.max(1, x - spacing.rank + GAP.margin), height: bottom + GAP.margin };
 }

@@ -28,6 +28,12 @@ function textShape(name, x, y, text) {
   return svgElement("text", { class: `cat-x-${name}`, x, y }, text);
 }
 
+/** @param {SVGElement} shape @param {number} colour A layer's position, or -1. */
+function withColour(shape, colour) {
+  shape.style.setProperty("--cat-x-colour", `var(--cat-${colour < 0 ? "muted" : `layer-${colour % 8}`})`);
+  return shape;
+}
+
 /** @type {WeakMap<Element, SceneAction>} */
 const drawnActions = new WeakMap();
 
@@ -100,7 +106,7 @@ function rowShape({ x, y, width }, { row, top, height, lines, code }) {
 function cardShape(box, card, fonts) {
   const frame = [box.x, box.y, box.width, box.height, 9];
   const group = svgElement("g", { class: `cat-x-card cat-x-${card.look}` }, boxShape("body", frame));
-  group.style.setProperty("--cat-x-colour", `var(--cat-${card.colour < 0 ? "muted" : `layer-${card.colour % 8}`})`);
+  withColour(group, card.colour);
   group.append(headShape(box, card, fonts), ...box.rows.map((row) => rowShape(box, row)), boxShape("frame", frame));
   for (const [side, action] of Object.entries(card.handles ?? {})) {
     const width = Math.max(22, textWidth(action.text, fonts.note) + 12);
@@ -115,23 +121,37 @@ function cardShape(box, card, fonts) {
   return group;
 }
 
-/** @param {SceneLayout["routes"][number]} route */
-function edgeShape({ edge, ports, isBackward }) {
+/** The outlines of an edge between stacked cards, and of its tip. @param {SceneLayout["routes"][number]} route */
+function arcOutlines({ ports: [from, to] }) {
+  const [x, y, toY] = [from.box.x + from.box.width, from.box.y + from.offset, to.box.y + to.offset];
+  const far = x + Math.min(STACK.arcs * 1.3, 24 + Math.abs(toY - y) / 8);
+  return [`M${x} ${y}C${far} ${y} ${far} ${toY} ${x + 6} ${toY}`, `M${x + 7} ${toY - 4}l-7 4l7 4z`];
+}
+
+/** The same between ranks. @param {SceneLayout["routes"][number]} route */
+function curveOutlines({ ports, isBackward }) {
   let [x, y] = [ports[0].box.x + ports[0].box.width, ports[0].box.y + ports[0].offset];
   const backwardTip = `M${x + 7} ${y - 4}l-7 4l7 4z`;
   let path = `M${x} ${y}`;
   for (const { box, offset } of ports.slice(1)) {
     const [toX, toY] = [box.x - (box.card && !isBackward ? 6 : 0), box.y + offset];
-    const pull = toX > x ? (toX - x) / 2 : GAP.rank * 1.5;
+    const pull = toX > x ? (toX - x) / 2 : ROOMY.rank * 1.5;
     path += `C${x + pull} ${y} ${toX - pull} ${toY} ${toX} ${toY}${box.card ? "" : `h${box.width}`}`;
     [x, y] = [box.card ? toX : toX + box.width, toY];
   }
+  return [path, isBackward ? backwardTip : `M${x - 1} ${y - 4}l7 4l-7 4z`];
+}
+
+/** @param {SceneLayout["routes"][number]} route */
+function edgeShape(route) {
+  const { edge } = route;
+  const [path, point] = route.isArc ? arcOutlines(route) : curveOutlines(route);
   const line = svgElement("path", {
     class: "cat-x-line",
     d: path,
     "stroke-width": edge.width ?? (edge.look === "lit" ? 2 : 1.4),
   });
-  const tip = svgElement("path", { class: "cat-x-tip", d: isBackward ? backwardTip : `M${x - 1} ${y - 4}l7 4l-7 4z` });
+  const tip = svgElement("path", { class: "cat-x-tip", d: point });
   const attributes = {
     class: `cat-x-edge cat-x-${edge.look}${edge.width ? " cat-x-flow" : ""}`,
     "data-from": edge.from,

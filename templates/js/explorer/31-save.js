@@ -1,4 +1,4 @@
-// Saves the whole picture, in the colours that it has on the screen.
+// Turns a picture into a file, in the colours that it has on the screen.
 
 const SAVED_PROPERTIES = ["fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width", "stroke-dasharray"];
 const SAVED_TEXT_PROPERTIES = ["fill", "font-family", "font-size", "font-weight", "text-anchor"];
@@ -13,7 +13,7 @@ function shapesIn(picture) {
   }));
 }
 
-/** @param {SVGGElement} picture @param {SceneLayout} layout @param {string} background @param {string} title */
+/** @param {SVGGElement} picture @param {Room} size @param {string} background @param {string} title */
 function pictureAsSvg(picture, { width, height }, background, title) {
   const paper = svgElement("rect", { width, height, fill: background });
   const root = svgElement(
@@ -24,7 +24,7 @@ function pictureAsSvg(picture, { width, height }, background, title) {
   );
   for (const { shape, style } of shapesIn(picture)) {
     const copy = /** @type {Element} */ (shape.cloneNode(true));
-    copy.removeAttribute("class");
+    for (const name of ["class", "style"]) copy.removeAttribute(name);
     for (const name of shape.tagName === "text" ? SAVED_TEXT_PROPERTIES : SAVED_PROPERTIES) {
       copy.setAttribute(name, style.getPropertyValue(name));
     }
@@ -38,7 +38,7 @@ function pictureAsSvg(picture, { width, height }, background, title) {
 /**
  * Paints the shapes itself, because a strict policy forbids loading the SVG as an image.
  * @param {SVGGElement} picture
- * @param {SceneLayout} layout
+ * @param {Room} size
  * @param {string} background
  * @returns {Promise<Blob | null>}
  */

@@ -2,35 +2,48 @@
 
 const CHOICES_LISTED = 100;
 
-/** @param {SceneChoices} choices @param {(view: Partial<ExplorerView>) => void} onPick */
-function showPicker({ title, items }, onPick) {
+/**
+ * @param {SceneChoices} choices
+ * @param {string[]} shown What was picked out of folds before.
+ * @param {(view: Partial<ExplorerView>) => void} onPick
+ */
+function showPicker({ title, items }, shown, onPick) {
   const { el } = Catalog;
   const filter = el("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
   const close = el("button", { type: "button", class: "cat-search-close" }, "Close");
   const list = el("div", { class: "cat-picker-list" });
   const status = el("p", { role: "status" });
+  /** @type {string[]} */
+  let addable = [];
+  /** @param {Partial<ExplorerView>} view */
+  const pick = (view) => {
+    dialog.close();
+    onPick(view);
+  };
+  const addAll = toolButton("", () => pick({ show: [...shown, ...addable] }));
+  addAll.className = "cat-button";
   const dialog = el(
     "dialog",
     { class: "cat-search cat-picker", "aria-label": title },
     el("p", { class: "cat-picker-title" }, title),
     el("div", { class: "cat-search-top" }, filter, close),
     list,
-    el("div", { class: "cat-search-foot" }, status),
+    el("div", { class: "cat-search-foot" }, status, addAll),
   );
   const refresh = () => {
     const words = filter.value.toLowerCase().split(/\s+/);
     const found = items.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
     const buttons = found.slice(0, CHOICES_LISTED).map(({ label, note = "", view }) => {
       const button = el("button", { type: "button" }, label, " ", el("span", {}, note));
-      button.addEventListener("click", () => {
-        dialog.close();
-        onPick(view);
-      });
+      button.addEventListener("click", () => pick(view));
       return button;
     });
     list.replaceChildren(...buttons);
-    const total = items.length.toLocaleString("en");
-    status.textContent = `${buttons.length} of ${total}${found.length > buttons.length ? ". Type to find the others." : ""}`;
+    addable = found.flatMap((item) => item.adds ?? []).slice(0, MOST_CARDS);
+    addAll.hidden = addable.length < 2;
+    addAll.textContent = `Add ${addable.length < found.length ? "the first" : "all"} ${addable.length}`;
+    const advice = found.length > buttons.length ? ". Type to find the others." : "";
+    status.textContent = `${buttons.length} of ${items.length.toLocaleString("en")}${advice}`;
   };
   filter.addEventListener("input", refresh);
   dialog.addEventListener("keydown", (event) => {

@@ -1,6 +1,7 @@
 // The explorer's page: its controls, and the loop from the address to the picture.
 
 const ADDRESS_DELAY = 200;
+const NOT_LOADED = "The lineage could not be loaded. Reload the page and try again.";
 
 class Explorer {
   /** @param {Element} host */
@@ -11,48 +12,51 @@ class Explorer {
     this.addressTimer = 0;
     /** @type {SceneLayout} */
     this.layout = { boxes: [], routes: [], width: 1, height: 1 };
+    /** @type {Scene | null} */
+    this.scene = null;
     this.siteTitle = document.title;
     this.crumbs = el("nav", { class: "cat-crumbs", "aria-label": "Breadcrumb" });
-    this.heading = el("h1", {}, "Lineage");
+    this.heading = el("h1", { tabindex: "-1" }, "Lineage");
     this.hint = el("p", { class: "cat-explorer-hint", role: "status" }, "Loading…");
     this.list = el("div");
     this.picture = svgElement("g");
     const label = "Lineage graph. Arrow keys pan, plus and minus zoom, 0 fits.";
     this.svg = svgElement("svg", { role: "group", tabindex: 0, "aria-label": label }, this.picture);
     this.camera = new Camera(this.svg, this.picture, () => this.noteMove());
-    this.uses = el("input", { type: "checkbox" });
-    this.uses.addEventListener("change", () => this.go({ uses: this.uses.checked }));
-    this.usesLabel = el("label", { hidden: "" }, this.uses, "Joins and filters");
+    this.bar = new SceneBar((action, key) => this.act(action, key));
     this.stage = el("div", { class: "cat-explorer-stage" }, this.svg, this.zoomButtons());
     this.listHeading = el("h2", { tabindex: "-1" }, "As a list");
     const top = el("div", { class: "cat-explorer-top" }, el("div", {}, this.crumbs, this.heading), this.toolButtons());
-    host.replaceChildren(top, this.stage, this.hint, this.listHeading, this.list);
+    host.replaceChildren(top, this.bar.element, this.stage, this.hint, this.listHeading, this.list);
 
     this.svg.addEventListener("click", (event) => this.onActivate(event));
     this.svg.addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && this.onActivate(event));
     for (const type of ["pointerover", "pointerleave", "focusin"]) {
       this.svg.addEventListener(type, ({ target }) => this.traceEdges(/** @type {Element} */ (target)));
     }
+    // The address holds the view, so a link to a place on the page, such as "Skip to the content", must leave it be.
+    document.addEventListener("click", (event) => {
+      const link = /** @type {Element} */ (event.target).closest('a[href^="#"]');
+      const place = link && document.getElementById(link.getAttribute("href")?.slice(1) ?? "");
+      if (!place || event.defaultPrevented) return;
+      event.preventDefault();
+      place.tabIndex = -1;
+      (place.contains(host) ? this.heading : place).focus();
+    });
     window.addEventListener("hashchange", () => {
-      // A link to a place on the page, such as "Skip to content", is no new view.
-      if (document.getElementById(location.hash.slice(1))) return this.writeAddress();
       clearTimeout(this.addressTimer);
       this.view = viewFromHash(location.hash);
       return this.render();
     });
-    window.addEventListener("resize", () => this.aim());
+    window.addEventListener("resize", () => {
+      if (this.scene?.isOverview && !this.svg.contains(document.activeElement)) this.draw(this.scene, this.room());
+      this.aim();
+    });
     // Paper cannot pan, so the whole picture is scaled to it.
     window.addEventListener("beforeprint", () => {
       this.svg.setAttribute("viewBox", `0 0 ${this.layout.width} ${this.layout.height}`);
     });
     window.addEventListener("afterprint", () => this.svg.removeAttribute("viewBox"));
-  }
-
-  /** @param {string} text @param {(button: HTMLButtonElement) => unknown} onClick */
-  button(text, onClick, label = "") {
-    const button = Catalog.el("button", { type: "button", ...(label && { "aria-label": label, title: label }) }, text);
-    button.addEventListener("click", () => onClick(button));
-    return button;
   }
 
   zoomButtons() {
@@ -63,9 +67,9 @@ class Explorer {
     return Catalog.el(
       "div",
       { class: "cat-explorer-zoom" },
-      this.button("−", () => this.camera.zoom(1 / ZOOM.step), "Zoom out"),
-      this.button("+", () => this.camera.zoom(ZOOM.step), "Zoom in"),
-      this.button("Fit", fit),
+      toolButton("−", () => this.camera.zoom(1 / ZOOM.step), "Zoom out"),
+      toolButton("+", () => this.camera.zoom(ZOOM.step), "Zoom in"),
+      toolButton("Fit", fit),
     );
   }
 
@@ -73,11 +77,10 @@ class Explorer {
     return Catalog.el(
       "div",
       { class: "cat-explorer-tools" },
-      this.usesLabel,
-      this.button("List", () => this.listHeading.focus()),
-      this.button("Copy link", (button) => this.copyLink(button)),
-      this.button("Save SVG", () => this.save("svg")),
-      this.button("Save PNG", () => this.save("png")),
+      toolButton("List", () => this.listHeading.focus()),
+      toolButton("Copy link", (button) => this.copyLink(button)),
+      toolButton("Save SVG", () => this.save("svg")),
+      toolButton("Save PNG", () => this.save("png")),
     );
   }
 
@@ -95,11 +98,8 @@ class Explorer {
 
   /** @param {"svg" | "png"} format */
   async save(format) {
-    const title = this.heading.textContent ?? "";
-    const parts = /** @type {const} */ ([this.picture, this.layout, getComputedStyle(this.stage).backgroundColor]);
-    const blob = format === "svg" ? pictureAsSvg(...parts, `Lineage: ${title}`) : await pictureAsPng(...parts);
-    if (blob) offerDownload(blob, `lineage-${title.replace(/[^\p{L}\p{N}_.]+/gu, "-").slice(0, 100)}.${format}`);
-    else this.hint.textContent = "This picture is too large for a PNG. Save it as SVG.";
+    if (!this.scene || (await saveScene(this.scene, format, this.svg, this.siteTitle))) return;
+    this.hint.textContent = "This picture is too large for a PNG. Save it as SVG.";
   }
 
   writeAddress() {
@@ -131,9 +131,16 @@ class Explorer {
     const action = control && drawnActions.get(control);
     if (!action) return;
     event.preventDefault();
-    const key = control.getAttribute("data-key") ?? "";
-    if (action.choices) showPicker(action.choices, (view) => this.go(view, key));
-    else if (action.view) this.go(action.view, key);
+    void this.act(action, control.getAttribute("data-key") ?? "");
+  }
+
+  /** @param {SceneAction} action @param {string} key The control that asked for it. */
+  async act({ choices, view }, key) {
+    if (view) this.go(view, key);
+    if (!choices) return;
+    const loaded = typeof choices === "function" ? await choices().catch(() => null) : choices;
+    if (loaded) showPicker(loaded, this.view.show, (picked) => this.go(picked, key));
+    else this.hint.textContent = NOT_LOADED;
   }
 
   /** @param {Partial<ExplorerView>} change @param {string} key The control that asked for it. */
@@ -142,10 +149,10 @@ class Explorer {
     this.writeAddress();
     this.view = { ...before, ...change, at: null };
     history.pushState(null, "", hashFromView(this.view));
-    const subject = /** @type {const} */ (["node", "column", "layer", "folder"]);
+    const subject = /** @type {const} */ (["node", "column", "layer", "folder", "to", "select", "all"]);
     void this.render(
       key,
-      subject.every((name) => before[name] === this.view[name]),
+      subject.every((name) => String(before[name]) === String(this.view[name])),
     );
   }
 
@@ -170,17 +177,39 @@ class Explorer {
     return this.noteMove();
   }
 
+  /** The size of the stage, were it not stretched for an overview. @returns {Room} */
+  room() {
+    const stretched = this.stage.style.minHeight;
+    this.stage.style.minHeight = "";
+    const { width, height } = this.camera.frame;
+    this.stage.style.minHeight = stretched;
+    return { width, height };
+  }
+
+  /** @param {Scene} scene @param {Room} room */
+  draw(scene, room) {
+    this.camera.size = this.layout = fittedLayout(scene, room);
+    this.picture.replaceChildren(...drawLayout(this.layout));
+    const height = this.layout.height * Math.min(1, room.width / this.layout.width);
+    const isStretched = Boolean(scene.isOverview) && height > room.height;
+    this.stage.style.minHeight = isStretched ? `${Math.ceil(height)}px` : "";
+    this.stage.classList.toggle("cat-explorer-tall", isStretched);
+  }
+
   async render(key = "", isSameSubject = false) {
     const turn = ++this.turn;
     this.stage.setAttribute("aria-busy", "true");
-    const scene = await sceneFor(this.view).catch(() => null);
+    const room = this.room();
+    const scene = await sceneFor(this.view, room).catch(() => null);
     if (turn !== this.turn) return;
     this.stage.setAttribute("aria-busy", "false");
-    this.hint.textContent = scene?.hint ?? "The lineage could not be loaded. Reload the page and try again.";
+    this.hint.textContent = scene?.hint ?? NOT_LOADED;
     if (!scene) return;
-    const [before, hadFocus] = [this.layout, this.svg.contains(document.activeElement)];
-    this.camera.size = this.layout = layOut(scene);
-    this.picture.replaceChildren(...drawLayout(this.layout));
+    const [before, focused] = [this.layout, document.activeElement];
+    const wasInPicture = this.svg.contains(focused);
+    this.scene = scene;
+    Object.assign(this.view, scene.settled);
+    this.draw(scene, room);
     this.heading.textContent = scene.title;
     document.title = `${scene.title} · ${this.siteTitle}`;
     const crumbs = scene.crumbs.map(({ label, view }) =>
@@ -188,14 +217,19 @@ class Explorer {
     );
     this.crumbs.replaceChildren(...(crumbs.length ? crumbs : ["Lineage"]));
     this.list.replaceChildren(scene.list);
-    this.uses.checked = this.view.uses;
-    this.usesLabel.hidden = !this.view.column;
+    this.bar.show(this.view, scene);
     if (isSameSubject) this.holdStill(before, key);
     else this.aim();
     if (this.camera.scale > this.camera.fittingScale + 0.05) this.hint.append(" Drag to see the rest, or choose Fit.");
-    const controls = [...this.picture.querySelectorAll("[tabindex]")];
-    const control = controls.find((one) => one.getAttribute("data-key") === key);
-    if (hadFocus) (control instanceof SVGElement ? control : this.svg).focus({ preventScroll: true });
+    if (focused && !focused.isConnected) this.refocus(key, wasInPicture);
+  }
+
+  /** Drawing anew removes the control that had the focus. @param {string} key @param {boolean} wasInPicture */
+  refocus(key, wasInPicture) {
+    const controls = [...this.picture.querySelectorAll("[tabindex]"), ...this.bar.tools.children];
+    const control = /** @type {HTMLElement} */ (controls.find((one) => one.getAttribute("data-key") === key));
+    if (control || wasInPicture) (control ?? this.svg).focus({ preventScroll: true });
+    else this.heading.focus();
   }
 }
 

@@ -4,6 +4,12 @@ interface ExplorerView {
   column: string;
   layer: string;
   folder: string;
+  /** The other end of a path from `node`. */
+  to: string;
+  /** A selection in dbt's syntax. */
+  select: string;
+  /** The sides of `node` that are shown to their end. */
+  all: string[];
   uses: boolean;
   /** Nodes whose parents are shown, whose children are, and whose columns are. */
   up: string[] | null;
@@ -18,14 +24,15 @@ interface ExplorerView {
 /** A list that is too long to draw. */
 interface SceneChoices {
   title: string;
-  items: { label: string; note?: string; view: Partial<ExplorerView> }[];
+  /** An item with `adds` joins the picture, so several can be picked at once. */
+  items: { label: string; note?: string; view: Partial<ExplorerView>; adds?: string }[];
 }
 
 /** What a click does: change the view, offer choices, or leave for a page. */
 interface SceneAction {
   label: string;
   view?: Partial<ExplorerView>;
-  choices?: SceneChoices;
+  choices?: SceneChoices | (() => Promise<SceneChoices>);
   href?: string;
   expanded?: boolean;
 }
@@ -45,6 +52,8 @@ interface SceneCard {
   title: string;
   subtitle: string;
   colour: number;
+  /** What the colour stands for. */
+  layer?: string;
   look: "node" | "focus" | "fold";
   health?: string;
   tone?: string;
@@ -71,6 +80,40 @@ interface Scene {
   edges: SceneEdge[];
   /** The same facts in words. */
   list: HTMLElement;
+  /** Buttons above the picture. */
+  tools?: SceneAction[];
+  /** What is wrong with what was asked for. */
+  problem?: string;
+  /** What each look of edge means, for a saved picture. */
+  key?: Partial<Record<SceneEdge["look"], string>>;
+  /** It must be seen whole, on any screen. */
+  isOverview?: boolean;
+  /** What the scene chose for this screen, so that a copied link shows the same on another. */
+  settled?: Partial<ExplorerView>;
+}
+
+interface Room {
+  width: number;
+  height: number;
+}
+
+interface Spacing {
+  /** The widest card, the gap between ranks, the lines of a formula, and the room above the first card. */
+  widest: number;
+  rank: number;
+  codeLines: number;
+  top: number;
+}
+
+/** See catalog/render/explorer/selectable.py. */
+interface Selectable {
+  title: string;
+  name: string;
+  terms: Record<string, string[]>;
+  fqn?: string[];
+  isVersioned?: boolean;
+  source?: string;
+  testedWith?: string[];
 }
 
 /** A card, or the gap that a long edge passes through, with its place. */
@@ -94,7 +137,7 @@ interface LayoutPort {
 
 interface SceneLayout {
   boxes: LayoutBox[];
-  routes: { edge: SceneEdge; ports: LayoutPort[]; isBackward: boolean }[];
+  routes: { edge: SceneEdge; ports: LayoutPort[]; isBackward: boolean; isArc?: boolean }[];
   width: number;
   height: number;
 }

@@ -1,0 +1,53 @@
+// Lays a scene out for the room that there is, so that as little as possible is cut off as it opens.
+
+/** @type {Spacing} */
+const ROOMY = { widest: 236, rank: 64, codeLines: 3, top: GAP.margin };
+const SNUG = { ...ROOMY, widest: 180, rank: 56 };
+/** Leaves no room for handles. */
+const TIGHT = { ...ROOMY, widest: 150, rank: 30 };
+const STACK = { margin: 14, widest: 320, arcs: 64 };
+
+/** @param {SceneLayout} layout @param {Room} room */
+function fitsAcross(layout, room) {
+  return layout.width * ZOOM.readable <= room.width;
+}
+
+/** @param {Scene} scene @param {Room} room */
+function fittedLayout(scene, room) {
+  const roomy = layOut(scene, ROOMY);
+  if (fitsAcross(roomy, room)) return roomy;
+  const ranks = new Set(roomy.boxes.map((box) => box.rank)).size;
+  for (const spacing of scene.isOverview ? [SNUG, TIGHT] : [SNUG]) {
+    const narrowest = { ...roomy, width: ranks * (CARD.narrowest + spacing.rank) };
+    const layout = fitsAcross(narrowest, room) && layOut(scene, spacing);
+    if (layout && fitsAcross(layout, room)) return layout;
+  }
+  return scene.isOverview ? stackedLayout(scene, roomy, room) : roomy;
+}
+
+/**
+ * One card under another, joined by arcs at their right.
+ * @param {Scene} scene
+ * @param {SceneLayout} across Gives the order.
+ * @param {Room} room
+ * @returns {SceneLayout}
+ */
+function stackedLayout({ cards }, across, room) {
+  const fonts = cardFonts();
+  const width = Math.max(CARD.narrowest, Math.min(STACK.widest, room.width - 2 * STACK.margin - STACK.arcs));
+  let y = STACK.margin;
+  const boxes = new Map(
+    across.boxes.map((old) => {
+      const box = { ...emptyBox(old.rank, old.card), x: STACK.margin, y, width };
+      fillBox(box, old.card ?? cards[0], fonts, ROOMY);
+      y += box.height + GAP.card;
+      return [old, box];
+    }),
+  );
+  const routes = across.routes.map(({ edge, ports, isBackward }) => {
+    const ends = [ports[0].box, ports[ports.length - 1].box].map((old) => boxes.get(old) ?? old);
+    const [from, to] = isBackward ? ends.reverse() : ends;
+    return { edge, ports: [portOf(from, edge.from), portOf(to, edge.to)], isBackward: false, isArc: true };
+  });
+  return { boxes: [...boxes.values()], routes, width: width + 2 * STACK.margin + STACK.arcs, height: y + GAP.margin };
+}
