@@ -41,7 +41,7 @@ def selectable_records(neighbours: Neighbours) -> Iterator[tuple[str, Selectable
 
 def _terms(node: Node, is_own: bool) -> dict[str, list[str]]:
     file = PurePosixPath(node.path)
-    terms = {
+    terms: dict[str, list[str]] = {
         "resource_type": [node.kind],
         "package": [node.package, "this" if is_own else ""],
         "tag": list(node.tags),
