@@ -52,7 +52,7 @@ inputs:
     description: Production's artifacts. A pull request is compared with them, and checked only for what got worse.
     default: ""
   fail-on:
-    description: Set to `breaking` to fail a pull request that removes or retypes something still in use.
+    description: What fails a pull request, `breaking`, `weakened` or both. Its description can accept a change.
     default: ""
   comment:
     description: Keep one comment on the pull request up to date. It needs the right to write to pull requests.
@@ -74,6 +74,9 @@ outputs:
   breaking:
     description: Whether the comparison found a breaking change, `true` or `false`. Empty if there was none to make.
     value: ${{ steps.diff.outputs.breaking }}
+  weakened:
+    description: Whether it found a weakened safeguard, in the same form. Accepted changes count for neither.
+    value: ${{ steps.diff.outputs.weakened }}
 
 # Inputs reach the scripts through the environment alone, so none of them can become shell code.
 runs:
@@ -138,17 +141,25 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         BASELINE: ${{ inputs.baseline }}
+        DESCRIPTION: ${{ github.event.pull_request.body }}
         FAIL_ON: ${{ inputs.fail-on }}
       run: |
-        if [ -n "$FAIL_ON" ] && [ "$FAIL_ON" != breaking ]; then
-          echo "::error::fail-on must be 'breaking' or empty."; exit 2
-        fi
+        printf '%s\n' "$DESCRIPTION" > "$RUNNER_TEMP/catalog-description"
+        arguments=(--accept-from "$RUNNER_TEMP/catalog-description")
+        read -ra gates <<< "${FAIL_ON//[[:space:],]/ }"
+        for gate in ${gates[@]+"${gates[@]}"}; do arguments+=(--fail-on "$gate"); done
         new=$(head -n 1 "$RUNNER_TEMP/catalog-inputs")
         status=0
-        catalog diff --fail-on breaking "$BASELINE" "${new:-.}" > "$RUNNER_TEMP/catalog-diff.md" || status=$?
+        catalog diff "${arguments[@]}" "$BASELINE" "${new:-.}" > "$RUNNER_TEMP/catalog-diff.md" || status=$?
         [ "$status" -le 1 ] && [ -s "$RUNNER_TEMP/catalog-diff.md" ] || exit 2
         cat "$RUNNER_TEMP/catalog-diff.md" >> "$GITHUB_STEP_SUMMARY"
-        if [ "$status" = 1 ]; then echo breaking=true; else echo breaking=false; fi >> "$GITHUB_OUTPUT"
+        # The third line sums the comparison up, and holds no name.
+        summary=$(sed -n 3p "$RUNNER_TEMP/catalog-diff.md")
+        breaking=false weakened=false fails=false
+        [[ $summary != *' breaking**'* && $summary != *' judged**'* ]] || breaking=true
+        [[ $summary != *' weakened**'* ]] || weakened=true
+        [ "$status" = 0 ] || fails=true
+        printf 'breaking=%s\nweakened=%s\nfails=%s\n' "$breaking" "$weakened" "$fails" >> "$GITHUB_OUTPUT"
 
     - id: comment
       name: Comment on the pull request
@@ -263,11 +274,11 @@ runs:
         catalog check "${arguments[@]}"
 
     - id: verdict
-      name: Fail on a breaking change
-      if: steps.diff.outputs.breaking == 'true' && inputs.fail-on == 'breaking'
+      name: Fail on what fail-on names
+      if: steps.diff.outputs.fails == 'true'
       shell: bash
       run: |
-        echo "::error::Something still in use is removed, renamed or retyped. See the job summary."
+        echo "::error::A change is breaking, cannot be judged or weakens a safeguard. See the job summary."
         exit 1
 
     - id: generated

@@ -1,11 +1,13 @@
 """`catalog diff`."""
 
+from dataclasses import replace
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from catalog.cli.common import InputOptions, reads_project
+from catalog.cli.common import InputOptions, NoSql, reads_project
 
 
 class Format(StrEnum):
@@ -15,6 +17,7 @@ class Format(StrEnum):
 
 class FailOn(StrEnum):
     BREAKING = "breaking"
+    WEAKENED = "weakened"
 
 
 @reads_project
@@ -24,19 +27,39 @@ def diff(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The artifacts after it. --generate makes these.")],
     format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.MARKDOWN,
     fail_on: Annotated[
-        FailOn | None,
-        typer.Option(case_sensitive=False, help="Exit 1 if something still in use is removed, renamed or retyped."),
+        list[FailOn] | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Exit 1 on a change that breaks or cannot be judged, or on a weakened safeguard. Repeatable.",
+        ),
     ] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'KEY: REASON'", help="Let one change pass, by the key in the comment. Repeatable."),
+    ] = None,
+    accept_from: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            exists=True,
+            dir_okay=False,
+            help="A text, such as the pull request's description, with `Accept KEY: REASON` lines.",
+        ),
+    ] = None,
+    no_sql: NoSql = False,
 ) -> None:
     """Show what changed between two sets of artifacts, and what that affects."""
-    from catalog.commands.diff.compare import compare
-    from catalog.commands.diff.formats import as_json, as_markdown
-    from catalog.commands.diff.sides import load_sides
-    from catalog.settings.flags import Flags
+    from catalog.commands.diff.accept import accepted, reasons_in
+    from catalog.commands.diff.comment import as_markdown
+    from catalog.commands.diff.compare import review_inputs
+    from catalog.commands.diff.formats import as_json
+    from catalog.settings.flags import Flags, with_flags
 
+    reasons = reasons_in(accept or (), accept_from.read_text("utf-8", "replace") if accept_from else "")
     # The configured results belong to the configured inputs, which NEW need not be.
-    setup = options.start(Flags(inputs=[new], results=[]))
-    changes = compare(*load_sides([old], setup), setup.settings.lineage)
-    typer.echo(as_json(changes) if format_ is Format.JSON else as_markdown(changes))
-    if fail_on and any(change.is_breaking for change in changes):
+    configured = options.start(Flags(results=[], sql=False if no_sql else None))
+    setup = replace(configured, settings=with_flags(configured.settings, Flags(inputs=[new])))
+    review = accepted(review_inputs(old, setup, configured.settings.inputs), reasons)
+    typer.echo(as_json(review) if format_ is Format.JSON else as_markdown(review))
+    if any(review.fails(gate.value) for gate in fail_on or ()):
         raise typer.Exit(1)

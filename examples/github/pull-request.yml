@@ -3,7 +3,8 @@ name: Review the data impact
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, closed]
+    # `edited` runs it again when a change is accepted in the description.
+    types: [opened, reopened, synchronize, edited, closed]
 
 permissions:
   contents: read
@@ -26,7 +27,7 @@ jobs:
           # A role of its own, which may read artifacts/ and write only catalog-previews/.
           role-to-assume: arn:aws:iam::123456789012:role/catalog-preview
           aws-region: eu-west-1
-      - if: github.event.action != 'closed'
+      - if: github.event.pull_request.state != 'closed'
         env:
           DBT_TARGET: ci
         run: |
@@ -45,7 +46,7 @@ jobs:
         uses: YOUR-ORG/catalog@main
         with:
           baseline: s3://YOUR-BUCKET/artifacts
-          fail-on: breaking
+          fail-on: breaking weakened
           check: true
           publish: s3://YOUR-BUCKET/catalog
           preview: true

@@ -58,7 +58,8 @@ review-impact:
     - aws s3 cp "$BUCKET/artifacts/manifest.json" production/
     - status=0; dbt build --select state:modified+ --defer --state production || status=$?
     - generate --defer --state production || status=$?
-    - catalog diff "$BUCKET/artifacts" . --fail-on breaking > impact.md || status=$?
+    - printf '%s\n' "$CI_MERGE_REQUEST_DESCRIPTION" > description.md
+    - catalog diff "$BUCKET/artifacts" . --fail-on breaking --accept-from description.md > impact.md || status=$?
     - cat impact.md
     - catalog check --baseline "$BUCKET/artifacts"
     - exit "$status"

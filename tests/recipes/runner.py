@@ -36,13 +36,14 @@ class Runner:
         self.folder, self.temp, self.log = folder, folder / "temp", ""
         install(self.temp / "bin/gh", GH)
 
-    def run(self, ref="refs/heads/main", pull_request=None, event="push", upstream=("", ""), **inputs):
+    def run(self, ref="refs/heads/main", pull_request=None, event="push", upstream=("", ""), description="", **inputs):
         """Runs the action. Gives the id of the first step that failed, if one did."""
         self.log, self.variables = "", {"GITHUB_REF": ref, "GITHUB_EVENT_NAME": event}
         self.context = {f"inputs.{name}": one["default"] for name, one in ACTION["inputs"].items()}
         self.context |= {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()}
         self.context |= {
             "github.event.repository.default_branch": "main",
+            "github.event.pull_request.body": description,
             "github.event.workflow_run.event": upstream[0],
             "github.event.workflow_run.head_branch": upstream[1],
         }

@@ -37,7 +37,7 @@ def test_a_pull_request_gets_one_comment_and_a_preview_that_goes_when_it_closes(
     assert bucket.keys("docs-previews/pr-12/index.html")
     assert not (runner.folder / "history").exists()
     for file in ("summary", "comment"):
-        assert "**Breaking.** Column `amount` was removed." in (runner.temp / file).read_text()
+        assert "### Breaking\n\n- `orders`: Column `amount` was removed." in (runner.temp / file).read_text()
 
     assert runner.run("refs/pull/12/merge", "open", build="false", **inputs) is None, runner.log
     first, second = (runner.temp / "writes").read_text().splitlines()
@@ -46,6 +46,24 @@ def test_a_pull_request_gets_one_comment_and_a_preview_that_goes_when_it_closes(
 
     assert runner.run("refs/heads/main", "closed", preview="true", **inputs) is None, runner.log
     assert bucket.keys() == set()
+
+
+def test_each_gate_fails_alone_and_the_description_can_accept_a_change(runner):
+    raw = source("raw_orders", columns=["id", "amount"])
+    write(runner.folder / "unguarded", raw, model("orders", "select id, amount from {raw_orders}", parents=[raw]))
+
+    def run(artifacts, fail_on, description=""):
+        inputs = {"artifacts": artifacts, "baseline": "old", "build": "false", "fail_on": fail_on}
+        failed = runner.run(pull_request="open", description=description, **inputs)
+        return failed, runner.context["steps.diff.outputs.breaking"], runner.context["steps.diff.outputs.weakened"]
+
+    assert run("unguarded", "breaking") == (None, "false", "true")
+    assert run("unguarded", "breaking, weakened") == ("verdict", "false", "true")
+    assert run(ODD_FOLDER, "weakened") == (None, "true", "false")
+    accepted = "Tidy up.\r\nAccept column_removed/orders.amount: $(touch obeyed)"
+    assert run(ODD_FOLDER, "breaking\nweakened\n", accepted) == (None, "false", "false")
+    assert "Reason: `$(touch obeyed)`" in (runner.temp / "comment").read_text()
+    assert not (runner.folder / "obeyed").exists()
 
 
 def test_a_comparison_that_cannot_run_fails_the_job(runner):

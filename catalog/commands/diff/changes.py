@@ -1,15 +1,22 @@
-"""What a comparison found. Nothing here holds SQL or a configured value, as either may hold a secret."""
+"""What a comparison found. SQL in it is masked as on the site, and it holds no configured value."""
 
+from collections.abc import Iterable
 from typing import Literal
 
+from catalog.model.details import ExposureDetails
+from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen
 
 ChangeKind = Literal[
-    "table_added", "table_removed", "table_renamed",
-    "column_added", "column_removed", "column_renamed", "column_retyped",
+    "table_added", "table_removed", "table_renamed", "tables_moved",
+    "column_added", "column_removed", "column_renamed", "column_retyped", "columns_reordered",
     "column_logic_changed", "rows_changed", "logic_changed", "config_changed",
-    "metric_changed", "metric_removed", "test_removed",
+    "reader_broken", "build_failed", "not_judged",
+    "metric_changed", "metric_removed", "semantic_model_changed",
+    "test_removed", "test_weakened", "safeguard_removed", "access_widened",
 ]  # fmt: skip
+Gate = Literal["breaking", "weakened"]
+_WEAKENING = ("test_removed", "test_weakened", "safeguard_removed", "access_widened")
 
 
 class Affected(Frozen, frozen=True):
@@ -33,13 +40,87 @@ class Change(Frozen, frozen=True):
     """A sentence in Markdown, with every name in a code span."""
     column: str = ""
     before: str = ""
-    """The old name or type."""
+    """The old name, type or SQL."""
     after: str = ""
     file: str = ""
     used_by: tuple[str, ...] = ()
-    """The names of what still uses the thing that was removed, renamed or retyped."""
+    """The names of what it breaks."""
     affected: tuple[Affected, ...] = ()
+    is_sql: bool = False
+    """`before` and `after` are code, which the explanation does not repeat."""
+    key: str = ""
+    """What to name in order to accept it. Only a change that can fail a gate has one."""
+    accepted: str = ""
+    """The reason that was given for accepting it."""
 
     @property
     def is_breaking(self) -> bool:
         return bool(self.used_by)
+
+    @property
+    def is_weakening(self) -> bool:
+        return self.kind in _WEAKENING
+
+    @property
+    def gate(self) -> Gate | None:
+        """The gate that it fails unless it is accepted. What could not be judged may be breaking."""
+        if self.is_breaking or self.kind == "not_judged":
+            return "breaking"
+        return "weakened" if self.is_weakening else None
+
+
+class FailedTest(Frozen, frozen=True):
+    name: str
+    table: str
+    columns: tuple[str, ...]
+    status: str
+    failures: int | None
+    is_new: bool
+    """False if it fails on the old side too."""
+
+
+class RowCount(Frozen, frozen=True):
+    id: str
+    name: str
+    before: int
+    after: int
+
+
+class Review(Frozen, frozen=True):
+    changes: tuple[Change, ...]
+    failed_tests: tuple[FailedTest, ...] = ()
+    row_counts: tuple[RowCount, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Sentences in Markdown on what could not be looked at."""
+    edges: tuple[tuple[str, str], ...] = ()
+    """(parent, child) among all that is changed or affected."""
+
+    def fails(self, gate: Gate) -> bool:
+        return any(change.gate == gate and not change.accepted for change in self.changes)
+
+
+def change_to(
+    node: Node,
+    kind: ChangeKind,
+    explanation: str,
+    affected: tuple[Affected, ...] = (),
+    used_by: Iterable[str] = (),
+    *,
+    column: str = "",
+    before: str = "",
+    after: str = "",
+    is_sql: bool = False,
+) -> Change:
+    users = tuple(sorted(set(used_by)))
+    return Change(kind, node.id, label(node), explanation, column, before, after, node.path, users, affected, is_sql)
+
+
+def label(node: Node) -> str:
+    """Names a node. A semantic model is usually called after its table, so it says what it is."""
+    return f"{node.title} (semantic model)" if node.kind == "semantic_model" else node.title
+
+
+def as_affected(node: Node, columns: tuple[str, ...] = (), certain: bool = True) -> Affected:
+    type_ = node.details.type or "exposure" if isinstance(node.details, ExposureDetails) else node.kind
+    owner = node.owner or node.owner_email
+    return Affected(node.id, node.title, type_, owner, columns, certain, node.traits.is_dashboard)

@@ -1,11 +1,12 @@
-"""Which columns a table gained, lost, renamed and retyped."""
+"""Which columns a table gained, lost, renamed, moved and retyped."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from catalog.commands.diff.renames import pairs
-from catalog.enrich.lineage.logic import Logic
+from catalog.enrich.lineage.comparison import LogicReader
+from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.columns import Column, ColumnFinder
-from catalog.model.details import ModelDetails, SnapshotDetails
+from catalog.model.details import ModelDetails
 from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen
 
@@ -14,15 +15,20 @@ class Reshaping(Frozen, frozen=True):
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     renamed: Mapping[str, str] = {}
+    moved: tuple[str, ...] = ()
+    """Those that stand elsewhere among the columns that both sides have."""
 
     @property
     def lost(self) -> tuple[str, ...]:
         """The names that no longer exist."""
         return *self.removed, *self.renamed
 
-    @property
-    def gained(self) -> tuple[str, ...]:
-        return *self.added, *self.renamed.values()
+
+class Retyping(Frozen, frozen=True):
+    column: str
+    before: str
+    after: str
+    is_wider: bool
 
 
 def missing(names: Iterable[str], among: Iterable[str]) -> list[str]:
@@ -31,89 +37,91 @@ def missing(names: Iterable[str], among: Iterable[str]) -> list[str]:
 
 
 def warehouse_differs(old: Node, new: Node) -> bool:
-    return _listed(old) != _listed(new)
+    return old.is_catalogued and new.is_catalogued and _listed(old) != _listed(new)
+
+
+def has_contract(node: Node) -> bool:
+    """Tells whether dbt holds a table to its YAML."""
+    return isinstance(node.details, ModelDetails) and node.details.contract_enforced
 
 
 def reshaping(
-    old: Node, new: Node, old_logic: Logic | None, new_logic: Logic | None, renamed_upstream: Mapping[str, str]
+    old: Node, new: Node, before: Sequence[str], after: Sequence[str], was: Logic | None, now: Logic | None
 ) -> Reshaping:
-    """Finds the columns that a table gained, lost and renamed.
-
-    The SQL decides where it can be read, since catalog.json may show a table that an earlier run left.
-    """
-    before, after = _names(old, old_logic), _names(new, new_logic)
-    if not before or not after:
-        return Reshaping()
+    """Compares two lists of a table's columns, which come from its SQL where that can be read."""
     removed, added = missing(before, after), missing(after, before)
     if old.is_catalogued and new.is_catalogued:
-        # What SQL cannot show: the fields of a struct, and what a run really made of the SQL.
-        was_built = bool(new.result and new.result.status == "success")
-        leftovers = set(missing(_listed(old), before))
-        removed += (name for name in _only_in(old, new, was_built) if name not in leftovers or "." in name)
-        added += (name for name in _only_in(new, old, was_built) if missing([name], before))
-    removed, added = _distinct(removed), _distinct(added)
-
+        # What SQL cannot show: the fields of a struct.
+        removed += missing(_fields(old), _listed(new))
+        added += missing(_fields(new), _listed(old))
     renamed = {}
-    if old_logic and new_logic:
+    if was and now:
         renamed = pairs(
-            ((name, old_logic.columns.get(name)) for name in removed),
-            ((name, new_logic.columns.get(name)) for name in added),
+            ((name, was.columns.get(name)) for name in removed), ((name, now.columns.get(name)) for name in added)
         )
-    # A `select *` hands on its parent's renames.
-    still_added = ColumnFinder(set(added) - set(renamed.values()))
-    for name in removed:
-        if name not in renamed and (now := still_added.find(renamed_upstream.get(name.casefold(), ""))):
-            renamed[name] = now
     taken = set(renamed.values())
+    finder = ColumnFinder(after)
+    kept = [found for name in before if (found := finder.find(renamed.get(name, name)))]
+    in_order = filter(set(kept).__contains__, after)
     return Reshaping(
         tuple(name for name in added if name not in taken),
         tuple(name for name in removed if name not in renamed),
         renamed,
+        tuple(name for earlier, name in zip(kept, in_order, strict=False) if name != earlier),
     )
 
 
-def retyped(old: Node, new: Node, renamed: Mapping[str, str]) -> list[tuple[Column, Column]]:
-    """Finds the columns whose type changed.
+def retyped(
+    old: Node, new: Node, renamed: Mapping[str, str], was: Logic | None, now: Logic | None, reader: LogicReader
+) -> Iterator[Retyping]:
+    """Finds the columns whose type changed, in a contract, in the warehouse or in a cast.
 
-    A type from YAML is spelt unlike the warehouse's, so each is compared only with its own kind.
+    Each of those spells types in its own way, so between two of them only another family of types is a change.
     """
-    columns = {column.name: column for column in new.columns}
-    finder = ColumnFinder(columns)
-    matched = ((was, columns.get(finder.find(renamed.get(was.name, was.name)) or "")) for was in old.columns)
+    before, after = _types(old, was), _types(new, now)
+    if before == after:
+        return
     structs = {column.parent for column in new.columns if column.in_warehouse}
-    return [
-        (was, now)
-        for was, now in matched
-        if now and was.data_type and now.data_type and now.name not in structs
-        if (was.in_warehouse and now.in_warehouse) or (not was.in_warehouse and not now.in_warehouse and _binds(new))
-        if "".join(was.data_type.casefold().split()) != "".join(now.data_type.casefold().split())
-    ]
+    finder = ColumnFinder(after)
+    for name, old_types in before.items():
+        column = finder.find(renamed.get(name, name))
+        if column is None or column in structs:
+            continue
+        new_types = after[column]
+        alike = [(old_types[origin], type_) for origin, type_ in new_types.items() if origin in old_types]
+        unlike = [(next(iter(old_types.values())), type_) for at, type_ in new_types.items() if at not in old_types]
+        for at, (first, second) in enumerate([*alike, *unlike[:1]]):
+            change = reader.type_change(new, first, second) if first != second else "same"
+            if change == "other" or (change != "same" and at < len(alike)):
+                yield Retyping(column, first, second, change == "wider")
+                break
 
 
-def _names(node: Node, logic: Logic | None) -> list[str]:
-    """Lists a table's columns. Empty where they are unknown: YAML lists only the columns that someone described."""
-    if logic:
-        names = list(logic.columns)
-    elif node.is_catalogued or _binds(node):
-        names = [one.name for one in node.columns if not one.parent and one.in_warehouse is not False]
-    else:
-        return []
-    return missing(names, node.details.added_columns) if isinstance(node.details, SnapshotDetails) else names
+def _types(node: Node, logic: Logic | None) -> dict[str, dict[str, str]]:
+    """Gives each column's type by where it is stated, the surest first."""
+    configured = node.config.get("column_types")
+    declared = {column.name: column.declared_type for column in node.columns} if has_contract(node) else {}
+    stated = {
+        "yaml": configured if isinstance(configured, Mapping) else declared,
+        "warehouse": {column.name: column.data_type for column in node.columns if column.in_warehouse},
+        "cast": logic.casts if logic else {},
+    }
+    finder = ColumnFinder(column.name for column in node.columns)
+    types: dict[str, dict[str, str]] = {}
+    for origin, by_column in stated.items():
+        for name, type_ in by_column.items():
+            if type_:
+                types.setdefault(finder.find(name) or name, {})[origin] = str(type_)
+    return types
 
 
-def _binds(node: Node) -> bool:
-    """Tells whether a table has an enforced contract. dbt holds the table to its YAML."""
-    return isinstance(node.details, ModelDetails) and node.details.contract_enforced
+def top_level(columns: Iterable[Column]) -> list[str]:
+    return [column.name for column in columns if not column.parent]
 
 
 def _listed(node: Node) -> list[str]:
     return [column.name for column in node.columns if column.in_warehouse]
 
 
-def _only_in(node: Node, other: Node, top_level_too: bool) -> list[str]:
-    names = (column.name for column in node.columns if column.in_warehouse and (column.parent or top_level_too))
-    return missing(names, _listed(other))
-
-
-def _distinct(names: list[str]) -> list[str]:
-    return list({name.casefold(): name for name in reversed(names)}.values())[::-1]
+def _fields(node: Node) -> list[str]:
+    return [column.name for column in node.columns if column.in_warehouse and column.parent]

@@ -1,14 +1,19 @@
-"""What the author edited: source, macros and configuration, as dbt's `state:modified` compares them."""
+"""What the author edited: source, macros, configuration and a source's place."""
 
 import ast
+import re
 from collections.abc import Mapping
+from functools import cached_property
 
-from catalog.commands.diff.tokens import same_template, words
+from catalog.commands.diff.run_noise import OF_THE_RUN, VARIABLE, Template
+from catalog.commands.diff.tokens import config_arguments, same_template
 from catalog.model.catalog import Catalog
-from catalog.model.nodes import Node
+from catalog.model.nodes import Node, Relation
+from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 
 _COSMETIC = frozenset({"description", "docs", "enabled", "group", "meta", "persist_docs", "tags"})
+_JINJA = re.compile(r"\{[{%].*[%}]\}", re.DOTALL)
 
 
 class Edit(Frozen, frozen=True):
@@ -18,15 +23,17 @@ class Edit(Frozen, frozen=True):
     """The ids of edited macros that it calls, directly or through others."""
     options: tuple[str, ...] = ()
     """The names of the configuration that differs."""
+    is_repointed: bool = False
+    """It is a source that names another table now."""
 
     @property
     def touches_code(self) -> bool:
-        return self.source or bool(self.macros)
+        return self.source or bool(self.macros) or self.is_repointed
 
 
 class Edits:
     def __init__(self, old: Catalog, new: Catalog) -> None:
-        self._new = new
+        self._old, self._new = old, new
         self._macros = {
             id_
             for id_, macro in new.macro_sources.items()
@@ -34,8 +41,72 @@ class Edits:
         }
 
     def of(self, old: Node, new: Node) -> Edit:
-        macros = sorted(self._macros.intersection(self._new.macros_reached(new.macros))) if self._macros else []
-        return Edit(not same_source(old, new), tuple(macros), _edited_options(old, new))
+        if new.is_loaded:
+            return Edit(options=self._options(old, new), is_repointed=any(self._moved_parts(old, new)))
+        macros = set(self.macros_of(new))
+        if old.macros != new.macros and same_source(old, new):
+            # A macro of the project's own has taken the place of a package's.
+            macros |= {id_ for id_ in new.macros if id_ not in self._old.macro_sources and _overrides(id_, old)}
+        return Edit(not same_source(old, new), tuple(sorted(macros)), self._options(old, new))
+
+    def macros_of(self, item: Node | Test) -> list[str]:
+        """Gives the edited macros that it calls, directly or through others."""
+        return sorted(self._macros.intersection(self._new.macros_reached(item.macros))) if self._macros else []
+
+    def is_surely_repointed(self, old: Node, new: Node) -> bool:
+        """Tells whether the author moved a source. Where the manifest has only the result, the target may have."""
+        parts = self._moved_parts(old, new)
+        return bool(parts) and (not self._target_moves or any(part in new.unrendered_config for part in parts))
+
+    def _moved_parts(self, old: Node, new: Node) -> list[str]:
+        if not old.relation or not new.relation:
+            return []
+        moved = []
+        for part, was, now in zip(_PARTS, _place(old.relation), _place(new.relation), strict=True):
+            if was == now:
+                continue
+            if part in old.unrendered_config and part in new.unrendered_config:
+                is_moved = _is_edited(old.unrendered_config[part], new.unrendered_config[part])
+            elif part == "database" and "schema" in old.unrendered_config and "schema" in new.unrendered_config:
+                is_moved = part in old.unrendered_config or part in new.unrendered_config
+            else:
+                is_moved = not any(was.replace(before, after) == now for before, after in self._target_moves)
+            moved += [part] * is_moved
+        return moved
+
+    @cached_property
+    def _target_moves(self) -> set[tuple[str, str]]:
+        """(old, new) for the databases and schemas of models, where the two runs differ."""
+        return {
+            (was, now)
+            for node in self._new.tables()
+            if node.traits.is_built and node.relation and (old := self._old.nodes.get(node.id)) and old.relation
+            if all(old.config.get(part) == node.config.get(part) for part in _PARTS[:2])
+            for was, now in zip(_place(old.relation)[:2], _place(node.relation)[:2], strict=True)
+            if was != now
+        }
+
+    def _options(self, old: Node, new: Node) -> tuple[str, ...]:
+        """Finds the configuration that differs, unless the same words gave each run a value of its own."""
+        was, now = _keyed(old.config), _keyed(new.config)
+        names = sorted(name for name in {*was, *now} - _COSMETIC if was.get(name) != now.get(name))
+        if not names:
+            return ()
+        # dbt records the arguments of a config() call already rendered, so those are read from the code.
+        old_call, new_call = (config_arguments(node.code.source if node.code else "") for node in (old, new))
+        old_written, new_written = _keyed(old.unrendered_config), _keyed(new.unrendered_config)
+
+        def is_edited(name: str) -> bool:
+            if name not in old_call and name not in new_call:
+                return not (old_written or new_written) or _is_edited(old_written.get(name), new_written.get(name))
+            if old_call.get(name) != new_call.get(name) or _is_variable(new_call[name]):
+                return True
+            return not OF_THE_RUN.search(new_call[name]) and not Template(self._new, new).depends_on_run
+
+        return tuple(filter(is_edited, names))
+
+
+_PARTS = ("database", "schema", "identifier")
 
 
 def same_source(old: Node, new: Node) -> bool:
@@ -55,19 +126,23 @@ def _python_tree(source: str) -> str:
         return source
 
 
-def _edited_options(old: Node, new: Node) -> tuple[str, ...]:
-    """Finds the configuration that the author changed.
-
-    An option is edited if it differs as written too, not only as one target rendered it.
-    """
-    names = _differing(old.config, new.config) - _COSMETIC
-    if old.unrendered_config or new.unrendered_config:
-        names &= _differing(old.unrendered_config, new.unrendered_config)
-    if names and old.code and new.code and old.code.source == new.code.source:
-        # dbt records the arguments of a config() call already rendered.
-        names -= words(new.code.source.partition("config")[2].partition("}}")[0])
-    return tuple(sorted(names))
+def _overrides(macro_id: str, old: Node) -> bool:
+    return any(id_.rpartition(".")[2] == macro_id.rpartition(".")[2] for id_ in old.macros)
 
 
-def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]:
-    return {name.replace("-", "_") for name in {*old, *new} if old.get(name) != new.get(name)}
+def _is_edited(old_written: object, new_written: object) -> bool:
+    """Tells whether a value that came out differently was changed by the author, in its own words or in a `var`."""
+    jinja = _JINJA.search(str(new_written))
+    return old_written != new_written or bool(jinja and _is_variable(jinja[0]))
+
+
+def _is_variable(jinja: str) -> bool:
+    return bool(VARIABLE.search(jinja)) and not OF_THE_RUN.search(jinja)
+
+
+def _keyed(config: Mapping[str, object]) -> dict[str, object]:
+    return {name.replace("-", "_"): value for name, value in config.items()}
+
+
+def _place(relation: Relation) -> tuple[str, ...]:
+    return tuple(part.casefold() for part in (relation.database, relation.schema, relation.name))

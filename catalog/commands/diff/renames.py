@@ -53,10 +53,19 @@ def with_new_ids(old: Catalog, renames: Mapping[str, str]) -> Catalog:
     def now(ids: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(renames.get(id_, id_) for id_ in ids)
 
-    nodes = (replace(node, id=renames.get(node.id, node.id), parents=now(node.parents)) for node in old.nodes.values())
+    def renamed(node: Node) -> Node:
+        if node.lineage and not renames.keys().isdisjoint(node.parents):
+            edges = tuple(replace(edge, from_id=renames.get(edge.from_id, edge.from_id)) for edge in node.lineage.edges)
+            node = replace(node, lineage=replace(node.lineage, edges=edges))
+        return replace(node, id=renames.get(node.id, node.id), parents=now(node.parents))
+
+    nodes = map(renamed, old.nodes.values())
     tests = {
         id_: replace(
-            test, table_id=renames.get(test.table_id, test.table_id), to_id=renames.get(test.to_id, test.to_id)
+            test,
+            table_id=renames.get(test.table_id, test.table_id),
+            to_id=renames.get(test.to_id, test.to_id),
+            parents=now(test.parents),
         )
         for id_, test in old.tests.items()
     }

@@ -1,8 +1,8 @@
-"""Takes out of two compilations of an edited model the differences that only their runs made.
+"""Takes out of two compilations of a model the differences that only their runs made.
 
 Production compiles the incremental branch and CI does not; each has its own `run_started_at` and target. A stretch
 that differs is put down to the run only if a branch or value that depends on the run can have written all of it, and
-the author's edit cannot. Any other difference stays, so doubt ends in a reported change.
+neither the author's edit nor a `var` can. Any other difference stays, so doubt ends in a reported change.
 """
 
 import re
@@ -18,11 +18,21 @@ MAX_TOKENS = 50_000
 """Longer SQL is compared as it is."""
 
 _EXACT_DIFF_TOKENS = 2_000
-_OF_THE_RUN = re.compile(r"\b(is_incremental|target|flags|env_var|var|run_started_at|invocation_id|modules)\b")
+OF_THE_RUN = re.compile(
+    r"\b(is_incremental|should_full_refresh|target|flags|env_var|run_started_at|invocation_id|modules|dbt_version)\b"
+)
+VARIABLE = re.compile(r"\bvar\s*\(")
+_OF_THE_PLACE = re.compile(
+    r"\b(run_query|load_result|load_relation|adapter \. get_\w+)\b|\. (schema|database)\b|^'.*\{\{ (this|ref|source)\b"
+)
+"""What asks the run's own warehouse, or spells out its schema."""
+_VARIABLE_NAME = re.compile(r"\bvar \( '([^']+)'")
+_WRITTEN_VARIABLE = re.compile(r"\{\{ var \( '([^']+)'[^()]*\) \}\}")
 _STATEMENT = re.compile(r"\{% (if|elif|endif)\b")
 _PLAIN_REFERENCE = re.compile(r"\{\{ (?:this|(?:ref|source) \([^()]*\)) \}\}")
 _LITERAL = re.compile(r"'.*'|\d+", re.DOTALL)
 _TIME_OR_UUID = re.compile(r"'.*(\d{4}-\d\d-\d\d|[0-9a-f]{8}-[0-9a-f]{4}-).*'")
+_INSTANT_OR_UUID = re.compile(r"'.*(:\d\d\.\d{6}|[0-9a-f]{8}-[0-9a-f]{4}-).*'")
 
 
 class Template:
@@ -34,17 +44,47 @@ class Template:
             key for id_ in catalog.macros_reached(node.macros) for key in template_keys(catalog.macro_sources[id_].sql)
         ]
         self.keys = [*template_keys(node.code.source if node.code else ""), *self.macro_keys]
-        self.depends_on_run = any(has_jinja(key) and _OF_THE_RUN.search(key) for key in self.keys)
-        self.branches = _branches(self.keys, _OF_THE_RUN)
+        tags = list(filter(has_jinja, self.keys))
+        self.depends_on_run = any(OF_THE_RUN.search(tag) or _OF_THE_PLACE.search(tag) for tag in tags)
+        self.reads_variables = any(map(VARIABLE.search, tags))
+        self.takes_values = self.reads_variables or self.depends_on_run
+        self.variables = {name for tag in tags for name in _VARIABLE_NAME.findall(tag)}
+        self.branches = _branches(self.keys, OF_THE_RUN)
+        self.variable_branches = _branches(self.keys, VARIABLE)
+        self.all_branches = [*self.branches, *self.variable_branches]
         self.incremental_branches = _branches(self.keys, re.compile(r"\bis_incremental\b"))
         self._tables = [node, *(catalog.nodes[id_] for id_ in node.parents)]
 
-    def compiled(self) -> list[Token]:
+    @property
+    def variables_written(self) -> set[str]:
+        """The `vars` whose values stand in the SQL as they are, whichever branch is taken."""
+        own = self.keys[: len(self.keys) - len(self.macro_keys)]
+        always = set(own) - set(_branches(own, re.compile("")))
+        return {name for key in always for name in _WRITTEN_VARIABLE.findall(key)}
+
+    def writers_of(self, keys: list[str], at: int) -> list[str]:
+        """Lists the tags that can have written one token of the compiled SQL, going by the tokens around it."""
+
+        def fits(position: int, key: str) -> bool:
+            return not 0 <= position < len(self.keys) or has_jinja(self.keys[position]) or self.keys[position] == key
+
+        before, after = keys[at - 1] if at else "", keys[at + 1] if at + 1 < len(keys) else ""
+        return [
+            key
+            for position, key in enumerate(self.keys)
+            if "{{" in key and (key[0] != "'" or keys[at][0] == "'")
+            if fits(position - 1, before) and (not after or fits(position + 1, after))
+        ]
+
+    def keys_of(self, sql: str) -> list[str]:
+        return [token.key for token in self.compiled(sql)]
+
+    def compiled(self, sql: str = "") -> list[Token]:
         """Splits the compiled SQL into tokens. A table's whole name is one token, the same in every schema."""
         ids = {table.relation.name.casefold(): table.id for table in self._tables if table.relation}
         schemas = {table.relation.schema.casefold() for table in self._tables if table.relation}
         tokens: list[Token] = []
-        for chain in _dotted_chains(sql_tokens(self.node.code.compiled if self.node.code else "")):
+        for chain in _dotted_chains(sql_tokens(sql or (self.node.code.compiled if self.node.code else ""))):
             parts = [unquote(token.key).casefold() for token in chain[::2]]
             if parts[-1] in ids and (len(parts) > 2 or (len(parts) == 2 and parts[0] in schemas)):
                 tokens.append(Token(ids[parts[-1]], "".join(token.text for token in chain)))
@@ -59,7 +99,7 @@ class Template:
         """
         keys = [token.key for token in self.compiled()]
         is_sql = bool(keys and self.node.code and self.node.code.language == "sql")
-        return is_sql and keys == [token.key for token in other.compiled()] and self.branches == other.branches
+        return is_sql and keys == [token.key for token in other.compiled()] and self.all_branches == other.all_branches
 
     def branch_vocabulary(self) -> set[str]:
         """The tokens that its run-dependent branches can write."""
@@ -97,10 +137,14 @@ class _Judge:
         self._jinja_edited = any(has_jinja(key) and not _PLAIN_REFERENCE.fullmatch(key) for key in removed + added)
         self._written = {*_spelt_out(old.keys), *_spelt_out(new.keys)}
         self._vocabulary = old.branch_vocabulary() | new.branch_vocabulary()
+        self._template = new
+        self._reads_variables = old.reads_variables or new.reads_variables
+        by_variable = (one.variable_branches for one in (old, new) if not _decided_by_run(one.variable_branches))
+        self._of_variables = {key for branches in by_variable for key in _spelt_out(branches)}
 
     def noise(self, old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:
         for was, now in _hunks(old, new):
-            if self._is_noise(old[was], new[now]):
+            if self._is_noise(old, was, new, now):
                 yield was, now
                 continue
             # An edit right beside a value of the run falls in the same stretch.
@@ -109,15 +153,33 @@ class _Judge:
                 yield from zip(before, after, strict=True)
 
     def _values_of_run(self, keys: list[str], stretch: slice) -> list[slice]:
-        return [slice(at, at + 1) for at in range(stretch.start, stretch.stop) if self._is_value_of_run(keys[at])]
+        return [slice(at, at + 1) for at in range(stretch.start, stretch.stop) if self._is_value_of_run(keys, at)]
 
-    def _is_noise(self, was: list[str], now: list[str]) -> bool:
-        if self._removed.issuperset(was) and self._added.issuperset(now):
+    def _is_noise(self, old: list[str], was: slice, new: list[str], now: slice) -> bool:
+        if self._removed.issuperset(old[was]) and self._added.issuperset(new[now]):
             return False
-        return all(key in self._vocabulary or self._is_value_of_run(key) for key in was + now)
+        if self._of_variables.issuperset(old[was] + new[now]):
+            return False
+        # A branch is there whole or not at all, so a value inside it needs no other explanation.
+        is_branch = not (old[was] and new[now]) and any(
+            key in self._vocabulary for key in old[was] + new[now] if key.isalpha()
+        )
+        return all(
+            keys[at] in self._vocabulary or self._is_value_of_run(keys, at) or (is_branch and self._is_value(keys[at]))
+            for keys, stretch in ((old, was), (new, now))
+            for at in range(stretch.start, stretch.stop)
+        )
 
-    def _is_value_of_run(self, key: str) -> bool:
+    def _is_value(self, key: str) -> bool:
         return key not in self._written and bool((_TIME_OR_UUID if self._jinja_edited else _LITERAL).fullmatch(key))
+
+    def _is_value_of_run(self, keys: list[str], at: int) -> bool:
+        if not self._is_value(keys[at]):
+            return False
+        if not self._reads_variables or _INSTANT_OR_UUID.fullmatch(keys[at]):
+            return True
+        writers = self._template.writers_of(keys, at)
+        return any(map(OF_THE_RUN.search, writers)) and not any(map(VARIABLE.search, writers))
 
 
 def _branches(keys: list[str], condition: re.Pattern[str]) -> list[str]:
@@ -135,6 +197,10 @@ def _branches(keys: list[str], condition: re.Pattern[str]) -> list[str]:
         if inside and statement == "endif":
             inside.pop()
     return found
+
+
+def _decided_by_run(branches: list[str]) -> bool:
+    return all(OF_THE_RUN.search(key) for key in branches if _STATEMENT.match(key) and VARIABLE.search(key))
 
 
 def _spelt_out(keys: list[str]) -> Iterator[str]:

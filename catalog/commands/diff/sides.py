@@ -4,13 +4,20 @@ CI often builds `state:modified+` alone, so its catalog and compiled SQL cover o
 lacks about a table that nobody edited is taken from the other.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from catalog import pipeline
 from catalog.commands.diff.edits import Edits
+from catalog.commands.diff.project_files import variables
+from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.tokens import same_template
+from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder
-from catalog.model.nodes import Node
+from catalog.model.nodes import Code, Node
+from catalog.model.tests import Test
 from catalog.settings.setup import Setup
 from catalog.support.frozen import replace
 
@@ -23,24 +30,95 @@ def load_sides(old_inputs: Sequence[str], setup: Setup) -> tuple[Catalog, Catalo
 
 def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catalog]:
     """Makes two catalogs comparable. Both completed from each other, with column lineage."""
-    edits = Edits(old, new)
+    edits, has_new_variables = Edits(old, new), _Variables(old, new).differ_for
     same = {
-        node.id for node in new.tables() if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code
+        node.id
+        for node in new.tables()
+        if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code and not has_new_variables(node)
     }
     # An edit upstream can change the columns of a `select *`, so those are read from the SQL instead.
     settled = same - new.graph.downstream(node.id for node in new.tables() if node.id not in same)
 
+    def completed(side: Catalog, other: Catalog, node: Node) -> Node:
+        if node.id not in same:
+            return node
+        if code := _lent_code(side, node, other, other.nodes[node.id]):
+            node = replace(node, code=code)
+        return with_warehouse_columns(node, other.nodes[node.id]) if node.id in settled else node
+
     def traced(side: Catalog, other: Catalog) -> Catalog:
-        side = side.with_nodes(_completed(side.nodes[id_], other.nodes[id_], id_ in settled) for id_ in same)
-        return pipeline.trace(side, setup)
+        tests = [
+            replace(test, code=code)
+            for test in side.tests.values()
+            if test.code and (twin := other.tests.get(test.id)) and twin.code
+            if same_template(test.code.source, twin.code.source) and (code := _lent_code(side, test, other, twin))
+        ]
+        nodes = [completed(side, other, node) for node in side.tables()]
+        side = pipeline.trace(side.with_nodes(nodes).with_tests(tests), setup)
+        return side.with_nodes(
+            replace(node, code=replace(node.code, compiled=node.lineage.rendered_sql))
+            for node in side.tables()
+            if node.code and node.lineage and node.lineage.rendered_sql
+        )
 
     return traced(old, new), traced(new, old)
 
 
-def _completed(node: Node, other: Node, is_settled: bool) -> Node:
-    if node.code and other.code and not node.code.compiled:
-        node = replace(node, code=replace(node.code, compiled=other.code.compiled))
-    return with_warehouse_columns(node, other) if is_settled else node
+def counterparts(old: Catalog, was: Node | Test, new: Catalog, now: Node | Test) -> dict[str, str]:
+    """Pairs each parent that a reader has with the one that it had: itself, or another version of the same model."""
+    dropped = {(old.nodes[id_].package, old.nodes[id_].name): id_ for id_ in was.parents if id_ not in now.parents}
+    pairs = {
+        id_: id_ if id_ in was.parents else dropped.get((new.nodes[id_].package, new.nodes[id_].name), "")
+        for id_ in now.parents
+    }
+    return {id_: earlier for id_, earlier in pairs.items() if earlier}
+
+
+def relocated(sql: str, pairs: Mapping[str, str], from_: Catalog, to: Catalog) -> str:
+    """Rewrites the tables in one side's SQL as the other side names them. `pairs` maps ids of `to` to `from_`'s."""
+    names = {_written(from_.nodes[was]): _written(to.nodes[now]) for now, was in pairs.items()}
+    names = {was: now for was, now in names.items() if was and now}
+    if all(was == now for was, now in names.items()):
+        return sql
+    pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)(?! as \()", lambda found: names[found[0]], sql)
+
+
+def _written(node: Node) -> str:
+    if node.materialized == "ephemeral":
+        return f"{EPHEMERAL_PREFIX}{node.name}{f'_v{node.version}' if node.version else ''}"
+    return node.relation.quoted if node.relation else ""
+
+
+def _lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Test) -> Code | None:
+    if not item.code or item.code.compiled or not twin.code or not twin.code.compiled:
+        return None
+    pairs = counterparts(other, twin, side, item)
+    if not len(pairs) == len(item.parents) == len(twin.parents):
+        return None
+    own = {item.id: twin.id} if isinstance(item, Node) else {}
+    return replace(item.code, compiled=relocated(twin.code.compiled, pairs | own, other, side))
+
+
+class _Variables:
+    """Finds the models that the new side did not compile, and whose old SQL was made from other `vars`."""
+
+    def __init__(self, old: Catalog, new: Catalog) -> None:
+        self._old, self._new = old, new
+        self._read = cache(variables)
+
+    def differ_for(self, node: Node) -> bool:
+        old = self._old.nodes[node.id]
+        old_folder, new_folder = self._old.project_of(old).folder, self._new.project_of(node).folder
+        if not node.code or node.code.compiled or not old.code or (now := self._read(new_folder, node.package)) is None:
+            return False
+        template = Template(self._new, node)
+        if old_folder != new_folder and (was := self._read(old_folder, node.package)) is not None:
+            return any(was.get(name) != now.get(name) for name in template.variables)
+        values = [now.get(name) for name in template.variables_written]
+        texts = [str(value) for value in values if isinstance(value, str | int) and "{{" not in str(value)]
+        sql = old.code.compiled
+        return bool(sql) and not all(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sql) for text in texts)
 
 
 def with_warehouse_columns(node: Node, other: Node | None) -> Node:

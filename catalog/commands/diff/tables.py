@@ -1,17 +1,30 @@
-"""Each table of the new side beside its old self, parents first."""
+"""Each table of the new side beside its old self, parents first.
 
-from collections.abc import Iterable, Mapping
+A table is read again if anything can have made it differ: its code, its compiled SQL, or its parents' columns.
+"""
 
-from catalog.commands.diff.columns import Reshaping, missing, reshaping, warehouse_differs
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from catalog.commands.diff.columns import Reshaping, has_contract, reshaping, warehouse_differs
 from catalog.commands.diff.edits import Edit, Edits
+from catalog.commands.diff.evidence import Evidence
+from catalog.commands.diff.project_files import seed_header
 from catalog.commands.diff.run_noise import Template, without_run_noise
-from catalog.commands.diff.sides import with_warehouse_columns
-from catalog.enrich.lineage.logic import Logic, logic_of
+from catalog.commands.diff.shapes import Shapes, listed_columns, shape, sql_of
+from catalog.commands.diff.sides import counterparts, relocated
+from catalog.enrich.lineage.comparison import LogicReader, as_table
+from catalog.enrich.lineage.flaws import Flaw
+from catalog.enrich.lineage.jobs import Table
+from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.catalog import Catalog
-from catalog.model.columns import Column, ColumnFinder
+from catalog.model.columns import ColumnFinder
 from catalog.model.nodes import Node
+from catalog.model.tests import Test
 from catalog.settings.lineage import LineageSettings
 from catalog.support.frozen import Frozen, replace
+
+Ref = tuple[str, str]
 
 
 class LogicChange(Frozen, frozen=True):
@@ -23,113 +36,186 @@ class LogicChange(Frozen, frozen=True):
     """The code changed, but one side of it could not be read."""
 
 
-class TableDiff(Frozen, frozen=True):
-    old: Node
+@dataclass
+class Reading:
+    """One query on both sides, each against its own side's tables."""
+
+    was: Logic | None = None
+    now: Logic | None = None
+    restored: Logic | None = None
+    """The new query as if its parents had lost no column. It shows which of those it still names, or hands on."""
+    sql: tuple[str, str] = ("", "")
+    """Old and new, without what only the run made differ."""
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        """Those that the old side did not have, since the tracer may misread SQL that runs well."""
+        known = {(flaw.kind, flaw.name.casefold()) for flaw in self.was.flaws} if self.was else set()
+        return sorted(f for f in self.now.flaws if (f.kind, f.name.casefold()) not in known) if self.now else []
+
+
+@dataclass
+class TableDiff:
+    old: Node | None
     new: Node
-    edit: Edit
-    shape: Reshaping
-    logic: LogicChange
+    edit: Edit = field(default_factory=Edit)
+    reading: Reading = field(default_factory=Reading)
+    shape: Reshaping = field(default_factory=Reshaping)
+    logic: LogicChange = field(default_factory=LogicChange)
+    is_rewritten: bool = False
+    """Its own code or data differs, and not only what it reads."""
+    is_shape_known: bool = True
+    """Every column that it lost is in `shape`."""
 
 
 class Tables:
-    """Compares each table with its old self.
-
-    `diffs` has the tables that both sides hold.
-
-    `with_lost` is the new side as if no column had been taken away. Its lineage shows who still names those.
-    """
-
     def __init__(self, old: Catalog, new: Catalog, settings: LineageSettings) -> None:
-        self._old, self._new, self._settings = old, new, settings
-        self._edits = Edits(old, new)
-        self._actual = dict(new.nodes)
-        self.with_lost = dict(new.nodes)
+        self.old, self.new = old, new
+        self.edits, self.evidence = Edits(old, new), Evidence(old, new)
+        self.old_reader, self.new_reader = LogicReader(old, settings), LogicReader(new, settings)
+        self.before, self.after = Shapes(old, new, self.old_reader), Shapes(new, old, self.new_reader)
         self.diffs: dict[str, TableDiff] = {}
-        for id_ in new.graph.order:
-            if new.nodes[id_].is_table:
-                self._visit(new.nodes[id_])
+        self._reshaped: set[str] = set()
+        for node in (new.nodes[id_] for id_ in new.graph.order):
+            if node.is_table:
+                self.diffs[node.id] = self._compared(old.nodes.get(node.id), node)
 
-    def _visit(self, node: Node) -> None:
-        above = [self.diffs[id_].shape for id_ in node.parents if id_ in self.diffs]
-        lost_above = any(shape.lost for shape in above)
-        restored = self._logic(self._new, self.with_lost, node) if lost_above else None
-        old = self._old.nodes.get(node.id)
-        if not old:
-            self._store(node, Reshaping(), restored)
-            return
-        edit = self._edits.of(old, node)
-        shape, change, logic = Reshaping(), LogicChange(), None
-        if edit.touches_code or any(one.lost or one.gained for one in above) or warehouse_differs(old, node):
-            was, now = self._without_noise(old, node) if edit.touches_code else (old, node)
-            old_logic = self._logic(self._old, self._old.nodes, was)
-            logic = self._logic(self._new, self._actual, now)
-            renamed = {name.casefold(): to for one in above for name, to in one.renamed.items()}
-            shape = reshaping(old, node, old_logic, logic or restored, renamed)
-            if edit.touches_code and node.kind != "seed":
-                # A column that its parent lost would read as changed logic. That is the parent's change.
-                compared = self._logic(self._new, self.with_lost, now) if lost_above else logic
-                change = self._logic_change(old, node, old_logic, compared)
-        self.diffs[node.id] = TableDiff(old, node, edit, shape, change)
-        if not lost_above and (shape.lost or shape.gained or any(one.gained for one in above)):
-            restored = self._logic(self._new, self.with_lost, node)
-        self._store(node, shape, restored)
+    def is_stirred(self, old: Node | Test | None, new: Node | Test) -> bool:
+        """Tells whether a reader meets other columns than it did."""
+        return old is None or set(old.parents) != set(new.parents) or not self._reshaped.isdisjoint(new.parents)
 
-    def _store(self, node: Node, shape: Reshaping, logic: Logic | None) -> None:
-        """Sets its columns right for its children, whatever an old catalog.json says."""
-        if shape.lost or shape.gained:
-            kept = set(missing((column.name for column in node.columns), shape.lost))
-            columns = (*(column for column in node.columns if column.name in kept), *_made(missing(shape.gained, kept)))
-            node = self._actual[node.id] = replace(node, columns=columns)
-            node = replace(node, columns=(*columns, *_made(shape.lost)))
-            if node.lineage:
-                formulas = {name: one for name, one in node.lineage.formulas.items() if name in kept}
-                node = replace(node, lineage=replace(node.lineage, formulas=formulas))
-        if logic and node.lineage:
-            finder = ColumnFinder(column.name for column in node.columns)
-            edges = tuple(
-                replace(edge, to_column=finder.find(edge.to_column) or edge.to_column) for edge in logic.edges
-            )
-            node = replace(node, lineage=replace(node.lineage, status="traced", edges=edges))
-        self.with_lost[node.id] = node
+    def read(self, old: Node | Test | None, new: Node | Test, sql: tuple[str, str] | None = None) -> Reading:
+        sql = sql or (sql_of(old) if old else "", sql_of(new))
+        parents, same_as = self.after.parents(new), dict(self._earlier_names(old, new))
+        reading = Reading(sql=sql, now=self.new_reader.logic(new, sql[1], parents, same_as))
+        reading.was = self.old_reader.logic(old, sql[0], self.before.parents(old)) if old else None
+        restored = [self._with_lost(parent) for parent in parents]
+        reading.restored = self.new_reader.logic(new, sql[1], restored, same_as) if restored != parents else reading.now
+        return reading
 
-    def _without_noise(self, old: Node, new: Node) -> tuple[Node, Node]:
-        if not (old.code and new.code and old.code.compiled and new.code.compiled and new.code.language == "sql"):
-            return old, new
-        if quiet := without_run_noise(Template(self._old, old), Template(self._new, new)):
-            was = replace(old, code=replace(old.code, compiled=quiet[0]))
-            now = replace(new, code=replace(new.code, compiled=quiet[1]))
-            if self._logic(self._old, self._old.nodes, was) and self._logic(self._new, self.with_lost, now):
-                return was, now
-        return old, new
+    def _compared(self, old: Node | None, new: Node) -> TableDiff:
+        if old is None:
+            diff = TableDiff(None, new, reading=self.read(None, new), is_rewritten=True)
+            self.after.tables[new.id] = shape(new, diff.reading.now, listed_columns(new))
+            return diff
+        diff = TableDiff(old, new, self.edits.of(old, new))
+        is_stirred = self.is_stirred(old, new)
+        is_contracted = has_contract(new) and _declared(old) != _declared(new)
+        diff.is_rewritten = diff.edit.touches_code or self._compiles_differently(old, diff, is_stirred)
+        if not (diff.is_rewritten or is_stirred or is_contracted or warehouse_differs(old, new)):
+            return diff
+        if new.is_derived:
+            diff.reading = self._without_noise(old, new)
+        before, after = self._shapes(old, diff)
+        self.before.tables[new.id], self.after.tables[new.id] = before, after
+        was, now = diff.reading.was, diff.reading.now
+        has_same_rest = bool(was and now and was.rest == now.rest and before.is_open and after.is_open)
+        if has_same_rest or not (before.is_open or after.is_open):
+            diff.shape = reshaping(old, new, before.columns, after.columns, was, now)
+        elif new.is_derived and not (was or now or diff.is_rewritten):
+            return diff
+        else:
+            diff.is_shape_known = False
+        if new.is_loaded and new.parents:
+            diff.shape = self.diffs[new.parents[0]].shape if new.parents[0] in self.diffs else diff.shape
+        if before.columns != after.columns or diff.shape.lost or not diff.is_shape_known:
+            self._reshaped.add(new.id)
+        if new.is_derived:
+            diff.logic = self._logic_change(old, diff)
+        return diff
 
-    def _logic_change(self, old: Node, new: Node, old_logic: Logic | None, new_logic: Logic | None) -> LogicChange:
-        before, after = Template(self._old, old), Template(self._new, new)
-        if not old_logic or not new_logic:
-            return LogicChange(unknown=not before.compiles_like(after))
-        finder = ColumnFinder(old_logic.columns)
+    def _shapes(self, old: Node, diff: TableDiff) -> tuple[Table, Table]:
+        new, reading = diff.new, diff.reading
+        if new.is_loaded and new.parents and old.parents:
+            before, after = self.before.parents(old)[0], self.after.parents(new)[0]
+            return as_table(old, before.columns, before.is_open), as_table(new, after.columns, after.is_open)
+        old_listed, new_listed = listed_columns(old), listed_columns(new)
+        is_current = self.evidence.is_listed_anew(new) or warehouse_differs(old, new) or not new.is_catalogued
+        if new.kind == "seed" and diff.is_rewritten:
+            old_listed = seed_header(self.old, old) or old_listed
+            new_listed = seed_header(self.new, new) or (new_listed if is_current else None)
+        elif not is_current and diff.is_rewritten:
+            new_listed = None
+        elif not diff.is_rewritten and not reading.now:
+            old_listed, new_listed = old_listed or new_listed, new_listed or old_listed
+        if reading.was and reading.now and reading.was.rest == reading.now.rest and not (old_listed and new_listed):
+            old_listed = new_listed = None
+        return shape(old, reading.was, old_listed), shape(new, reading.now, new_listed)
+
+    def _compiles_differently(self, old: Node, diff: TableDiff, is_stirred: bool) -> bool:
+        """Tells whether unedited code gives other SQL, as it does under another `var`."""
+        new = diff.new
+        was, now = sql_of(old), sql_of(new)
+        if not was or not now:
+            # The old SQL would have been lent, had it been made from the same `vars` and tables.
+            return bool(was)
+        pairs = counterparts(self.old, old, self.new, new) | {new.id: new.id}
+        if was == now or relocated(was, pairs, self.old, self.new) == now:
+            return False
+        before, after = Template(self.old, old), Template(self.new, new)
+        if after.depends_on_run and not (after.reads_variables or is_stirred or diff.edit.options):
+            return False
+        quiet = without_run_noise(before, after)
+        return not (before.compiles_like(after) or (quiet and before.keys_of(quiet[0]) == after.keys_of(quiet[1])))
+
+    def _without_noise(self, old: Node, new: Node) -> Reading:
+        if (
+            sql_of(old)
+            and sql_of(new)
+            and (quiet := without_run_noise(Template(self.old, old), Template(self.new, new)))
+        ):
+            reading = self.read(old, new, quiet)
+            if reading.was and reading.now:
+                return reading
+        return self.read(old, new)
+
+    def _logic_change(self, old: Node, diff: TableDiff) -> LogicChange:
+        reading = diff.reading
+        # A column that its parent lost would read as changed logic. That is the parent's change.
+        is_lacking = any(flaw.kind in ("missing", "unmatched") for flaw in reading.flaws)
+        was, now = reading.was, reading.restored if is_lacking or self.has_open_parent(diff.new) else reading.now
+        is_orphaned = any(id_ not in self.new.nodes for id_ in old.parents) and not diff.edit.touches_code
+        if is_orphaned or (any(flaw.kind == "uneven" for flaw in reading.flaws) and not diff.is_rewritten):
+            return LogicChange()
+        before, after = Template(self.old, old), Template(self.new, diff.new)
+        is_alike = all(self.before.of(id_).is_open == self.after.of(id_).is_open for id_ in self._kept(old, diff.new))
+        if not was or not now or not is_alike:
+            return LogicChange(unknown=diff.is_rewritten and not before.compiles_like(after))
+        finder = ColumnFinder(was.columns)
+        earlier = {name: old_name for old_name, name in diff.shape.renamed.items()}
+        lacking = {flaw.name for flaw in now.flaws - was.flaws if flaw.kind == "missing"}
         columns = tuple(
             name
-            for name, fingerprint in new_logic.columns.items()
-            if (was := finder.find(name)) and old_logic.columns[was] != fingerprint
+            for name, fingerprint in now.columns.items()
+            if name not in lacking
+            if (found := finder.find(earlier.get(name, name))) and was.columns[found] != fingerprint
         )
-        rows = old_logic.rows != new_logic.rows
-        shows = rows or old_logic.columns != new_logic.columns
+        rows = was.rows != now.rows
+        shows = rows or list(was.columns.items()) != list(now.columns.items())
         in_branch = before.incremental_branches != after.incremental_branches or (
-            not shows and before.branches != after.branches
+            not shows and before.all_branches != after.all_branches
         )
-        return LogicChange(columns, rows, in_branch)
+        is_unseen = not (was.is_whole and now.is_whole) and diff.is_rewritten and not before.compiles_like(after)
+        return LogicChange(columns, rows, in_branch, unknown=(is_unseen or was.rest != now.rest) and not rows)
 
-    def _logic(self, side: Catalog, nodes: Mapping[str, Node], node: Node) -> Logic | None:
-        if not node.lineage:
-            return None
-        # Names must resolve alike on both sides, so columns that only one side's catalog lists are lent to the other.
-        other = (self._new if side is self._old else self._old).nodes
-        family = {node.id: with_warehouse_columns(node, other.get(node.id))}
-        for parent in (nodes[id_] for id_ in node.parents):
-            is_traced = parent.lineage and parent.lineage.status == "traced"
-            family[parent.id] = parent if is_traced else with_warehouse_columns(parent, other.get(parent.id))
-        return logic_of(replace(side, nodes=family), [node.id], self._settings).get(node.id)
+    def has_open_parent(self, item: Node | Test) -> bool:
+        return any(parent.is_open for parent in self.after.parents(item))
+
+    def _kept(self, old: Node, new: Node) -> Iterator[str]:
+        return (id_ for id_ in new.parents if id_ in old.parents and self.new.nodes[id_].is_table)
+
+    def _with_lost(self, table: Table) -> Table:
+        diff = self.diffs.get(table.id)
+        if not diff or not (lost := [name for name in diff.shape.lost if "." not in name]):
+            return table
+        return replace(table, columns=(*table.columns, *lost))
+
+    def _earlier_names(self, old: Node | Test | None, new: Node | Test) -> Iterator[tuple[Ref, Ref]]:
+        for id_, earlier in counterparts(self.old, old, self.new, new).items() if old else ():
+            yield (id_, ""), (earlier, "")
+            for was, now in self.diffs[id_].shape.renamed.items() if id_ in self.diffs else ():
+                yield (id_, now), (earlier, was)
 
 
-def _made(names: Iterable[str]) -> Iterable[Column]:
-    return (Column(name, in_warehouse=True) for name in names)
+def _declared(node: Node) -> list[str] | None:
+    return [column.name for column in node.columns if column.declared] if has_contract(node) else None

@@ -83,3 +83,22 @@ def _standard_tag(tag: str) -> str:
     pieces = _IN_TAG.findall(tag[2:-2].strip("-+"))
     inside = " ".join(f"'{piece[1:-1]}'" if len(piece) > 1 and piece[0] == '"' else piece for piece in pieces)
     return f"{tag[:2]} {inside} {tag[-2:]}"
+
+
+def config_arguments(source: str) -> dict[str, str]:
+    """Gives the arguments of a template's `config()` calls as they are written, in a standard spelling."""
+    arguments: dict[str, str] = {}
+    for tag in filter(_CONFIG.match, _TAG.findall(source)):
+        pieces = _IN_TAG.findall(_standard_tag(tag))[4:]
+        # The call takes keywords, or one dictionary.
+        name, depth = "", -(pieces[:1] == ["{"])
+        for at, piece in enumerate(pieces):
+            depth += (piece in "([{") - (piece in ")]}")
+            if depth < 0 or (depth == 0 and piece == ","):
+                name = ""
+            elif name:
+                arguments[name] += f" {piece}"
+            elif depth == 0 and piece in "=:":
+                name = pieces[at - 1].strip("'").replace("-", "_")
+                arguments.setdefault(name, "")
+    return arguments

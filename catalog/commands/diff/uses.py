@@ -1,138 +1,160 @@
 """What a change affects, and what still uses a thing that was taken away."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from catalog.commands.diff.changes import Affected
-from catalog.commands.diff.tables import Tables
-from catalog.commands.diff.tokens import sql_tokens, template_keys, words
-from catalog.enrich.lineage.named_columns import with_named_columns
-from catalog.model.catalog import Catalog
+from catalog.commands.diff.changes import Affected, as_affected, label
+from catalog.commands.diff.mentions import Mentions, words_of
+from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.tables import Reading, Tables
+from catalog.commands.diff.tokens import has_jinja, words
 from catalog.model.columns import ColumnFinder, ColumnRef
-from catalog.model.details import ExposureDetails, MetricDetails
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query import Query
-from catalog.support.frozen import replace
 
 
 class Uses:
-    def __init__(self, new: Catalog, tables: Tables) -> None:
-        self._lost = {id_: set(diff.shape.lost) for id_, diff in tables.diffs.items() if diff.shape.lost}
-        self._catalog = with_named_columns(
-            replace(new, nodes={id_: self._with_lost(node) for id_, node in tables.with_lost.items()})
-        )
-        self._query = Query(self._catalog)
-        self._words: dict[str, set[str]] = {}
+    def __init__(self, tables: Tables) -> None:
+        self._tables, self._new = tables, tables.new
+        self._old_query, self.query = Query(tables.old), Query(tables.new)
+        self._mentions = Mentions(self.query)
+        self._finder = cache(self._new_finder)
+        self._namers = cache(self._namers_by_word)
+        self._lost = cache(self._lost_names)
+        self._lacking = cache(self._lacking_names)
+        self._in_branch = cache(self._names_in_branch)
+        self.reading_of = cache(self._read_test)
 
-    def affected(self, id_: str, columns: Sequence[str] | None = None, mentions: bool = False) -> tuple[Affected, ...]:
-        """Finds what a change to a table affects.
+    def affected(self, id_: str, columns: Sequence[str] | None = None) -> tuple[Affected, ...]:
+        """Finds what is made from those columns of a table, or from its rows."""
+        return self._impact(self.query, id_, columns, mentions=False)
 
-        By those columns, or by the table's rows. `mentions` adds the SQL that only names them.
-        """
-        impact = self._query.impacts.of(id_, columns and self._spelt(id_, columns), mentions=mentions)
-        return tuple(
-            self.describe(one.id, () if one.all_columns else tuple(one.columns), one.certain) for one in impact.nodes
-        )
+    def downstream(self, nodes: Iterable[Node]) -> tuple[Affected, ...]:
+        ids = self.query.downstream(node.id for node in nodes)
+        return tuple(as_affected(self._new.nodes[id_]) for id_ in sorted(ids))
 
-    def downstream(self, ids: Iterable[str]) -> tuple[Affected, ...]:
-        return tuple(map(self.describe, sorted(self._query.downstream(ids))))
-
-    def describe(self, id_: str, columns: tuple[str, ...] = (), certain: bool = True) -> Affected:
-        node = self._catalog.nodes[id_]
-        type_ = node.details.type or "exposure" if isinstance(node.details, ExposureDetails) else node.kind
-        return Affected(
-            id=id_,
-            name=node.title,
-            type=type_,
-            owner=node.owner or node.owner_email,
-            columns=columns,
-            certain=certain,
-            is_exposure=node.traits.is_dashboard,
-        )
-
-    def users_of_column(self, id_: str, column: str, is_lost: bool) -> tuple[str, ...]:
-        """Names what still uses a column.
+    def of_lost_column(self, id_: str, column: str) -> tuple[tuple[Affected, ...], list[str]]:
+        """Gives what the loss of a column affects, and the names of what still uses it.
 
         A `select *` needs no column, but whatever reads it from there does. A dashboard may show any column.
         """
-        users: set[str] = set()
-        seen = {ColumnRef(id_, name) for name in self._spelt(id_, [column])}
-        pending = list(seen)
-        while pending:
-            ref = pending.pop()
-            for child, edge in self._query.columns.uses(ref):
-                if is_lost and edge.kind == "copy" and edge.to_column in self._lost.get(child, ()):
-                    if (handed_on := ColumnRef(child, edge.to_column)) not in seen:
-                        seen.add(handed_on)
-                        pending.append(handed_on)
-                elif is_lost or edge.kind != "mention":
-                    users.add(self._catalog.nodes[child].title)
-            users.update(self._catalog.nodes[metric].title for metric in self._query.columns.metrics(ref))
-            users.update(
-                node.title for node in self._query.child_nodes(ref.node_id) if self._may_read(node, ref.column)
-            )
-            if is_lost:
-                users.update(
-                    _test_name(test)
-                    for test in self._catalog.tests_by_parent.get(ref.node_id, ())
-                    if _tests_column(test, ref)
-                )
-        return tuple(sorted(users))
+        holders, users, names = [id_], dict[str, Node](), []
+        for holder in holders:
+            for child in self.query.child_nodes(holder):
+                if child.traits.is_dashboard or self._reads(child, holder, column):
+                    users[child.id] = child
+                elif child.id not in holders and self._hands_on(child, column):
+                    holders.append(child.id)
+            wanted = words(column.rpartition(".")[2])
+            for namer, name, all_words in self._namers(holder).get(min(wanted, default=""), ()):
+                if wanted <= all_words and (not isinstance(namer, Test) or self._test_reads(namer, holder, column)):
+                    names.append(name)
+                    users |= {namer.id: namer} if isinstance(namer, Node) else {}
+        reach = self.query.downstream(users).union(holders) if users or holders[1:] else set()
+        found = self._impact(self._old_query, id_, [column], mentions=True) if reach else ()
+        affected = {one.id: one for one in found if one.id in reach}
+        affected |= {
+            user.id: as_affected(user) for user in users.values() if user.id not in affected and user.id != id_
+        }
+        return tuple(affected.values()), [*names, *(label(user) for user in users.values() if user.id != id_)]
 
-    def readers_by_name(self, old: Node) -> list[Node]:
-        """The models whose SQL spells out the table's name in the warehouse, where dbt cannot follow a rename."""
-        return self._direct_readers.get(_last_two(old.relation.dotted), []) if old.relation else []
+    def users_of_values(self, id_: str, column: str) -> list[str]:
+        """Names what computes with a column, or shows it."""
+        ref = ColumnRef(id_, self._finder(self.query, id_).find(column) or column)
+        users = [self._new.nodes[child] for child, edge in self.query.columns.uses(ref) if edge.kind != "mention"]
+        users += (self._new.nodes[metric] for metric in self.query.columns.metrics(ref))
+        users += (c for c in self.query.child_nodes(id_) if c.traits.is_dashboard or self._may_read(c, column))
+        return list(map(label, users))
 
-    def dashboards_on(self, id_: str) -> list[Node]:
-        return self._query.dashboards_on(id_)
+    def readers_of_place(self, old: Node) -> list[Node]:
+        """Finds what reads a table by its name in the warehouse, where dbt cannot follow a move."""
+        children = self.query.child_nodes(old.id)
+        found = [child for child in children if child.traits.is_dashboard]
+        for source in (child for child in children if child.is_loaded):
+            found += self.query.child_nodes(source.id) or [source]
+        return found + (self._direct_readers.get(_last_two(old.relation.dotted), []) if old.relation else [])
+
+    def _impact(self, query: Query, id_: str, columns: Sequence[str] | None, mentions: bool) -> tuple[Affected, ...]:
+        spelt = columns and [self._finder(query, id_).find(name) or name for name in columns]
+        return tuple(
+            as_affected(self._new.nodes[one.id], () if one.all_columns else tuple(one.columns), one.certain)
+            for one in query.impacts.of(id_, spelt, mentions=mentions).nodes
+            if one.id in self._new.nodes
+        )
+
+    def _new_finder(self, query: Query, id_: str) -> ColumnFinder:
+        return ColumnFinder(column.name for column in query.catalog.nodes[id_].columns)
+
+    def _lost_names(self, id_: str) -> set[str]:
+        """Gives the columns that a table lost only because its parents did."""
+        diff = self._tables.diffs[id_]
+        lost = {name.casefold() for name in diff.shape.lost}
+        restored = diff.reading.restored
+        return lost if diff.new.is_loaded or not restored else lost & {name.casefold() for name in restored.columns}
+
+    def _hands_on(self, child: Node, column: str) -> bool:
+        return child.is_table and column.casefold() in self._lost(child.id)
+
+    def _lacking_names(self, id_: str) -> set[tuple[str, str]]:
+        """Gives the (table id, column) that a model or test names, and does not find elsewhere."""
+        item = self._new.nodes.get(id_) or self._new.tests[id_]
+        reading = self._tables.diffs[id_].reading if isinstance(item, Node) else self.reading_of(id_)
+        if not reading.now or not reading.restored:
+            return set()
+        named = {(table, name.casefold()) for table, name in reading.restored.names}
+        if self._tables.has_open_parent(item) and not self._tables.evidence.ran(item):
+            return named
+        lacking = {flaw.name.casefold() for flaw in reading.now.flaws if flaw.kind in ("missing", "unmatched")}
+        return {pair for pair in named if pair[1] in lacking}
+
+    def _reads(self, child: Node, table_id: str, column: str) -> bool:
+        if not child.is_derived:
+            return False
+        reading = self._tables.diffs[child.id].reading
+        if "." in column or not reading.now or not reading.now.is_whole:
+            return self._may_read(child, column.rpartition(".")[2], is_blind=True)
+        return (table_id, column.casefold()) in self._lacking(child.id) or column.casefold() in self._in_branch(
+            child.id
+        )
+
+    def _names_in_branch(self, id_: str) -> set[str]:
+        """Gives the names that no parent has in a model's branches, which only other runs may compile."""
+        node, now = self._new.nodes[id_], self._tables.diffs[id_].reading.now
+        found = {key.strip('"`') for key in Template(self._new, node).branches if not has_jinja(key)}
+        known = (name for table in self._tables.after.parents(node) for name in table.columns)
+        return found - {name.casefold() for name in (*known, *(now.columns if now else ()))}
+
+    def _may_read(self, node: Node, column: str, is_blind: bool = False) -> bool:
+        """Goes by the words of code that cannot be traced, unless the warehouse has just taken it."""
+        if not node.code or not (is_blind or not node.lineage or node.lineage.may_hide_uses):
+            return False
+        return words(column) <= words_of(node.code.source, node.code.compiled, node.code.language) and not (
+            is_blind and self._tables.evidence.ran(node)
+        )
+
+    def _read_test(self, id_: str) -> Reading:
+        return self._tables.read(self._tables.old.tests.get(id_), self._new.tests[id_])
+
+    def _test_reads(self, test: Test, table_id: str, column: str) -> bool:
+        if test.kind == "singular" and self.reading_of(test.id).now and "." not in column:
+            return (table_id, column.casefold()) in self._lacking(test.id)
+        return not self._tables.evidence.ran(test)
+
+    def _namers_by_word(self, id_: str) -> dict[str, list[tuple[Node | Test, str, set[str]]]]:
+        found: dict[str, list[tuple[Node | Test, str, set[str]]]] = {}
+        for namer, name, text in self._mentions.of(self._new.nodes[id_]):
+            for word in (all_words := words(text)):
+                found.setdefault(word, []).append((namer, name, all_words))
+        return found
 
     @cached_property
     def _direct_readers(self) -> dict[str, list[Node]]:
         readers: dict[str, list[Node]] = {}
-        for node in self._catalog.tables():
+        for node in self._new.tables():
             for table in node.lineage.direct_tables if node.lineage else ():
                 readers.setdefault(_last_two(table), []).append(node)
         return readers
-
-    def _may_read(self, node: Node, column: str) -> bool:
-        if not node.code or (node.lineage and not node.lineage.may_hide_uses):
-            return node.traits.is_dashboard
-        if node.id not in self._words:
-            code = node.code
-            keys = [*template_keys(code.source), *(token.key for token in sql_tokens(code.compiled))]
-            self._words[node.id] = words(" ".join(keys) if code.language == "sql" else code.source)
-        return words(column) <= self._words[node.id]
-
-    def _spelt(self, id_: str, columns: Sequence[str]) -> list[str]:
-        finder = ColumnFinder(column.name for column in self._catalog.nodes[id_].columns)
-        return [finder.find(name) or name for name in columns]
-
-    def _with_lost(self, node: Node) -> Node:
-        if not isinstance(node.details, MetricDetails):
-            return node
-        named = (
-            ColumnRef(table_id, column)
-            for table_id, sql in node.details.expressions
-            for column in sorted(self._lost.get(table_id, ()))
-            if words(column) <= words(sql)
-        )
-        columns = tuple(dict.fromkeys((*node.details.columns, *named)))
-        return replace(node, details=replace(node.details, columns=columns))
-
-
-def _test_name(test: Test) -> str:
-    """Names a test without its arguments.
-
-    dbt's name for a generic test spells out its arguments, which may come from the environment.
-    """
-    return f"{test.generic_name} test" if test.generic_name else test.name
-
-
-def _tests_column(test: Test, ref: ColumnRef) -> bool:
-    if test.kind == "singular":
-        return len(test.parents) == 1 and bool(test.code and words(ref.column) <= words(test.code.source))
-    return any(map(ColumnFinder([ref.column]).find, test.columns_in(ref.node_id)))
 
 
 def _last_two(dotted: str) -> str:

@@ -99,12 +99,3 @@ class Trace(Frozen, frozen=True, array_like=True):
             ColumnEdge(parents[parent].id, parents[parent].columns[source], columns[target], *EDGE_FORMS[form])
             for parent, source, target, form in zip(numbers, numbers, numbers, numbers, strict=True)
         )
-
-
-class Logic(Frozen, frozen=True):
-    """Fingerprints that comments, layout, aliases and the names of schemas do not change."""
-
-    columns: dict[str, str]
-    rows: str
-    """Of the joins, filters, grouping, distinct and limit."""
-    edges: tuple[ColumnEdge, ...] = ()

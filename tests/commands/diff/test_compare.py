@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.commands.diff.changes import Affected, Change
-from catalog.commands.diff.compare import compare
-from catalog.commands.diff.formats import MAX_BYTES, as_markdown, quoted
-from catalog.commands.diff.sides import comparable
+from catalog.commands.diff.changes import Affected, Change, Review
+from catalog.commands.diff.comment import MAX_BYTES, as_markdown
+from catalog.commands.diff.compare import review
+from catalog.commands.diff.names import quoted
 from catalog.commands.diff.tokens import same_template
 from catalog.settings.setup import Setup
 from catalog.support.markdown import to_html
@@ -37,8 +37,7 @@ def child(name, sql, parent, **fields):
 
 
 def changes(old, new):
-    run = Setup()
-    return compare(*comparable(read(RAW, *old), read(RAW, *new), run), run.settings.lineage)
+    return list(review(read(RAW, *old), read(RAW, *new), Setup()).changes)
 
 
 def kinds(old, new):
@@ -75,7 +74,7 @@ def test_a_filter_reaches_every_reader_and_an_untraced_model_may_be_affected():
     "sql",
     [
         "-- Orders.\r\nSELECT id,\r\n  amount, /* cents */ status\r\nFROM {raw_orders}\r\n",
-        "with base as (select * from {raw_orders}) select b.status, b.id, b.amount from base as b",
+        "with base as (select * from {raw_orders}) select b.id, b.amount, b.status from base as b",
     ],
 )
 def test_comments_formatting_and_refactoring_are_no_change(sql):
@@ -171,7 +170,7 @@ def test_a_removed_table_breaks_its_dashboard_unless_that_is_moved_or_removed_to
     kept, fresh = model("kept", "select 1 as n"), model("fresh", "select 2 as n")
     old = [orders(), kept, fresh, exposure("board", [orders(), kept])]
     for dashboards, users in [([[kept]], ("board",)), ([[kept, fresh]], ()), ([], ())]:
-        (change,) = changes(old, [kept, fresh, *(exposure("board", parents) for parents in dashboards)])
+        *_, change = changes(old, [kept, fresh, *(exposure("board", parents) for parents in dashboards)])
         assert (change.kind, change.used_by) == ("table_removed", users)
 
 
@@ -274,7 +273,8 @@ def test_code_that_cannot_be_traced_may_affect_all_that_reads_it():
         return project(orders(code, language="python"))
 
     assert changes(side("def model(d, s): return 1"), side("def model(d, s):\n    # One.\n    return 1")) == []
-    (change,) = changes(side("def model(d, s): return 1"), side("def model(d, s): return 2"))
+    change, doubt = changes(side("def model(d, s): return 1"), side("def model(d, s): return 2"))
+    assert (doubt.kind, "`dbt build --select orders+`" in doubt.explanation) == ("not_judged", True)
     assert (change.kind, reach(change)) == ("logic_changed", {"totals?", "ids?", "script?", "board?"})
 
 
@@ -307,7 +307,7 @@ def test_no_spacing_or_comment_is_an_edit(gaps):
 def test_names_stay_text(name):
     board = Affected("e", name, "dashboard", name, is_exposure=True)
     change = Change("column_removed", "m", name, f"{quoted(name)}.", used_by=(name,), affected=(board,))
-    outside_code = [piece.partition("<code>")[0] for piece in to_html(as_markdown([change])).split("</code>")]
+    outside_code = [piece.partition("<code>")[0] for piece in to_html(as_markdown(Review((change,)))).split("</code>")]
     assert "@" not in "".join(outside_code)
     assert "<img" not in "".join(outside_code)
 
@@ -315,15 +315,16 @@ def test_names_stay_text(name):
 def test_markdown_fits_a_comment_and_keeps_what_breaks():
     many = tuple(Affected(f"e{n}", "é" * 500 + str(n), "dashboard", "é" * 500, is_exposure=True) for n in range(99))
     found = [Change("rows_changed", f"m{n}", f"m{n}", "Changed.", affected=many) for n in range(300)]
-    text = as_markdown([*found, Change("column_removed", "z", "z", "Gone.", used_by=("m1",))])
+    text = as_markdown(Review((*found, Change("column_removed", "z", "z", "Gone.", used_by=("m1",)))))
     assert len(text.encode()) < MAX_BYTES + 200
-    assert "**Breaking.** Gone." in text
+    assert "### Breaking\n\n- `z`: Gone." in text
     assert "more changes did not fit" in text
 
 
 def test_the_command_prints_no_secret_and_fails_only_when_asked(cli, tmp_path):
     def side(name, sql, secret):
-        table = orders(sql, config={"post_hook": [{"sql": f"call load('{secret}')"}]})
+        raw = sql.replace("'hunter2'", "'{{ env_var(\"S\") }}'")
+        table = orders(sql, raw_code=raw, config={"post_hook": [{"sql": f"call load('{secret}')"}]})
         tests = [data_test("accepted_values", table, "id", name=f"values_{secret}", path="models/a.yml")] * (
             name == "old"
         )

@@ -77,7 +77,8 @@ def test_each_edit_gets_exactly_its_impact(cli, demo, demo_copy):
     open_pull_request(demo_copy / "models")
     (demo_copy / "macros/generate_schema_name.sql").unlink()
     shutil.rmtree(demo_copy / "target")
-    # Deleting that macro modifies no model. `purchase_orders` fails, for the column that it lost.
+    # Deleting that macro modifies no model, and moves them all.
+    # `purchase_orders` fails, for the column that it lost.
     run_dbt(demo_copy, "run", "--select", "state:modified+", "--defer", "--state", demo / "target", expect=1)
     run_dbt(demo_copy, "docs", "generate", "--no-compile", "--target-path", "generated")
     shutil.copy(demo_copy / "generated/catalog.json", demo_copy / "target")
@@ -86,16 +87,20 @@ def test_each_edit_gets_exactly_its_impact(cli, demo, demo_copy):
     assert built["model.jewellery.payments"]["metadata"]["schema"] == "main_certified"
 
     outcome = cli("diff", demo, demo_copy, "--format", "json", "--fail-on", "breaking")
+    changes = json.loads(outcome.out)["changes"]
+    (moved,) = (change for change in changes if change["kind"] == "tables_moved")
+    assert "Month-end close" in moved["used_by"]
     found = {
         (change["name"], change["kind"], change["column"]): (
             change["used_by"],
             {one["name"] + "?" * (not one["certain"]): sorted(one["columns"]) for one in change["affected"]},
         )
-        for change in json.loads(outcome.out)["changes"]
+        for change in changes
+        if change is not moved
     }
     assert found == EXPECTED
     assert outcome.code == 1
 
     comment = cli("diff", demo, demo_copy).out
-    assert "14 changes, **2 breaking**" in comment
+    assert "15 changes, **3 breaking**, **1 safeguard weakened**" in comment
     assert "| `Month-end close` | `Finance Data` |" in comment

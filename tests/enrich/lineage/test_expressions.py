@@ -2,7 +2,7 @@
 
 import pytest
 
-from catalog.enrich.lineage.logic import logic_of
+from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.sql.text import LONGEST
 from catalog.settings.lineage import LineageSettings
 from tests.fixtures.artifacts import macro, model, source
@@ -126,12 +126,17 @@ EDITS = {
 
 
 def test_fingerprints_change_with_logic_alone():
-    parents = [source(name, columns=TABLES[name]) for name in ("sales", "refunds")]
-    models = [
-        model(f"m{n}", sql, parents=parents) for n, sql in enumerate([BASE, *EDITS, "select * from nowhere", "("])
-    ]
-    ids = [entry["unique_id"] for entry in models]
-    base, *others = logic_of(traced(*parents, *models), ids, LineageSettings()).values()
-    for (sql, expected), logic in zip(EDITS.items(), others, strict=True):
+    catalog = traced(*(source(name, columns=TABLES[name]) for name in ("sales", "refunds")), model("reader"))
+    reader, node = LogicReader(catalog, LineageSettings()), catalog.nodes["model.shop.reader"]
+    parents = [as_table(table, TABLES[table.name]) for table in catalog.tables() if table.is_loaded]
+
+    def logic_of(sql):
+        return reader.logic(node, sql.format(sales="raw.sales", refunds="raw.refunds"), parents)
+
+    base = logic_of(BASE)
+    for sql, expected in EDITS.items():
+        logic = logic_of(sql)
         changed = [name for name, digest in base.columns.items() if logic.columns[name] != digest]
         assert changed + ["rows"] * (logic.rows != base.rows) == expected, sql
+    assert logic_of("select * from nowhere").rest
+    assert logic_of("(") is None

@@ -1,6 +1,5 @@
 """Writes a value out, with the expressions of the CTEs that it passed through put in place."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -45,7 +44,7 @@ class Writer:
         for value in inputs_first(values, lambda value: value.parts):
             parts = [texts[part] for part in value.parts]
             if value.node:
-                text = self._fill(value, self._readable(value, parts))
+                text = self.filled(value, self._readable(value, parts))
             elif value.copies and not parts and not value.form[0].isidentifier():
                 text = f"{self._dialect.IDENTIFIER_START}{value.form[0]}{self._dialect.IDENTIFIER_END}"
             else:
@@ -53,19 +52,6 @@ class Writer:
                 text = before + between.join(dict.fromkeys(parts) if between == " UNION " else parts) + after
             texts[value] = text if len(text) <= LONGEST else f"{text[:LONGEST]}…"
         return [texts[value] for value in values]
-
-    def fingerprints(self, values: Sequence[Value]) -> list[str]:
-        digests: dict[Value, str] = {}
-        for value in inputs_first(values, parts_and_rows):
-            parts = [digests[part] for part in value.parts]
-            if value.node:
-                text = self._fill(value, [f"_{part}" for part in parts])
-            else:
-                sources = sorted(node_id for node_id, _ in value.copies) if not parts else []
-                text = repr((value.form if parts else value.form[0].casefold(), parts, sources))
-            text += digests[value.rows] if value.rows else ""
-            digests[value] = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
-        return [digests[value] for value in values]
 
     def _readable(self, value: Value, texts: list[str]) -> list[str]:
         tables = [slot.table if isinstance(slot, exp.Column) else "" for slot in value.slots]
@@ -80,7 +66,8 @@ class Writer:
                 result.append(f"({text})" if _needs_parentheses(part, text, slot.parent) else text)
         return result
 
-    def _fill(self, value: Value, texts: Sequence[str]) -> str:
+    def filled(self, value: Value, texts: Sequence[str]) -> str:
+        """Writes a value's own expression, with these texts for its parts."""
         assert value.node
         # The stand-ins are columns, because that is what generators expect to find there.
         for slot, text in zip(value.slots, texts, strict=True):

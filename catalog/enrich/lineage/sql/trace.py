@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token
 
-from catalog.enrich.lineage.jobs import EDGE_FORMS, Job, Logic, Trace
+from catalog.enrich.lineage.jobs import EDGE_FORMS, Job, Trace
 from catalog.enrich.lineage.sql.literals import Secrets
 from catalog.enrich.lineage.sql.queries import query
 from catalog.enrich.lineage.sql.rules import rules_for
@@ -57,23 +56,6 @@ def trace(job: Job) -> Trace:
         raise
     except Exception as error:
         return Trace(f"Its SQL made the parser fail ({type(error).__name__}).")
-
-
-def logic(job: Job) -> Logic | None:
-    """Fingerprints what one model's SQL does. None unless all of the SQL can be read."""
-    with suppress(Exception):
-        sql = with_files_named(job)
-        relation, context = follow(job, sql, rules_for(job.dialect).dialect.tokenize(sql), for_fingerprints=True)
-        outputs = _outputs(job, relation)
-        values = [*outputs.values(), relation.rows]
-        reached = list(inputs_first(values, parts_and_rows))
-        is_listed = job.this.is_exact or not relation.rest
-        if is_listed and not any(kind == UNSUPPORTED for value in reached for kind, _ in value.refs):
-            edges = _edges(job, outputs, [value for value in reached if value.use], context.mentioned)
-            traced = Trace(columns=tuple(outputs), edges=edges)
-            *columns, rows = Writer(context.rules).fingerprints(values)
-            return Logic(dict(zip(outputs, columns, strict=True)), rows, traced.column_edges(job))
-    return None
 
 
 def _trace(job: Job) -> Trace:

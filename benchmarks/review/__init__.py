@@ -1,0 +1,1 @@
+"""Holds `catalog diff` against dbt itself: random edits to a small project are built, and the data is compared."""

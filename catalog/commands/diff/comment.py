@@ -1,0 +1,163 @@
+"""A review as a comment for a pull request: the worst first, and what does not fit one screen folded away."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from catalog.commands.diff.changes import Affected, Change, FailedTest, Review
+from catalog.commands.diff.names import quoted, quoted_list
+from catalog.commands.diff.picture import picture
+from catalog.support.wording import counted, listed
+
+MAX_BYTES = 60_000
+"""A GitHub comment holds 65,536 characters, and a job summary 1 MiB. The rest is room for whoever posts it."""
+
+_SCREEN_LINES = 22
+_NAMES_LISTED = 6
+_ROWS_LISTED = 30
+_SQL_CHARS = 160
+_HEADING = "## Impact on the data"
+_REST = "`catalog diff --format json` lists everything."
+_SECTIONS = ("Breaking", "Could not be judged", "Safeguards weakened", "Accepted", "Other changes")
+_VERBS = {"fail": "fails", "error": "cannot run", "warn": "warns"}
+
+
+def as_markdown(review: Review) -> str:
+    changes = sorted(review.changes, key=_rank)
+    failures = _failures(review.failed_tests)
+    head = [_HEADING, _summary(review), *(f"> {note}" for note in review.notes[:_ROWS_LISTED])]
+    tail = [*_row_counts(review), *_exposures(changes), *_folded("Picture", picture(review)), *_how_to_accept(changes)]
+    room = MAX_BYTES - len("\n\n".join([*head, *tail, *failures]).encode())
+    shown: dict[str, list[str]] = {title: [] for title in _SECTIONS}
+    folded: list[str] = []
+    lines = len(failures)
+    for number, change in enumerate(changes):
+        text = _item(change)
+        if (room := room - len(text.encode()) - 1) < 400:
+            tail.insert(0, f"{counted(len(changes) - number, 'more change')} did not fit. {_REST}")
+            break
+        lines += text.count("\n") + 1
+        # What fails a gate, or was let through one, is never folded away.
+        (shown[_section(change)] if change.gate or lines <= _SCREEN_LINES else folded).append(text)
+    sections = [*list(shown.items())[:3], ("Tests that fail", failures), *list(shown.items())[3:]]
+    body = ["\n".join([f"### {title}\n", *items]) for title, items in sections if items]
+    return "\n\n".join([*head, *body, *_folded(counted(len(folded), "more change"), "\n".join(folded)), *tail])
+
+
+def _section(change: Change) -> str:
+    if change.accepted:
+        return "Accepted"
+    if change.gate == "breaking":
+        return "Breaking" if change.is_breaking else "Could not be judged"
+    return "Safeguards weakened" if change.gate else "Other changes"
+
+
+def _rank(change: Change) -> tuple[int, int, int, str]:
+    dashboards = sum(one.is_exposure for one in change.affected)
+    return _SECTIONS.index(_section(change)), -dashboards, -len(change.affected), change.name
+
+
+def _summary(review: Review) -> str:
+    counts = {title: sum(_section(change) == title for change in review.changes) for title in _SECTIONS}
+    breaking, unjudged, weakened, accepted, _ = counts.values()
+    parts = [counted(len(review.changes), "change")]
+    parts += [f"**{breaking:,} breaking**"] if breaking else [] if unjudged or accepted else ["none breaking"]
+    parts += [f"**{unjudged:,} that could not be judged**"] * bool(unjudged)
+    parts += [f"**{counted(weakened, 'safeguard')} weakened**"] * bool(weakened)
+    parts += [f"{accepted:,} accepted"] * bool(accepted)
+    sentences = [
+        f"{', '.join(parts)}." if review.changes else "No changes were seen." if review.notes else "No changes."
+    ]
+    reached = _merged(one for change in review.changes for one in change.affected)
+    for label, is_certain in (("Affected", True), ("May be affected", False)):
+        types = sorted(one.type for one in reached if one.certain == is_certain)
+        if found := [counted(len(list(group)), type_.replace("_", " ")) for type_, group in groupby(types)]:
+            sentences.append(f"{label}: {', '.join(found)}.")
+    return " ".join(sentences)
+
+
+def _item(change: Change) -> str:
+    lines = [f"- {quoted(change.name)}: {change.explanation}"]
+    if change.is_sql and (change.before or change.after):
+        before, after = (quoted("; ".join(text.splitlines()), _SQL_CHARS) for text in (change.before, change.after))
+        lines.append(f"  - {before if change.before else 'Nothing'} → {after if change.after else 'nothing'}")
+    affected = sorted(change.affected, key=lambda one: not one.is_exposure)
+    users = [name for name in change.used_by if name != change.name]
+    reach = {
+        "Still used by": [quoted(name) for name in users],
+        "Affects": [_affected(one) for one in affected if one.certain and one.name not in users],
+        "May affect": [_affected(one) for one in affected if not one.certain],
+    }
+    if sentences := [f"{label} {listed(items, _NAMES_LISTED)}." for label, items in reach.items() if items]:
+        lines.append(f"  - {' '.join(sentences)}")
+    if change.accepted:
+        lines.append(f"  - Reason: {quoted(change.accepted, 500)}")
+    elif change.key:
+        lines[0] += f" <sub>{quoted(change.key, 300)}</sub>"
+    return "\n".join(lines)
+
+
+def _affected(one: Affected) -> str:
+    if one.columns:
+        return f"{quoted(one.name)} ({quoted_list(one.columns, 2)})"
+    is_table = one.type in ("model", "source", "seed", "snapshot")
+    return quoted(one.name) if is_table or one.is_exposure else f"{one.type.replace('_', ' ')} {quoted(one.name)}"
+
+
+def _failures(tests: Sequence[FailedTest]) -> list[str]:
+    """Lists the tests that fail in the new side's own run. One that only warns, as it did before, is left out."""
+    ranked = sorted(
+        (one for one in tests if one.is_new or one.status != "warn"),
+        key=lambda one: (not one.is_new, one.status == "warn"),
+    )
+    lines = list(map(_failure, ranked[:_NAMES_LISTED]))
+    return lines + [f"- And {len(ranked) - len(lines):,} more. {_REST}"] * (len(ranked) > len(lines))
+
+
+def _failure(test: FailedTest) -> str:
+    on = f" on {quoted_list(test.columns, 3)}" if test.columns else ""
+    rows = f" with {counted(test.failures, 'row')}" if test.failures else ""
+    again = "" if test.is_new else ", as it did before"
+    return f"- {quoted(test.table or test.name)}: {quoted(test.name)}{on} {_VERBS[test.status]}{rows}{again}."
+
+
+def _row_counts(review: Review) -> Iterator[str]:
+    ranked = sorted(review.row_counts, key=lambda one: -abs(one.after - one.before) / max(one.before, 1))
+    if items := [f"{quoted(one.name)} {one.before:,} → {one.after:,}" for one in ranked]:
+        yield f"**Rows:** {listed(items, _NAMES_LISTED)}."
+
+
+def _exposures(changes: Sequence[Change]) -> Iterator[str]:
+    reached = _merged(one for change in changes for one in change.affected if one.is_exposure)
+    rows = [
+        f"| {_cell(one.name)}{'' if one.certain else ' (may be affected)'} | {_cell(one.owner) or 'none'} |"
+        for one in reached[:_ROWS_LISTED]
+    ]
+    table = "\n".join(["| Dashboard or other use | Owner |", "|---|---|", *rows])
+    more = f"\n\nAnd {len(reached) - len(rows):,} more. {_REST}" if len(reached) > len(rows) else ""
+    yield from _folded("Dashboards and their owners", table + more if rows else "")
+
+
+def _how_to_accept(changes: Sequence[Change]) -> Iterator[str]:
+    if key := next((change.key for change in changes if change.key and not change.accepted), ""):
+        yield (
+            f"<sub>Meant? Put a line such as {quoted(f'Accept {key}: REASON', 400)} in the pull request's description, "
+            "or pass `--accept`.</sub>"
+        )
+
+
+def _folded(title: str, text: str) -> Iterator[str]:
+    if text:
+        yield f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
+
+
+def _merged(affected: Iterable[Affected]) -> list[Affected]:
+    by_id: dict[str, Affected] = {}
+    for one in affected:
+        if one.certain or one.id not in by_id:
+            by_id[one.id] = one
+    return sorted(by_id.values(), key=lambda one: (not one.certain, one.name, one.id))
+
+
+def _cell(name: str) -> str:
+    # A backslash before the escaped bar would cancel the escape and end the cell.
+    return quoted(name.replace("\\", "/")).replace("|", "\\|")

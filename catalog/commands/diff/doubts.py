@@ -1,0 +1,47 @@
+"""The tables that changed and cannot be judged, each with the dbt command that would settle it."""
+
+from collections.abc import Iterator
+
+from catalog.commands.diff.changes import Change, change_to
+from catalog.commands.diff.names import quoted
+from catalog.commands.diff.tables import TableDiff, Tables
+from catalog.commands.diff.uses import Uses
+from catalog.model.nodes import Node
+from catalog.support.frozen import replace
+
+
+def not_judged(tables: Tables, uses: Uses) -> Iterator[Change]:
+    for diff in tables.diffs.values():
+        if not diff.new.is_stub and _status(diff.new, tables) != "error" and (text := _doubt(diff, tables, uses)):
+            affected = tuple(replace(one, certain=False) for one in uses.affected(diff.new.id))
+            yield change_to(diff.new, "not_judged", text, affected)
+
+
+def _doubt(diff: TableDiff, tables: Tables, uses: Uses) -> str:
+    node = diff.new
+    selector = f"{node.name}.v{node.version}" if node.version else node.name
+    build = f"Run {quoted(f'dbt build --select {selector}+')} and `dbt docs generate`."
+    is_built = _status(node, tables) == "success" or tables.evidence.is_listed_anew(node)
+    if node.is_derived and diff.is_rewritten and not diff.reading.now and not is_built:
+        if node.code and node.code.language == "sql" and not node.code.compiled:
+            return "It changed, and the new side has no compiled SQL for it. Run `dbt compile`."
+        return f"Its code changed and cannot be traced, and the new side did not build it. {build}"
+    if diff.is_shape_known:
+        return ""
+    readers = uses.query.child_nodes(node.id)
+    has_dashboard = any(reader.traits.is_dashboard for reader in readers)
+    if not tables.after.of(node.id).is_open:
+        advice = "Run `dbt docs generate` for the old side."
+        return f"Its old columns are unknown, and a dashboard reads it. {advice}" if has_dashboard else ""
+    if diff.is_rewritten and any(_status(reader, tables) not in ("success", "error") for reader in readers):
+        advice = "Run `dbt docs generate`." if node.is_loaded else build
+        return f"Its new columns are unknown, so its readers cannot be checked. {advice}"
+    is_parent_built = all(_status(tables.new.nodes[id_], tables) == "success" for id_ in node.parents)
+    return (
+        f"Its new columns are unknown, and a dashboard reads it. {build}" if has_dashboard and is_parent_built else ""
+    )
+
+
+def _status(node: Node, tables: Tables) -> str:
+    result = tables.evidence.result(node)
+    return result.status if result else ""

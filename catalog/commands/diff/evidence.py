@@ -1,0 +1,85 @@
+"""What the new side's own run shows. A target folder may still hold the files of an earlier one."""
+
+from collections.abc import Container, Iterator
+from datetime import datetime
+
+from catalog.commands.diff.changes import FailedTest, RowCount
+from catalog.commands.diff.run_noise import Template
+from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
+from catalog.model.results import Result
+from catalog.model.tests import Test
+
+
+class Evidence:
+    def __init__(self, old: Catalog, new: Catalog) -> None:
+        self._old, self._new = old, new
+
+    def result(self, item: Node | Test) -> Result | None:
+        """Gives its result, unless that is only the old side's."""
+        twin = self._old.nodes.get(item.id) or self._old.tests.get(item.id)
+        return None if twin and twin.result == item.result else item.result
+
+    def ran(self, item: Node | Test) -> bool:
+        """Tells whether the warehouse took the very code that the manifest holds."""
+        result, parsed = self.result(item), self._made_at(item, "manifest.json")
+        is_current = bool(result and result.at and parsed and result.at >= parsed)
+        return is_current and result is not None and result.status not in ("error", "skipped")
+
+    def is_listed_anew(self, node: Node) -> bool:
+        """Tells whether catalog.json shows the table as the change leaves it."""
+        listed, parsed = self._made_at(node, "catalog.json"), self._made_at(node, "manifest.json")
+        result = self.result(node)
+        if not node.is_catalogued or not listed or not parsed or (result and result.status in ("error", "skipped")):
+            return False
+        return listed >= parsed
+
+    def failed_tests(self) -> Iterator[FailedTest]:
+        for test in self._new.tests.values():
+            if (result := self.result(test)) and result.status in ("fail", "error", "warn"):
+                tables = ", ".join(self._new.nodes[id_].title for id_ in test.table_ids)
+                is_new = test.id not in self._old.tests or self._old.tests[test.id].status != test.status
+                columns = tuple(name for name in test.columns if name.isidentifier())
+                yield FailedTest(name_of_test(test), tables, columns, result.status, result.failures, is_new)
+
+    def row_counts(self, reached: Container[str]) -> list[RowCount]:
+        """Compares the rows of the tables that the change reaches, where both runs made them from the same data."""
+        counts = [
+            RowCount(node.id, node.title, *found)
+            for node in self._new.tables()
+            if node.id in reached
+            and node.id in self._old.nodes
+            and (found := self._rows(self._old.nodes[node.id], node))
+        ]
+        # `dbt build --empty` leaves every table without rows.
+        if not any(count.after for count in counts) and not any(self.result(self._new.nodes[c.id]) for c in counts):
+            return []
+        unlike = self._new.graph.downstream(
+            filter(self._has_other_data, self._new.graph.upstream(c.id for c in counts))
+        )
+        return [count for count in counts if count.before != count.after and count.id not in unlike]
+
+    def _rows(self, old: Node, new: Node) -> tuple[int, int] | None:
+        before, after = (node.relation.row_count if node.relation else None for node in (old, new))
+        if before is not None and after is not None and self.is_listed_anew(new):
+            return before, after
+        is_rebuilt = {old.materialized, new.materialized} <= {"table", "seed"}
+        before, after = (one.rows_affected if one else None for one in (old.result, self.result(new)))
+        return (before, after) if is_rebuilt and before is not None and after is not None else None
+
+    def _has_other_data(self, id_: str) -> bool:
+        """Tells whether a table holds other rows in CI whatever the change: a sample, or none of its history."""
+        old, new = self._old.nodes.get(id_), self._new.nodes[id_]
+        if new.is_loaded:
+            return bool(old and old.relation and new.relation and old.relation.dotted != new.relation.dotted)
+        if new.materialized in ("incremental", "snapshot"):
+            return self.result(new) is not None
+        return bool(Template(self._new, new).branches) and self.result(new) is not None
+
+    def _made_at(self, item: Node | Test, name: str) -> datetime | None:
+        return next((one.generated_at for one in self._new.project_of(item).artifacts if one.name == name), None)
+
+
+def name_of_test(test: Test) -> str:
+    """Names a test without its arguments, which dbt spells out in its name and which may come from the environment."""
+    return test.generic_name or test.name

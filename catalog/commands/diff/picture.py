@@ -1,0 +1,61 @@
+"""A small Mermaid picture of what changed and what that reaches."""
+
+import re
+
+from catalog.commands.diff.changes import Review
+from catalog.support.markdown import code_block
+
+_MOST_BOXES = 14
+_LABEL_CHARS = 40
+_STYLES = (
+    "classDef breaking fill:#ffe3e0,stroke:#c62828,color:#000",
+    "classDef changed fill:#fff3cd,stroke:#9a6700,color:#000",
+)
+
+
+def picture(review: Review) -> str:
+    """Draws the worst changes, the dashboards that they reach, and as much of the way between as fits."""
+    changes = sorted(
+        (one for one in review.changes if one.affected or one.gate == "breaking"),
+        key=lambda one: one.gate != "breaking",
+    )
+    reached = [one for change in changes for one in change.affected]
+    dashboards = {one.id: one.name for one in reached if one.is_exposure}
+    changed = {change.id: change.name for change in changes}
+    between = {one.id: f"{one.name} (semantic model)" if one.type == "semantic_model" else one.name for one in reached}
+    first = dict(list(changed.items())[: _MOST_BOXES // 2])
+    names = dict(list((first | dashboards | changed | between).items())[:_MOST_BOXES])
+    numbers = {id_: number for number, id_ in enumerate(names)}
+    arrows = _arrows(review, numbers)
+    if not arrows:
+        return ""
+    styles = {change.id: ":::breaking" if change.gate == "breaking" else ":::changed" for change in reversed(changes)}
+    shapes = {id_: '(["{}"])' if id_ in dashboards else '["{}"]' for id_ in names}
+    boxes = [f"n{numbers[id_]}{shapes[id_].format(_label(name))}{styles.get(id_, '')}" for id_, name in names.items()]
+    left_out = len(changed | between) - len(names)
+    caption = "Red breaks something, yellow changed, and the rest is affected."
+    caption += f" {left_out:,} more are left out, and a dotted arrow passes through them." if left_out else ""
+    return f"{code_block(chr(10).join(['flowchart LR', *boxes, *arrows, *_STYLES]), 'mermaid')}\n\n{caption}"
+
+
+def _arrows(review: Review, numbers: dict[str, int]) -> list[str]:
+    children: dict[str, list[str]] = {}
+    for parent, child in review.edges:
+        children.setdefault(parent, []).append(child)
+    arrows = []
+    for start, number in numbers.items():
+        direct = children.get(start, [])
+        found, seen = list(direct), set(direct)
+        for id_ in found:
+            if id_ in numbers:
+                arrows.append(f"n{number} {'-->' if id_ in direct else '-.->'} n{numbers[id_]}")
+            else:
+                found += (child for child in children.get(id_, ()) if child not in seen)
+                seen.update(children.get(id_, ()))
+    return arrows
+
+
+def _label(name: str) -> str:
+    """Writes each sign as one of Mermaid's entity codes, so that a name stays text."""
+    short = name if len(name) <= _LABEL_CHARS else f"{name[:_LABEL_CHARS]}…"
+    return re.sub(r"[^\w .()…-]", lambda sign: f"#{ord(sign[0])};", short)

@@ -1,0 +1,175 @@
+"""Checks each reader on the new side against its new parents."""
+
+import re
+from collections.abc import Iterator
+
+from catalog.commands.diff.changes import Change, change_to, label
+from catalog.commands.diff.columns import has_contract, missing, top_level
+from catalog.commands.diff.evidence import name_of_test
+from catalog.commands.diff.mentions import describe_test
+from catalog.commands.diff.names import quoted, quoted_list
+from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.sides import counterparts
+from catalog.commands.diff.tables import Reading, TableDiff, Tables
+from catalog.commands.diff.tokens import words
+from catalog.commands.diff.uses import Uses
+from catalog.enrich.lineage.comparison import as_table
+from catalog.model.details import SemanticModelDetails, SnapshotDetails
+from catalog.model.lineage import HIDDEN_VALUE
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+
+_INCREMENTAL_CONDITION = re.compile(
+    r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(?:\s|--[^\n]*+)*+(?:where|and)\b(.*?)(?=\{%)", re.DOTALL | re.IGNORECASE
+)
+_THIS = re.compile(r"\{\{\s*this\s*\}\}(?!\s*as\b)")
+_FLAWS = {
+    "missing": "It names {}, which nothing that it reads has.",
+    "unmatched": "Its `*` names {}, which nothing that it reads has.",
+    "ambiguous": "It names {} without a table, and more than one has that now.",
+    "repeated": "It makes {} twice.",
+    "uneven": "The branches of its union no longer have the same number of columns.",
+    "crossed": "It takes columns by position, so other values now land in {}.",
+}
+
+
+class Readers:
+    def __init__(self, tables: Tables, uses: Uses) -> None:
+        self._tables, self._uses, self._evidence = tables, uses, tables.evidence
+
+    def broken(self) -> Iterator[Change]:
+        """Finds what no longer fits its parents, but for a name that one of them lost: that is the parent's change."""
+        old, new = self._tables.old, self._tables.new
+        for node in new.nodes.values():
+            texts = self._of_table(self._tables.diffs[node.id]) if node.is_table else self._of_consumer(node)
+            if text := " ".join(texts):
+                yield change_to(node, "reader_broken", text, self._uses.affected(node.id), [label(node)])
+        for test in new.tests.values():
+            if test.table_ids and (names := self._lacking_in_test(old.tests.get(test.id), test)):
+                table = new.nodes[test.table_ids[0]]
+                text = f"The test {quoted(name_of_test(test))} names {quoted_list(names)}, which is not there."
+                yield change_to(table, "reader_broken", text, (), [describe_test(test)], column=", ".join(names))
+
+    def _of_table(self, diff: TableDiff) -> Iterator[str]:
+        node, now = diff.new, diff.reading.now
+        flaws = self._unexplained(node, diff.reading)
+        if diff.logic.columns and not diff.is_rewritten and self._only_reordered(node):
+            flaws["crossed"] = list(diff.logic.columns)
+        if flaws.keys() & {"missing", "unmatched", "ambiguous"} and Template(self._tables.new, node).takes_values:
+            flaws = {kind: [self._public(node, name) for name in names] for kind, names in flaws.items()}
+        yield from (_FLAWS[kind].format(quoted_list(names)) for kind, names in flaws.items())
+        if lacking := self._lacking_in_branch(diff):
+            yield f"Its incremental branch names {quoted_list(lacking)}, which nothing that it reads has."
+        if not now or now.rest or self._evidence.ran(node):
+            return
+        if has_contract(node):
+            declared = top_level(column for column in node.columns if column.declared)
+            if lacking := missing(declared, now.columns):
+                yield f"Its contract lists {quoted_list(lacking)}, which its SQL does not make."
+            if extra := missing(now.columns, declared):
+                yield f"Its SQL makes {quoted_list(extra)}, which its contract does not list."
+        if (diff.old is None or diff.edit.options) and node.materialized in ("incremental", "snapshot"):
+            details = node.details
+            keys = [details.updated_at, *details.check_columns] if isinstance(details, SnapshotDetails) else []
+            named = [name for name in (*node.unique_key, *keys) if name.isidentifier() and name != "all"]
+            if lacking := missing(named, [*now.columns, *diff.shape.lost]):
+                yield f"Its configuration names {quoted_list(lacking)}, which its SQL does not make."
+
+    def _unexplained(self, item: Node | Test, reading: Reading) -> dict[str, list[str]]:
+        """Gives the names in each kind of flaw, without those that the lost columns of its parents explain."""
+        found: dict[str, list[str]] = {}
+        has_run = self._evidence.ran(item)
+        for flaw in reading.flaws:
+            is_explained = (
+                flaw.kind in ("missing", "unmatched") and reading.restored and flaw not in reading.restored.flaws
+            )
+            if flaw.kind == "crossed" or not (is_explained or has_run):
+                found.setdefault(flaw.kind, []).append(flaw.name)
+        return found
+
+    def _only_reordered(self, node: Node) -> bool:
+        shapes = [self._tables.diffs[id_].shape for id_ in node.parents if id_ in self._tables.diffs]
+        return any(shape.moved for shape in shapes) and not any(shape.lost or shape.added for shape in shapes)
+
+    def _public(self, node: Node, name: str) -> str:
+        """Hides a name that only a `var` or the environment can have written."""
+        old = self._tables.old.nodes.get(node.id)
+        parents = [*self._tables.after.parents(node), *(self._tables.before.parents(old) if old else ())]
+        texts = [*Template(self._tables.new, node).keys, *(column for parent in parents for column in parent.columns)]
+        return name if words(name) <= words(" ".join(texts)) else HIDDEN_VALUE
+
+    def _of_consumer(self, node: Node) -> Iterator[str]:
+        tables = self._tables
+        old = tables.old.nodes.get(node.id)
+        is_same = old is not None and (old.details, old.parents) == (node.details, node.parents)
+        if isinstance(node.details, SemanticModelDetails) and not is_same and (names := self._newly_lacking(old, node)):
+            yield f"It names {quoted_list(names)}, which its table does not have."
+        pairs = counterparts(tables.old, old, tables.new, node) if old and node.traits.is_dashboard else {}
+        for id_, earlier in pairs.items():
+            is_other_version = id_ != earlier and tables.new.nodes[id_].version and not tables.after.of(id_).is_open
+            if is_other_version and (lost := missing(tables.before.of(earlier).columns, tables.after.of(id_).columns)):
+                yield f"It now reads {quoted(tables.new.nodes[id_].title)}, which lacks {quoted_list(lost)}."
+
+    def _lacking_in_branch(self, diff: TableDiff) -> list[str]:
+        """Checks a new incremental condition, which CI does not compile and production will."""
+        tables, node = self._tables, diff.new
+        known = _conditions(diff.old) if diff.old else []
+        conditions = [sql for sql in _conditions(node) if sql not in known and "{{" not in sql]
+        if not conditions or not diff.reading.now or tables.has_open_parent(node):
+            return []
+        nothing = as_table(node, ())
+        names = [name for sql in conditions for name in tables.new_reader.missing_from(nothing, node, sql)]
+        parents = tables.after.parents(node)
+        return missing(names, [*words(diff.reading.sql[1]), *(name for parent in parents for name in parent.columns)])
+
+    def _lacking_in_test(self, old: Test | None, test: Test) -> list[str]:
+        if self._evidence.ran(test) or test.kind == "unit":
+            return []
+        if test.kind == "generic":
+            is_same = old and (old.parents, old.arguments, old.where) == (test.parents, test.arguments, test.where)
+            return [] if is_same else self._newly_lacking(old, test)
+        if (
+            old
+            and old.code
+            and test.code
+            and old.code.source == test.code.source
+            and not self._tables.is_stirred(old, test)
+        ):
+            return []
+        flaws = self._unexplained(test, self._uses.reading_of(test.id))
+        public = words(test.code.source if test.code else "")
+        names = (name for kind in ("missing", "ambiguous") for name in flaws.get(kind, ()))
+        return [name if words(name) <= public else HIDDEN_VALUE for name in names]
+
+    def _newly_lacking(self, old: Node | Test | None, new: Node | Test) -> list[str]:
+        tables = self._tables
+        known = {
+            name
+            for id_, sql in (_expressions(old) if old else ())
+            for name in tables.old_reader.missing_from(tables.before.of(id_), new, sql)
+        }
+        found = {
+            name: None
+            for id_, sql in _expressions(new)
+            if id_ in tables.diffs
+            for name in missing(
+                tables.new_reader.missing_from(tables.after.of(id_), new, sql), tables.diffs[id_].shape.lost
+            )
+        }
+        return missing(found, known)
+
+
+def _conditions(node: Node) -> list[str]:
+    found = _INCREMENTAL_CONDITION.findall(node.code.source) if node.code else []
+    return [_THIS.sub("(select 1) as this", sql) for sql in found]
+
+
+def _expressions(item: Node | Test) -> Iterator[tuple[str, str]]:
+    """Gives the SQL in a generic test or a semantic model, each with the table that it is about."""
+    if isinstance(item, Test):
+        expression = item.arguments.get("expression") if not item.columns else None
+        texts = [(item.table_id, str(one)) for one in (*item.columns, item.where, expression) if one]
+        texts += [(item.to_id, item.to_column)] if item.to_id and item.to_column else []
+        yield from ((id_, sql) for id_, sql in texts if id_ and "{{" not in sql)
+    elif isinstance(item.details, SemanticModelDetails):
+        yield from ((id_, one.expression or one.name) for id_ in item.parents for one in item.details.fields)

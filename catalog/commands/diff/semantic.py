@@ -1,0 +1,72 @@
+"""What changed in metrics and semantic models."""
+
+import re
+from collections.abc import Iterator
+
+from catalog.commands.diff.changes import Change, change_to, label
+from catalog.commands.diff.names import quoted_list
+from catalog.commands.diff.shown import Shown
+from catalog.commands.diff.tokens import template_keys
+from catalog.commands.diff.uses import Uses
+from catalog.model.catalog import Catalog
+from catalog.model.details import MetricDetails, SavedQueryDetails, SemanticModelDetails
+from catalog.model.nodes import Node
+
+
+def semantic_changes(old: Catalog, new: Catalog, uses: Uses, shown: Shown) -> Iterator[Change]:
+    for was in old.nodes.values():
+        now = new.nodes.get(was.id)
+        if now and was.traits.is_metric and _keys(_metric(was)) != _keys(_metric(now)):
+            before, after = shown.texts(*(_metric(one, with_inputs=False) for one in (was, now)))
+            before, after = (before, after) if before or after else shown.texts(_metric(was), _metric(now))
+            affected = tuple(one for one in uses.downstream([now]) if one.id != now.id)
+            text = "The metric's definition changed."
+            yield change_to(now, "metric_changed", text, affected, before=before, after=after, is_sql=True)
+        elif isinstance(was.details, SemanticModelDetails):
+            yield from _semantic_model(was, now, new, uses, shown)
+
+
+def _metric(node: Node, with_inputs: bool = True) -> list[str]:
+    details = node.details
+    if not isinstance(details, MetricDetails):
+        return []
+    own = [details.type, details.definition, *(f"where {one}" for one in details.filters)]
+    own += (note.line for note in details.notes)
+    return [*own, *(sql for _, sql in details.expressions)] if with_inputs else own
+
+
+def _keys(texts: list[str]) -> list[tuple[str, ...]]:
+    return sorted(map(template_keys, texts))
+
+
+def _semantic_model(was: Node, now: Node | None, new: Catalog, uses: Uses, shown: Shown) -> Iterator[Change]:
+    """Reports its dimensions and entities. A change to a measure is one to the metrics that use it."""
+    before, after = _fields(was), _fields(now)
+    names = [name for name, text in before.items() if _keys([text]) != _keys([after.get(name, "")])]
+    if not names:
+        return
+    users = [node for node in new.nodes.values() if not set(names).isdisjoint(_grouped_by(node))]
+    broken = [node for node in users if not _grouped_by(node).isdisjoint(before.keys() - after.keys())]
+    removed = [name for name in names if name not in after]
+    parts = [("These were removed", removed), ("These are defined differently", [n for n in names if n in after])]
+    text = " ".join(f"{what}: {quoted_list(found)}." for what, found in parts if found)
+    old_sql, new_sql = shown.texts([before[name] for name in names], [after[name] for name in names if name in after])
+    yield change_to(
+        now or was, "semantic_model_changed", text, uses.downstream(users), map(label, broken),
+        before=old_sql, after=new_sql, is_sql=True,
+    )  # fmt: skip
+
+
+def _fields(node: Node | None) -> dict[str, str]:
+    fields = node.details.fields if node and isinstance(node.details, SemanticModelDetails) else ()
+    return {
+        one.name: f"{one.name} ({one.type}): {one.expression or one.name}" for one in fields if one.role != "measure"
+    }
+
+
+def _grouped_by(node: Node) -> set[str]:
+    """Gives the dimensions and entities that a saved query or a metric's filter names, as in `order__status`."""
+    details = node.details
+    texts = details.filters if isinstance(details, MetricDetails | SavedQueryDetails) else ()
+    texts += details.group_by if isinstance(details, SavedQueryDetails) else ()
+    return {part for word in re.findall(r"\w+", " ".join(texts)) for part in word.split("__")}

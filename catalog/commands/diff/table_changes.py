@@ -1,0 +1,144 @@
+"""What changed in one table's columns, logic and configuration."""
+
+from collections.abc import Iterator
+
+from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
+from catalog.commands.diff.columns import retyped
+from catalog.commands.diff.names import quoted, quoted_list
+from catalog.commands.diff.places import PLACE_OPTIONS
+from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.shown import Pair, Shown
+from catalog.commands.diff.sides import counterparts
+from catalog.commands.diff.tables import TableDiff, Tables
+from catalog.commands.diff.uses import Uses
+from catalog.model.nodes import Node
+from catalog.support.frozen import replace
+
+_COLUMNS_ONE_BY_ONE = 20
+_DATA_OPTIONS = frozenset({
+    "batch_size", "begin", "check_cols", "column_types", "delimiter", "event_time", "hard_deletes",
+    "incremental_predicates", "incremental_strategy", "invalidate_hard_deletes", "lookback", "merge_exclude_columns",
+    "merge_update_columns", "post_hook", "pre_hook", "sql_header", "strategy", "unique_key", "updated_at",
+})  # fmt: skip
+"""The configuration that can change what a table holds, and not only how it is stored."""
+
+
+class TableChanges:
+    def __init__(self, tables: Tables, uses: Uses, shown: Shown) -> None:
+        self._tables, self._uses, self._shown = tables, uses, shown
+
+    def of(self, old: Node, diff: TableDiff) -> Iterator[Change]:
+        yield from self._columns(old, diff)
+        yield from self._types(old, diff)
+        yield from self._logic(old, diff)
+        yield from self._versions(old, diff.new)
+        yield from self._configuration(old, diff)
+
+    def _columns(self, old: Node, diff: TableDiff) -> Iterator[Change]:
+        node, shape = diff.new, diff.shape
+        # dbt inserts into the table that is there, by the columns that it has.
+        policy = (
+            node.config.get("on_schema_change", "ignore")
+            if old.materialized == node.materialized == "incremental"
+            else ""
+        )
+        next_run = [f"{node.title} (its next incremental run)"] if node.config.get("full_refresh") is not True else []
+        for name in shape.lost:
+            affected, users = self._uses.of_lost_column(node.id, name)
+            users += next_run if policy in ("ignore", "fail") and "." not in name else []
+            if now := shape.renamed.get(name):
+                text = f"Column {quoted(name)} was renamed to {quoted(now)}."
+                yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=now)
+            else:
+                text = f"Column {quoted(name)} was removed."
+                yield change_to(node, "column_removed", text, affected, users, column=name)
+        for name in shape.added:
+            users = next_run if policy == "fail" else []
+            yield change_to(node, "column_added", f"Column {quoted(name)} was added.", (), users, column=name)
+        if shape.moved:
+            yield change_to(node, "columns_reordered", f"These columns changed places: {quoted_list(shape.moved)}.")
+
+    def _types(self, old: Node, diff: TableDiff) -> Iterator[Change]:
+        node, reading = diff.new, diff.reading
+        for one in retyped(old, node, diff.shape.renamed, reading.was, reading.now, self._tables.new_reader):
+            verb = "was widened" if one.is_wider else "changed type"
+            text = f"Column {quoted(one.column)} {verb} from {quoted(one.before)} to {quoted(one.after)}."
+            users = [] if one.is_wider else self._uses.users_of_values(node.id, one.column)
+            affected = self._uses.affected(node.id, [one.column])
+            yield change_to(
+                node, "column_retyped", text, affected, users, column=one.column, before=one.before, after=one.after
+            )
+
+    def _logic(self, old: Node, diff: TableDiff) -> Iterator[Change]:
+        node, logic, uses, shown = diff.new, diff.logic, self._uses, self._shown
+
+        def change(kind: ChangeKind, text: str, affected: tuple[Affected, ...], sql: Pair, column: str = "") -> Change:
+            return change_to(
+                node, kind, text + cause, affected, column=column, before=sql[0], after=sql[1], is_sql=True
+            )
+
+        cause = self._cause(diff) if logic.columns or logic.rows or logic.in_branch or logic.unknown else ""
+        if node.kind == "seed" and diff.edit.source:
+            if diff.shape.lost or diff.shape.added:
+                text = "The seed's other columns may have changed too: dbt keeps only a checksum of the file."
+                yield change_to(node, "logic_changed", text, _perhaps(uses.affected(node.id)))
+            else:
+                yield change_to(node, "rows_changed", "The seed's data changed.", uses.affected(node.id))
+        if logic.unknown:
+            text = "Its code changed. One side has no SQL that can be traced in full, so any column may differ."
+            yield change("logic_changed", text, _perhaps(uses.affected(node.id)), shown.code(diff))
+        if logic.rows or logic.in_branch:
+            what = "A branch that not every run takes" if logic.in_branch else "A filter, join or grouping"
+            yield change(
+                "rows_changed", f"{what} changed, so its rows may differ.", uses.affected(node.id), shown.rows(diff)
+            )
+        if len(logic.columns) > _COLUMNS_ONE_BY_ONE:
+            text = f"These columns are computed differently: {quoted_list(logic.columns)}."
+            yield change("logic_changed", text, uses.affected(node.id, logic.columns), shown.code(diff))
+            return
+        for name in logic.columns:
+            text = f"Column {quoted(name)} is computed differently."
+            yield change("column_logic_changed", text, uses.affected(node.id, [name]), shown.column(diff, name), name)
+
+    def _cause(self, diff: TableDiff) -> str:
+        if macros := [id_.rpartition(".")[2] for id_ in diff.edit.macros]:
+            return f" Edited macro{'s' if len(macros) > 1 else ''}: {quoted_list(macros)}."
+        if diff.edit.source:
+            return ""
+        variables = sorted(Template(self._tables.new, diff.new).variables) if diff.is_rewritten else []
+        if variables:
+            return f" Its code is the same, but reads the `var` {quoted_list(variables)}."
+        return " Its code is the same, but what it reads is not."
+
+    def _versions(self, old: Node, new: Node) -> Iterator[Change]:
+        """A new `latest_version` moves every unpinned `ref` to another table, with no edit to its reader."""
+        before, after = self._tables.old, self._tables.new
+        for id_, earlier in counterparts(before, old, after, new).items():
+            if id_ != earlier:
+                text = (
+                    f"It now reads {quoted(after.nodes[id_].title)} in place of {quoted(before.nodes[earlier].title)}."
+                )
+                yield change_to(new, "rows_changed", text, self._uses.affected(new.id))
+
+    def _configuration(self, old: Node, diff: TableDiff) -> Iterator[Change]:
+        new = diff.new
+        if not (options := [name for name in diff.edit.options if name not in PLACE_OPTIONS]):
+            return
+        text, users = f"Its configuration changed: {quoted_list(options)}.", []
+        if "materialized" in options:
+            text += f" It was built as {quoted(old.materialized)}, and now as {quoted(new.materialized)}."
+            users += self._uses.readers_of_place(old) if new.materialized == "ephemeral" else []
+        if "access" in options and new.config.get("access") != "public":
+            users += (child for child in self._uses.query.child_nodes(new.id) if _is_foreign_ref(child, new))
+        kept_rows = {old.materialized, new.materialized} & {"incremental"} if "materialized" in options else set()
+        changes_data = bool(kept_rows) or not _DATA_OPTIONS.isdisjoint(options)
+        affected = self._uses.affected(new.id) if changes_data else self._uses.downstream(users)
+        yield change_to(new, "config_changed", text, affected, map(label, users))
+
+
+def _is_foreign_ref(child: Node, parent: Node) -> bool:
+    return child.project != parent.project and not child.is_loaded
+
+
+def _perhaps(affected: tuple[Affected, ...]) -> tuple[Affected, ...]:
+    return tuple(replace(one, certain=False) for one in affected)
