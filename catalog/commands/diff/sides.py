@@ -12,7 +12,7 @@ from catalog import pipeline
 from catalog.commands.diff.edits import Edits
 from catalog.commands.diff.project_files import variables
 from catalog.commands.diff.run_noise import Template
-from catalog.commands.diff.tokens import same_template
+from catalog.commands.diff.tokens import same_template, words
 from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder
@@ -46,7 +46,7 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
             node = replace(node, code=code)
         return with_warehouse_columns(node, other.nodes[node.id]) if node.id in settled else node
 
-    def traced(side: Catalog, other: Catalog) -> Catalog:
+    def traced(side: Catalog, other: Catalog, production: Catalog | None = None) -> Catalog:
         tests = [
             replace(test, code=code)
             for test in side.tests.values()
@@ -54,6 +54,7 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
             if same_template(test.code.source, twin.code.source) and (code := _lent_code(side, test, other, twin))
         ]
         nodes = [completed(side, other, node) for node in side.tables()]
+        nodes = [_with_undeclared(node, side, production) for node in nodes] if production else nodes
         side = pipeline.trace(side.with_nodes(nodes).with_tests(tests), setup)
         return side.with_nodes(
             replace(node, code=replace(node.code, compiled=node.lineage.rendered_sql))
@@ -61,7 +62,24 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
             if node.code and node.lineage and node.lineage.rendered_sql
         )
 
-    return traced(old, new), traced(new, old)
+    before = traced(old, new)
+    return before, traced(new, old, before)
+
+
+def _with_undeclared(node: Node, side: Catalog, production: Catalog) -> Node:
+    """Keeps the parents that a table names by their place in production, where CI builds them in another schema."""
+    old = production.nodes.get(node.id)
+    if not old or not old.undeclared_parents:
+        return node
+    is_same_source = node.is_loaded and _written(node) == _written(old)
+    named = words(node.code.compiled or node.code.source) if node.code else set()
+    ids = [
+        id_
+        for id_ in old.undeclared_parents
+        if id_ in side.nodes and id_ not in node.parents and (place := production.nodes[id_].relation)
+        if words(place.name) <= named or is_same_source
+    ]
+    return replace(node, parents=(*node.parents, *ids), undeclared_parents=(*node.undeclared_parents, *ids))
 
 
 def counterparts(old: Catalog, was: Node | Test, new: Catalog, now: Node | Test) -> dict[str, str]:

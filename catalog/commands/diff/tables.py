@@ -174,7 +174,9 @@ class Tables:
         # A column that its parent lost would read as changed logic. That is the parent's change.
         is_lacking = any(flaw.kind in ("missing", "unmatched") for flaw in reading.flaws)
         was, now = reading.was, reading.restored if is_lacking or self.has_open_parent(diff.new) else reading.now
-        is_orphaned = any(id_ not in self.new.nodes for id_ in old.parents) and not diff.edit.touches_code
+        gone = set(old.parents) - set(diff.new.parents)
+        is_cut_off = any(id_ not in self.new.nodes or id_ in old.undeclared_parents for id_ in gone)
+        is_orphaned = is_cut_off and not diff.edit.touches_code
         if is_orphaned or (any(flaw.kind == "uneven" for flaw in reading.flaws) and not diff.is_rewritten):
             return LogicChange()
         before, after = Template(self.old, old), Template(self.new, diff.new)

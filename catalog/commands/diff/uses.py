@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from catalog.commands.diff.changes import Affected, as_affected, label
+from catalog.commands.diff.edits import same_source
 from catalog.commands.diff.mentions import Mentions, words_of
 from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.tables import Reading, Tables
@@ -69,10 +70,15 @@ class Uses:
 
     def readers_of_place(self, old: Node) -> list[Node]:
         """Finds what reads a table by its name in the warehouse, where dbt cannot follow a move."""
-        children = self.query.child_nodes(old.id)
-        found = [child for child in children if child.traits.is_dashboard]
-        for source in (child for child in children if child.is_loaded):
-            found += self.query.child_nodes(source.id) or [source]
+        ids = dict.fromkeys([*self.query.children(old.id), *self._old_query.children(old.id)])
+        children = [self._new.nodes[id_] for id_ in ids if id_ in self._new.nodes]
+        found = self.query.dashboards_on(old.id)
+        for child in children:
+            was = self._tables.old.nodes.get(child.id)
+            if child.is_loaded and not (was and self._tables.diffs[child.id].edit.is_repointed):
+                found += self.query.child_nodes(child.id) or [child]
+            elif was and old.id in was.undeclared_parents and same_source(was, child):
+                found.append(child)
         return found + (self._direct_readers.get(_last_two(old.relation.dotted), []) if old.relation else [])
 
     def _impact(self, query: Query, id_: str, columns: Sequence[str] | None, mentions: bool) -> tuple[Affected, ...]:

@@ -1,4 +1,4 @@
-"""dbt builds one random edit of each kind, and the review must agree with what happened. The benchmark runs hundreds."""
+"""dbt builds one random edit of each kind, and the review must agree. The benchmark runs hundreds."""
 
 from benchmarks.review.cases import Case, build_missing
 from benchmarks.review.edits import EDITS, edited_projects

@@ -272,6 +272,18 @@ def test_another_configured_project_is_a_reader(cli, tmp_path, link):
     assert bool(broken(orders(alias="o", config={"alias": "o"}))) == (link == "source")
 
 
+@pytest.mark.parametrize("link", ["name", "source"])
+def test_a_table_that_is_read_by_its_place_in_production_keeps_its_readers_in_ci(link):
+    def side(*entries):
+        twin = source("orders", "main")
+        by_source = [twin, model("report", "select amount from {orders}", parents=[twin])]
+        return [*entries, *(by_source if link == "source" else [model("report", "select amount from main.orders")])]
+
+    assert reviewed(side(orders()), side(orders(schema="ci"))).changes == ()
+    for edited in ([orders(SHORT, schema="ci")], [orders(alias="o", config={"alias": "o"})], [orders(name="o")], []):
+        assert set(gated(side(orders()), side(*edited)).values()) == {("report",)}
+
+
 def test_before_and_after_are_shown_masked_or_left_out():
     def side(sql, agg):
         table = orders(sql)

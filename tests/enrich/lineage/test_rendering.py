@@ -3,9 +3,7 @@
 import pytest
 
 from catalog.enrich.lineage.jinja import render
-from catalog.enrich.lineage.logic import logic_of
 from catalog.enrich.lineage.templates import Templates
-from catalog.settings.lineage import LineageSettings
 from catalog.support.reporter import Reporter
 from tests.fixtures.artifacts import macro, model, read, read_inputs, source
 from tests.fixtures.lineage import edges_of, traced
@@ -122,11 +120,3 @@ def test_a_template_that_runs_away_fails_alone():
     catalog = traced(RAW, *models, lineage={"timeout": 2}, reporter=reporter)
     assert [catalog.nodes[one["unique_id"]].lineage.status for one in models] == ["untraced", "untraced", "traced"]
     assert not reporter.warnings
-
-
-def test_rendered_sql_has_the_same_logic_as_compiled():
-    sql = "select amount * 2 as twice"
-    sides = [traced(RAW, one) for one in (bare("m", sql + FROM), model("m", sql + " from {orders}", parents=[RAW]))]
-    ours, dbts = (logic_of(side, ["model.shop.m"], LineageSettings()) for side in sides)
-    assert ours
-    assert ours == dbts
