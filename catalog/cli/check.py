@@ -21,6 +21,8 @@ class Fault(StrEnum):
     BROKEN_LINKS = "broken-links"
     SENSITIVE = "sensitive"
     DRIFT = "drift"
+    DIRECT_TABLE = "direct-table"
+    DEPRECATED = "deprecated"
 
 
 def _percent(text: str) -> float:
@@ -58,7 +60,8 @@ def check(
 ) -> None:
     """Enforce thresholds, and find stale columns, broken links, sensitive data on dashboards and drift.
 
-    Only the thresholds and faults that you name can fail the check. Name none, and every fault does.
+    Only the thresholds and faults that you name can fail the check. Name none, and every fault does but
+    direct-table and deprecated.
     """
     from catalog import pipeline
     from catalog.commands.check import check_catalog, formats

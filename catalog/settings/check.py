@@ -7,7 +7,8 @@ import msgspec
 from catalog.settings.section import Section
 
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
-Fault = Literal["stale-columns", "broken-links", "sensitive", "drift"]
+Fault = Literal["stale-columns", "broken-links", "sensitive", "drift", "direct-table", "deprecated"]
+ONLY_WHEN_NAMED = ("direct-table", "deprecated")
 
 
 class Thresholds(Section, frozen=True):
@@ -29,6 +30,6 @@ class Rule(Thresholds, frozen=True):
 class CheckSettings(Thresholds, frozen=True):
     rules: tuple[Rule, ...] = ()
     fail_on: tuple[Fault, ...] | None = None
-    """The faults that fail the check; the others only warn. Unset: all of them, unless there is a threshold."""
+    """The faults that fail the check; the others only warn. Unset, and with no threshold: most of them."""
     sensitive_allowed: tuple[str, ...] = ()
     """The names of the dashboards that are meant to show sensitive data."""

@@ -13,7 +13,7 @@ from catalog.commands.check.locator import Locator, is_installed
 from catalog.commands.check.thresholds import measure, minimums
 from catalog.model.catalog import Catalog
 from catalog.query.coverage import is_measured
-from catalog.settings.check import CheckSettings, Fault, Rule
+from catalog.settings.check import ONLY_WHEN_NAMED, CheckSettings, Fault, Rule
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
@@ -58,7 +58,7 @@ def check_catalog(catalog: Catalog, baseline: Catalog | None, setup: Setup, scop
     findings += (gap for _, gaps in measured for gap in gaps)
     located = map(Locator(catalog, root).located, dict.fromkeys(findings))
     ordered = sorted(located, key=lambda one: (one.level, one.file, one.line or 0))
-    unchecked = tuple(blind_spots(catalog, ids, get_args(Fault) if checks_all else settings.fail_on or (), labels))
+    unchecked = tuple(blind_spots(catalog, ids, _gates(settings, checks_all), labels))
     unchecked += tuple(
         f"{one.name}{f' in {one.scope}' if one.scope else ''}: there is nothing to count."
         for one, _ in measured
@@ -80,7 +80,13 @@ def _can_fail(catalog: Catalog, fault: Finding, settings: CheckSettings, checks_
     node = catalog.nodes.get(fault.node_id)
     if node and is_installed(catalog, node) and fault.kind not in ("sensitive", "drift"):
         return False
-    return checks_all or fault.kind in (settings.fail_on or ())
+    return fault.kind in _gates(settings, checks_all)
+
+
+def _gates(settings: CheckSettings, checks_all: bool) -> tuple[str, ...]:
+    """Gives the kinds of fault that can fail the check."""
+    by_default = tuple(kind for kind in get_args(Fault) if kind not in ONLY_WHEN_NAMED)
+    return by_default if checks_all else settings.fail_on or ()
 
 
 def _selected(catalog: Catalog, rule: Rule) -> set[str]:

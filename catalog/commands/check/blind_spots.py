@@ -13,6 +13,9 @@ def blind_spots(catalog: Catalog, ids: Container[str], kinds: Container[str], la
     tables = [node for node in catalog.tables() if node.id in ids]
     if "stale-columns" in kinds and (count := sum(map(_has_unverified_columns, tables))):
         yield f"stale-columns: the real columns of {counted(count, 'table')} are not known. Pass --generate."
+    untraced = (node for node in tables if node.code and node.lineage and node.lineage.status == "untraced")
+    if "direct-table" in kinds and (count := sum(1 for _ in untraced)):
+        yield f"direct-table: the SQL of {counted(count, 'model')} could not be read."
     if "sensitive" in kinds:
         if not any(marks(n.tags, n.meta, labels) or any(c.sensitivity for c in n.columns) for n in catalog.tables()):
             yield "sensitive: no table or column is marked as sensitive."

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from catalog.audience.links import broken_links
 from catalog.commands.check.drift import drift_faults
 from catalog.commands.check.findings import Finding
+from catalog.commands.check.references import reference_faults
 from catalog.commands.check.sensitive import sensitive_faults
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column
@@ -22,6 +23,7 @@ def faults(
             yield Finding("stale-columns", node.id, text, column.name)
     yield from sensitive_faults(catalog, labels, sensitive_allowed)
     yield from drift_faults(catalog, baseline)
+    yield from reference_faults(catalog)
     for link in broken_links(catalog):
         owner = catalog.nodes.get(link.node_id)
         where = ".".join(filter(None, [owner.title, link.column])) if owner else "the overview"

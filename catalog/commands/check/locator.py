@@ -32,7 +32,7 @@ class Locator:
         if not node:
             return finding
         project = self._catalog.project_of(node)
-        file = node.path if finding.kind == "sensitive" else node.yaml_path or node.path
+        file = node.path if finding.kind in ("sensitive", "direct-table", "deprecated") else node.yaml_path or node.path
         if is_installed(self._catalog, node):
             file = f"dbt_packages/{node.package}/{file}"
         if not project.folder:

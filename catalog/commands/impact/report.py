@@ -101,6 +101,10 @@ def _test_words(catalog: Catalog, test: Test, one: Affected) -> tuple[str, str, 
 
 def _why(catalog: Catalog, one: Affected) -> str:
     via, node = catalog.nodes[one.via].title, catalog.nodes[one.id]
+    if catalog.nodes[one.via].kind == "semantic_model":
+        return f"reads the semantic model {via}"
+    if node.kind == "semantic_model":
+        return f"is a semantic model of the table {via}"
     if catalog.nodes[one.via].kind == "function":
         return f"calls {via}"
     if one.reason == "untraced":
