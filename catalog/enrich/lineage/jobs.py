@@ -28,6 +28,10 @@ class Table(Frozen, frozen=True, array_like=True):
     written_as: str = ""
     """What dbt writes for it, where that is no table name: `read_csv('orders.csv')`."""
     title: str = ""
+    stale: tuple[str, ...] = ()
+    """Those of `columns` that catalog.json lists, though its SQL no longer makes them."""
+    keeps_stale: bool = False
+    """dbt adds to the table, and does not make it anew, so they may well be there."""
 
 
 class Call(Frozen, frozen=True, array_like=True):

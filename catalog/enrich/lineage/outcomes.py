@@ -11,6 +11,8 @@ from catalog.model.lineage import ColumnEdge, Formula, Lineage
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
+_ADDED_TO = ("incremental", "snapshot")
+
 
 class Outcome(NamedTuple):
     node: Node
@@ -82,12 +84,14 @@ def _with_columns(node: Node, made: tuple[str, ...]) -> Node:
 def _inferred_table(node: Node, made: tuple[str, ...], trace: Trace, listed: Table) -> Table:
     """Describes a traced table to its children.
 
-    A column that the warehouse still has can be read even if the SQL no longer makes it.
+    A column that the warehouse still has can be read by name, even if the SQL no longer makes it.
     """
     if listed.is_exact:
         columns = tuple(
             dict.fromkeys((*listed.columns, *made) if trace.is_open or not trace.is_exact else (*made, *listed.columns))
         )
-        return listed if columns == listed.columns else table_of(node, columns, is_exact=True, is_open=False)
+        stale = columns[len(made) :] if trace.is_exact and not trace.is_open else ()
+        is_kept = node.materialized in _ADDED_TO and node.config.get("on_schema_change") != "sync_all_columns"
+        return replace(table_of(node, columns, True, False), stale=stale, keeps_stale=is_kept and bool(stale))
     is_exact = trace.is_exact and not trace.is_open
     return table_of(node, made if is_exact else tuple(dict.fromkeys((*made, *listed.columns))), is_exact, trace.is_open)

@@ -244,10 +244,12 @@ def _inline_alias(node: exp.Alias, scope: Scope) -> Value | None:
     return value
 
 
-def _dynamic_identifier(node: exp.Expr, scope: Scope) -> Value:
-    if not isinstance(node.this, exp.Literal):
-        return marker(UNSUPPORTED, "a column whose name is computed")
-    return scope.resolve(exp.to_column(node.name, dialect=scope.context.rules.dialect).parts)
+def _computed_name(node: exp.Expr, scope: Scope) -> Value | None:
+    if isinstance(node, exp.Anonymous) and not (
+        scope.context.rules.has_identifier_clause and node.name.lower() == "identifier"
+    ):
+        return None
+    return marker(UNSUPPORTED, "a column whose name is computed")
 
 
 def condition(node: exp.Expr, scope: Scope, label: str) -> Value:
@@ -258,7 +260,7 @@ _HANDLERS: dict[str, _Handler] = {
     "Column": _column, "Star": _star, "Columns": _star, "Dot": _dot, "Query": _subquery, "Exists": _exists,
     "Lambda": _lambda, "Comprehension": _comprehension, "Struct": _struct, "Window": _window,
     "JSONExtract": _variant_path, "Alias": _inline_alias, "PositionalColumn": _positional, "Parameter": _positional,
-    "DynamicIdentifier": _dynamic_identifier, "Var": _unit, "Tuple": _tuple,
+    "DynamicIdentifier": _computed_name, "Anonymous": _computed_name, "Var": _unit, "Tuple": _tuple,
     "Table": lambda _node, _scope: marker(UNSUPPORTED, "a function that takes a table"),
 }  # fmt: skip
 

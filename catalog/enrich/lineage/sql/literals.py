@@ -73,7 +73,7 @@ class Secrets:
     def _known_words(self) -> set[str]:
         names = [*self._words, *self._outputs]
         for table in (*self._job.parents, self._job.this):
-            names += [*table.columns, *(type_ for _, type_ in table.struct_types)]
+            names += [table.title, *table.columns, *(type_ for _, type_ in table.struct_types)]
         return set(_WORD.findall(" ".join(names).casefold())) | BUILT_IN_NAMES
 
     @cached_property

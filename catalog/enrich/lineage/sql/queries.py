@@ -47,9 +47,11 @@ def query(node: exp.Expr, scope: Scope) -> Relation:
         relation = pivoted(node, from_.scope, from_.finish())
     else:
         return Relation((), rest=marker(UNSUPPORTED, "a statement that is no query"))
-    if node.args.get("order") or node.args.get("limit"):
-        rows = ordering(node, replace(scope.inner(), sources=[Source("", relation)]), relation)
-        return replace(relation, rows=steps("select", [relation.rows, *rows]))
+    if any(map(node.args.get, ("order", "limit", "offset"))):
+        output = replace(relation)
+        rows = ordering(node, replace(scope.inner(), sources=[Source("", relation)]), output)
+        output.rows = steps("select", [relation.rows, *rows])
+        return output
     return relation
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from sqlglot import Dialect, exp
+from sqlglot.tokenizer_core import Token
 
 _POSTGRES = {"postgres", "materialize", "risingwave"}
 _TRINO = {"trino", "presto", "athena", "dune"}
@@ -11,6 +12,8 @@ _SPARK = {"spark", "spark2", "databricks", "hive"}
 _MYSQL = {"mysql", "starrocks", "doris", "singlestore"}
 _TSQL = {"tsql", "fabric"}
 
+AS_WRITTEN = "__AS_WRITTEN"
+"""Ends the name of a function, while the parser must not know it."""
 DATE_PARTS = frozenset(
     """year years yy yyyy yr quarter quarters qq q month months mm mon week weeks wk ww isoweek iso_week isoyear
     day days dd d dayofweek dayofyear dow doy dw dy weekday hour hours hh minute minutes mi second seconds ss
@@ -24,6 +27,15 @@ BUILT_IN_NAMES = DATE_PARTS | frozenset(
     _metadata default""".split()  # noqa: SIM905
 )
 """What looks like a column and, unless a table has one of that name, is none."""
+_UNITS_BY_VALUE = {
+    "date_trunc": {"duckdb", "redshift", "clickhouse", "starrocks", *_POSTGRES, *_TRINO, *_SPARK},
+    "date_part": {"duckdb", *_POSTGRES, *_SPARK},
+    "date_diff": {"duckdb", *_TRINO},
+    "date_add": _TRINO,
+    "trunc": _SPARK,
+    "format": _TSQL,
+    **{function: {"duckdb"} for function in ("datetrunc", "datepart", "datediff", "date_sub", "datesub")},
+}
 _ONLY_IN = {
     "user": {"oracle", "redshift", "duckdb", "exasol", "teradata", *_POSTGRES, *_TSQL},
     "xmin": {"redshift", *_POSTGRES},
@@ -66,6 +78,13 @@ class Rules:
     """A repeated name gets a number, an unnested element is `unnest`, and VALUES counts from `col0`."""
     repeats_over_columns: bool
     """An expression around COLUMNS(...) makes a column for each one chosen."""
+    has_identifier_clause: bool
+    units_by_value: frozenset[str]
+    """The functions whose unit of time or format is a value like any other, and so may be a column."""
+
+    def tokens(self, sql: str, line: int) -> list[Token]:
+        """Makes tokens that stand nowhere in the model's SQL."""
+        return [Token(token.token_type, token.text, line, 0, -2, -2) for token in self.dialect.tokenize(sql)]
 
     def name(self, identifier: exp.Expr) -> str:
         """Spells an identifier. As the warehouse stores it."""
@@ -103,6 +122,8 @@ def rules_for(dialect: str) -> Rules:
         implicit_lateral=name == "duckdb",
         unpivots_values_first=name == "bigquery",
         expands_struct_elements=name in {"bigquery", *_POSTGRES, *_TRINO},
+        has_identifier_clause=name in {"snowflake", *_SPARK},
+        units_by_value=frozenset(function for function, dialects in _UNITS_BY_VALUE.items() if name in dialects),
         arrow_is_json=name in {"duckdb", "sqlite", "redshift", *_POSTGRES, *_MYSQL},
     )
 

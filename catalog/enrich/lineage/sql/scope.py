@@ -10,6 +10,7 @@ from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, DATE_PARTS, Rules
 from catalog.enrich.lineage.sql.syntax import is_built_in
 from catalog.enrich.lineage.sql.tables import Tables
+from catalog.enrich.lineage.sql.twins import Twins
 from catalog.enrich.lineage.sql.values import (
     UNKNOWN_NAME,
     Named,
@@ -17,6 +18,7 @@ from catalog.enrich.lineage.sql.values import (
     Ref,
     Relation,
     Value,
+    derive,
     for_name,
     marker,
     member,
@@ -35,6 +37,9 @@ class Context:
     for_fingerprints: bool = False
     """Also record what only a comparison needs, such as the side of a join that a column comes from."""
     mentioned: set[Ref] = field(default_factory=set)
+    piped: "list[Source]" = field(default_factory=list)
+    """The tables of the step of a pipe that was read last."""
+    twins: Twins = field(default_factory=Twins)
     flaws: set[Flaw] = field(default_factory=set)
     """What the warehouse would refuse, or take wrongly."""
 
@@ -45,11 +50,20 @@ class Source:
 
     name: str
     relation: Relation
-    schema: str = ""
+    place: tuple[str, ...] = ()
+    """Its database and schema, as far as the SQL gives them."""
     element: Value | None = None
     """For a table function: what its bare alias means."""
     may_have_fields: bool = False
     """The element's type is unknown, so a name that nothing else explains is one of its fields."""
+    number: int = 0
+    """Its position among all of the model's FROM items."""
+
+    def fit(self, qualifier: Sequence[str]) -> int:
+        """Counts the parts of `database.schema.table` that agree with its own name. None do if any differs."""
+        pairs = list(zip(reversed(qualifier), reversed((*self.place, self.name)), strict=False))
+        is_too_long = len(qualifier) > 1 and not self.place
+        return len(pairs) if not is_too_long and all(a == b or not a or not b for a, b in pairs) and self.name else 0
 
 
 @dataclass
@@ -58,6 +72,8 @@ class Scope:
     ctes: ChainMap[str, Callable[[], Relation]] = field(default_factory=ChainMap)
     outer: "Scope | None" = None
     sources: list[Source] = field(default_factory=list)
+    piped: list[Source] = field(default_factory=list)
+    """Tables from earlier steps of a pipe, which only their own names reach."""
     star: list[Named] = field(default_factory=list)
     merged: dict[str, Value] = field(default_factory=dict)
     """Names that hide the sources' columns: USING keys, and a lambda's parameters."""
@@ -81,16 +97,21 @@ class Scope:
     def snapshot(self) -> "Scope":
         return replace(self, sources=list(self.sources), merged=dict(self.merged))
 
-    def source(self, name: str) -> Source | None:
-        folded = name.casefold()
-        return next((source for scope in self._chain() for source in scope.sources if source.name == folded), None)
+    def source(self, *qualifier: str) -> Source | None:
+        return next((source for scope in self._chain() for source in scope._named(qualifier)), None)
+
+    @property
+    def order(self) -> Sequence[Value]:
+        """The keys that its rows arrive sorted by."""
+        return self.sources[0].relation.order if len(self.sources) == 1 else ()
 
     def resolve(self, parts: Sequence[exp.Expr]) -> Value:
         if value := self.find(parts):
             return value
         name = parts[-1].name
         if self._is_built_in(parts[0]) or name.casefold() in ("nextval", "currval") or "$" in name:
-            return Value(form=(name, "", ""))
+            is_sorted = name.casefold() == "rownum" and self.order
+            return derive(self.order, "ROWNUM BY (", after=")") if is_sorted else Value(form=(name, "", ""))
         self.context.flaws.add(Flaw("missing", name))
         return marker(UNKNOWN_NAME, name, name)
 
@@ -143,6 +164,14 @@ class Scope:
     def _is_built_in(self, name: exp.Expr) -> bool:
         return name.name.casefold() in BUILT_IN_NAMES if self.is_whole else is_built_in(name, self.context.rules)
 
+    def _named(self, qualifier: Sequence[str]) -> list[Source]:
+        """Lists its own sources that a qualifier may mean, the best first."""
+        folded = [part.casefold() for part in qualifier]
+        sources = [source for source in (*self.sources, *self.piped) if source.name == folded[-1]]
+        if len(folded) == 1:
+            return sources
+        return sorted((source for source in sources if source.fit(folded)), key=lambda source: -source.fit(folded))
+
     def _chain(self) -> Iterator["Scope"]:
         scope: Scope | None = self
         while scope:
@@ -166,8 +195,8 @@ class Scope:
         if value := self._find_unlisted(parts):
             return value
         if len(parts) == 1:
-            for source in self.sources:
-                if source.name == folded and not (source.relation.rest and not source.element):
+            for source in self._named([folded]):
+                if source.element or not source.relation.rest:
                     return source.element or source.relation.as_struct()
         elif self.source(name):
             return None
@@ -205,10 +234,7 @@ class Scope:
     def _find_qualified(self, parts: Sequence[exp.Expr]) -> Value | None:
         """`table.column`, `schema.table.column` or `database.schema.table.column`, each with any fields after it."""
         for at in range(1, min(len(parts), 4)):
-            table = parts[at - 1].name.casefold()
-            for source in self.sources:
-                if source.name != table or (at > 1 and source.schema != parts[at - 2].name.casefold()):
-                    continue
+            for source in self._named([part.name for part in parts[:at]]):
                 name = self.context.rules.name(parts[at])
                 value = source.relation.find(name)
                 if not value and source.element:

@@ -10,6 +10,7 @@ from sqlglot import exp
 from catalog.enrich.lineage.sql import stars
 from catalog.enrich.lineage.sql.expressions import condition, evaluate
 from catalog.enrich.lineage.sql.functions import stacked
+from catalog.enrich.lineage.sql.pipes import PIPED
 from catalog.enrich.lineage.sql.scope import Scope
 from catalog.enrich.lineage.sql.sources import From
 from catalog.enrich.lineage.sql.syntax import function_name, is_aggregate
@@ -41,6 +42,8 @@ def select(node: exp.Select, outer: Scope) -> Relation:
         rows.append(clause("shape", tuple(scope.shapers), "unnest"))
     rows += _conditions(node, scope, output, makers)
     rows += ordering(node, scope, output)
+    if node.parent and node.parent.alias == PIPED:
+        scope.context.piped = [source for source in (*scope.sources, *scope.piped) if source.name != PIPED]
     output.rows = rows[0] if len(rows) == 1 else steps("select", rows)
     return output
 
@@ -226,7 +229,7 @@ def _unaggregated(scope: Scope, output: Relation, makers: list[exp.Expr]) -> lis
 
 
 def ordering(node: exp.Expr, scope: Scope, output: Relation) -> Iterator[Value]:
-    """DISTINCT, and ORDER BY where it chooses rows: under a limit or DISTINCT ON."""
+    """DISTINCT, and ORDER BY where it chooses rows: under a limit or DISTINCT ON. It notes the output's order."""
 
     def sort_key(key: exp.Expr) -> Value:
         if isinstance(key, exp.Var) and key.name.upper() == "ALL":
@@ -246,6 +249,9 @@ def ordering(node: exp.Expr, scope: Scope, output: Relation) -> Iterator[Value]:
         derive([sort_key(key.this)], after=f" {bool(key.args.get('desc'))} {key.args.get('nulls_first')}")
         for key in (order.expressions if order else ())
     ]
+    if not keys and scope.order and not node.args.get("group") and not any(map(_aggregates, node.expressions)):
+        keys = list(scope.order)
+    output.order = keys
     if on or limits:
         yield clause("filter", [*keys, *(evaluate(limit, scope) for limit in limits)], "limit")
     elif keys and isinstance(node.parent, exp.Array):

@@ -9,9 +9,11 @@ from sqlglot import exp
 from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.expressions import evaluate
 from catalog.enrich.lineage.sql.functions import element_of, function_source
+from catalog.enrich.lineage.sql.pipes import PIPED
 from catalog.enrich.lineage.sql.pivots import matched, pivoted
 from catalog.enrich.lineage.sql.scope import Scope, Source
 from catalog.enrich.lineage.sql.syntax import dotted_names
+from catalog.enrich.lineage.sql.tables import file_alias
 from catalog.enrich.lineage.sql.values import (
     UNKNOWN_NAME,
     UNSUPPORTED,
@@ -89,9 +91,14 @@ class From:
             source = Source(node.alias.casefold(), relation)
         else:
             source = _source(node, self.scope)
+        if source.name == PIPED:
+            self.scope.piped = self.scope.context.piped
         for pivot in node.args.get("pivots") or ():
             inner = replace(self.scope.inner(), sources=[source], star=list(source.relation.columns))
             source = Source(pivot.alias.casefold() or source.name, pivoted(pivot, inner, source.relation.rows))
+        twins = self.scope.context.twins
+        earlier = [(one.number, one.relation) for one in self.scope.sources if not one.element and not source.element]
+        source.relation, source.number = twins.add(source.name, source.relation, earlier), twins.count
         if self.scope.context.for_fingerprints and self.scope.sources:
             source.relation = _on_side(source.relation, len(self.scope.sources))
         self._rows.append(source.relation.rows)
@@ -176,7 +183,7 @@ def _holds_tables(node: exp.Expr) -> bool:
 
 def _on_side(relation: Relation, side: int) -> Relation:
     columns = [(n, Value(v.copies, v.derived, [v], (f"{side}:", "", ""), fields=v.fields)) for n, v in relation.columns]
-    return Relation(columns, relation.rows, relation.rest, relation.is_exact, relation.owner)
+    return replace(relation, columns=columns)
 
 
 def _source(node: exp.Expr, scope: Scope) -> Source:
@@ -201,7 +208,7 @@ def _source(node: exp.Expr, scope: Scope) -> Source:
         return Source(node.alias.casefold(), relation)
     while isinstance(inner, exp.Dot):
         inner = inner.expression
-    if isinstance(inner, exp.Func):
+    if isinstance(inner, exp.Func | exp.Window):
         return function_source(inner, node if node.args.get("alias") else inner, scope)
     return Source(node.alias.casefold(), Relation((), rest=marker(UNSUPPORTED, "this kind of FROM item")))
 
@@ -217,7 +224,7 @@ def _navigation(node: exp.Expr, scope: Scope) -> Source | None:
     columns = [(node.alias_or_name, element)]
     if position:
         columns.append((position.name, derive([element], "POSITION IN ")))
-    return Source(node.alias_or_name.casefold(), Relation(columns, clause("shape", [element], "unnest")), "", element)
+    return Source(node.alias_or_name.casefold(), Relation(columns, clause("shape", [element], "unnest")), (), element)
 
 
 def _table(node: exp.Table, scope: Scope) -> Source:
@@ -228,9 +235,7 @@ def _table(node: exp.Table, scope: Scope) -> Source:
         parts = [_source(function, scope).relation for function in functions]
         columns = [column for part in parts for column in part.columns or [("", part.rest or Value())]]
         return Source(alias, Relation(columns, steps("zip", [part.rows for part in parts])).renamed(names))
-    if type(this).__name__ == "DynamicIdentifier" and isinstance(this.this, exp.Literal):
-        node = exp.to_table(this.name, dialect=context.rules.dialect)
-    elif isinstance(this, exp.Func):
+    if isinstance(this, exp.Func):
         return function_source(this, node, scope)
     name = node.name.casefold()
     relation = None
@@ -250,4 +255,6 @@ def _table(node: exp.Table, scope: Scope) -> Source:
     if relation is None:
         dotted = ".".join(part.name for part in path)
         relation = context.tables.outside("a file" if _FILE.search(dotted) else dotted)
-    return Source(alias or name, relation.renamed(names), "" if alias else node.db.casefold())
+        name = file_alias(dotted) if _FILE.search(dotted) else name
+    place = () if alias else (node.catalog.casefold(), node.db.casefold())
+    return Source(alias or context.tables.default_alias(name), relation.renamed(names), place)

@@ -40,8 +40,7 @@ def expand(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Relation:
         return _modified(scope.everything(), node, scope, evaluate)
     if isinstance(node, exp.Column):
         qualifier = [node.args[key] for key in ("catalog", "db", "table") if node.args.get(key)]
-        source = scope.source(node.table)
-        if source and (len(qualifier) == 1 or source.schema == node.db.casefold()):
+        if source := scope.source(*(part.name for part in qualifier)):
             relation = source.relation
             if source.element and source.element.fields and scope.context.rules.expands_struct_elements:
                 relation = Relation(source.element.fields)

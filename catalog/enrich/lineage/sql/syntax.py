@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, DATE_PARTS, Rules
+from catalog.enrich.lineage.sql.rules import AS_WRITTEN, BUILT_IN_NAMES, DATE_PARTS, Rules
 
 _TAKES_DATE_PART = re.compile(r"(date|time)\w*(add|sub|diff|part|trunc|name|bucket|slice)|last_day", re.IGNORECASE)
 _ABOUT_TIME = re.compile(r"(date|time)\w*(add|sub|diff|part|name|bucket|slice)|trunc|week|_day$")
@@ -38,7 +38,7 @@ def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
 
     The `day` of `dateadd(day, 1, x)`, where sqlglot does not know the function.
     """
-    if len(call.expressions) < 2 or not _TAKES_DATE_PART.search(call.name):
+    if len(call.expressions) < 2 or call.name.endswith(AS_WRITTEN) or not _TAKES_DATE_PART.search(call.name):
         return False
     units = (a for a in call.expressions if isinstance(a, exp.Column | exp.Literal) and a.name.lower() in DATE_PARTS)
     is_only_unit = [unit is node for unit in units] == [True]
@@ -60,7 +60,7 @@ def is_built_in(name: exp.Expr, rules: Rules) -> bool:
     is_alone = len(list(call.iter_expressions())) == 1 and not isinstance(call, exp.Week | exp.WeekStart)
     is_operand = column is not None and column.arg_key == "this" and bool(call.args.get("unit"))
     is_about_time = isinstance(call, exp.Func) and bool(_ABOUT_TIME.search(function_name(call)))
-    return is_about_time and not is_alone and not is_operand
+    return is_about_time and not (is_alone or is_operand or call.name.endswith(AS_WRITTEN))
 
 
 def is_json_arrow(node: exp.Lambda) -> bool:

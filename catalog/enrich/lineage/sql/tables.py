@@ -1,5 +1,6 @@
 """Finds the parent that a table's name in SQL stands for."""
 
+import re
 from functools import cached_property, lru_cache
 
 from sqlglot import exp
@@ -19,16 +20,19 @@ from catalog.enrich.lineage.sql.values import (
     derive,
     marker,
 )
+from catalog.support.frozen import replace
 
 FILE_PREFIX = "__file_read_"
 
 
 class Tables:
-    def __init__(self, job: Job, tree: exp.Expr) -> None:
+    def __init__(self, job: Job, tree: exp.Expr, named_stale: frozenset[str] = frozenset()) -> None:
+        self._named_stale = named_stale
         self._job = job
         self._tree = tree
         self._by_name: dict[str, list[Table]] = {}
-        self._by_cte_name = {name.casefold(): table for table in job.parents for name in table.cte_names}
+        self._by_cte_name = {name.casefold(): table for table in job.parents for name in table.cte_names[1:]}
+        self._by_cte_name |= {table.cte_names[0].casefold(): table for table in job.parents if table.cte_names}
         for number, table in enumerate((*job.parents, job.this)):
             if table.written_as:
                 self._by_cte_name[f"{FILE_PREFIX}{number}"] = table
@@ -39,6 +43,11 @@ class Tables:
     def inlined(self, name: str) -> Relation | None:
         table = self._by_cte_name.get(name.casefold())
         return self._relation(table) if table else None
+
+    def default_alias(self, name: str) -> str:
+        """Gives the name by which columns are qualified, for a table in FROM without an alias."""
+        table = self._by_cte_name.get(name)
+        return file_alias(table.written_as) if table and table.written_as else name
 
     def find(self, node: exp.Table) -> Relation | None:
         table = self._match(node)
@@ -60,6 +69,12 @@ class Tables:
             for table in self._by_name.get(path[2].casefold(), ())
             if all(not a or not b or a.casefold() == b.casefold() for a, b in zip(path, table.path, strict=True))
         ]
+        if len(fits) < 2:
+            return fits[0] if fits else None
+        # What the SQL leaves out of a name is that of the model's own place, if anything.
+        wanted = [part or own for part, own in zip(path, self._job.this.path, strict=True)]
+        if len({tuple(map(str.casefold, table.path)) for table in fits}) > 1:
+            fits = [t for t in fits if all(a.casefold() == b.casefold() for a, b in zip(wanted, t.path, strict=True))]
         return max(fits, key=lambda t: sum(a == b for a, b in zip(path, t.path, strict=True)), default=None)
 
     @cached_property
@@ -67,14 +82,36 @@ class Tables:
         matched = (self._match(node) for node in self._tree.find_all(exp.Table) if node.db)
         return {table.id for table in self._job.parents} - {table.id for table in matched if table}
 
+    def _without_stale(self, table: Table) -> Table:
+        """Drops the columns that a parent no longer makes, unless this model shows that they are still there."""
+        this = self._job.this
+        kept = set(self._named_stale)
+        if table.keeps_stale:
+            kept.update(map(str.casefold, this.columns if this.is_exact else table.stale))
+        gone = {name for name in table.stale if name.casefold() not in kept}
+        return replace(
+            table,
+            columns=tuple(name for name in table.columns if name not in gone),
+            struct_types=tuple(pair for pair in table.struct_types if pair[0] not in gone),
+        )
+
     def _relation(self, table: Table) -> Relation:
         if table is not self._job.this:
-            return _parent_relation(table, self._job.dialect)
+            return _parent_relation(self._without_stale(table) if table.stale else table, self._job.dialect)
         columns = [(name, marker(SELF, name, name)) for name in table.columns] if table.is_exact else []
         return Relation(columns, Value(form=(SELF, "", "")), None if columns else marker(SELF))
 
 
+def file_alias(written: str) -> str:
+    """DuckDB calls `'in/orders.csv.gz'` `orders`, and `read_csv(…)` `read_csv`."""
+    if call := re.match(r"\s*([\w.]+)\s*\(", written):
+        return call[1].casefold()
+    return re.split(r"[/\\]", written.strip("' ").partition("?")[0])[-1].partition(".")[0].casefold()
+
+
 def _path(node: exp.Table) -> tuple[str, str, str]:
+    if node.catalog and not node.db:  # T-SQL's `database..table`.
+        return node.catalog, "", node.name
     parts = [part.name for part in node.parts]
     return ".".join(parts[:-2]), parts[-2] if len(parts) > 1 else "", parts[-1] if parts else ""
 

@@ -1,12 +1,13 @@
 """Writes a value out, with the expressions of the CTEs that it passed through put in place."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from sqlglot import ErrorLevel, exp
 
-from catalog.enrich.lineage.sql.rules import Rules
-from catalog.enrich.lineage.sql.values import Value
+from catalog.enrich.lineage.jobs import Table
+from catalog.enrich.lineage.sql.names import Names
+from catalog.enrich.lineage.sql.rules import AS_WRITTEN, Rules
+from catalog.enrich.lineage.sql.values import SELF, Value
 
 LONGEST_PART = 400
 """A longer expression is shown by its name where another uses it, so text cannot double with each CTE."""
@@ -39,32 +40,31 @@ class Writer:
         self._dialect = rules.dialect
         self._generator = rules.dialect.generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
 
-    def expressions(self, values: Sequence[Value]) -> list[str]:
+    def expressions(self, values: Sequence[Value], parents: Sequence[Table]) -> list[str]:
+        """Writes one model's formulas."""
+        titles = {SELF: "this", **{table.id: table.title or table.id for table in parents}}
+        names = Names()
         texts: dict[Value, str] = {}
         for value in inputs_first(values, lambda value: value.parts):
             parts = [texts[part] for part in value.parts]
             if value.node:
-                text = self.filled(value, self._readable(value, parts))
-            elif value.copies and not parts and not value.form[0].isidentifier():
-                text = f"{self._dialect.IDENTIFIER_START}{value.form[0]}{self._dialect.IDENTIFIER_END}"
+                text = self.filled(value, _readable(value, parts, names))
+            elif value.alias:
+                text = names.through(value.alias, parts[0])
+            elif not parts:
+                text = self._leaf(value, names, titles)
             else:
                 before, between, after = value.form
-                text = before + between.join(dict.fromkeys(parts) if between == " UNION " else parts) + after
-            texts[value] = text if len(text) <= LONGEST else f"{text[:LONGEST]}…"
-        return [texts[value] for value in values]
+                text = before + between.join(names.distinct(parts) if between == " UNION " else parts) + after
+            texts[value] = _cut(text, 2 * LONGEST)
+        return [_cut(text, LONGEST) for text in names.qualified([texts[value] for value in values])]
 
-    def _readable(self, value: Value, texts: list[str]) -> list[str]:
-        tables = [slot.table if isinstance(slot, exp.Column) else "" for slot in value.slots]
-        spellings = Counter(text for text, _ in set(zip(texts, tables, strict=True)))
-        result = []
-        for slot, part, text, table in zip(value.slots, value.parts, texts, tables, strict=True):
-            if len(text) > LONGEST_PART and isinstance(slot, exp.Column):
-                result.append(slot.name)
-            elif table and spellings[text] > 1 and not part.parts:
-                result.append(f"{table}.{text}")
-            else:
-                result.append(f"({text})" if _needs_parentheses(part, text, slot.parent) else text)
-        return result
+    def _leaf(self, value: Value, names: Names, titles: Mapping[str, str]) -> str:
+        text = name = "".join(value.form[::2])
+        if value.copies and not name.isidentifier():
+            text = f"{self._dialect.IDENTIFIER_START}{name}{self._dialect.IDENTIFIER_END}"
+        tables = [titles[id_] for id_, column in value.refs if id_ in titles and column == name]
+        return names.marked(text, tables[0]) if len(tables) == 1 else text
 
     def filled(self, value: Value, texts: Sequence[str]) -> str:
         """Writes a value's own expression, with these texts for its parts."""
@@ -72,10 +72,32 @@ class Writer:
         # The stand-ins are columns, because that is what generators expect to find there.
         for slot, text in zip(value.slots, texts, strict=True):
             slot.replace(exp.Column(this=exp.Var(this=text)))
-        return self._generator.generate(value.node, copy=False)
+        return self._generator.generate(value.node, copy=False).replace(f"{AS_WRITTEN}(", "(")
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
+def _readable(value: Value, texts: list[str], names: Names) -> list[str]:
+    result = []
+    for slot, part, text in zip(value.slots, value.parts, texts, strict=True):
+        if len(text) > LONGEST_PART and isinstance(slot, exp.Column):
+            result.append(names.marked(slot.name, slot.table or _only_table(slot), id(part)))
+        else:
+            result.append(f"({text})" if _needs_parentheses(part, text, slot.parent) else text)
+    return result
+
+
+def _only_table(column: exp.Column) -> str:
+    select = column.parent_select
+    from_ = select.args.get("from_") if select and not select.args.get("joins") else None
+    return "" if not from_ or from_.this.alias_or_name.startswith("__") else str(from_.this.alias_or_name)
 
 
 def _needs_parentheses(part: Value, text: str, parent: exp.Expr | None) -> bool:
+    while part.alias:
+        part = part.parts[0]
     if " UNION " in part.form and " UNION " in text:
         return True
     is_operand = isinstance(parent, (*_OPERATORS, exp.Bracket)) and not isinstance(parent, exp.Paren)

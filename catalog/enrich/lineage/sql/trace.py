@@ -15,6 +15,8 @@ from catalog.enrich.lineage.sql.rules import rules_for
 from catalog.enrich.lineage.sql.scope import Context, Scope
 from catalog.enrich.lineage.sql.tables import FILE_PREFIX, Tables
 from catalog.enrich.lineage.sql.text import Writer, inputs_first, parts_and_rows
+from catalog.enrich.lineage.sql.tokens import prepared
+from catalog.enrich.lineage.sql.twins import Twins
 from catalog.enrich.lineage.sql.values import (
     GAPS,
     OUTSIDE,
@@ -78,7 +80,7 @@ def _trace(job: Job) -> Trace:
     unlisted = _unlisted(job, context.mentioned.union(*(value.copies for value in outputs.values())))
     markers |= {(UNKNOWN_NAME, name) for _, name in unlisted}
     made |= {name: marker(UNKNOWN_NAME) for name, value in outputs.items() if unlisted and value.refs & unlisted}
-    texts = _expressions(job, sql, tokens, secrets, made)
+    texts = _expressions(job, sql, tokens, secrets, made, context.twins)
     markers = {(kind, secrets.in_name(detail) if kind == UNKNOWN_NAME else detail) for kind, detail in markers}
     formulas = [
         (name, _origin(value), texts.get(name, ""))
@@ -114,14 +116,23 @@ def with_files_named(job: Job) -> str:
     return sql
 
 
-def follow(job: Job, sql: str, tokens: list[Token], for_fingerprints: bool = False) -> tuple[Relation, Context]:
+def follow(
+    job: Job, sql: str, tokens: list[Token], for_fingerprints: bool = False, twins: frozenset[int] = frozenset()
+) -> tuple[Relation, Context]:
     rules = rules_for(job.dialect)
-    statements = rules.dialect.parser().parse(tokens, sql)
-    queries = [s for s in statements if isinstance(s, exp.Query | exp.Values | exp.Pivot)]
-    if not queries:
-        raise ParseError("No query")
-    context = Context(rules, Tables(job, queries[-1]), query, for_fingerprints)
-    return query(queries[-1], Scope(context)), context
+
+    def read(named_stale: frozenset[str]) -> tuple[Relation, Context]:
+        statements = rules.dialect.parser().parse(prepared(tokens, rules), sql)
+        queries = [s for s in statements if isinstance(s, exp.Query | exp.Values | exp.Pivot)]
+        if not queries:
+            raise ParseError("No query")
+        context = Context(rules, Tables(job, queries[-1], named_stale), query, for_fingerprints, twins=Twins(twins))
+        return query(queries[-1], Scope(context)), context
+
+    relation, context = read(frozenset())
+    stale = frozenset(name.casefold() for table in job.parents for name in table.stale)
+    named_stale = stale.intersection(flaw.name.casefold() for flaw in context.flaws)
+    return read(named_stale) if named_stale else (relation, context)
 
 
 def _outputs(job: Job, relation: Relation) -> dict[str, Value]:
@@ -175,19 +186,20 @@ def _edges(job: Job, outputs: dict[str, Value], clauses: Sequence[Value], mentio
     return tuple(number for edge in edges for number in edge[1:])
 
 
-def _expressions(job: Job, sql: str, tokens: list[Token], secrets: Secrets, values: dict[str, Value]) -> dict[str, str]:
+def _expressions(
+    job: Job, sql: str, tokens: list[Token], secrets: Secrets, values: dict[str, Value], twins: Twins
+) -> dict[str, str]:
     """Writes out each column's expression.
 
-    Where a literal must be hidden, the text comes from a second reading, of SQL that no longer holds it.
+    The text comes from a second reading where a literal must be hidden, or the sides of a join must be told apart.
     """
     if not values:
         return {}
     try:
-        rules = rules_for(job.dialect)
-        if secrets.mask_literals():
-            masked = _outputs(job, follow(job, sql, tokens)[0])
-            values = {name: masked[name] for name in values if name in masked}
-        texts = Writer(rules).expressions(list(values.values()))
+        if secrets.mask_literals() or twins.found:
+            again = _outputs(job, follow(job, sql, tokens, twins=frozenset(twins.found))[0])
+            values = {name: again[name] for name in values if name in again}
+        texts = Writer(rules_for(job.dialect)).expressions(list(values.values()), job.parents)
     except Exception:  # The edges are right even where sqlglot cannot write an expression back.
         return {}
     return {name: secrets.in_expression(text) for name, text in zip(values, texts, strict=True) if text != "…"}

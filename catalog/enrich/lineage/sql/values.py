@@ -36,6 +36,8 @@ class Value:
     fields: "Sequence[Named] | None" = None
     """Of a struct, a whole row, or the elements of an array of them."""
     is_map: bool = False
+    alias: str = ""
+    """For formulas: the side of a join that hands its one part on, where another side has the same columns."""
     by_suffix: "Sequence[Named]" = ()
     """For the columns of a dynamic pivot, whose names end in that of their aggregate."""
 
@@ -143,6 +145,8 @@ class Relation:
     is_exact: bool = True
     """False if columns may be missing or out of order."""
     owner: Owner | None = None
+    order: Sequence[Value] = ()
+    """The keys that it is sorted by, which choose rows if a query further out has a limit."""
 
     @property
     def is_whole(self) -> bool:
@@ -181,6 +185,6 @@ class Relation:
             return self
         if self.rest or not self.is_exact or len(names) > len(self.columns):
             unknown = self.rest or marker(UNSUPPORTED, "a list of names for columns whose order is unknown")
-            return Relation([(name, unknown) for name in names], self.rows, self.rest)
+            return Relation([(name, unknown) for name in names], self.rows, self.rest, order=self.order)
         columns = [(name, value) for name, (_, value) in zip(names, self.columns, strict=False)]
-        return Relation([*columns, *self.columns[len(names) :]], self.rows)
+        return Relation([*columns, *self.columns[len(names) :]], self.rows, order=self.order)

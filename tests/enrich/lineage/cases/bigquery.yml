@@ -85,3 +85,78 @@ group by all beside an aggregate in a namespace:
   sql: select kind, hll_count.init(id) as sketch from sales group by all
   columns: {kind: =sales.kind, sketch: sales.id}
   group: sales.kind
+
+pipe after a select list:
+  sql: select kind, amount - id as amount from sales |> aggregate sum(amount) as net group by kind
+  columns: {kind: =sales.kind, net: sales.amount sales.id}
+  group: sales.kind
+
+pipe filters between select lists:
+  sql: select id as amount, kind from sales |> where amount > 1 |> extend amount * 2 as twice |> select twice, kind
+  columns: {twice: sales.id, kind: =sales.kind}
+  filter: sales.id
+
+pipe group keys with aliases and directions:
+  sql: from sales |> aggregate sum(amount) total desc group by date(day) as on_day, kind asc |> limit 3
+  columns: {on_day: sales.day, kind: =sales.kind, total: sales.amount}
+  group: sales.day sales.kind
+  filter: sales.amount sales.kind
+
+pipe group and order by:
+  sql: from sales |> aggregate count(*) as n group and order by kind |> limit 1 |> aggregate max(n) as most
+  columns: {most: ""}
+  group: sales.kind
+  filter: sales.kind
+
+pipe rollup:
+  sql: from sales |> aggregate sum(amount) as total group by rollup (kind, day)
+  columns: {kind: =sales.kind, day: =sales.day, total: sales.amount}
+  group: sales.kind sales.day
+
+pipe set, drop and rename:
+  sql: from refunds |> set total = total - id, id = total |> drop shop_id |> rename reason as why
+  columns: {id: =refunds.total, why: =refunds.reason, total: refunds.total refunds.id}
+
+pipe keeps the names of tables:
+  sql: |
+    with known as (from shops |> where city is not null)
+    from sales as s
+    |> set amount = id
+    |> left join known as k on k.shop_id = s.shop_id
+    |> extend k.name as shop
+    |> cross join refunds
+    |> select s.amount as before, amount, shop, refunds.id
+    |> as t
+    |> where t.id > 0
+  columns: {before: =sales.amount, amount: =sales.id, shop: =shops.name, id: =refunds.id}
+  join: sales.shop_id shops.shop_id
+  filter: shops.city refunds.id
+
+pipe unions:
+  sql: from sales |> select id |> union all (select total from refunds), (from shops |> select boss_id) |> distinct
+  columns: {id: =sales.id =refunds.total =shops.boss_id}
+
+pipe after a union, in a subquery:
+  sql: select n from (select id from sales union all select total from refunds |> select id + 1 as n);
+  columns: {n: sales.id refunds.total}
+
+pipe unnest and unpivot:
+  sql: from docs |> join unnest(lines) as l |> select id, l.qty |> unpivot (v for k in (id, qty))
+  columns: {v: docs.id docs.lines, k: ""}
+
+pipe sorts, then limits:
+  sql: from sales |> order by amount desc |> select kind |> limit 1
+  columns: {kind: =sales.kind}
+  filter: sales.amount
+
+a row chosen by if:
+  sql: |
+    select if(a.id > 0, a, b).*
+    from (select id, kind from sales) a, (select id, reason as kind from refunds) b
+  columns: {id: sales.id refunds.id, kind: sales.id sales.kind refunds.reason}
+
+a row chosen by case and coalesce:
+  sql: |
+    select (case a.id when 1 then a when 2 then null else coalesce(b, struct(0, c.city)) end).kind
+    from (select id, kind from sales) a, (select id, reason as kind from refunds) b, shops c
+  columns: {kind: sales.id sales.kind refunds.reason shops.city}

@@ -45,3 +45,21 @@ a map exploded without names:
   sql: select * from (select tags from docs) lateral view explode(tags) t
   built: [tags, key, value]
   columns: {tags: =docs.tags, key: docs.tags, value: docs.tags}
+
+identifier:
+  sql: |
+    select identifier('amount') as a, identifier('s.' || 'kind'), identifier('upper')(name) as identifier('n')
+    from identifier('raw.sales') s, shops
+    where identifier('`day`') > 0
+  columns: {a: =sales.amount, kind: =sales.kind, n: shops.name}
+  filter: sales.day
+
+pipe sets one column after another:
+  sql: table refunds |> set total = id, reason = total |> drop id, shop_id
+  columns: {reason: =refunds.id, total: =refunds.id}
+
+a column as the unit of time:
+  sql: |
+    select date_trunc(month, day) as a, date_add(month, 1, day) as b, trunc(day, month) as c
+    from (select kind as month, day from sales)
+  columns: {a: sales.kind sales.day, b: sales.day, c: sales.kind sales.day}

@@ -127,3 +127,26 @@ unnest of a list of structs that the query builds:
 a lateral alias that feeds a name which the table also has:
   sql: select kind as sale_kind, sale_kind as id from sales
   columns: {sale_kind: =sales.kind, id: =sales.kind}
+
+sorted inside and limited outside:
+  sql: with a as (select * from sales order by amount desc), b as (select kind from a where id > 0) from b offset 1
+  columns: {kind: =sales.kind}
+  filter: sales.amount sales.id
+
+sorted inside and again outside:
+  sql: select kind from (select * from sales order by amount) order by id limit 1
+  columns: {kind: =sales.kind}
+  filter: sales.id
+
+sorted inside and grouped outside:
+  sql: select max(id) as top from (select * from sales order by amount) limit 1
+  columns: {top: sales.id}
+
+a sorted union that is limited outside:
+  sql: select 1 as one from (select id from sales union all select id from refunds order by id) u (n) limit 2
+  columns: {one: ""}
+  filter: sales.id refunds.id
+
+a struct chosen by case:
+  sql: "select (case when id > 0 then {'a': id, 'b': shop_id} else {'b': amount, 'a': 0} end).b as b from sales"
+  columns: {b: sales.id sales.shop_id sales.amount}

@@ -11,3 +11,13 @@ json table:
 dual:
   sql: select level as n, sysdate as d from dual connect by level < 9
   columns: {n: "", d: ""}
+
+rownum over a sorted subquery:
+  sql: select kind from (select * from sales order by amount desc) where rownum <= 3
+  columns: {kind: =sales.kind}
+  filter: sales.amount
+
+rownum for paging:
+  sql: select kind from (select s.*, rownum rn from (select * from sales order by amount) s) where rn > 3
+  columns: {kind: =sales.kind}
+  filter: sales.amount

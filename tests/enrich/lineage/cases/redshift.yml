@@ -15,3 +15,7 @@ the deduplicate macro:
   columns: {name: =shops.name}
   join: shops.shop_id shops.name shops.city shops.boss_id
   filter: shops.city shops.name
+
+a column as the unit of date_trunc alone:
+  sql: select date_trunc(month, day) as a, dateadd(month, 1, day) as b from (select kind as month, day from sales) s
+  columns: {a: sales.kind sales.day, b: sales.day}

@@ -80,3 +80,15 @@ match recognize:
 a lambda with types:
   sql: select filter(tags, owner int -> owner > id) as a from docs
   columns: {a: docs.tags docs.id}
+
+identifier and a table literal:
+  sql: select identifier('sum')(identifier('s.amount')) as total from table('db.raw.sales') s
+  columns: {total: sales.amount}
+
+a table function with over:
+  sql: select f.smooth, rough from sales s, table(db.lib.smoother(s.amount) over (partition by kind order by day)) f
+  columns: {smooth: sales.amount sales.kind sales.day, rough: sales.amount sales.kind sales.day}
+
+a unit of time is no column:
+  sql: select date_trunc(month, day) as a from (select kind as month, day from sales)
+  columns: {a: sales.day}

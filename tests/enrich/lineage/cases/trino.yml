@@ -19,3 +19,7 @@ a map beside an array:
 one input of unknown width:
   sql: select s, k, v from docs cross join unnest(lines, split_to_map(tags, ',', '=')) as t (s, q, k, v)
   columns: {s: docs.lines, k: docs.tags, v: docs.tags}
+
+a column as the unit of time:
+  sql: select date_trunc(s.month, day) as a, date_diff(month, day, day) as b from (select kind as month, day from sales) s
+  columns: {a: sales.kind sales.day, b: sales.kind sales.day}

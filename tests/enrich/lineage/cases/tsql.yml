@@ -45,3 +45,7 @@ a method of a subquery:
 the nodes of an XML column:
   sql: select t.item.value('@sku', 'int') as sku from docs d cross apply d.body.nodes('/item') as t (item)
   columns: {sku: docs.body}
+
+a column as the format, and a table without its schema:
+  sql: select format(day, kind) as a from db..sales
+  columns: {a: sales.day sales.kind}
