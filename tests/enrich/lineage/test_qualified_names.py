@@ -25,7 +25,8 @@ LONG = " + ".join(["id"] * 100)
         ),
         ("select id + 1 as a from (select id from sales union all select id from refunds)", ["id + 1"]),
         (
-            "select u.shop_id - s.shop_id as a from (select shop_id from sales union select shop_id from refunds) u, shops s",
+            "select u.shop_id - s.shop_id as a "
+            "from (select shop_id from sales union select shop_id from refunds) u, shops s",
             ["(refunds | sales).shop_id - shops.shop_id"],
         ),
         (

@@ -13,6 +13,7 @@ from catalog.enrich.lineage.query_logic import Logic, Wording
 from catalog.enrich.lineage.sql.literals import Secrets
 from catalog.enrich.lineage.sql.rules import Rules, rules_for
 from catalog.enrich.lineage.sql.text import Writer, inputs_first, parts_and_rows
+from catalog.enrich.lineage.sql.tokens import prepared
 from catalog.enrich.lineage.sql.trace import follow, with_files_named
 from catalog.enrich.lineage.sql.values import OUTSIDE, UNKNOWN_TABLE, UNSUPPORTED, Ref, Relation, Value
 
@@ -52,10 +53,10 @@ def wording(job: Job) -> Wording:
         tokens = rules.dialect.tokenize(sql)
         secrets = Secrets(job, sql, tokens, _outputs(follow(job, sql, tokens)[0]))
         secrets.mask_literals()
-        trees = filter(None, rules.dialect.parser().parse(tokens, sql))
+        trees = filter(None, rules.dialect.parser().parse(prepared(tokens, rules), sql))
         clauses = [secrets.in_expression(text) for tree in trees for text in _clauses(tree, rules)]
         outputs = _outputs(follow(job, sql, tokens)[0])
-        texts = map(secrets.in_expression, Writer(rules).expressions(list(outputs.values())))
+        texts = map(secrets.in_expression, Writer(rules).expressions(list(outputs.values()), job.parents))
         return Wording(dict(zip(outputs, texts, strict=True)), tuple(clauses))
     return Wording()
 
