@@ -108,7 +108,7 @@ def test_the_page_shows_paths_dashboards_and_blind_spots(cli, tmp_path):
     staged = model("staged", 'select email as "<b>mail" from {people}', parents=[PEOPLE])
     mart = model("mart", parents=[staged])
     entries = [model("snake", parents=[staged], language="python"), model("elsewhere", language="python")]
-    entries += [model("byhand", "select * from main.staged"), model("later", parents=entries[:1])]
+    entries += [model("byhand", "select * from prod.main.staged"), model("later", parents=entries[:1])]
     write(tmp_path / "target", PEOPLE, staged, mart, exposure("board", [mart]), *entries)
     assert cli("build", "target", "--out", "site").code == 0
     html, markdown = ((tmp_path / f"site/browse/sensitive.{end}").read_text(encoding="utf-8") for end in ("html", "md"))
