@@ -41,12 +41,12 @@ function statusTone(status, isProven) {
   return status === "unknown" || (status === "ok" && !isProven) ? "plain" : status.replace(" ", "-");
 }
 
-/** @param {HTMLElement} element One with `data-at`. With `data-label`, it also shows its age once it is old. */
+/** @param {HTMLElement} element One with `data-at`. With `data-old-label`, it also shows its age once it is old. */
 function showDatedStatus(element) {
-  const { at = "", oldHours, label, whose = "", caveat } = element.dataset;
+  const { at = "", oldHours, oldLabel, caveat } = element.dataset;
   const age = statusAge(Date.parse(at) / RUN_MINUTE, Number(oldHours));
   element.classList.toggle("cat-recent", !age && caveat === undefined);
-  if (label) element.replaceChildren(age ? `${label}, ${whose} ${age}` : label);
+  if (oldLabel && age) element.replaceChildren(`${oldLabel} ${age}`);
 }
 
 function showStatuses() {
