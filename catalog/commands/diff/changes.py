@@ -50,6 +50,8 @@ class Change(Frozen, frozen=True):
     """`before` and `after` are code, which the explanation does not repeat."""
     key: str = ""
     """What to name in order to accept it. Only a change that can fail a gate has one."""
+    is_consequence: bool = False
+    """It only hands on a change upstream, whose key it shares."""
     accepted: str = ""
     """The reason that was given for accepting it."""
 

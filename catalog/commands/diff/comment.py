@@ -6,6 +6,7 @@ from itertools import groupby
 from catalog.commands.diff.changes import Affected, Change, FailedTest, Review
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.picture import picture
+from catalog.support.frozen import replace
 from catalog.support.wording import counted, listed
 
 MAX_BYTES = 60_000
@@ -22,7 +23,8 @@ _VERBS = {"fail": "fails", "error": "cannot run", "warn": "warns"}
 
 
 def as_markdown(review: Review) -> str:
-    changes = sorted(review.changes, key=_rank)
+    changes = sorted((change for change in review.changes if not change.is_consequence), key=_rank)
+    review = replace(review, changes=tuple(changes))
     failures = _failures(review.failed_tests)
     head = [_HEADING, _summary(review), *(f"> {note}" for note in review.notes[:_ROWS_LISTED])]
     tail = [*_row_counts(review), *_exposures(changes), *_folded("Picture", picture(review)), *_how_to_accept(changes)]

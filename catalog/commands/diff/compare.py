@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
 from catalog.commands.diff.changes import Change, Review, change_to, label
+from catalog.commands.diff.consequences import with_consequences
 from catalog.commands.diff.doubts import not_judged
 from catalog.commands.diff.names import quoted_list
 from catalog.commands.diff.neighbours import with_neighbours
@@ -21,6 +22,7 @@ from catalog.commands.diff.tables import Tables
 from catalog.commands.diff.uses import Uses
 from catalog.commands.diff.weakened_tests import weakened_tests
 from catalog.model.catalog import Catalog
+from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.frozen import replace
 
@@ -45,12 +47,12 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
     uses = Uses(tables)
     foreign = {node.id for node in {**new.nodes, **old.nodes}.values() if projects and node.project not in projects}
-    found = _changes(tables, uses, Shown(tables, setup.settings.sql))
+    found = _changes(tables, uses, setup.settings)
     changes = [change for change in found if change.id not in foreign or change.kind == "reader_broken"]
     changes += _failed_builds(tables, uses, changes)
     reached = _reached(changes)
     return Review(
-        changes=tuple(with_keys(sorted(changes, key=lambda change: change.id))),
+        changes=tuple(sorted(with_consequences(with_keys(changes), tables), key=lambda change: change.id)),
         failed_tests=tuple(tables.evidence.failed_tests()),
         row_counts=tuple(tables.evidence.row_counts(reached)),
         notes=tuple(_unseen_variables(tables, uncompiled - foreign)),
@@ -58,7 +60,8 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     )
 
 
-def _changes(tables: Tables, uses: Uses, shown: Shown) -> Iterator[Change]:
+def _changes(tables: Tables, uses: Uses, settings: Settings) -> Iterator[Change]:
+    shown = Shown(tables, settings.sql)
     yield from place_changes(tables, uses)
     of_table = TableChanges(tables, uses, shown).of
     for diff in tables.diffs.values():
@@ -68,7 +71,7 @@ def _changes(tables: Tables, uses: Uses, shown: Shown) -> Iterator[Change]:
     yield from Readers(tables, uses).broken()
     yield from not_judged(tables, uses)
     yield from semantic_changes(tables.old, tables.new, uses, shown)
-    yield from weakened_safeguards(tables)
+    yield from weakened_safeguards(tables, settings.lineage.sensitive)
     yield from weakened_tests(tables, shown)
 
 

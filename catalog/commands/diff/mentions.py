@@ -22,8 +22,8 @@ _NO_COLUMNS = ("values", "value_set", "to", "field", "column_name")
 
 
 class Mentions:
-    def __init__(self, query: Query) -> None:
-        self._query, self._new = query, query.catalog
+    def __init__(self, new: Catalog) -> None:
+        self._query, self._new = Query(new), new
 
     def of(self, table: Node) -> Iterator[tuple[Node | Test, str, str]]:
         """Gives each thing that may name the table's columns, with what to call it and its text."""

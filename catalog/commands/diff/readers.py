@@ -56,7 +56,9 @@ class Readers:
         if diff.logic.columns and not diff.is_rewritten and self._only_reordered(node):
             flaws["crossed"] = list(diff.logic.columns)
         if flaws.keys() & {"missing", "unmatched", "ambiguous"} and Template(self._tables.new, node).takes_values:
-            flaws = {kind: [self._public(node, name) for name in names] for kind, names in flaws.items()}
+            flaws = {
+                kind: list(dict.fromkeys(self._public(node, name) for name in names)) for kind, names in flaws.items()
+            }
         yield from (_FLAWS[kind].format(quoted_list(names)) for kind, names in flaws.items())
         if lacking := self._lacking_in_branch(diff):
             yield f"Its incremental branch names {quoted_list(lacking)}, which nothing that it reads has."

@@ -28,6 +28,7 @@ _OF_THE_PLACE = re.compile(
 """What asks the run's own warehouse, or spells out its schema."""
 _VARIABLE_NAME = re.compile(r"\bvar \( '([^']+)'")
 _WRITTEN_VARIABLE = re.compile(r"\{\{ var \( '([^']+)'[^()]*\) \}\}")
+_SET = re.compile(r"\{% set (\w+)")
 _STATEMENT = re.compile(r"\{% (if|elif|endif)\b")
 _PLAIN_REFERENCE = re.compile(r"\{\{ (?:this|(?:ref|source) \([^()]*\)) \}\}")
 _LITERAL = re.compile(r"'.*'|\d+", re.DOTALL)
@@ -50,7 +51,7 @@ class Template:
         self.takes_values = self.reads_variables or self.depends_on_run
         self.variables = {name for tag in tags for name in _VARIABLE_NAME.findall(tag)}
         self.branches = _branches(self.keys, OF_THE_RUN)
-        self.variable_branches = _branches(self.keys, VARIABLE)
+        self.variable_branches = _branches(_branches(self.keys, OF_THE_RUN, inside=False), VARIABLE)
         self.all_branches = [*self.branches, *self.variable_branches]
         self.incremental_branches = _branches(self.keys, re.compile(r"\bis_incremental\b"))
         self._tables = [node, *(catalog.nodes[id_] for id_ in node.parents)]
@@ -59,22 +60,27 @@ class Template:
     def variables_written(self) -> set[str]:
         """The `vars` whose values stand in the SQL as they are, whichever branch is taken."""
         own = self.keys[: len(self.keys) - len(self.macro_keys)]
-        always = set(own) - set(_branches(own, re.compile("")))
+        always = _branches(own, re.compile(""), inside=False)
         return {name for key in always for name in _WRITTEN_VARIABLE.findall(key)}
 
     def writers_of(self, keys: list[str], at: int) -> list[str]:
-        """Lists the tags that can have written one token of the compiled SQL, going by the tokens around it."""
+        """Lists the tags that can have written one token of the compiled SQL, going by the tokens around it.
+
+        With them come the `set` statements of the names that they use.
+        """
 
         def fits(position: int, key: str) -> bool:
             return not 0 <= position < len(self.keys) or has_jinja(self.keys[position]) or self.keys[position] == key
 
         before, after = keys[at - 1] if at else "", keys[at + 1] if at + 1 < len(keys) else ""
-        return [
+        tags = [
             key
             for position, key in enumerate(self.keys)
             if "{{" in key and (key[0] != "'" or keys[at][0] == "'")
             if fits(position - 1, before) and (not after or fits(position + 1, after))
         ]
+        names = words(" ".join(tags))
+        return tags + [key for key in self.keys if (found := _SET.match(key)) and found[1].casefold() in names]
 
     def keys_of(self, sql: str) -> list[str]:
         return [token.key for token in self.compiled(sql)]
@@ -139,8 +145,7 @@ class _Judge:
         self._vocabulary = old.branch_vocabulary() | new.branch_vocabulary()
         self._template = new
         self._reads_variables = old.reads_variables or new.reads_variables
-        by_variable = (one.variable_branches for one in (old, new) if not _decided_by_run(one.variable_branches))
-        self._of_variables = {key for branches in by_variable for key in _spelt_out(branches)}
+        self._of_variables = set(_spelt_out(old.variable_branches + new.variable_branches))
 
     def noise(self, old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:
         for was, now in _hunks(old, new):
@@ -182,25 +187,21 @@ class _Judge:
         return any(map(OF_THE_RUN.search, writers)) and not any(map(VARIABLE.search, writers))
 
 
-def _branches(keys: list[str], condition: re.Pattern[str]) -> list[str]:
-    """The keys of every {% if %} block whose condition matches, with its else."""
+def _branches(keys: list[str], condition: re.Pattern[str], *, inside: bool = True) -> list[str]:
+    """Gives the keys of every {% if %} block whose condition matches, with its else. Or all the other keys."""
     found = []
-    inside: list[bool] = []
+    blocks: list[bool] = []
     for key in keys:
         statement = match[1] if (match := _STATEMENT.match(key)) else ""
         if statement == "if":
-            inside.append(bool(inside and inside[-1]))
-        if inside and statement in ("if", "elif") and condition.search(key):
-            inside[-1] = True
-        if inside and inside[-1]:
+            blocks.append(bool(blocks and blocks[-1]))
+        if blocks and statement in ("if", "elif") and condition.search(key):
+            blocks[-1] = True
+        if bool(blocks and blocks[-1]) == inside:
             found.append(key)
-        if inside and statement == "endif":
-            inside.pop()
+        if blocks and statement == "endif":
+            blocks.pop()
     return found
-
-
-def _decided_by_run(branches: list[str]) -> bool:
-    return all(OF_THE_RUN.search(key) for key in branches if _STATEMENT.match(key) and VARIABLE.search(key))
 
 
 def _spelt_out(keys: list[str]) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """Safeguards that a change weakens: tests, marks, contracts, freshness rules, exposures and access."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.commands.diff.changes import Change, change_to
 from catalog.commands.diff.columns import has_contract, missing
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.tokens import template_keys
+from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.columns import ColumnFinder
 from catalog.model.details import ModelDetails, SourceDetails
 from catalog.model.nodes import Node
@@ -14,9 +15,10 @@ from catalog.model.nodes import Node
 _ACCESS = ("private", "protected", "public")
 
 
-def weakened_safeguards(tables: Tables) -> Iterator[Change]:
+def weakened_safeguards(tables: Tables, labels: Sequence[str]) -> Iterator[Change]:
     for diff in tables.diffs.values():
         if diff.old:
+            yield from _table_marks(diff.old, diff.new, labels)
             yield from _marks(diff.old, diff)
             yield from _contract(diff.old, diff)
             yield from _freshness(diff.old, diff.new)
@@ -36,6 +38,15 @@ def weakened_safeguards(tables: Tables) -> Iterator[Change]:
 
 def _dashboard(node: Node) -> frozenset[str]:
     return frozenset(node.parents)
+
+
+def _table_marks(old: Node, new: Node, labels: Sequence[str]) -> Iterator[Change]:
+    was, now = (marks(node.tags, node.meta, labels) for node in (old, new))
+    if lost := [label for label in was or () if label not in (now or ())]:
+        text = f"It is no longer marked {quoted_list(lost)}."
+        yield change_to(new, "safeguard_removed", text, before=", ".join(lost))
+    elif now is None and was is not None:
+        yield change_to(new, "safeguard_removed", "It is now marked as not sensitive.")
 
 
 def _marks(old: Node, diff: TableDiff) -> Iterator[Change]:

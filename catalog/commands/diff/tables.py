@@ -86,12 +86,21 @@ class Tables:
 
     def read(self, old: Node | Test | None, new: Node | Test, sql: tuple[str, str] | None = None) -> Reading:
         sql = sql or (sql_of(old) if old else "", sql_of(new))
+        sql = self._without_places(sql[0], new), self._without_places(sql[1], new)
         parents, same_as = self.after.parents(new), dict(self._earlier_names(old, new))
         reading = Reading(sql=sql, now=self.new_reader.logic(new, sql[1], parents, same_as))
         reading.was = self.old_reader.logic(old, sql[0], self.before.parents(old)) if old else None
         restored = [self._with_lost(parent) for parent in parents]
         reading.restored = self.new_reader.logic(new, sql[1], restored, same_as) if restored != parents else reading.now
         return reading
+
+    def _without_places(self, sql: str, item: Node | Test) -> str:
+        """Takes the run's schema out of a table's name that stands in a string, as `union_relations` writes it."""
+        for side in (self.old, self.new):
+            for id_ in (item.id, *item.parents):
+                if (node := side.nodes.get(id_)) and node.relation and node.relation.quoted:
+                    sql = sql.replace(f"'{node.relation.quoted}'", f"'{node.relation.name}'")
+        return sql
 
     def _compared(self, old: Node | None, new: Node) -> TableDiff:
         if old is None:

@@ -13,13 +13,15 @@ from catalog.model.columns import ColumnFinder, ColumnRef
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query import Query
+from catalog.support.frozen import replace
 
 
 class Uses:
     def __init__(self, tables: Tables) -> None:
         self._tables, self._new = tables, tables.new
-        self._old_query, self.query = Query(tables.old), Query(tables.new)
-        self._mentions = Mentions(self.query)
+        # Without tests, which every question about one column's impact would otherwise go through.
+        self._old_query, self.query = (Query(replace(side, tests={})) for side in (tables.old, tables.new))
+        self._mentions = Mentions(tables.new)
         self._finder = cache(self._new_finder)
         self._namers = cache(self._namers_by_word)
         self._lost = cache(self._lost_names)

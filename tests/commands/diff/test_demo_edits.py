@@ -102,5 +102,6 @@ def test_each_edit_gets_exactly_its_impact(cli, demo, demo_copy):
     assert outcome.code == 1
 
     comment = cli("diff", demo, demo_copy).out
-    assert "15 changes, **3 breaking**, **1 safeguard weakened**" in comment
+    assert comment.partition("<details>")[0].count("\n") < 45
+    assert "14 changes, **3 breaking**, **1 safeguard weakened**" in comment
     assert "| `Month-end close` | `Finance Data` |" in comment

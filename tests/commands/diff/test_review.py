@@ -337,6 +337,7 @@ CONTRACT = {"config": {"contract": {"enforced": True}}, "columns": ["id", "amoun
         ([accepted_values()], [accepted_values(config={"error_if": ">100"})], "test_weakened/orders.status"),
         ([accepted_values()], [accepted_values(("a", "b", "c"))], "test_weakened/orders.status"),
         (marked(pii=True), marked(), "safeguard_removed/orders.amount"),
+        ([orders(tags=["pii"])], [orders()], "safeguard_removed/orders"),
         ([orders(**CONTRACT)], [orders()], "safeguard_removed/orders"),
         (fresh(12), fresh(None), "safeguard_removed/raw.events"),
         (fresh(12), fresh(48), "safeguard_removed/raw.events"),
@@ -357,6 +358,24 @@ def test_a_test_that_follows_its_column_is_not_weakened():
 
     assert gated(side(PLAIN, "amount"), side(PLAIN.replace("amount", "amount as cents"), "cents"), "weakened") == {}
     assert gated([orders(), data_test("unique", orders(), "amount")], [orders(SHORT)], "weakened") == {}
+
+
+def test_a_loss_that_a_star_hands_on_is_shown_and_accepted_once():
+    def side(sql):
+        star = model("star", "select * from {orders}", parents=[orders()])
+        return [orders(sql), star, exposure("board", [star])]
+
+    found = reviewed(side(PLAIN), side(SHORT))
+    assert [one.key for one in found.changes] == ["column_removed/orders.amount"] * 2
+    assert "1 change, **1 breaking**" in as_markdown(found)
+
+
+def test_a_tables_name_in_a_string_is_the_runs_own():
+    def side(schema, more=""):
+        sql = f"select id{more}, '{{orders}}' as origin from {{orders}}"
+        return [orders(schema=schema), model("report", sql, parents=[orders(schema=schema)])]
+
+    assert [one.kind for one in reviewed(side("prod"), side("ci", ", status")).changes] == ["column_added"]
 
 
 def test_each_change_is_accepted_alone_and_with_a_reason(cli, tmp_path):
