@@ -149,6 +149,12 @@ class Node(Frozen, frozen=True):
         return any(column.in_warehouse for column in self.columns)
 
     @property
+    def has_known_columns(self) -> bool:
+        """It has no column that is not listed."""
+        is_traced = self.is_derived and self.lineage is not None and self.lineage.status == "traced"
+        return is_traced or self.is_catalogued
+
+    @property
     def version(self) -> str:
         """Gives a model's version. Empty for anything but a versioned model."""
         return self.details.version if isinstance(self.details, ModelDetails) else ""

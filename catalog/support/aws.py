@@ -97,8 +97,11 @@ def _pages(s3: Client, folder: S3Address, start: str, recursive: bool) -> Iterat
         )
 
 
-def client(service: str) -> Client:
-    """A client with the standard credentials and AWS_ENDPOINT_URL. Threads may share it."""
+def client(service: str, attempts: int = 0) -> Client:
+    """A client with the standard credentials and AWS_ENDPOINT_URL. Threads may share it.
+
+    `attempts` replaces the usual number of tries for each call.
+    """
     if find_spec("boto3") is None:
         raise CatalogError("This needs boto3. Install catalog again with its `aws` extra.")
     from botocore.config import Config
@@ -110,7 +113,7 @@ def client(service: str) -> Client:
         signature_version="s3v4" if service == "s3" else None,
         max_pool_connections=CONNECTIONS,
         connect_timeout=10,
-        retries={"mode": "standard"},
+        retries={"mode": "standard"} | ({"total_max_attempts": attempts} if attempts else {}),
     )
     with aws_errors(f"set up a client for {service}"):
         try:

@@ -13,7 +13,6 @@ from catalog.support.cache import Cache, fingerprint, source_fingerprint
 from catalog.support.frozen import Frozen
 from catalog.support.reporter import Reporter
 
-_FILE = "lineage.msgpack"
 _LIBRARIES = ("sqlglot", "jinja2")
 _decode = msgspec.msgpack.Decoder(Trace).decode
 
@@ -25,13 +24,15 @@ class _Stored(Frozen, frozen=True):
 
 
 class Tracer:
-    def __init__(self, cache: Cache, seconds: float, reporter: Reporter) -> None:
+    def __init__(self, cache: Cache, seconds: float, reporter: Reporter, file: str = "lineage.msgpack") -> None:
+        """`file` is its part of the cache, where it keeps little but the results that it used last."""
+        self._file = file
         self._cache = cache
         self._seconds = seconds
         self._reporter = reporter
         here = Path(__file__).parent
         self._code = fingerprint((source_fingerprint(here, here.parents[1] / "model"), *map(version, _LIBRARIES)))
-        stored = cache.load(_FILE, _Stored)
+        stored = cache.load(file, _Stored)
         self._stored = stored.traces if stored and stored.code == self._code else {}
         self._used: dict[bytes, bytes] = {}
         self._lost: dict[bytes, Trace] = {}
@@ -47,7 +48,7 @@ class Tracer:
         if not error and not self._used.keys() <= self._stored.keys():
             # As many earlier results again are kept, for the other branch or the other side of a comparison.
             earlier = [item for item in self._stored.items() if item[0] not in self._used][: len(self._used)]
-            self._cache.save(_FILE, _Stored(self._code, dict([*sorted(self._used.items()), *earlier])))
+            self._cache.save(self._file, _Stored(self._code, dict([*sorted(self._used.items()), *earlier])))
 
     def run(self, jobs: Sequence[Job]) -> list[bytes]:
         """Traces the jobs, or finds them in the cache. A key for each job, for `result`."""

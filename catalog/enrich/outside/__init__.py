@@ -1,12 +1,16 @@
 """Joins what was collected outside dbt to the catalog: loaders upstream of it, and dashboards downstream."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from catalog.enrich.lineage.descriptions import inherit_descriptions
+from catalog.enrich.lineage.planner import Planner
 from catalog.enrich.lineage.sensitivity import spread_sensitivity
+from catalog.enrich.lineage.tracer import Tracer
 from catalog.enrich.outside.connected import connected
+from catalog.enrich.outside.exposures import same_dashboards, with_declared_columns
 from catalog.enrich.outside.matching import TableMatcher
 from catalog.enrich.outside.nodes import joined, merged
+from catalog.enrich.outside.queries import with_traced_sql
 from catalog.model.catalog import Catalog, Collection
 from catalog.model.outside import Outside
 from catalog.settings.setup import Setup
@@ -14,15 +18,36 @@ from catalog.support.collected import Collected
 from catalog.support.frozen import replace
 from catalog.support.wording import counted
 
+Collections = Sequence[tuple[str, Collected[Outside]]]
 
-def add_outside(catalog: Catalog, collections: Sequence[tuple[str, Collected[Outside]]], setup: Setup) -> Catalog:
-    """Adds the collected nodes. It follows column lineage, and hands descriptions and sensitive marks on."""
-    if not collections:
+
+def add_outside(catalog: Catalog, collections: Collections, setup: Setup) -> Catalog:
+    """Adds the collected nodes, and the columns that exposures declare.
+
+    It follows column lineage, and hands descriptions and sensitive marks on.
+    """
+    declaring = with_declared_columns(catalog, setup.reporter)
+    if not collections and not declaring:
         return catalog
+    before = catalog.nodes.keys()
+    catalog = catalog.with_nodes(declaring)
+    if collections:
+        catalog = _with_collected(catalog, collections, setup)
+    catalog = _with_descriptions(catalog, (catalog.nodes.keys() - before) | {node.id for node in declaring})
+    return spread_sensitivity(catalog, setup.settings.lineage.sensitive)
+
+
+def _with_collected(catalog: Catalog, collections: Collections, setup: Setup) -> Catalog:
     settings = setup.settings
-    outside = merged(node for _, one in collections for node in one.content.nodes)
     matcher = TableMatcher(catalog, settings.warehouse, setup.reporter)
+    found = [node for _, one in collections for node in one.content.nodes]
+    if any(node.sql for node in found):
+        dialect = Planner(catalog, settings.lineage).dialect(min(catalog.projects, default=""))
+        with Tracer(setup.cache, settings.lineage.timeout, setup.reporter, "collected-sql.msgpack") as tracer:
+            found = list(with_traced_sql(found, matcher, tracer, dialect))
+    outside = merged(found)
     own_ids = {node.id: table.id for node in outside.values() if (table := matcher.find(node.tables))}
+    own_ids |= same_dashboards(catalog, outside.values())
     kept = outside.keys() - own_ids.keys() if settings.keep_unconnected else connected(outside, own_ids)
     nodes = catalog.with_nodes(joined(catalog, outside, own_ids, kept)).nodes
     summaries = tuple(
@@ -35,11 +60,10 @@ def add_outside(catalog: Catalog, collections: Sequence[tuple[str, Collected[Out
                 f"Left out {counted(summary.left_out, 'node')} from `collect {summary.kind}` that no table of this "
                 "catalog connects to. If that is unexpected, check `warehouse.databases` and `warehouse.schemas`."
             )
-    catalog = replace(catalog, nodes=dict(sorted(nodes.items())), collections=summaries)
-    return spread_sensitivity(_with_descriptions(catalog, kept), settings.lineage.sensitive)
+    return replace(catalog, nodes=dict(sorted(nodes.items())), collections=summaries)
 
 
-def _with_descriptions(catalog: Catalog, added: set[str]) -> Catalog:
+def _with_descriptions(catalog: Catalog, added: Set[str]) -> Catalog:
     feeding = catalog.graph.upstream(added)
     tables = (catalog.nodes[id_] for id_ in catalog.graph.order if id_ in feeding)
     return catalog.with_nodes(node for node in inherit_descriptions(tables) if node.id in added)

@@ -10,6 +10,7 @@ from catalog.model.nodes import Code, Node, Provenance
 from catalog.model.outside import OutsideColumn, OutsideNode
 from catalog.model.results import Result
 from catalog.support.frozen import replace
+from catalog.support.wording import listed
 
 
 def merged(collected: Iterable[OutsideNode]) -> dict[str, OutsideNode]:
@@ -43,6 +44,9 @@ def joined(
     join.nodes.update((id_, _new_node(outside[id_])) for id_ in sorted(kept))
     for id_ in sorted({*kept, *own_ids}):
         join.connect(outside[id_])
+    for id_ in own_ids:
+        if outside[id_].kind == "exposure":
+            join.unite(outside[id_])
     return join.nodes.values()
 
 
@@ -56,8 +60,12 @@ def _new_node(found: OutsideNode) -> Node:
         code=Code(found.sql.text) if found.sql else None,
         details=ExposureDetails(found.type, found.url) if found.kind == "exposure" else None,
         result=Result(status=found.last_run.status, at=found.last_run.at) if found.last_run else None,
-        provenance=Provenance(found.system, found.type, found.url, found.has_unknown_inputs),
+        provenance=_provenance(found),
     )
+
+
+def _provenance(found: OutsideNode) -> Provenance:
+    return Provenance(found.system, found.type, found.url, found.has_unknown_inputs)
 
 
 class _Join:
@@ -84,16 +92,35 @@ class _Join:
         before = node.lineage or Lineage("traced")
         gaps = " ".join(filter(None, (before.reason, *found.gaps)))
         edges = list(dict.fromkeys((*before.edges, *edges)))
+        absent = [f"`{self._node(parent).title}.{name}`" for parent, name in dict.fromkeys(missing)]
+        reason = f"{gaps} It reads what does not exist: {listed(absent, 10)}.".strip() if absent else gaps
         lineage = replace(
             before,
-            status="traced" if not gaps else "partial" if edges else "untraced",
-            reason=gaps,
+            status="traced" if not reason else "partial" if edges else "untraced",
+            reason=reason,
+            only_outside=bool(absent) and not gaps,
             edges=tuple(edges),
             formulas={**before.formulas, **dict(_formulas(found.columns, edges))} if node.provenance else {},
             missing=tuple(dict.fromkeys((*before.missing, *missing))),
         )
         parents = dict.fromkeys((*node.parents, *map(self._id, found.parents)))
         self.nodes[id_] = replace(node, parents=tuple(parent for parent in parents if parent != id_), lineage=lineage)
+
+    def unite(self, found: OutsideNode) -> None:
+        """Makes one node of a collected dashboard and its exposure.
+
+        A table that its datasets read is no longer a parent as a whole, since it is known which columns are shown.
+        """
+        node = self._node(self._id(found.id))
+        pending = [id_ for id_ in node.parents if self._node(id_).provenance and not found.gaps]
+        behind: set[str] = set()
+        while pending:
+            new = set(self._node(pending.pop()).parents) - behind
+            behind |= new
+            pending += [id_ for id_ in new if self._node(id_).provenance]
+        declared = {edge.from_id for edge in node.lineage.edges} if node.lineage else set()
+        parents = tuple(id_ for id_ in node.parents if id_ not in behind or id_ in declared)
+        self.nodes[node.id] = replace(node, label=found.name, parents=parents, provenance=_provenance(found))
 
     def _id(self, collected_id: str) -> str:
         return self._own_ids.get(collected_id, collected_id)
@@ -108,7 +135,7 @@ class _Join:
             self._finders[id_] = ColumnFinder(column.name for column in node.columns)
         if (name := self._finders[id_].find(spelling)) is not None:
             return name
-        if node.is_catalogued or (node.is_derived and node.lineage and node.lineage.status == "traced"):
+        if node.has_known_columns:
             return None
         self.nodes[id_] = replace(node, columns=(*node.columns, Column(spelling, seen_in_sql=not node.provenance)))
         del self._finders[id_]

@@ -1,0 +1,53 @@
+"""Collects QuickSight's dashboards and datasets, with the way from each warehouse column to each visual."""
+
+from collections import Counter
+
+from catalog.audience.redact.credentials import mask_credentials
+from catalog.commands.collect.quicksight.account import Account
+from catalog.commands.collect.quicksight.dashboards import dashboard_nodes
+from catalog.commands.collect.quicksight.datasets import Datasets
+from catalog.model.outside import Outside, OutsideNode
+from catalog.read.collected import OUTSIDE_FILES
+from catalog.support.frozen import replace
+from catalog.support.place import Place
+from catalog.support.reporter import Reporter
+from catalog.support.secrets import own_secrets
+from catalog.support.wording import counted, listed
+
+
+def collect_quicksight(account: Account, place: Place, reporter: Reporter) -> Outside:
+    """Reads the account, and only then replaces the place's file."""
+    datasets = Datasets(account)
+    nodes: list[OutsideNode] = []
+    for done, arn in enumerate(datasets.listed, 1):
+        reporter.progress("Reading datasets", done, len(datasets.listed))
+        datasets.get(arn)
+    dashboards = account.dashboards()
+    for done, summary in enumerate(dashboards, 1):
+        reporter.progress("Reading dashboards", done, len(dashboards))
+        nodes += dashboard_nodes(summary, account, datasets)
+    account.check_rights()
+    nodes += datasets.nodes()
+    found = Outside(tuple(sorted(map(_without_credentials, nodes), key=lambda node: node.id)))
+    OUTSIDE_FILES["quicksight"].write(place, found)
+    if unread := [node.name for node in found.nodes if node.gaps and node.type in ("dashboard", "dataset")]:
+        reporter.warn(f"Not all could be read of {listed(unread, 5)}. Each one's page says why.")
+    return found
+
+
+def summary(found: Outside) -> str:
+    counts = Counter("visual" if node.kind == "visual" else node.type for node in found.nodes)
+    dashboards, visuals, datasets = (counted(counts[noun], noun) for noun in ("dashboard", "visual", "dataset"))
+    return f"{dashboards} with {visuals}, and {datasets},"
+
+
+def _without_credentials(node: OutsideNode) -> OutsideNode:
+    def masked(text: str) -> str:
+        return own_secrets().mask(mask_credentials(text))
+
+    return replace(
+        node,
+        description=masked(node.description),
+        columns=tuple(replace(column, description=masked(column.description)) for column in node.columns),
+        sql=node.sql and replace(node.sql, text=masked(node.sql.text)),
+    )
