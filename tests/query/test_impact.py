@@ -38,7 +38,7 @@ def project():
         model("sorted", "select id from {orders} order by amount", parents=[orders]),
         model("unique_pairs", "select id from (select distinct id, amount from {orders}) o", parents=[orders]),
         model("starred", "with o as (select * from {orders}) select id from o", parents=[orders]),
-        model("by_hand", "select * from main.totals"),
+        model("by_hand", "select * from prod.main.totals"),
         model("after_snake", parents=[snake]),
         metric("twice", parents=[semantic]),
         metric("id", parents=[semantic]),

@@ -12,7 +12,7 @@ PYTHON = {"language": "python", "raw_code": "def model(dbt, session): ...", "com
 CLEARED = {"meta": {"pii": False}}
 GAPS = {
     "Python": (model("gap", parents=[RAW], built=["x"], **PYTHON), "could not be fully traced"),
-    "no ref": (model("gap", "select email as x from db.raw.people", built=["x"]), "without ref"),
+    "no ref": (model("gap", "select email as x from prod.raw.people", built=["x"]), "without ref"),
     "no ref, unparsable": (model("gap", 'select (( from "raw"."people"', built=["x"]), "without ref"),
     "unparsable": (model("gap", "select (( from {people}", parents=[RAW], built=["x"]), "could not be fully traced"),
     "uncompiled": (

@@ -83,7 +83,7 @@ def every_kind_of_use():
         model("earlier", "select before from {running}", parents=[running]),
         model("kept", "select id from {history}", parents=[history]),
         model("after_snake", parents=[snake]),
-        model("by_hand", "select * from main.counted"),
+        model("by_hand", "select * from prod.main.counted"),
         model("both", "select twice + 1 as a, twice - 1 as b from {twice}", parents=[twice]),
         model("again", "select a * b as product from {both}", parents=[model("both")]),
         exposure("finance", [counted]),
