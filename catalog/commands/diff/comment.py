@@ -142,7 +142,7 @@ def _exposures(changes: Sequence[Change]) -> Iterator[str]:
 def _how_to_accept(changes: Sequence[Change]) -> Iterator[str]:
     if key := next((change.key for change in changes if change.key and not change.accepted), ""):
         yield (
-            f"<sub>Meant? Put a line such as {quoted(f'Accept {key}: REASON', 400)} in the pull request's description, "
+            f"<sub>To let a change pass, put a line such as {quoted(f'Accept {key}: REASON', 400)} in the pull request's description, "
             "or pass `--accept`.</sub>"
         )
 

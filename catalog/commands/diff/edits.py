@@ -56,7 +56,8 @@ class Edits:
     def is_surely_repointed(self, old: Node, new: Node) -> bool:
         """Tells whether the author moved a source. Where the manifest has only the result, the target may have."""
         parts = self._moved_parts(old, new)
-        return bool(parts) and (not self._target_moves or any(part in new.unrendered_config for part in parts))
+        is_stated = any(part == "identifier" or part in new.unrendered_config for part in parts)
+        return is_stated or (bool(parts) and not self._target_moves)
 
     def _moved_parts(self, old: Node, new: Node) -> list[str]:
         if not old.relation or not new.relation:

@@ -6,6 +6,7 @@ from catalog.commands.diff.changes import Review
 from catalog.support.markdown import code_block
 
 _MOST_BOXES = 14
+_MOST_CHANGES = 4
 _LABEL_CHARS = 40
 _STYLES = (
     "classDef breaking fill:#ffe3e0,stroke:#c62828,color:#000",
@@ -14,17 +15,17 @@ _STYLES = (
 
 
 def picture(review: Review) -> str:
-    """Draws the worst changes, the dashboards that they reach, and as much of the way between as fits."""
-    changes = sorted(
-        (one for one in review.changes if one.affected or one.gate == "breaking"),
-        key=lambda one: one.gate != "breaking",
-    )
-    reached = [one for change in changes for one in change.affected]
+    """Draws the worst changes with a reader of each, the dashboards that they reach, and as much between as fits."""
+    drawn = (one for one in review.changes if one.affected and not one.is_consequence)
+    changes = sorted(drawn, key=lambda one: one.gate != "breaking")
+    reached = sorted((one for change in changes for one in change.affected), key=lambda one: one.type != "model")
     dashboards = {one.id: one.name for one in reached if one.is_exposure}
     changed = {change.id: change.name for change in changes}
     between = {one.id: f"{one.name} (semantic model)" if one.type == "semantic_model" else one.name for one in reached}
-    first = dict(list(changed.items())[: _MOST_BOXES // 2])
-    names = dict(list((first | dashboards | changed | between).items())[:_MOST_BOXES])
+    readers = {parent: child for parent, child in reversed(review.edges) if child in between}
+    worst = [id_ for start in list(changed)[:_MOST_CHANGES] for id_ in (start, readers.get(start, start))]
+    everything = dashboards | changed | between
+    names = {id_: everything[id_] for id_ in list(dict.fromkeys([*worst, *everything]))[:_MOST_BOXES]}
     numbers = {id_: number for number, id_ in enumerate(names)}
     arrows = _arrows(review, numbers)
     if not arrows:
@@ -32,7 +33,7 @@ def picture(review: Review) -> str:
     styles = {change.id: ":::breaking" if change.gate == "breaking" else ":::changed" for change in reversed(changes)}
     shapes = {id_: '(["{}"])' if id_ in dashboards else '["{}"]' for id_ in names}
     boxes = [f"n{numbers[id_]}{shapes[id_].format(_label(name))}{styles.get(id_, '')}" for id_, name in names.items()]
-    left_out = len(changed | between) - len(names)
+    left_out = len(everything) - len(names)
     caption = "Red breaks something, yellow changed, and the rest is affected."
     caption += f" {left_out:,} more are left out, and a dotted arrow passes through them." if left_out else ""
     return f"{code_block(chr(10).join(['flowchart LR', *boxes, *arrows, *_STYLES]), 'mermaid')}\n\n{caption}"

@@ -70,6 +70,11 @@ class Readers:
                 yield f"Its contract lists {quoted_list(lacking)}, which its SQL does not make."
             if extra := missing(now.columns, declared):
                 yield f"Its SQL makes {quoted_list(extra)}, which its contract does not list."
+            types = {column.name.casefold(): column.declared_type for column in node.columns}
+            casts = [(name, types.get(name.casefold()), cast) for name, cast in now.casts.items()]
+            compare = self._tables.new_reader.type_change
+            if unlike := [name for name, type_, cast in casts if type_ and compare(node, type_, cast) == "other"]:
+                yield f"Its SQL casts {quoted_list(unlike)} to another type than its contract says."
         if (diff.old is None or diff.edit.options) and node.materialized in ("incremental", "snapshot"):
             details = node.details
             keys = [details.updated_at, *details.check_columns] if isinstance(details, SnapshotDetails) else []

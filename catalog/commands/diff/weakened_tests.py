@@ -11,7 +11,6 @@ from catalog.commands.diff.run_noise import OF_THE_RUN
 from catalog.commands.diff.shown import Shown, lines_of
 from catalog.commands.diff.tables import Tables
 from catalog.commands.diff.tokens import same_template, template_keys
-from catalog.model.lineage import HIDDEN_VALUE
 from catalog.model.tests import Test
 from catalog.support.frozen import replace
 
@@ -136,13 +135,9 @@ def _is_stricter(was: Test, now: Test) -> bool:
 
 
 def _public(test: Test) -> list[str]:
-    """Gives the arguments as far as a page shows them. dbt fills in `env_var` there, so others are only named."""
-    shown = {
-        "values": ", ".join(test.accepted_values),
-        "field": test.to_column,
-        "combination_of_columns": ", ".join(test.columns),
-    }
-    return [f"{key}: {shown.get(key) or HIDDEN_VALUE}" for key in test.arguments if key != "column_name"]
+    """Gives the arguments that a page shows."""
+    own = {"values": ", ".join(test.accepted_values), "field": test.to_column, "columns": ", ".join(test.columns)}
+    return [f"{key}: {value}" for key, value in {**own, **test.written_arguments}.items() if value != ""]
 
 
 def _weakening(was: Test, now: Test, tables: Tables, shown: Shown, followed: Test) -> Iterator[Change]:
