@@ -148,6 +148,7 @@ runs:
         arguments=(--accept-from "$RUNNER_TEMP/catalog-description")
         read -ra gates <<< "${FAIL_ON//[[:space:],]/ }"
         for gate in ${gates[@]+"${gates[@]}"}; do arguments+=(--fail-on "$gate"); done
+        while IFS= read -r input; do arguments+=(--reader "$input"); done < <(tail -n +2 "$RUNNER_TEMP/catalog-inputs")
         new=$(head -n 1 "$RUNNER_TEMP/catalog-inputs")
         status=0
         catalog diff "${arguments[@]}" "$BASELINE" "${new:-.}" > "$RUNNER_TEMP/catalog-diff.md" || status=$?

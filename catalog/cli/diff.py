@@ -46,6 +46,10 @@ def diff(
             help="A text, such as the pull request's description, with `Accept KEY: REASON` lines.",
         ),
     ] = None,
+    reader: Annotated[
+        list[str] | None,
+        typer.Option(metavar="INPUT", help="Another project that may read this one, beside `inputs`. Repeatable."),
+    ] = None,
     no_sql: NoSql = False,
 ) -> None:
     """Show what changed between two sets of artifacts, and what that affects."""
@@ -59,7 +63,9 @@ def diff(
     # The configured results belong to the configured inputs, which NEW need not be.
     configured = options.start(Flags(results=[], sql=False if no_sql else None))
     setup = replace(configured, settings=with_flags(configured.settings, Flags(inputs=[new])))
-    review = accepted(review_inputs(old, setup, configured.settings.inputs), reasons)
+    # One configured input alone is the project itself.
+    inputs = configured.settings.inputs if len(configured.settings.inputs) > 1 else ()
+    review = accepted(review_inputs(old, setup, [*inputs, *(reader or ())]), reasons)
     typer.echo(as_json(review) if format_ is Format.JSON else as_markdown(review))
     if any(review.fails(gate.value) for gate in fail_on or ()):
         raise typer.Exit(1)

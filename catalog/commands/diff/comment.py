@@ -142,8 +142,8 @@ def _exposures(changes: Sequence[Change]) -> Iterator[str]:
 def _how_to_accept(changes: Sequence[Change]) -> Iterator[str]:
     if key := next((change.key for change in changes if change.key and not change.accepted), ""):
         yield (
-            f"<sub>To let a change pass, put a line such as {quoted(f'Accept {key}: REASON', 400)} in the pull request's description, "
-            "or pass `--accept`.</sub>"
+            f"<sub>To let a change pass, put a line such as {quoted(f'Accept {key}: REASON', 400)} "
+            "in the pull request's description, or pass `--accept`.</sub>"
         )
 
 

@@ -16,7 +16,7 @@ from catalog.query import Query
 _STRING = re.compile(r"'[^']*'")
 _COLUMN_OPTIONS = (
     "check_cols", "cluster_by", "dist", "event_time", "incremental_predicates", "indexes", "merge_update_columns",
-    "partition_by", "sort", "unique_key", "updated_at",
+    "partition_by", "post-hook", "sort", "unique_key", "updated_at",
 )  # fmt: skip
 _NO_COLUMNS = ("values", "value_set", "to", "field", "column_name")
 
@@ -33,6 +33,8 @@ class Mentions:
             if isinstance(child.details, SemanticModelDetails):
                 expressions = (one.expression or one.name for one in child.details.fields if one.role != "measure")
                 yield child, label(child), _STRING.sub(" ", " ".join(expressions))
+            for key in (one for one in child.constraints if one.to_id == table.id):
+                yield child, label(child), " ".join(key.to_columns)
             for test in self._new.tests_by_table.get(child.id, ()):
                 if test.kind == "unit":
                     yield test, describe_test(test), _fixture_of(test, table)
@@ -41,7 +43,7 @@ class Mentions:
         for option in _COLUMN_OPTIONS:
             is_used = option != "unique_key" or table.materialized in ("incremental", "snapshot")
             if is_used and option in table.config:
-                yield table, f"{table.title} ({option})", " ".join(_values(table.config[option]))
+                yield table, f"{table.title} ({option})", _STRING.sub(" ", " ".join(_values(table.config[option])))
         if isinstance(table.details, SourceDetails):
             yield table, f"{table.title} (loaded_at_field)", table.details.loaded_at_field
 

@@ -18,22 +18,21 @@ def with_neighbours(
 ) -> tuple[Catalog, Catalog, list[str]]:
     """Joins both sides with each input that is another project. Also gives a note for each that cannot be read."""
     own = {name for side in (old, new) for one in side.projects.values() for name in (one.name, one.root_package)}
-    others, notes = [], []
+    others: dict[tuple[str, ...], Catalog] = {}
+    notes = []
     for spec in dict.fromkeys(filter(str.strip, inputs)):
         try:
             other = pipeline.read(setup.for_stored([spec]), shows_results=False)
         except CatalogError as error:
-            if len(inputs) == 1:  # One input alone is the project itself, perhaps not yet built in this place.
-                continue
             setup.reporter.warn(f"{spec} is left out of the comparison. {error}")
             name = split_name(spec)[0] or spec.rstrip("/").rpartition("/")[2]
             notes.append(f"The input {quoted(name)} could not be read, so its readers were not checked.")
             continue
         if all(one.name not in own and one.root_package not in own for one in other.projects.values()):
-            others.append(other)
+            others[tuple(other.projects)] = other
     if not others:
         return old, new, notes
-    old, new = (combine([side, *others], setup.reporter, setup.settings.warehouse) for side in (old, new))
+    old, new = (combine([side, *others.values()], setup.reporter, setup.settings.warehouse) for side in (old, new))
     # Another project's sources name production's tables, and not those that CI builds or that the change moves.
     sources = (
         replace(node, parents=tuple(id_ for id_ in old.nodes[node.id].parents if id_ in new.nodes))

@@ -14,6 +14,7 @@ from catalog.commands.diff.tables import Reading, TableDiff, Tables
 from catalog.commands.diff.tokens import words
 from catalog.commands.diff.uses import Uses
 from catalog.enrich.lineage.comparison import as_table
+from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.details import SemanticModelDetails, SnapshotDetails
 from catalog.model.lineage import HIDDEN_VALUE
 from catalog.model.nodes import Node
@@ -22,7 +23,7 @@ from catalog.model.tests import Test
 _INCREMENTAL_CONDITION = re.compile(
     r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(?:\s|--[^\n]*+)*+(?:where|and)\b(.*?)(?=\{%)", re.DOTALL | re.IGNORECASE
 )
-_THIS = re.compile(r"\{\{\s*this\s*\}\}(?!\s*as\b)")
+_THIS = re.compile(r"\{\{\s*this\s*\}\}")
 _FLAWS = {
     "missing": "It names {}, which nothing that it reads has.",
     "unmatched": "Its `*` names {}, which nothing that it reads has.",
@@ -65,22 +66,25 @@ class Readers:
         if not now or now.rest or self._evidence.ran(node):
             return
         if has_contract(node):
-            declared = top_level(column for column in node.columns if column.declared)
-            if lacking := missing(declared, now.columns):
-                yield f"Its contract lists {quoted_list(lacking)}, which its SQL does not make."
-            if extra := missing(now.columns, declared):
-                yield f"Its SQL makes {quoted_list(extra)}, which its contract does not list."
-            types = {column.name.casefold(): column.declared_type for column in node.columns}
-            casts = [(name, types.get(name.casefold()), cast) for name, cast in now.casts.items()]
-            compare = self._tables.new_reader.type_change
-            if unlike := [name for name, type_, cast in casts if type_ and compare(node, type_, cast) == "other"]:
-                yield f"Its SQL casts {quoted_list(unlike)} to another type than its contract says."
+            yield from self._against_contract(node, now)
         if (diff.old is None or diff.edit.options) and node.materialized in ("incremental", "snapshot"):
             details = node.details
             keys = [details.updated_at, *details.check_columns] if isinstance(details, SnapshotDetails) else []
             named = [name for name in (*node.unique_key, *keys) if name.isidentifier() and name != "all"]
             if lacking := missing(named, [*now.columns, *diff.shape.lost]):
                 yield f"Its configuration names {quoted_list(lacking)}, which its SQL does not make."
+
+    def _against_contract(self, node: Node, now: Logic) -> Iterator[str]:
+        declared = top_level(column for column in node.columns if column.declared)
+        if lacking := missing(declared, now.columns):
+            yield f"Its contract lists {quoted_list(lacking)}, which its SQL does not make."
+        if extra := missing(now.columns, declared):
+            yield f"Its SQL makes {quoted_list(extra)}, which its contract does not list."
+        types = {column.name.casefold(): column.declared_type for column in node.columns}
+        casts = [(name, types.get(name.casefold()), cast) for name, cast in now.casts.items()]
+        compare = self._tables.new_reader.type_change
+        if unlike := [name for name, type_, cast in casts if type_ and compare(node, type_, cast) == "other"]:
+            yield f"Its SQL casts {quoted_list(unlike)} to another type than its contract says."
 
     def _unexplained(self, item: Node | Test, reading: Reading) -> dict[str, list[str]]:
         """Gives the names in each kind of flaw, without those that the lost columns of its parents explain."""
@@ -168,7 +172,7 @@ class Readers:
 
 def _conditions(node: Node) -> list[str]:
     found = _INCREMENTAL_CONDITION.findall(node.code.source) if node.code else []
-    return [_THIS.sub("(select 1) as this", sql) for sql in found]
+    return [_THIS.sub("(select 1)", sql) for sql in found]
 
 
 def _expressions(item: Node | Test) -> Iterator[tuple[str, str]]:

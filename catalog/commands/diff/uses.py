@@ -118,7 +118,7 @@ class Uses:
 
     def _reads(self, child: Node, table_id: str, column: str) -> bool:
         if not child.is_derived:
-            return False
+            return child.traits.is_select and self._may_read(child, column)
         reading = self._tables.diffs[child.id].reading
         if "." in column or not reading.now or not reading.now.is_whole:
             return self._may_read(child, column.rpartition(".")[2], is_blind=True)

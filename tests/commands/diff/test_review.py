@@ -107,6 +107,12 @@ def test_tests_and_dimensions_are_readers(reader, name):
     assert gated(side(PLAIN), side(SHORT)) == ({"column_removed/orders.amount": (name,)} if name else {})
 
 
+@pytest.mark.parametrize(("option", "value"), [("cluster_by", "amount"), ("post-hook", "create index on x (amount)")])
+def test_a_tables_own_configuration_is_a_reader(option, value):
+    found = gated([orders(config={option: [value]})], [orders(SHORT, config={option: [value]})])
+    assert found == {"column_removed/orders.amount": (f"orders ({option})",)}
+
+
 def incremental(parent, condition, **fields):
     raw = f"select id from {{{{ ref('orders') }}}} {{% if is_incremental() %}} where {condition} {{% endif %}}"
     return model("log", "select id from {orders}", parents=[parent], raw_code=raw, materialized="incremental", **fields)
@@ -260,14 +266,19 @@ def test_another_configured_project_is_a_reader(cli, tmp_path, link):
     write(tmp_path / "old", RAW, orders())
     (tmp_path / "mkdocs.yml").write_text("plugins:\n- catalog:\n    inputs: [old, books, gone]\n")
 
+    flags = []
+
     def broken(*entries):
         write(tmp_path / "new", RAW, *entries)
-        found = json.loads(cli("diff", "old", "new", "--format", "json").out)
+        found = json.loads(cli("diff", "old", "new", "--format", "json", *flags).out)
         assert "`gone` could not be read" in found["notes"][0]
         return {(one["name"], user) for one in found["changes"] for user in one["used_by"]}
 
     assert broken(orders(schema="ci")) == set()
     assert broken(orders(PLAIN.replace("amount", "amount as cents"), schema="ci")) == {("orders", "ledger")}
+    (tmp_path / "mkdocs.yml").write_text("plugins:\n- catalog:\n    inputs: [old, gone]\n")
+    assert cli("diff", "old", "new", "--fail-on", "breaking").code == 0
+    flags.extend(["--reader", "books"])
     assert {name for name, _ in broken()} == {"orders"}
     assert bool(broken(orders(alias="o", config={"alias": "o"}))) == (link == "source")
 
