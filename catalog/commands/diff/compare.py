@@ -6,13 +6,11 @@ from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
 from catalog.commands.diff.changes import Change, Review, change_to, label
 from catalog.commands.diff.consequences import with_consequences
-from catalog.commands.diff.doubts import not_judged
-from catalog.commands.diff.names import quoted_list
+from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_variables
 from catalog.commands.diff.neighbours import with_neighbours
 from catalog.commands.diff.places import place_changes
 from catalog.commands.diff.readers import Readers
 from catalog.commands.diff.renames import renamed_tables, with_new_ids
-from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.safeguards import weakened_safeguards
 from catalog.commands.diff.semantic import semantic_changes
 from catalog.commands.diff.shown import Shown
@@ -55,7 +53,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
         changes=tuple(sorted(with_consequences(with_keys(changes), tables), key=lambda change: change.id)),
         failed_tests=tuple(tables.evidence.failed_tests()),
         row_counts=tuple(tables.evidence.row_counts(reached)),
-        notes=tuple(_unseen_variables(tables, uncompiled - foreign)),
+        notes=(*unseen_variables(tables, uncompiled - foreign), *unchecked_names(tables)),
         edges=tuple(_edges(tables, reached)),
     )
 
@@ -95,13 +93,3 @@ def _edges(tables: Tables, reached: set[str]) -> Iterator[tuple[str, str]]:
             parent for side in (tables.old, tables.new) if id_ in side.nodes for parent in side.nodes[id_].parents
         }
         yield from ((parent, id_) for parent in sorted(parents & reached))
-
-
-def _unseen_variables(tables: Tables, uncompiled: set[str]) -> Iterator[str]:
-    """Artifacts hold no `vars`, so a change to one shows only in compiled SQL."""
-    nodes = [diff.new for id_, diff in tables.diffs.items() if id_ in uncompiled and not diff.is_rewritten]
-    if names := sorted(node.title for node in nodes if Template(tables.new, node).reads_variables):
-        yield (
-            f"A changed `var` may not be seen in {quoted_list(names, 3)}, for which one side has no compiled SQL. "
-            "Run `dbt compile`."
-        )

@@ -1,9 +1,10 @@
-"""The tables that changed and cannot be judged, each with the dbt command that would settle it."""
+"""What cannot be judged, each with the dbt command that would settle it."""
 
 from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to
-from catalog.commands.diff.names import quoted
+from catalog.commands.diff.names import quoted, quoted_list
+from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.uses import Uses
 from catalog.model.nodes import Node
@@ -15,6 +16,33 @@ def not_judged(tables: Tables, uses: Uses) -> Iterator[Change]:
         if not diff.new.is_stub and _status(diff.new, tables) != "error" and (text := _doubt(diff, tables, uses)):
             affected = tuple(replace(one, certain=False) for one in uses.affected(diff.new.id))
             yield change_to(diff.new, "not_judged", text, affected)
+
+
+def unseen_variables(tables: Tables, uncompiled: set[str]) -> Iterator[str]:
+    """Artifacts hold no `vars`, so a change to one shows only in compiled SQL."""
+    nodes = [diff.new for id_, diff in tables.diffs.items() if id_ in uncompiled and not diff.is_rewritten]
+    if names := sorted(node.title for node in nodes if Template(tables.new, node).reads_variables):
+        yield (
+            f"A changed `var` may not be seen in {quoted_list(names, 3)}, for which one side has no compiled SQL. "
+            "Run `dbt compile`."
+        )
+
+
+def unchecked_names(tables: Tables) -> Iterator[str]:
+    """Notes the columns that an edit starts to read from a table whose columns neither side lists."""
+    names = set()
+    for diff in tables.diffs.values():
+        was, now = diff.reading.was, diff.reading.now
+        if diff.is_rewritten and now and not _status(diff.new, tables):
+            unknown = {parent.id for parent in tables.after.parents(diff.new) if parent.is_open}
+            read = now.names - was.names if was else now.names
+            names |= {
+                f"{tables.new.nodes[id_].title}.{name}"
+                for id_, name in read
+                if id_ in unknown and name not in tables.after.of(id_).columns
+            }
+    if names:
+        yield f"Nothing shows whether these exist: {quoted_list(sorted(names), 3)}. Run `dbt docs generate`."
 
 
 def _doubt(diff: TableDiff, tables: Tables, uses: Uses) -> str:

@@ -232,6 +232,13 @@ def test_a_rename_is_seen_without_any_catalog():
     assert (change.kind, change.used_by) == ("column_renamed", ("board",))
 
 
+def test_a_name_that_nothing_can_confirm_is_noted():
+    raw = source("raw_orders")
+    found = reviewed([model("orders", SHORT, parents=[raw])], [model("orders", PLAIN, parents=[raw])], raw=[raw])
+    assert not found.fails("breaking")
+    assert "`raw.raw_orders.amount`" in found.notes[0]
+
+
 def test_what_cannot_be_judged_fails_the_gate_and_names_the_command():
     def side(sql, **fields):
         table = orders(raw_code=f"{sql} where id > {{{{ var('n') }}}}", **fields)
