@@ -1,5 +1,6 @@
 """`catalog collect`, with a command for each kind."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -34,3 +35,31 @@ def quicksight(
 
     place = open_place(out)
     typer.echo(f"Collected {summary(collect_quicksight(open_account(account), place, ConsoleReporter()))} in {place}")
+
+
+@collect.command()
+def openlineage(
+    events: Annotated[
+        str, typer.Option("--from", metavar="PLACE", help="The folder or s3:// address that holds the event files.")
+    ],
+    out: Out,
+) -> None:
+    """Read the jobs and datasets in OpenLineage's events, as Airflow, Spark and Glue write them."""
+    from catalog.cli.console import ConsoleReporter
+    from catalog.commands.collect.loaders import collect_openlineage
+
+    typer.echo(collect_openlineage(events, out, ConsoleReporter()))
+
+
+@collect.command()
+def unity_catalog(
+    exports: Annotated[
+        list[Path], typer.Option("--from", metavar="FILE", help="A CSV export of table_lineage or column_lineage.")
+    ],
+    out: Out,
+    more: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Further exports.")] = None,
+) -> None:
+    """Read Databricks' pipelines, jobs and notebooks from exports of its lineage tables."""
+    from catalog.commands.collect.loaders import collect_unity_catalog
+
+    typer.echo(collect_unity_catalog([*exports, *(more or ())], out))

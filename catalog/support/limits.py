@@ -18,6 +18,9 @@ MAX_INVENTORY_BYTES = 1024**3
 MAX_COLLECTED_BYTES = 1024**3
 """One file that `catalog collect` writes."""
 
+MAX_EVENT_BYTES = 64 * 1024**2
+"""One OpenLineage event, or one JSON list of them."""
+
 MAX_SELECTION_CHARS = 1_000_000
 """One `select` or `exclude`."""
 

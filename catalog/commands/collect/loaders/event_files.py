@@ -1,0 +1,140 @@
+"""Reads the events in a folder or under an S3 prefix, a few at a time however many there are."""
+
+import codecs
+import gzip
+import io
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import msgspec
+
+from catalog.commands.collect.loaders.events import Event
+from catalog.support import aws
+from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
+from catalog.support.limits import MAX_EVENT_BYTES
+from catalog.support.reporter import Reporter
+from catalog.support.wording import counted, printable
+
+_Events = Event | list[Event]
+_DECODER = msgspec.json.Decoder(_Events)
+_UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
+_OUR_OWN = b'{"format":"catalog-'
+_FAULTS_SHOWN = 5
+_DOWNLOADS_AT_ONCE = 128
+_DOWNLOAD_IN_MEMORY = 512 * 1024
+
+
+def read_events(address: str, reporter: Reporter) -> Iterator[Event]:
+    """Gives every event. A damaged one is warned of and skipped, as a job that is killed leaves half a line."""
+    faults = good = 0
+    for name, file in _objects(address) if aws.is_s3_url(address) else _files(address):
+        for line, found in _events_in(name, file):
+            if not isinstance(found, str):
+                good += 1
+                yield from found if isinstance(found, list) else (found,)
+            elif (faults := faults + 1) <= _FAULTS_SHOWN:
+                where = f"{name}, line {line}," if line else name
+                reporter.warn(printable(f"{where} is not an OpenLineage event, and is skipped: {found}."))
+    if faults > _FAULTS_SHOWN:
+        reporter.warn(f"Skipped {counted(faults - _FAULTS_SHOWN, 'more damaged event')}.")
+    if not good:
+        raise CatalogError(f"There are no OpenLineage events in {address}, so nothing is written. Check --from.")
+
+
+def _files(address: str) -> Iterator[tuple[str, IO[bytes]]]:
+    if "://" in address or not address.strip():
+        raise CatalogError(f"Events cannot be read from '{address}'. Give a folder or s3://BUCKET/PREFIX.")
+    try:
+        for path in _paths(local_path(address)):
+            with path.open("rb") as file:
+                yield str(path), file
+    except OSError as error:
+        raise CatalogError(f"Could not read {error.filename}: {error.strerror}. Check --from.") from error
+
+
+def _paths(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+        return
+    for name in sorted(os.listdir(path)):  # noqa: PTH208 - names are smaller than paths, and there may be millions
+        if not name.startswith("."):
+            yield from _paths(path / name)
+
+
+def _objects(address: str) -> Iterator[tuple[str, IO[bytes]]]:
+    s3, start = aws.client("s3"), aws.parse_s3_url(address)
+    bucket = aws.S3Address(start.bucket, "")
+
+    def download(key: str) -> IO[bytes]:
+        file = SpooledTemporaryFile(_DOWNLOAD_IN_MEMORY)  # noqa: SIM115 - closed once it has been read
+        with aws.aws_errors(f"read {bucket}/{key}"):
+            shutil.copyfileobj(s3.get_object(**bucket.locate(key))["Body"], file)
+        file.seek(0)
+        return file
+
+    listed = (found.path for found in aws.list_objects(s3, bucket, start.key, recursive=True) if found.size)
+    keys = (key for key in listed if key == start.key or (key.startswith(start.prefix) and "/." not in f"/{key}"))
+    with ThreadPoolExecutor(aws.CONNECTIONS) as pool:
+        while batch := list(islice(keys, _DOWNLOADS_AT_ONCE)):
+            for key, file in zip(batch, pool.map(download, batch), strict=True):
+                with file:
+                    yield f"{bucket}/{key}", file
+
+
+def _events_in(name: str, file: IO[bytes]) -> Iterator[tuple[int, _Events | str]]:
+    """Gives each line's events, or what is wrong with it. A file that is one document has no line number."""
+    try:
+        yield from _documents(name, gzip.GzipFile(mode="rb", fileobj=file) if name.lower().endswith(".gz") else file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        yield 0, str(error)
+
+
+def _documents(name: str, file: IO[bytes] | io.BufferedIOBase) -> Iterator[tuple[int, _Events | str]]:
+    first = file.readline(MAX_EVENT_BYTES + 1)
+    if first.startswith(_OUR_OWN):
+        return
+    # A line of its own ends in a brace. Any other start is of an event that is laid out over several.
+    if not first.rstrip().endswith(b"}"):
+        whole = first + file.read(MAX_EVENT_BYTES)
+        found = _decoded(whole)
+        if whole.strip() and (not isinstance(found, str) or b"\n{" not in whole):
+            _check_size(name, whole)
+            yield 0, found
+            return
+        file.seek(len(first))
+    rest = iter(partial(file.readline, MAX_EVENT_BYTES + 1), b"")
+    for number, line in enumerate(chain((first.removeprefix(codecs.BOM_UTF8),), rest), 1):
+        _check_size(name, line)
+        if line.strip():
+            yield number, _decoded(line)
+
+
+def _check_size(name: str, document: bytes) -> None:
+    if len(document) > MAX_EVENT_BYTES:
+        raise CatalogError(
+            f"{name} holds an event or a list of over {MAX_EVENT_BYTES // 1024**2} MB. "
+            "Write one event on each line, or move the file away."
+        )
+
+
+def _decoded(document: bytes) -> _Events | str:
+    with suppress(*_UNREADABLE):
+        events: _Events = _DECODER.decode(document)
+        return events
+    try:
+        # Python's client writes NaN, which only Python's parser reads.
+        events = msgspec.convert(json.loads(document), _Events)
+    except _UNREADABLE as error:
+        return str(error)
+    return events

@@ -1,0 +1,60 @@
+"""Reads the rows of a CSV export of Unity Catalog's `table_lineage` or `column_lineage`."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from catalog.support.errors import CatalogError
+
+_NEEDED = ("source_table_full_name", "target_table_full_name", "entity_type", "entity_id")
+_HEADER_WITHIN = 20
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+
+
+def read_rows(path: Path) -> Iterator[dict[str, str]]:
+    """Gives each row's cells by their headings, without the empty ones. Databricks writes those as `null`."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            number, delimiter, headings = _header(path, islice(file, _HEADER_WITHIN))
+            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            for cells in reader:
+                row = {
+                    heading: value
+                    for heading, cell in zip(headings, cells, strict=False)
+                    if (value := cell.strip()) and value.lower() != "null"
+                }
+                if row and row.get("entity_id", "").lower() != "entity_id":
+                    _check(f"{path}, line {number + reader.line_num},", row, cells, headings)
+                    yield row
+    except OSError as error:
+        raise CatalogError(f"Could not read {path}: {error.strerror}. Check --from.") from error
+    except UnicodeDecodeError as error:
+        raise CatalogError(f"{path} is not UTF-8 text. Download it again as CSV, or save it as CSV UTF-8.") from error
+    except csv.Error as error:
+        raise CatalogError(f"{path} is damaged: {error}. Download it again as CSV.") from error
+
+
+def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    missing = list(_NEEDED)
+    for number, line in enumerate(lines, 1):
+        delimiter = max(",;\t|", key=line.count)
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        headings = ["_".join(cell.lower().split()) for cell in cells]
+        if not (absent := [name for name in _NEEDED if name not in headings]):
+            return number, delimiter, headings
+        missing = min(missing, absent, key=len)
+    raise CatalogError(
+        f"{path} is not an export of table_lineage or column_lineage: its header lacks {', '.join(missing)}. "
+        "The query is in docs/loaders.md."
+    )
+
+
+def _check(where: str, row: dict[str, str], cells: list[str], headings: list[str]) -> None:
+    if any(headings[len(cells) :]) or any(map(str.strip, cells[len(headings) :])):
+        raise CatalogError(f"{where} has {len(cells)} cells under {len(headings)} headings. Download it again as CSV.")
+    if _ROUNDED.fullmatch(row.get("entity_id", "")):
+        raise CatalogError(
+            f"{where} has the entity_id {row['entity_id']}, which a spreadsheet rounded. Use the file as downloaded."
+        )
