@@ -13,6 +13,7 @@ import psutil
 
 from benchmarks.measure import MeasurementError
 from benchmarks.sections.build import build_tables
+from benchmarks.sections.events import event_tables
 from benchmarks.sections.lineage import corpus_tables, lineage_tables
 from benchmarks.sections.reading import interaction_tables, page_tables
 from benchmarks.sections.search import query_files, search_tables
@@ -34,7 +35,7 @@ _ON_PROJECTS = {
     "changes": change_tables,
     "history": history_tables,
 }
-_SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes"]
+_SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes", "events"]
 
 
 def main() -> int:
@@ -48,6 +49,7 @@ def main() -> int:
             "corpus": lambda: corpus_tables(options.corpus),
             "search": lambda: search_tables(options.queries or query_files(options.corpus), options.corpus),
             "shapes": lambda: shape_tables(options.shapes, Path(scratch) / "shape"),
+            "events": lambda: event_tables(Path(scratch) / "events"),
         }
         for name in options.sections:
             print(f"Measuring: {name}", file=sys.stderr)

@@ -15,12 +15,13 @@ SITE = "site"
 # Later releases of sqlglot break this colibri.
 COLIBRI = ("dbt-colibri==0.3.7", "sqlglot[c]==30.11.0")
 _PROGRAMS = Path(sys.executable).parent
+CATALOG = _PROGRAMS / "catalog"
 _GENEROUS = Caps(seconds=1800, bytes=8e9)
 
 
 def build(artifacts: Path, folder: Path, *options: str | Path, caps: Caps = _GENEROUS, pss: bool = False) -> Usage:
     """`catalog build` into `folder`/site, over whatever site and cache an earlier build left there."""
-    return measure([_PROGRAMS / "catalog", "build", artifacts, "--out", SITE, *options], folder, caps, pss)
+    return measure([CATALOG, "build", artifacts, "--out", SITE, *options], folder, caps, pss)
 
 
 def run_colibri(artifacts: Path, folder: Path) -> Usage:

@@ -26,6 +26,8 @@ class Traits(Frozen, frozen=True):
     """People or programs get the data here."""
     is_part: bool = False
     """It is a part of a dashboard, which is downstream of it."""
+    is_job: bool = False
+    """It runs outside dbt, and moves data."""
     is_metric: bool = False
     is_inlined: bool = False
     """Its definition becomes part of whatever is built on it."""
@@ -61,7 +63,7 @@ KINDS: dict[str, Traits] = {
     "dataset": Traits(
         "Dataset", "Datasets", has_columns=True, is_consumer=True, is_main=True, has_folder=False, heading="Datasets"
     ),
-    "job": Traits("Job", "Jobs", is_main=True, has_folder=False, heading="Jobs"),
+    "job": Traits("Job", "Jobs", is_job=True, is_main=True, has_folder=False, heading="Jobs"),
     "sheet": Traits("Sheet", "Sheets", is_consumer=True, is_part=True, has_folder=False, heading="Sheets"),
     "visual": Traits("Visual", "Visuals", is_consumer=True, is_part=True, has_folder=False, heading="Visuals"),
     "semantic_model": Traits(

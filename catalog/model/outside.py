@@ -87,5 +87,7 @@ class Outside(_Stored, frozen=True):
 
 
 def table_node(table: TableName) -> OutsideNode:
-    """Makes the node by which a collector refers to a table in the warehouse."""
-    return OutsideNode(f"dataset.table.{table.dotted}", "dataset", table.dotted, type="table", tables=(table,))
+    """Makes the node by which a collector refers to a table in the warehouse, with one id however it is spelt."""
+    # Athena names Glue's catalog as a database, and Glue does not.
+    key = table.dotted.lower().removeprefix("awsdatacatalog.")
+    return OutsideNode(f"dataset.table.{key}", "dataset", table.dotted, type="table", tables=(table,))

@@ -1,9 +1,10 @@
 """What broke or recovered since a channel was last told."""
 
 from collections.abc import Iterable, Iterator, Set
+from datetime import UTC
 
 from catalog.enrich.health.inventory import MISSING, inventory_verdicts
-from catalog.enrich.health.own import LEFT_OUT, RUN_FAULTS, UNCHECKED, lateness, was_left_out
+from catalog.enrich.health.own import JOB_FAULT, LEFT_OUT, RUN_FAULTS, UNCHECKED, lateness, was_left_out
 from catalog.enrich.history.summary import stored_id
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
@@ -50,6 +51,7 @@ def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
     yield from _hook_checks(catalog, project)
     yield from _inventory_checks(catalog, project)
     yield from _hidden_cause_checks(catalog, project)
+    yield from _job_checks(catalog, project)
     for node in catalog.nodes.values():
         if node.project == project and (outcome := _node_outcome(node)):
             yield Check(stored_id(node.id, project), (node.id,), *outcome)
@@ -73,6 +75,18 @@ def _inventory_checks(catalog: Catalog, project: str) -> Iterator[Check]:
         if catalog.nodes[id_].project == project:
             words = f"it {MISSING}" if is_missing else "it is no longer found to be missing"
             yield Check(f"{stored_id(id_, project)} in the warehouse", (id_,), is_missing, words)
+
+
+def _job_checks(catalog: Catalog, project: str) -> Iterator[Check]:
+    """A job belongs to no project, so it is told to each one that it feeds or reads."""
+    if jobs := [(node.id, node.result) for node in catalog.nodes.values() if node.traits.is_job and node.result]:
+        own = [node.id for node in catalog.nodes.values() if node.project == project]
+        connected = catalog.graph.upstream(catalog.graph.downstream(own))
+        for id_, result in jobs:
+            if id_ in connected:
+                when = f", at {result.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if result.at else ""
+                is_failing = result.status in RUN_FAULTS
+                yield Check(id_, (id_,), is_failing, f"it {JOB_FAULT if is_failing else 'ran well again'}{when}")
 
 
 def _hidden_cause_checks(catalog: Catalog, project: str) -> Iterator[Check]:

@@ -17,6 +17,7 @@ SKIPPED = "was skipped in the latest run"
 LEFT_OUT = "was left out of the latest freshness check"
 OUTDATED = "outdated"
 RUN_FAULTS = {"error": "failed to build", "fail": "failed to build", "partial success": "was only partly built"}
+JOB_FAULT = "failed in its latest run"
 _PASS_CAVEATS = {"skipped": "skipped since", OUTDATED: "not run since the build"}
 _BUILT = ("success", "reused", "pass")
 _NO_RESULTS = Health(reason="there are no results for it")
@@ -27,9 +28,20 @@ def own_health(node: Node, tests: Sequence[Test], others: Iterable[Health] = ())
 
     A reason names no test and no other table, so it gives nothing away to an audience that cannot see them.
     """
+    if node.traits.is_job:
+        return _job_health(node)
     found = [_failure(node, tests) or _warning(node, tests) or _doubt(node, tests), *others]
     worst = min(filter(None, found), key=lambda health: WORST_FIRST.index(health.status), default=None)
     return worst or _all_well(node, tests)
+
+
+def _job_health(job: Node) -> Health:
+    """Judges a job outside dbt, which has runs and no tests."""
+    if job.result is None:
+        return _NO_RESULTS
+    if job.result.status in RUN_FAULTS:
+        return _fault("failing", JOB_FAULT, job.result.at)
+    return Health("ok", "its latest run succeeded", job.result.at)
 
 
 def reading_of(test: Test) -> str:

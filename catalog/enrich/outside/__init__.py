@@ -7,6 +7,7 @@ from catalog.enrich.lineage.planner import Planner
 from catalog.enrich.lineage.sensitivity import spread_sensitivity
 from catalog.enrich.lineage.tracer import Tracer
 from catalog.enrich.outside.connected import connected
+from catalog.enrich.outside.dbts_work import without_dbts_work
 from catalog.enrich.outside.exposures import same_dashboards, with_declared_columns
 from catalog.enrich.outside.matching import TableMatcher
 from catalog.enrich.outside.nodes import joined, merged
@@ -47,12 +48,13 @@ def _with_collected(catalog: Catalog, collections: Collections, setup: Setup) ->
             found = list(with_traced_sql(found, matcher, tracer, dialect))
     outside = merged(found)
     own_ids = {node.id: table.id for node in outside.values() if (table := matcher.find(node.tables))}
+    outside = without_dbts_work(outside, {id_ for id_, own in own_ids.items() if catalog.nodes[own].traits.is_built})
     own_ids |= same_dashboards(catalog, outside.values())
     kept = outside.keys() - own_ids.keys() if settings.keep_unconnected else connected(outside, own_ids)
     nodes = catalog.with_nodes(joined(catalog, outside, own_ids, kept)).nodes
+    left_out = outside.keys() - kept - own_ids.keys()
     summaries = tuple(
-        Collection(kind, one.at, sum(node.id not in kept and node.id not in own_ids for node in one.content.nodes))
-        for kind, one in collections
+        Collection(kind, one.at, sum(node.id in left_out for node in one.content.nodes)) for kind, one in collections
     )
     for summary in summaries:
         if summary.left_out:

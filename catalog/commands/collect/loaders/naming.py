@@ -13,7 +13,6 @@ _CONTAINERS = frozenset({"abfss", "wasbs"})
 _FILE_STORES = frozenset({"s3", "gs", "file", "hdfs", "dbfs", "sftp", "ftp", "http", "https", *_CONTAINERS})
 _STREAMS = frozenset({"kafka", "pubsub", "kinesis"})
 _WITHOUT_SCHEMAS = frozenset({"mysql", "mariadb", "clickhouse"})
-_GLUE_CATALOG = "awsdatacatalog"
 _GLUE_TABLE = re.compile(r"table/([^/]+)/([^/]+)")
 _ADDRESS = re.compile(r"(?:jdbc:)?([a-z][\w+.-]*)(?::/*(.*))?", re.IGNORECASE | re.DOTALL)
 _PARAMETERS = re.compile(r"[?;&:\s][\w .-]{1,40}=.*", re.DOTALL)
@@ -47,26 +46,20 @@ def dataset_node(namespace: str, name: str) -> OutsideNode:
     """Makes the node of a table, which the catalog may have too, or else that of a file or a stream."""
     scheme, _ = _parts(namespace)
     if glue := scheme == "arn" and _GLUE_TABLE.fullmatch(name):
-        return table_dataset(TableName("", glue[1], glue[2]))
+        return table_node(TableName("", glue[1], glue[2]))
     parts = [unquote(part) for part in _NAME_PART.findall(name)]
     if scheme in _FILE_STORES or scheme in _STREAMS or "/" in name or len(parts) not in (2, 3):
         return located_dataset(namespace, name)
     table = TableName(*["", *parts][-3:])
     if scheme in _WITHOUT_SCHEMAS and not table.database:
         # A copy in the warehouse often has this schema and name, so its database must not pass for unknown.
-        return replace(table_dataset(table), tables=(replace(table, database=table.schema),))
-    return table_dataset(table)
+        return replace(table_node(table), tables=(replace(table, database=table.schema),))
+    return table_node(table)
 
 
 def linked_dataset(namespace: str, name: str) -> OutsideNode:
     """Makes the node that a symlink names. Spark gives a table the folder of its warehouse as a namespace."""
     return dataset_node("hive" if _parts(namespace)[0] in _FILE_STORES and "/" not in name else namespace, name)
-
-
-def table_dataset(table: TableName) -> OutsideNode:
-    """Makes a table's node, with one id however its name is spelt. Athena names Glue's catalog, and Glue does not."""
-    plain = replace(table, database="") if table.database.lower() == _GLUE_CATALOG else table
-    return replace(table_node(table), id=table_node(plain).id.lower())
 
 
 def located_dataset(namespace: str, name: str) -> OutsideNode:

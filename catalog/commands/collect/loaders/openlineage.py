@@ -70,6 +70,9 @@ class _Graph:
                 }
         if jobs := [event.job for event in events if event.job]:
             inputs = {id_of(dataset.key) for event in events for dataset in event.inputs or ()}
+            # With no edges, a table that the job both writes and reads may feed any other that it writes.
+            for id_ in writes.keys() - inputs:
+                writes[id_].sources |= set() if writes[id_].edges else inputs & writes.keys()
             self.flows.add_job(_job_node(jobs, latest.last_run), inputs, writes)
 
     def _originals(self, inputs: Sequence[Dataset], outputs: Sequence[Dataset]) -> set[Key]:

@@ -1,0 +1,98 @@
+"""Jobs and datasets in each command, from the events on."""
+
+import csv
+import json
+
+import pytest
+
+from tests.fixtures.artifacts import model, source, write
+from tests.fixtures.events import WAREHOUSE, dataset, emit, event
+from tests.fixtures.site import broken_links
+
+RAW = source("people", columns={"email": {"tags": ["pii"]}, "age": "", "land": ""})
+DROP = dataset("s3://inbox", "signups.csv", ["mail"])
+LOADED = dataset(WAREHOUSE, "db.raw.people", made_of={"email": [(DROP, "mail", "IDENTITY")]})
+MART = dataset(WAREHOUSE, "db.main.people")
+SENT = dataset("s3://outbox", "letters.csv", made_of={"address": [(MART, "email", "IDENTITY")]})
+LOAD = event("load_signups", "COMPLETE", 1, [DROP], [LOADED])
+SEND = event("send_letters", "COMPLETE", 2, [MART], [SENT])
+FAILURE = event("load_signups", "FAIL", 90, run=2)
+JOB_ID, SENDER_ID, SENT_ID = "job.airflow.load_signups", "job.airflow.send_letters", "dataset.s3.outbox/letters.csv"
+
+
+def project(folder, columns=("email", "age")):
+    people = model("people", f"select {', '.join(columns)} from {{people}}", parents=[RAW], columns=columns)
+    return write(folder, RAW, people)
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    """Runs a command on the project, with these events collected."""
+
+    def run(events, *arguments):
+        assert cli("collect", "openlineage", "--from", emit(tmp_path / "in", *events), "--out", "c").code == 0
+        return cli(*arguments, project(tmp_path / "a"), "--collected", "c")
+
+    return run
+
+
+def rows_of(site, name):
+    with next(site.rglob(name)).open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def text_of(site):
+    return "".join(path.read_text(errors="replace") for path in site.rglob("*") if path.is_file())
+
+
+def test_the_site_and_its_exports(run, tmp_path):
+    done, site = run([LOAD, SEND, FAILURE], "build", "--out", "site"), tmp_path / "site"
+    assert (done.code, broken_links(site)) == (0, [])
+    assert "failed in its latest run" in (site / "model/shop/people.html").read_text()
+    assert "letters.csv" in (site / "browse/sensitive.html").read_text()
+    assert {(JOB_ID, RAW["unique_id"]), ("model.shop.people", SENDER_ID), (SENDER_ID, SENT_ID)} <= {
+        (row["from_id"], row["to_id"]) for row in rows_of(site, "lineage.csv")
+    }
+    assert {("mail", "email"), ("email", "address")} <= {
+        (row["from_column"], row["to_column"]) for row in rows_of(site, "column_lineage.csv")
+    }
+
+
+def test_search_finds_them(run):
+    hits = json.loads(run([LOAD], "search", "signups", "--format", "json").out)
+    assert {hit["id"] for hit in hits} >= {JOB_ID, "dataset.s3.inbox/signups.csv"}
+
+
+@pytest.mark.parametrize(("column", "is_listed"), [("email", True), ("age", False)])
+def test_impact_lists_an_export_only_for_what_it_reads(run, column, is_listed):
+    out = run([LOAD, SEND], "impact", f"model.shop.people.{column}").out
+    assert ("send_letters" in out, "letters.csv" in out) == (is_listed, is_listed)
+
+
+def test_a_job_without_column_lineage_may_read_any_column(run):
+    blind = event("send_letters", "COMPLETE", 2, [MART], [dataset("s3://outbox", "letters.csv")])
+    assert "letters.csv" in run([blind], "impact", "model.shop.people.age").out
+
+
+def test_a_failed_loader_is_alerted_with_its_time(run):
+    out = run([LOAD, SEND, FAILURE], "notify", "--history", "h", "--dry-run").out
+    assert "load_signups\n    It failed in its latest run, at 2026-03-01 01:30 UTC\n    At risk: 4 downstream" in out
+
+
+@pytest.mark.parametrize(
+    ("selection", "seen", "hidden"),
+    [
+        ("+fqn:people", "load_signups", ["send_letters", "outbox"]),
+        ("fqn:people+", "send_letters", ["signups", "inbox"]),
+    ],
+)
+def test_an_audience_sees_only_what_its_selection_reaches(run, tmp_path, selection, seen, hidden):
+    assert run([LOAD, SEND, FAILURE], "build", "--out", "site", "--select", selection).code == 0
+    text = text_of(tmp_path / "site")
+    assert [word for word in (seen, *hidden) if word in text] == [seen]
+
+
+def test_a_job_that_runs_dbt_reads_nothing(run):
+    runs_dbt = event("run_dbt", "COMPLETE", 3, [dataset(WAREHOUSE, "db.raw.people")], [MART])
+    done = run([LOAD, runs_dbt], "impact", RAW["unique_id"])
+    assert (done.code, "run_dbt" in done.out, "Left out" in done.err) == (0, False, False)
