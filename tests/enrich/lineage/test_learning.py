@@ -37,7 +37,7 @@ def run(sql, adapter="postgres", **fields):
         ("postgres", "select x from {a} union all select y from {b}", "x", "y"),
         ("postgres", "select x from (select * from {a} union all select * from {a}) u", "x", ""),
         ("snowflake", "select x + 1 as y, y * 2 as z, user, metadata$filename as f from {a}", "USER X", ""),
-        ("snowflake", "select dateadd(day, 1, month) as d from {a}", "MONTH", ""),
+        ("snowflake", "select dateadd(day, 1, month) as d, ids.nextval as n from {a}", "MONTH", ""),
         ("snowflake", "select f.value as v, p:k as k from {a}, lateral flatten(items) f", "ITEMS P", ""),
         ("snowflake", "with source as (select * from {a}) select source from source", "SOURCE", ""),
         ("snowflake", "select new from (select * exclude x rename y as new from {a})", "X Y", ""),
@@ -81,14 +81,23 @@ def test_uncertain_names(adapter, sql):
     assert seen(catalog, "a") + seen(catalog, "b") + seen(catalog, "whole") == []
 
 
-def test_a_name_may_be_a_field_of_an_unnested_element():
-    catalog, node = run("select sku from a, unnest(a.lines)", "bigquery")
+@pytest.mark.parametrize(
+    "sql",
+    ["select sku from a, unnest(a.lines)", "select (select value.text from unnest(lines) where key = 1) v from a"],
+)
+def test_a_name_may_be_a_field_of_an_unnested_element(sql):
+    catalog, node = run(sql, "bigquery")
     assert (node.lineage.status, seen(catalog, "a")) == ("partial", ["lines"])
 
 
 def test_only_the_first_branch_of_a_union_gives_its_names():
     catalog, node = run("select x from (select * from {a} union all select * from {b}) u")
     assert (node.lineage.status, edges_of(node), seen(catalog, "b")) == ("partial", {("a", "x", "x", "copy")}, [])
+
+
+def test_a_name_seen_in_both_branches_does_not_line_them_up():
+    _, node = run("with c as (select x from {b}) select x from (select * from {a} union all select * from {b}) u")
+    assert (node.lineage.status, {edge[0] for edge in edges_of(node) if edge[2]}) == ("partial", {"a"})
 
 
 def test_the_warehouse_gives_a_star_its_width():

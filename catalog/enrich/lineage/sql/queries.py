@@ -173,4 +173,7 @@ def _by_position(names: list[str], right: Relation, is_exact: bool) -> list[Valu
         return [value for _, value in right.columns]
     # Some list of columns is stale or incomplete, so only equal names are a safe match.
     unknown = right.rest if right.rest and not _is_known(right.rest) else marker(UNSUPPORTED, _UNALIGNED)
+    if right.rest and right.owner:  # Its names were only seen in other SQL, which says nothing of their order.
+        made = Relation([(name, value) for name, value in right.columns if value.parts or not value.copies])
+        return [made.find(name) or unknown for name in names]
     return [right.find(name) or unknown for name in names]

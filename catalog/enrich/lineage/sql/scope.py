@@ -26,6 +26,8 @@ from catalog.enrich.lineage.sql.values import (
     sole_owner,
 )
 
+_OF_SEQUENCE = ("nextval", "currval")
+
 
 @dataclass
 class Context:
@@ -109,7 +111,7 @@ class Scope:
         if value := self.find(parts):
             return value
         name = parts[-1].name
-        if self._is_built_in(parts[0]) or name.casefold() in ("nextval", "currval") or "$" in name:
+        if self._is_built_in(parts[0]) or name.casefold() in _OF_SEQUENCE or "$" in name:
             is_sorted = name.casefold() == "rownum" and self.order
             return derive(self.order, "ROWNUM BY (", after=")") if is_sorted else Value(form=(name, "", ""))
         self.context.flaws.add(Flaw("missing", name))
@@ -119,8 +121,10 @@ class Scope:
         """What a dotted name means, looking outwards. Whatever it is made of counts as mentioned."""
         scope: Scope | None = self
         value = None
+        may_learn = True
         while scope and not value:
-            value = scope._find_here(parts)
+            value = scope._find_here(parts, may_learn)
+            may_learn &= scope.is_whole and not any(source.may_have_fields for source in scope.sources)
             # A table with an incomplete list of columns may well have this one, which would hide an outer one.
             may_be_here = len(parts) == 1 and not all(source.relation.is_exact for source in scope.sources)
             scope = None if may_be_here else scope.outer
@@ -178,7 +182,7 @@ class Scope:
             yield scope
             scope = scope.outer
 
-    def _find_here(self, parts: Sequence[exp.Expr]) -> Value | None:
+    def _find_here(self, parts: Sequence[exp.Expr], may_learn: bool) -> Value | None:
         if len(parts) > 1 and (value := self._find_qualified(parts)):
             return value
         rules = self.context.rules
@@ -192,7 +196,9 @@ class Scope:
         value = value or self.column(name) or (self._alias(folded) if rules.lateral_aliases else None)
         if value:
             return _members(value, parts[1:]) if len(parts) > 1 else value
-        if value := self._find_unlisted(parts):
+        if len(parts) > 1 and parts[-1].name.casefold() in _OF_SEQUENCE:
+            return None
+        if may_learn and (value := self._find_unlisted(parts)):
             return value
         if len(parts) == 1:
             for source in self._named([folded]):
