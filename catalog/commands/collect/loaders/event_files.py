@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ _Events = Event | list[Event]
 _DECODER = msgspec.json.Decoder(_Events)
 _UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 _OUR_OWN = b'{"format":"catalog-'
+_FAILURE = re.compile(rb'"eventType"\s*:\s*"(?:FAIL|ABORT)')
 _FAULTS_SHOWN = 5
 _DOWNLOADS_AT_ONCE = 128
 _DOWNLOAD_IN_MEMORY = 512 * 1024
@@ -110,14 +112,21 @@ def _documents(name: str, file: IO[bytes] | io.BufferedIOBase) -> Iterator[tuple
         found = _decoded(whole)
         if whole.strip() and (not isinstance(found, str) or b"\n{" not in whole):
             _check_size(name, whole)
-            yield 0, found
+            yield 0, _unless_failure(name, whole, found)
             return
         file.seek(len(first))
     rest = iter(partial(file.readline, MAX_EVENT_BYTES + 1), b"")
     for number, line in enumerate(chain((first.removeprefix(codecs.BOM_UTF8),), rest), 1):
         _check_size(name, line)
         if line.strip():
-            yield number, _decoded(line)
+            yield number, _unless_failure(f"{name}, line {number},", line, _decoded(line))
+
+
+def _unless_failure(where: str, document: bytes, found: _Events | str) -> _Events | str:
+    """Refuses to skip a damaged event that reports a failure, as its job would then pass for well."""
+    if isinstance(found, str) and _FAILURE.search(document):
+        raise CatalogError(printable(f"{where} reports a failed run, but is damaged: {found}. Mend it or delete it."))
+    return found
 
 
 def _check_size(name: str, document: bytes) -> None:

@@ -193,7 +193,13 @@ def test_half_a_line_is_named_and_the_rest_is_read(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "Could not read bad"), ("", "no OpenLineage events"), ("{}", "eventTime"), (" " * 9000, "an event or a")],
+    [
+        (None, "Could not read bad"),
+        ("", "no OpenLineage events"),
+        ("{}", "eventTime"),
+        ('{"eventType": "FAIL", "jo', "reports a failed run"),
+        (" " * 9000, "an event or a"),
+    ],
 )
 def test_a_failed_collection_leaves_the_last(cli, tmp_path, monkeypatch, content, cause):
     cli("collect", "openlineage", "--from", emit(tmp_path / "in", *GOOD_RUN), "--out", "c")
