@@ -53,7 +53,7 @@ class Test(Frozen, frozen=True):
     arguments: Private[Meta] = {}
     """A generic test's arguments but `model`, or a unit test's fixtures."""
     written_arguments: Sql[Meta] = {}
-    """Those of a generic test that no other field holds. dbt keeps them as written, with their Jinja."""
+    """Those of a generic test that are SQL. dbt keeps them as written, with their Jinja."""
     code: Sql[Code | None] = None
     result: Public[Result | None] = None
 

@@ -116,8 +116,4 @@ _WITH_ARGUMENTS: dict[str, Callable[[Arguments], str]] = {
 
 
 def _spelt(value: object) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{name}: {_spelt(item)}" for name, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{listed([_spelt(item) for item in value], _MOST_VALUES)}]"
     return str(value).lower() if isinstance(value, bool) else str(value).strip()

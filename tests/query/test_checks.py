@@ -34,7 +34,8 @@ def generic(name, column=None, **arguments):
             "total should have its median at least 7",
         ),
         (generic("expect_column_to_exist", "id"), "id should exist"),
-        (generic("below_threshold", "total", arguments={"limits": [1, 2]}), "total below threshold: limits: [1, 2]"),
+        (generic("below_threshold", "total", arguments={"limits": [1, 2]}), "total below threshold"),
+        (generic("not_accepted_values", "id", values=["ann@example.com"]), "id should have none of some values"),
         (
             dbt.data_test("unique", ORDERS, "id", config={"where": "total > 0"}),
             "id should be unique (only where total > 0)",
@@ -50,7 +51,8 @@ def test_arguments_are_published_under_the_rules_for_source_sql(build):
     secret = dbt.model("salaries", tags=["secret"])
     tests = [
         generic("expression_is_true", expression="total <> 4242"),
-        generic("in_remote", "id", url="postgres://app:MARKER@db/shop"),
+        generic("in_remote", "id", query="select dblink('postgres://app:MARKER@db/shop')"),
+        generic("is_known", "id", account="MARKER", value_set=["MARKER"]),
         generic("in_other", "total", query="select 1 from main.salaries"),
     ]
     text = build(ORDERS, secret, *tests, flags=["--exclude", "tag:secret"]).text(ORDERS)

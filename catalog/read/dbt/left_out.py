@@ -35,7 +35,7 @@ def left_out(nodes: Iterable[Node], checked: Set[str]) -> list[str]:
         if group in seen:
             return seen.total() == 1 and missed[group] > 1
         # If several other sources were all checked, the check was most likely meant for the whole project.
-        return len(seen) == 1 or len(missed) > 1
+        return len(seen) == 1 or len(missed.keys() - seen) > 1
 
     return [
         node.id

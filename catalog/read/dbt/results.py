@@ -67,6 +67,8 @@ def _why_not_real(command: str, arguments: shapes.RunArguments, outcomes: list[s
     compiled = {one.unique_id: one.compiled_code or "" for one in outcomes}
     if command in _EXECUTING and (reads_no_rows(compiled) if arguments.empty is None else arguments.empty):
         return f"written by `dbt {command} --empty`, which reads no rows"
+    if command in _EXECUTING and arguments.sample:
+        return f"written by `dbt {command} --sample`, which reads only some rows"
     if command and command not in _EXECUTING:
         name = "docs generate" if "generate" in command else re.sub(r"[^a-z-]+", " ", command[:30])
         return f"written by `dbt {name}`, which runs no model or test"

@@ -338,6 +338,7 @@ class RunArguments(Shape, frozen=True):
     command: str | None = None
     target: str | None = None
     empty: bool | None = None
+    sample: object = None
 
 
 class Timing(Shape, frozen=True):

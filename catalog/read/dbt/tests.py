@@ -1,5 +1,6 @@
 """A manifest's entry as a data test or a unit test."""
 
+import re
 from collections.abc import Mapping
 
 from catalog.model.nodes import Node
@@ -11,6 +12,12 @@ from catalog.read.dbt.values import NO_VALUES, mapping, prose, settings, spelled
 from catalog.support.frozen import replace
 
 _COLUMN_LISTS = ("combination_of_columns", "column_list", "column_names")
+# Conditions and queries, and the parts from which dbt_utils and dbt_expectations make a range or a period.
+_SQL_ARGUMENT = re.compile(
+    r"(?:\w+_)?(?:expr(?:ession)?|condition|predicate|where|filter|clause|sql|query)s?"
+    r"|(?:min|max)_value|inclusive|strictly|field|datepart|interval",
+    re.IGNORECASE,
+)
 
 
 def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Test:
@@ -47,19 +54,20 @@ def read_test(id_: str, entry: shapes.Entry, project: str, is_unit: bool) -> Tes
         config=settings(entry.config),
         unrendered_config=settings(entry.unrendered_config),
         arguments=arguments,
-        written_arguments=_other_arguments(name, arguments) if generic else NO_VALUES,
+        written_arguments=_sql_arguments(name, arguments) if generic else NO_VALUES,
         code=None if generic or is_unit else read_code(entry),
     )
 
 
-def _other_arguments(name: str, arguments: Mapping[str, object]) -> Mapping[str, object]:
-    """Leaves out the arguments that have fields of their own."""
-    own = {"arguments", "column_name", *_COLUMN_LISTS}
-    if name.startswith("relationships"):
-        own |= {"to", "field"}
-    if name == "accepted_values" and isinstance(arguments.get("values"), list):
-        own |= {"values", "quote"}
-    return {key: value for key, value in arguments.items() if key not in own and value is not None} or NO_VALUES
+def _sql_arguments(name: str, arguments: Mapping[str, object]) -> Mapping[str, object]:
+    """Keeps the arguments that are known to be SQL. Any other may hold data, such as a list of addresses, or a key."""
+    found = {
+        key: value
+        for key, value in arguments.items()
+        if isinstance(value, str | int | float) and _SQL_ARGUMENT.fullmatch(key)
+        if not (key == "field" and name.startswith("relationships"))
+    }
+    return found or NO_VALUES
 
 
 def attach(test: Test, nodes: Mapping[str, Node], references: References) -> Test:

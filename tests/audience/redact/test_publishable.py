@@ -72,7 +72,7 @@ def test_nothing_private_is_left(tmp_path):
         macros=[helper],
         status="success",
     )
-    test = dbt.data_test("custom", model, config={"schema": "MARKER"})
+    test = dbt.data_test("custom", model, arguments={"key": "MARKER"}, config={"schema": "MARKER"})
     project = tmp_path / "MARKER"
     dbt.write(project / "target", helper, model, test, selectors={"MARKER": {}})
     (project / "dbt_project.yml").touch()

@@ -16,11 +16,13 @@ def test_a_description_or_a_run_with_the_same_outcomes_changes_under_a_twentieth
         return open_site(tmp_path / "site").record.files
 
     artifacts = tmp_path / "artifacts"
-    write_artifacts(warehouse(80), artifacts)
+    write_artifacts(warehouse(120), artifacts)
     before = build(artifacts)
     for edit in (change_description, run_again):
         artifacts = edit(artifacts, tmp_path / edit.__name__)
         after = build(artifacts)
         changed = {path for path, _ in after.items() - before.items()}
         assert 0 < len(changed) < len(after) / 20, sorted(changed)
+        tables = {path.rpartition(".")[0] for path in changed if path.startswith(("model/", "source/"))}
+        assert len(tables) == (edit is change_description), tables
         before = after

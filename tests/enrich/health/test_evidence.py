@@ -125,6 +125,7 @@ def test_a_dashboard_shares_the_doubts_of_what_it_reads(judge, tmp_path):
         ("a1 a2 a3 b1 b2 c1", ""),
         ("a1 a2 b1 b2 c1", "a3"),
         ("a1 a2 a3 b1 b2", "c1"),
+        ("a1 a2 b1 b2", "a3 c1"),
         ("b1", "b2"),
         ("", "a1 a2 a3 b1 b2 c1"),
         pytest.param("b1 b2", "", id="one source is selected"),

@@ -33,10 +33,11 @@ def test_a_command_that_only_compiles_leaves_everything_not_run(read, args):
     assert catalog.projects["shop"].invocations == ()
 
 
-def test_a_build_on_no_rows_passes_no_test(read):
-    catalog, (warning,) = read(dbt.run_results_json({TEST: "pass"}) | {"args": {"which": "build", "empty": True}})
+@pytest.mark.parametrize(("flag", "value"), [("empty", True), ("sample", {"start": EARLIER, "end": LATER})])
+def test_a_build_on_no_rows_or_only_some_passes_no_test(read, flag, value):
+    catalog, (warning,) = read(dbt.run_results_json({TEST: "pass"}) | {"args": {"which": "build", flag: value}})
     assert catalog.tests[TEST].status == "not run"
-    assert "--empty" in warning
+    assert f"--{flag}" in warning
 
 
 @pytest.mark.parametrize("status", ["success", "reused", "no-op", "great"])
