@@ -4,6 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 WORKERS ?= 2
+COLLECTED := dbt_project/target/collected
 
 export PATH := $(BIN):$(abspath $(VENV))/programs/bin:$(PATH)
 export DO_NOT_TRACK := 1
@@ -15,7 +16,9 @@ demo: $(VENV)/.packages
 	@# One source is late on purpose, which dbt reports with exit code 1.
 	cd dbt_project && { "$(BIN)/dbt" source freshness --quiet || test $$? -eq 1; }
 	cd dbt_project && "$(BIN)/dbt" build --quiet
-	"$(BIN)/catalog" build --generate
+	"$(BIN)/python" -m scripts.demo_loader dbt_project/target/events
+	"$(BIN)/catalog" collect openlineage --from dbt_project/target/events --out $(COLLECTED)
+	"$(BIN)/catalog" build --generate --collected $(COLLECTED)
 
 test: lint
 	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist loadfile $(ARGS)

@@ -73,9 +73,12 @@ def located_dataset(namespace: str, name: str) -> OutsideNode:
     scheme, host = _parts(namespace)
     path = mask_credentials(re.sub(r"\?[\w.-]+=.*", "", name).strip("/"))
     place = "/".join(filter(None, (host, path)))
+    id_ = f"dataset.{scheme.replace('.', '_') or 'other'}.{place}"
+    if scheme in _FILE_STORES and host and path:
+        return OutsideNode(id_, "dataset", path, system=f"{scheme}://{host}", type="file")
     address = f"{scheme}://{place}" if host and scheme else f"{scheme}:/{place}" if scheme else place
     type_ = "file" if scheme in _FILE_STORES else "stream" if scheme in _STREAMS else ""
-    return OutsideNode(f"dataset.{scheme.replace('.', '_') or 'other'}.{place}", "dataset", address, type=type_)
+    return OutsideNode(id_, "dataset", address, type=type_)
 
 
 def path_dataset(path: str) -> OutsideNode:

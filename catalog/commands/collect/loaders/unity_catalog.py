@@ -9,7 +9,6 @@ from catalog.commands.collect.loaders.flows import Flows, Write
 from catalog.commands.collect.loaders.lineage_rows import read_rows
 from catalog.commands.collect.loaders.naming import dataset_node, path_dataset
 from catalog.model.outside import OutsideEdge, OutsideNode
-from catalog.support.frozen import replace
 
 _DASHBOARD = "dashboard"
 _TYPES = {"dashboard_v3": _DASHBOARD, "dbsql_dashboard": _DASHBOARD, "dbsql_query": "query"}
@@ -33,8 +32,7 @@ def nodes_of_exports(paths: Iterable[Path]) -> tuple[OutsideNode, ...]:
     def id_of(table: str, path: str) -> str:
         if not (table or path):
             return ""
-        node = dataset_node("unitycatalog", table) if table else path_dataset(path)
-        return flows.add_dataset(replace(node, system="Databricks"))
+        return flows.add_dataset(dataset_node("unitycatalog", table) if table else path_dataset(path))
 
     for row in (row for path in paths for row in read_rows(path)):
         # Someone's passing look at a table is no lineage.
