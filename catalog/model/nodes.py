@@ -144,6 +144,11 @@ class Node(Frozen, frozen=True):
         return self.traits.has_columns and not self.traits.is_built and not self.provenance
 
     @property
+    def is_collected(self) -> bool:
+        """dbt does not know it. An exposure that was also collected has a provenance, but is still dbt's."""
+        return self.provenance is not None and not self.project
+
+    @property
     def is_catalogued(self) -> bool:
         """catalog.json lists its columns."""
         return any(column.in_warehouse for column in self.columns)

@@ -17,6 +17,7 @@ from catalog.query.names import Names
 from catalog.query.relationships import Relationships
 from catalog.query.search import Found, Search
 from catalog.query.search.pages import Guide
+from catalog.query.shown import Shown
 from catalog.query.uses import Uses
 
 
@@ -68,7 +69,7 @@ class Query:
         """Gives those of a table's columns that certainly feed no value, row, metric or dashboard."""
         unused = set(columns)
         for child in self.child_nodes(table_id):
-            if not unused or child.traits.is_dashboard or may_use_any_column(child):
+            if not unused or self.shown.reads_whole(child, table_id) or may_use_any_column(child):
                 return set()
             unused -= {edge.from_column for edge in self.columns.between(table_id, child.id) if edge.kind != "mention"}
         return unused.difference(*self.columns.measured(table_id).values())
@@ -85,6 +86,11 @@ class Query:
     def uses(self) -> Uses:
         """Says what uses a column directly, in any way."""
         return Uses(self.catalog)
+
+    @property
+    def shown(self) -> Shown:
+        """Says which columns a dashboard shows, and where."""
+        return self.uses.shown
 
     @cached_property
     def impacts(self) -> Impacts:

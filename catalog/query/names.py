@@ -84,6 +84,10 @@ def _names(node: Node) -> Iterator[tuple[int, str]]:
     if not node.is_in_graph:
         yield 4, node.name
         return
+    if node.is_collected:
+        # A dataset is often named after its table, which must keep the name.
+        yield 6, node.name
+        return
     details, version = node.details, node.version
     is_older = isinstance(details, ModelDetails) and details.latest_version not in ("", version)
     rank = 1 if node.is_table and node.traits.is_built and not is_older else 2

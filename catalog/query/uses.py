@@ -9,6 +9,7 @@ from catalog.model.catalog import Catalog
 from catalog.model.details import MetricDetails, SemanticModelDetails
 from catalog.model.lineage import EdgeKind
 from catalog.model.nodes import Node
+from catalog.query.shown import Shown
 
 UseKind = EdgeKind | Literal["carried", "field", "shape", "key", "metric", "reads", "untraced"]
 Effect = Literal["value", "rows", "mention", "untraced"]
@@ -34,6 +35,7 @@ class Uses:
         self._nodes = catalog.nodes
         self._graph = catalog.graph
         self._columns = catalog.column_graph
+        self.shown = Shown(catalog)
 
     def by_column(self, table_id: str) -> dict[str, list[Use]]:
         """Gives the uses that name one of a table's columns."""
@@ -49,11 +51,13 @@ class Uses:
     def of_every_column(self, node_id: str) -> Iterator[Use]:
         """Gives what reads the node without saying which of its columns."""
         for child in map(self._nodes.__getitem__, self._graph.children(node_id)):
-            if child.traits.is_dashboard:
+            if self.shown.reads_whole(child, node_id):
                 yield Use(child.id, "", "reads")
             elif child.lineage.may_hide_uses if child.lineage else child.traits.is_select:
                 yield Use(child.id, "", "untraced")
         yield from (Use(id_, "", "untraced") for id_ in self._columns.direct_readers(node_id))
+        if self._nodes[node_id].relation:
+            yield from (Use(id_, "", "untraced") for id_ in self.shown.unplaced)
 
     def _semantic_uses(self, table_id: str) -> Iterator[tuple[str, Use]]:
         measured = self._columns.measured(table_id)

@@ -16,10 +16,14 @@ def titles_of(site: Site) -> dict[str, str]:
     """Gives each node's title by its id, with its package where two would be alike."""
     nodes = site.catalog.nodes.values()
     uses = Counter((node.is_table or node.kind, node.title) for node in nodes)
+    uses_in_dbt = Counter((node.is_table or node.kind, node.title) for node in nodes if not node.is_collected)
 
     def origin(node: Node) -> str:
-        if uses[node.is_table or node.kind, node.title] == 1:
+        if (uses if node.is_collected else uses_in_dbt)[node.is_table or node.kind, node.title] == 1:
             return ""
+        if node.provenance and node.is_collected:
+            dashboard = site.query.shown.dashboard_of(node.id) if node.traits.is_part else None
+            return f" ({dashboard.title if dashboard else node.provenance.system or 'outside dbt'})"
         is_imported = len(site.catalog.projects) > 1 and node.project != node.package
         return f" ({node.project}: {node.package})" if is_imported else f" ({node.package or 'outside dbt'})"
 

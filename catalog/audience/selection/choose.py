@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from catalog.audience.selection.collected import giving_away
 from catalog.audience.selection.evaluate import Evaluator
 from catalog.audience.selection.hidden_names import HiddenNames
 from catalog.audience.selection.restrict import restricted
@@ -33,6 +34,7 @@ def cut(
             f"The audience's exclusion `{idle[0]}` matches nothing, so what it should hide may be shown. "
             "Correct it in mkdocs.yml, or remove it."
         )
+    ids -= giving_away(catalog, ids)
     if ids.isdisjoint(catalog.nodes):
         cause = "only tests, which appear on their tables" if ids else "nothing that the audience also selects"
         raise CatalogError(f"The selection matches {cause}. Widen it; a leading `+` adds the tables upstream.")

@@ -25,7 +25,8 @@ class HiddenLabels:
         phrases: set[tuple[str, ...]] = set()
         self._proper_nouns: set[str] = set()
         for node in hidden:
-            parts = parts_of(node.label)
+            label = node.name if node.is_collected and node.traits.is_dashboard else node.label
+            parts = parts_of(label)
             if node.label == node.name or not parts or parts in titles:
                 continue
             # A metric's label, or a single word, is often just the business's term for a visible column or team.
@@ -34,9 +35,9 @@ class HiddenLabels:
             if f" {' '.join(parts)} " in (shown if is_distinct else spoken):
                 continue
             if len(parts) > 1:
-                phrases |= {parts, parts_of(html.escape(node.label))}
+                phrases |= {parts, parts_of(html.escape(label))}
             elif is_dashboard:
-                self._proper_nouns.update(PART.findall(node.label))
+                self._proper_nouns.update(PART.findall(label))
         self._phrases = Phrases(phrases)
         self._has_labels = bool(phrases or self._proper_nouns)
         self._addresses = _addresses(hidden) - _addresses(visible)

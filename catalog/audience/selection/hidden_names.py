@@ -41,10 +41,15 @@ class HiddenNames:
     """
 
     def __init__(self, nodes: Iterable[Node], visible_ids: Container[str]) -> None:
-        named = [node for node in nodes if node.is_in_graph]
+        # A visual's title is ordinary words, and no table's name.
+        named = [node for node in nodes if node.is_in_graph and not node.traits.is_part]
         visible = [node for node in named if node.id in visible_ids]
         hidden = [node for node in named if node.id not in visible_ids]
-        self._names = _names(hidden) - _names(visible)
+        own = [node for node in visible if not node.is_collected]
+        # A dataset that happens to be called like a hidden table does not make that name public.
+        self._names = (_names(hidden) - _names(visible)) | (
+            _names(n for n in hidden if not n.is_collected) - _names(own)
+        )
         self._in_words = Phrases(self._names)
         self._labels = HiddenLabels(hidden, visible)
         self._relations = _relations(hidden) - _relations(visible)

@@ -18,7 +18,7 @@ from catalog.support.errors import CatalogError
 Item = Node | Test
 Predicate = Callable[[Item], bool]
 
-_NAMED_TYPES = ("exposure", "metric", "semantic_model", "saved_query", "unit_test")
+_NAMED_TYPES = ("exposure", "metric", "semantic_model", "saved_query", "unit_test", "dataset", "job")
 _METHODS = (
     "fqn", "tag", "source", "path", "file", "package", "config", "resource_type", "group", "access", "version",
     "test_name", "test_type", "selector", *_NAMED_TYPES,
@@ -233,5 +233,12 @@ def _named_predicate(criterion: Criterion, resource_type: str) -> Predicate:
         raise CatalogError(f"`{criterion.text}` has too many dots. Give NAME or PACKAGE.NAME.")
     package, name = ["*", *parts][-2:]
     return lambda item: (
-        _resource_type(item) == resource_type and fnmatchcase(item.name, name) and fnmatchcase(item.package, package)
+        _resource_type(item) == resource_type
+        and any(fnmatchcase(own, name) and fnmatchcase(group, package) for group, own in _names_of(item))
     )
+
+
+def _names_of(item: Item) -> list[tuple[str, str]]:
+    """A collected node's name may hold spaces, so the last two parts of its id select it too."""
+    _, group, name = [*item.id.split(".", 2), "", ""][:3]
+    return [(item.package, item.name), *([(group, name)] if isinstance(item, Node) and item.is_collected else [])]

@@ -21,6 +21,7 @@ def faults(
                 f"{node.title}.{column.name} is in YAML, but the {node.kind} has no such column. Rename or remove it."
             )
             yield Finding("stale-columns", node.id, text, column.name)
+        yield from _missing_columns(catalog, node)
     yield from sensitive_faults(catalog, labels, sensitive_allowed)
     yield from drift_faults(catalog, baseline)
     yield from reference_faults(catalog)
@@ -29,6 +30,18 @@ def faults(
         where = ".".join(filter(None, [owner.title, link.column])) if owner else "the overview"
         text = f"The description of {where} links to {link.url}, but {link.cause}."
         yield Finding("broken-links", link.node_id, text, link.column, link.url)
+
+
+def _missing_columns(catalog: Catalog, node: Node) -> Iterator[Finding]:
+    """Finds the columns that an exposure declares, or that a dataset loads, and that do not exist."""
+    for table_id, name in node.lineage.missing if node.lineage else ():
+        column = f"{catalog.nodes[table_id].title}.{name}" if table_id else name
+        if node.is_collected:
+            text = f"The {node.kind} {node.title} loads {column}, which does not exist. Edit one of them."
+            yield Finding("stale-columns", table_id, text, name, node.id)
+        else:
+            text = f"{node.title} lists {column} in meta.columns, but nothing that it depends on has that column."
+            yield Finding("stale-columns", node.id, f"{text} Correct or remove it.", subject=column)
 
 
 def _stale_columns(node: Node) -> Iterator[Column]:

@@ -7,20 +7,23 @@ from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import ExposureDetails, MetricDetails
 from catalog.model.nodes import Node
+from catalog.query.shown import Shown
 from catalog.query.suspects import Suspects
 
 _READ_BY_PROGRAMS = ("application", "ml")
 
 
 def sensitive_faults(catalog: Catalog, labels: Sequence[str], allowed: Sequence[str]) -> Iterator[Finding]:
-    suspects = Suspects(catalog, labels)
+    suspects, shown = Suspects(catalog, labels), Shown(catalog)
     for node in catalog.nodes.values():
-        if isinstance(node.details, ExposureDetails) and node.name not in allowed:
-            yield from _faults_of(catalog, node, node.details, suspects)
+        if isinstance(node.details, ExposureDetails) and node.name not in allowed and node.title not in allowed:
+            yield from _faults_of(catalog, node, node.details, suspects, shown)
 
 
-def _faults_of(catalog: Catalog, exposure: Node, details: ExposureDetails, suspects: Suspects) -> Iterator[Finding]:
-    """dbt does not know which columns a dashboard shows, so each column of a table that it reads counts."""
+def _faults_of(
+    catalog: Catalog, exposure: Node, details: ExposureDetails, suspects: Suspects, shown: Shown
+) -> Iterator[Finding]:
+    """Where it is not known which columns a dashboard shows, each column of a table that it reads counts."""
     dashboard = f"the {details.type or 'dashboard'} {exposure.title}"
     allow = f"or list {exposure.name} under check.sensitive_allowed."
 
@@ -28,7 +31,7 @@ def _faults_of(catalog: Catalog, exposure: Node, details: ExposureDetails, suspe
         is_program = details.type in _READ_BY_PROGRAMS
         return Finding("sensitive", table.id, text, column, exposure.id, "warning" if is_program else "error")
 
-    for id_, names in _columns_read(catalog, exposure).items():
+    for id_, names in _columns_read(catalog, exposure, shown).items():
         table = catalog.nodes[id_]
         doubts = [suspects.tables.get(id_)] if names is None or not table.columns else []
         for column in (column for column in table.columns if names is None or column.name in names):
@@ -43,13 +46,11 @@ def _faults_of(catalog: Catalog, exposure: Node, details: ExposureDetails, suspe
             yield finding(table, f"{text} Mark {table.title} or its columns false if they are safe, {allow}")
 
 
-def _columns_read(catalog: Catalog, exposure: Node) -> dict[str, set[str] | None]:
+def _columns_read(catalog: Catalog, exposure: Node, shown: Shown) -> dict[str, set[str] | None]:
     """Gives the columns that a dashboard reads of each table: None for all of them."""
-    wanted: dict[str, set[str] | None] = {}
+    wanted = shown.columns_of(exposure)
     for parent in (catalog.nodes[id_] for id_ in exposure.parents):
-        if parent.is_table:
-            wanted[parent.id] = None
-        elif isinstance(parent.details, MetricDetails):
+        if isinstance(parent.details, MetricDetails):
             for id_, _ in parent.details.expressions:
                 wanted.setdefault(id_, set())
             # Where a metric's SQL could not be parsed, the columns that it names are all that is known.

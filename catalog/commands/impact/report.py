@@ -12,7 +12,7 @@ from catalog.model.tests import Test
 from catalog.query import Query
 from catalog.query.impact import Affected
 from catalog.support.frozen import Frozen
-from catalog.support.wording import counted, printable
+from catalog.support.wording import counted, listed, printable
 
 
 class Item(Frozen, frozen=True):
@@ -39,7 +39,7 @@ class Report(Frozen, frozen=True):
     column: str | None
     columns: tuple[ColumnItem, ...]
     models: tuple[Item, ...]
-    """Every table. A source is here when another project builds it."""
+    """Every table and dataset. A source is here when another project builds it."""
     tests: tuple[Item, ...]
     metrics: tuple[Item, ...]
     exposures: tuple[Item, ...]
@@ -61,8 +61,8 @@ def report(query: Query, node: Node, column: str | None) -> Report:
         affected = catalog.nodes[one.id]
         group = group_of(affected.kind)
         owner = affected.owner or affected.owner_email
-        groups[group].append(_item(one, affected.title, affected.kind, _why(catalog, one), owner))
-        columns += [ColumnItem(one.id, affected.title, name) for name in one.columns]
+        groups[group].append(_item(one, affected.title, affected.kind, _why(query, one), owner))
+        columns += [ColumnItem(one.id, affected.title, name) for name in one.columns if affected.is_table]
     tests = [_item(one, *_test_words(catalog, catalog.tests[one.id], one)) for one in impact.tests]
     commands = rebuild_commands(catalog, [node.id, *(item.id for item in groups["table"])])
     return Report(
@@ -99,7 +99,18 @@ def _test_words(catalog: Catalog, test: Test, one: Affected) -> tuple[str, str, 
     return test.name, f"{test.kind} test", f"tests {table.title}"
 
 
-def _why(catalog: Catalog, one: Affected) -> str:
+def _why(query: Query, one: Affected) -> str:
+    node, via = query.catalog.nodes[one.id], query.catalog.nodes[one.via]
+    if one.via not in node.parents and one.id in query.shown.unplaced:
+        return f"may use any column. {node.lineage.reason if node.lineage else ''}".strip()
+    if via.traits.is_part:
+        return f"through its {via.kind} {via.title}"
+    why = f"shows {listed(one.columns, 5)}" if one.reason == "value" and not node.is_table else _how(query.catalog, one)
+    dashboard = query.shown.dashboard_of(one.id) if node.traits.is_part else None
+    return f"on {dashboard.title}, {why}" if dashboard else why
+
+
+def _how(catalog: Catalog, one: Affected) -> str:
     via, node = catalog.nodes[one.via].title, catalog.nodes[one.id]
     if catalog.nodes[one.via].kind == "semantic_model":
         return f"reads the semantic model {via}"
@@ -129,11 +140,13 @@ def as_text(found: Report) -> str:
 def _lines(found: Report) -> Iterator[str]:
     subject = f"{found.name}.{found.column}" if found.column else found.name
     sections = {
-        "Models": [item for item in found.models if item.type != "source"],
+        "Models": [item for item in found.models if item.type not in ("source", "dataset")],
         "Sources": [item for item in found.models if item.type == "source"],
+        "Datasets": [item for item in found.models if item.type == "dataset"],
         "Metrics": found.metrics,
         "Exposures": found.exposures,
-        "Others": found.others,
+        "Visuals": [item for item in found.others if item.type == "visual"],
+        "Others": [item for item in found.others if item.type not in ("visual", "sheet")],
         "Tests": found.tests,
     }
     yield f"What depends on {subject}" if any(sections.values()) else f"Nothing depends on {subject}."

@@ -104,11 +104,13 @@ def _passed_on(status: HealthStatus, parent: Node, health: Health) -> Health:
 
 
 def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) -> Health:
-    parents = {id_: health[id_] for id_ in sorted(node.parents)}
+    parents = {id_: health[id_] for id_ in sorted(node.parents) if not _reads_nothing(catalog, catalog.nodes[id_])}
     if warned := next((id_ for id_, parent in parents.items() if parent.status == "warning"), None):
         return _passed_on("warning", catalog.nodes[warned], parents[warned])
     if doubted := next((id_ for id_, parent in parents.items() if parent.fault), None):
         return _passed_on("unknown", catalog.nodes[doubted], parents[doubted])
+    if node.provenance and node.provenance.has_unknown_inputs:
+        return Health(reason="it is not known what it reads")
     well = [parent for parent in parents.values() if parent.status == "ok"]
     if well and len(well) == len(parents):
         at = oldest(parent.at for parent in well)
@@ -118,6 +120,12 @@ def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) ->
             )
         return Health("ok", "everything that it reads is in order", at)
     return Health(reason=f"there are no results for {'some of ' if well else ''}what it reads")
+
+
+def _reads_nothing(catalog: Catalog, node: Node) -> bool:
+    """Tells whether a visual or a sheet holds only text, and so says nothing about its dashboard's health."""
+    is_known = node.traits.is_part and not (node.lineage and node.lineage.may_hide_uses)
+    return is_known and all(_reads_nothing(catalog, catalog.nodes[id_]) for id_ in node.parents)
 
 
 def _columns_at_risk(catalog: Catalog) -> dict[str, set[str]]:

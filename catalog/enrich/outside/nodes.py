@@ -107,20 +107,9 @@ class _Join:
         self.nodes[id_] = replace(node, parents=tuple(parent for parent in parents if parent != id_), lineage=lineage)
 
     def unite(self, found: OutsideNode) -> None:
-        """Makes one node of a collected dashboard and its exposure.
-
-        A table that its datasets read is no longer a parent as a whole, since it is known which columns are shown.
-        """
+        """Makes one node of a collected dashboard and its exposure, under the name that its readers see."""
         node = self._node(self._id(found.id))
-        pending = [id_ for id_ in node.parents if self._node(id_).provenance and not found.gaps]
-        behind: set[str] = set()
-        while pending:
-            new = set(self._node(pending.pop()).parents) - behind
-            behind |= new
-            pending += [id_ for id_ in new if self._node(id_).provenance]
-        declared = {edge.from_id for edge in node.lineage.edges} if node.lineage else set()
-        parents = tuple(id_ for id_ in node.parents if id_ not in behind or id_ in declared)
-        self.nodes[node.id] = replace(node, label=found.name, parents=parents, provenance=_provenance(found))
+        self.nodes[node.id] = replace(node, label=found.name, provenance=_provenance(found))
 
     def _id(self, collected_id: str) -> str:
         return self._own_ids.get(collected_id, collected_id)

@@ -88,7 +88,7 @@ def _columns(node: Node, neighbours: Neighbours) -> Columns:
         columns=records,
         rows=up.get("", []),
         readers=readers,
-        loaded=node.is_table and not node.is_derived,
+        loaded=node.is_table and not node.is_derived and not (node.is_collected and lineage),
         status=lineage.status if lineage else "",
         reason=lineage.reason if lineage else "",
     )

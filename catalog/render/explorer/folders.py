@@ -12,19 +12,25 @@ Folder = tuple[str, str]
 """A layer, or a heading for what has none, and a folder in it."""
 
 CARDS_IN_FOLDER = 12
-_FROM_LEFT_TO_RIGHT = sorted(KINDS.values(), key=lambda traits: (traits.is_dashboard, traits.is_consumer))
+_FROM_LEFT_TO_RIGHT = sorted(
+    KINDS.values(), key=lambda traits: (traits.is_dashboard, traits.is_part, traits.is_consumer)
+)
 _HEADINGS = [traits.heading for traits in _FROM_LEFT_TO_RIGHT if traits.heading]
 _NO_LAYER = "Other tables"
+_BEFORE_DBT = "Before dbt"
 
 
 def folders_of(neighbours: Neighbours) -> dict[str, Folder]:
     """The folder of each listed node."""
     nodes = [node for node in neighbours.nodes.values() if node.listed]
     is_one_package = len({node.package for node in nodes}) == 1
-    return {node.id: _folder(node, is_one_package) for node in nodes}
+    upstream = neighbours.query.catalog.graph.upstream(node.id for node in nodes if node.is_loaded and node.parents)
+    return {node.id: _folder(node, is_one_package, node.id in upstream) for node in nodes}
 
 
-def _folder(node: Node, is_one_package: bool) -> Folder:
+def _folder(node: Node, is_one_package: bool, is_upstream: bool) -> Folder:
+    if node.provenance and node.is_collected and not node.traits.is_dashboard:
+        return _BEFORE_DBT if is_upstream else node.traits.heading, node.provenance.system or node.traits.plural.lower()
     if isinstance(node.details, SourceDetails):
         name = node.details.source_name
     elif isinstance(node.details, ExposureDetails):
@@ -41,7 +47,9 @@ def _folder(node: Node, is_one_package: bool) -> Folder:
 def overview(neighbours: Neighbours, folders: dict[str, Folder]) -> object:
     sizes = Counter(folders.values())
     failing = Counter(folder for id_, folder in folders.items() if neighbours.nodes[id_].health.status == "failing")
-    order = {layer: at for at, layer in enumerate(dict.fromkeys([*neighbours.colours, _NO_LAYER, *_HEADINGS]))}
+    order = {
+        layer: at for at, layer in enumerate(dict.fromkeys([_BEFORE_DBT, *neighbours.colours, _NO_LAYER, *_HEADINGS]))
+    }
     ordered = sorted(sizes, key=lambda folder: (order.get(folder[0], len(order)), folder[0], -sizes[folder], folder))
     positions = {folder: position for position, folder in enumerate(ordered)}
     flows = Counter(

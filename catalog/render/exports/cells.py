@@ -28,7 +28,7 @@ def lineage_status(node: Node) -> str:
 
     A source has lineage where another project builds its table, but no SQL to trace.
     """
-    return node.lineage.status if node.lineage and node.is_derived else ""
+    return node.lineage.status if node.lineage and (node.is_derived or node.is_collected) else ""
 
 
 def table_presence(node: Node) -> bool | None:

@@ -28,4 +28,6 @@ def calculation(site: Site, metric: MetricDetails) -> tuple[str, str, str, str]:
 
 
 def read_by(site: Site, node: Node) -> str:
-    return joined(titles_of(site)[parent] for parent in node.parents)
+    """Lists what a dashboard reads, with its sheets' datasets in place of its sheets."""
+    own = (id_ for id_ in node.parents if not site.catalog.nodes[id_].traits.is_part)
+    return joined(titles_of(site)[id_] for id_ in dict.fromkeys([*own, *site.query.shown.columns_of(node)]))

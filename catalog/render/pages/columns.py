@@ -12,6 +12,7 @@ from catalog.query.checks import check_of
 from catalog.render.pages.facts import meta_text
 from catalog.render.pages.links import ColumnLink, Links, links_of
 from catalog.render.pages.origins import Origin, columns_with_paths, origins_of
+from catalog.render.pages.showings import ShownOn, shown_on
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import listed
@@ -52,6 +53,7 @@ class ColumnRow(Frozen, frozen=True):
     origin: Origin | None
     path: str
     """The explorer, opened on this column. Empty where there is nothing to follow."""
+    shown: tuple[ShownOn, ...]
 
 
 def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
@@ -84,6 +86,7 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
                 sensitive_via=_link(links, column.sensitivity.via) if column.sensitivity else None,
                 origin=origins.get(name),
                 path=explorer_page(node.id, name) if name in with_paths else "",
+                shown=shown_on(site, ColumnRef(node.id, name)),
             )
         )
     return tuple(rows)

@@ -22,6 +22,11 @@ Groups = dict[str, dict[str, list[Node]]]
 
 def folder_trail(catalog: Catalog, node: Node) -> tuple[str, ...]:
     """The folders that hold a node, under its project and its package where those are not obvious."""
+    if node.provenance and node.is_collected:
+        dashboards = catalog.graph.downstream([node.id]) if node.traits.is_part else ()
+        titles = [catalog.nodes[id_].title for id_ in dashboards if catalog.nodes[id_].traits.is_dashboard]
+        trail = (node.provenance.system or "outside dbt", node.traits.plural.lower(), *titles[:1])
+        return tuple(name.replace("/", " ") for name in trail)
     above = [node.project] if node.project and len(catalog.projects) > 1 else []
     if node.package != catalog.project_of(node).root_package:
         above.append(node.package)

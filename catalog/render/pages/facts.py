@@ -53,8 +53,13 @@ def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
     facts = [
         Fact("Owner", node.owner_email if node.owner_email != node.owner else "", links=_to(site, "owner", node.owner))
     ]
-    if node.is_table and not node.owner and not node.owner_email:
+    if node.is_table and not node.is_collected and not node.owner and not node.owner_email:
         facts = [Fact("Owner", "Nobody is named")]
+    if node.traits.is_part and (dashboard := site.query.shown.dashboard_of(node.id)):
+        facts.append(Fact("Dashboard", links=(links_of(site).node(dashboard.id),)))
+        edges = node.lineage.edges if node.lineage else ()
+        filters = (links_of(site).column(edge.from_id, edge.from_column) for edge in edges if edge.kind == "filter")
+        facts.append(Fact("Filtered by", links=tuple(filters)))
     match node.details:
         case kinds.SourceDetails(loader=loader):
             facts.append(Fact("Loaded by", loader))

@@ -72,6 +72,10 @@ class Home(Frozen, frozen=True):
     navigation: Navigation
 
 
+def _collected_words(left_out: int) -> str:
+    return "Lineage outside dbt" + (f" ({left_out:,} left out as unconnected)" if left_out else "")
+
+
 def home_page(site: Site) -> Iterator[Page]:
     catalog = site.catalog
     projects = catalog.projects.values()
@@ -107,6 +111,10 @@ def home_page(site: Site) -> Iterator[Page]:
             )
             for project in projects
             for a in project.artifacts
+        )
+        + tuple(
+            ArtifactRow("", f"{one.kind}.json", _collected_words(one.left_out), when(one.at, old), "")
+            for one in catalog.collections
         ),
         versions=", ".join(sorted({f"dbt {p.dbt_version}" + (p.adapter and f" on {p.adapter}") for p in projects})),
         navigation=navigation_of(site),

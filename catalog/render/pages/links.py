@@ -16,6 +16,7 @@ LAYER_COLOURS = 8
 def type_in_words(node: Node) -> str:
     """Names a node's type, for a search hit or a card in the explorer."""
     own_type = node.details.type if isinstance(node.details, ExposureDetails) else ""
+    own_type = own_type or (node.provenance.type if node.provenance else "")
     return own_type or node.traits.noun or node.traits.label.lower()
 
 

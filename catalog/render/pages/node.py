@@ -12,7 +12,7 @@ from catalog.render.pages.columns import ColumnRow, column_rows
 from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
 from catalog.render.pages.facts import Fact, Field, engineering_facts, field_groups, headline_facts
 from catalog.render.pages.joins import Joins, joins_of
-from catalog.render.pages.links import Link, links_of
+from catalog.render.pages.links import Link, links_of, type_in_words
 from catalog.render.pages.location import Location, location_of
 from catalog.render.pages.neighbours import Neighbours, neighbours_of
 from catalog.render.pages.tree import open_levels
@@ -72,13 +72,13 @@ def page_of(site: Site, node: Node) -> Page:
         other_versions=other_versions,
         description=node.description,
         about_source=details.source_description if isinstance(details, SourceDetails) else "",
-        url=details.link if isinstance(details, ExposureDetails) else "",
+        url=_url(node),
         edit_url=_edit_url(site, node),
         facts=headline_facts(site, node),
         trust=trust_of(site, node),
         location=location_of(site, node),
         columns=column_rows(site, node),
-        column_notes=_column_notes(node),
+        column_notes=(*_column_notes(node), *_unplaced(site, node)),
         csv=f"{node_stem(node.id)}.csv" if node.is_table else "",
         fields=field_groups(node),
         joins=joins_of(site, node),
@@ -95,7 +95,16 @@ def _alias(node: Node) -> str:
     return "" if alias.casefold() in (shown.casefold(), shown.casefold().replace(" ", "_")) else alias
 
 
+def _url(node: Node) -> str:
+    if isinstance(node.details, ExposureDetails):
+        return node.details.link
+    return node.provenance.url if node.provenance and _is_web_address(node.provenance.url) else ""
+
+
 def _kind(node: Node) -> str:
+    if node.provenance:
+        words = " ".join(filter(None, (node.provenance.system, type_in_words(node))))
+        return words[:1].upper() + words[1:]
     if isinstance(node.details, ExposureDetails) and node.details.type:
         return {"ml": "Machine learning"}.get(node.details.type, node.details.type.capitalize())
     return "Python model" if node.code and node.code.language == "python" else node.traits.label
@@ -142,6 +151,13 @@ def _column_notes(node: Node) -> tuple[str, ...]:
             names = ", ".join(f"`{name}`" for name in lineage.direct_tables[:20])
             notes.append(f"Its SQL names {names} directly, without `ref` or `source`.")
     return tuple(notes)
+
+
+def _unplaced(site: Site, node: Node) -> tuple[str, ...]:
+    if not (node.relation and (ids := site.query.shown.unplaced)):
+        return ()
+    names = listed([f"`{site.catalog.nodes[id_].title}`" for id_ in ids[:3]] + [""] * (len(ids) - 3), 3)
+    return (f"It is not known which tables are read by {names}, so any of these columns may be used there too.",)
 
 
 def _versions(site: Site, node: Node) -> tuple[str, tuple[Link, ...]]:

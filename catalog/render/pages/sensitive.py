@@ -137,7 +137,12 @@ def _switched_off(site: Site, ref: ColumnRef, found: dict[ColumnRef, Sensitivity
 
 
 def _dashboards(site: Site, node: Node) -> list[str]:
-    return sorted(dashboard.id for dashboard in site.query.dashboards_on(node.id))
+    """Gives the dashboards that may show any of a table's columns, and those known to show a sensitive one."""
+    shown = site.query.shown
+    refs = (ColumnRef(node.id, column.name) for column in node.columns if column.sensitivity)
+    readers = [use.node_id for use in site.query.uses.of_every_column(node.id) if use.node_id not in shown.unplaced]
+    readers += [one.node_id for ref in refs for one in shown.showings(ref) if not one.is_filter]
+    return sorted({one.id for one in map(shown.dashboard_of, readers) if one and one.traits.is_dashboard})
 
 
 def _table(site: Site, node: Node, found: dict[ColumnRef, Sensitivity]) -> SensitiveTable:

@@ -1,0 +1,93 @@
+"""Which columns a dashboard shows, and in which of its visuals."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from catalog.model.catalog import Catalog
+from catalog.model.column_graph import walk
+from catalog.model.columns import ColumnRef
+from catalog.model.nodes import Node
+
+
+class Showing(NamedTuple):
+    node_id: str
+    """A visual, a sheet, or a dashboard that lists its columns."""
+    is_filter: bool
+
+
+class Shown:
+    def __init__(self, catalog: Catalog) -> None:
+        self._nodes, self._graph, self._columns = catalog.nodes, catalog.graph, catalog.column_graph
+        self._behind = cache(self._behind_datasets)
+
+    def reads_whole(self, reader: Node, parent_id: str) -> bool:
+        """Tells whether a dashboard or a sheet takes all of a parent, rather than columns that are known."""
+        parent = self._nodes[parent_id]
+        if parent.traits.is_part or not reader.traits.is_dashboard:
+            return parent.traits.is_part
+        return not (
+            parent.provenance or self._columns.between(parent_id, reader.id) or parent_id in self._behind(reader.id)
+        )
+
+    def dashboard_of(self, node_id: str) -> Node | None:
+        """Gives the dashboard that a visual or a sheet is part of."""
+        node: Node | None = self._nodes[node_id]
+        while node and node.traits.is_part:
+            node = next(map(self._nodes.__getitem__, self._graph.children(node.id)), None)
+        return node
+
+    def showings(self, column: ColumnRef) -> list[Showing]:
+        """Gives where a column is shown or filtered on, with nothing but datasets on the way."""
+        return self._showings.get(column, [])
+
+    def columns_of(self, dashboard: Node) -> dict[str, set[str] | None]:
+        """Gives the columns whose values a dashboard can show, by table: None for all of them."""
+        wanted: dict[str, set[str] | None] = {}
+        for reader in self._with_parts(dashboard):
+            for id_ in (id_ for id_ in reader.parents if self._nodes[id_].is_table):
+                if self.reads_whole(reader, id_) or (reader.lineage and reader.lineage.may_hide_uses):
+                    wanted[id_] = None
+                elif (names := wanted.setdefault(id_, set())) is not None:
+                    # A sheet's controls list the values that they filter by.
+                    edges = self._columns.between(id_, reader.id)
+                    names.update(edge.from_column for edge in edges if edge.to_column or reader.kind == "sheet")
+        return wanted
+
+    @cached_property
+    def unplaced(self) -> list[str]:
+        """What could not be read, and so may use any column of any table."""
+        return [node.id for node in self._nodes.values() if node.provenance and node.provenance.has_unknown_inputs]
+
+    def _with_parts(self, node: Node) -> Iterator[Node]:
+        yield node
+        for parent in map(self._nodes.__getitem__, node.parents):
+            if parent.traits.is_part:
+                yield from self._with_parts(parent)
+
+    def _behind_datasets(self, dashboard_id: str) -> set[str]:
+        """Gives what a dashboard reads through collected nodes, which tell more than its `depends_on` does."""
+        dashboard = self._nodes[dashboard_id]
+        if dashboard.lineage and dashboard.lineage.may_hide_uses:
+            return set()
+        pending = [id_ for id_ in dashboard.parents if self._nodes[id_].provenance]
+        behind: set[str] = set()
+        while pending:
+            new = set(self._nodes[pending.pop()].parents) - behind
+            behind |= new
+            pending += [id_ for id_ in new if self._nodes[id_].provenance]
+        return behind
+
+    @cached_property
+    def _showings(self) -> dict[ColumnRef, list[Showing]]:
+        def inputs(ref: ColumnRef) -> list[ColumnRef]:
+            return self._columns.made_of(ref) if self._nodes[ref.node_id].provenance else []
+
+        found: dict[ColumnRef, list[Showing]] = {}
+        for node in self._nodes.values():
+            if node.lineage and (node.traits.is_part or node.traits.is_dashboard):
+                edges = [edge for edge in node.lineage.edges if edge.kind != "mention"]
+                shown = walk((ColumnRef(one.from_id, one.from_column) for one in edges if one.to_column), inputs)
+                for ref in walk((ColumnRef(one.from_id, one.from_column) for one in edges), inputs):
+                    found.setdefault(ref, []).append(Showing(node.id, ref not in shown))
+        return found
