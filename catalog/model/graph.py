@@ -21,6 +21,11 @@ class Graph:
         self.digraph.add_nodes_from(node.id for node in nodes)
         self.digraph.add_edges_from((parent, node.id) for node in nodes for parent in node.parents)
         self._undeclared = [(parent, node.id) for node in nodes for parent in node.undeclared_parents]
+        if collected := {node.id for node in nodes if node.provenance}:
+            # A job that reads one of dbt's tables and fills a source must not widen a selection to both.
+            fed = self.downstream(node.id for node in nodes if node.id not in collected)
+            loaded = (node for node in nodes if node.is_loaded and not collected.isdisjoint(node.parents))
+            self._undeclared += [(parent, node.id) for node in loaded for parent in node.parents if parent in fed]
 
     @cached_property
     def declared(self) -> "Graph":

@@ -96,3 +96,13 @@ def test_a_job_that_runs_dbt_reads_nothing(run):
     runs_dbt = event("run_dbt", "COMPLETE", 3, [dataset(WAREHOUSE, "db.raw.people")], [MART])
     done = run([LOAD, runs_dbt], "impact", RAW["unique_id"])
     assert (done.code, "run_dbt" in done.out, "Left out" in done.err) == (0, False, False)
+
+
+def test_a_job_between_two_of_dbts_tables_widens_no_selection(cli, tmp_path):
+    salaries = model("salaries", columns=["id"])
+    feeds = event("enrich", "COMPLETE", 1, [dataset(WAREHOUSE, "db.main.salaries")], [LOADED])
+    cli("collect", "openlineage", "--from", emit(tmp_path / "in", feeds), "--out", "c")
+    artifacts = write(tmp_path / "a", RAW, salaries, model("people", parents=[RAW]))
+    assert "people" in cli("impact", "salaries", artifacts, "--collected", "c").out
+    assert cli("build", artifacts, "--collected", "c", "--select", "+fqn:people", "--out", "site").code == 0
+    assert "salaries" not in text_of(tmp_path / "site")
