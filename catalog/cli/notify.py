@@ -22,7 +22,7 @@ def notify(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the message. Send and record nothing.")] = False,
 ) -> None:
-    """Send what newly broke or recovered to Slack or by e-mail.
+    """Send what newly broke, changed or recovered to Slack or by e-mail.
 
     Set CATALOG_SLACK_WEBHOOK_URL for Slack, and CATALOG_SMTP_URL with --email-to for e-mail.
     """

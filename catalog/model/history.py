@@ -10,6 +10,10 @@ from catalog.model.results import FAILURES
 from catalog.support.frozen import Frozen
 
 RECENT_RUNS = 30
+FEWEST_RUNS = 5
+"""With fewer before it, a count is not judged."""
+DAY = 86_400_000
+_DAYS_TO_SETTLE = 7
 _FLAKY_AFTER_FLIPS = 3
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -20,6 +24,11 @@ def to_millis(at: datetime) -> int:
 
 def from_millis(millis: int) -> datetime:
     return _EPOCH + timedelta(milliseconds=millis)
+
+
+def has_settled(times: Sequence[int]) -> bool:
+    """Tells whether unusual counts, at these times in a row, have lasted long enough to be the usual ones."""
+    return len(times) > FEWEST_RUNS and times[-1] - times[0] >= _DAYS_TO_SETTLE * DAY
 
 
 class Point(Frozen, frozen=True, array_like=True):
@@ -44,6 +53,32 @@ class ColumnChange(Frozen, frozen=True, array_like=True):
     new_type: Key[str] = ""
 
 
+class Sample(Frozen, frozen=True, array_like=True):
+    """The counts of one profile."""
+
+    at: Public[int]
+    rows: Public[int]
+    nulls: Key[dict[str, int]]
+
+
+class Oddity(Frozen, frozen=True):
+    """A count that is far from its own past."""
+
+    at: Public[int]
+    column: Key[str]
+    """The column with more nulls than usual. Empty for the table's rows."""
+    figures: Key[str]
+    """Such as "50 rows; usually about 1,000"."""
+
+
+class Pattern(Frozen, frozen=True):
+    """How a table's latest counts compare with its past. What has too little history is in none of the fields."""
+
+    oddities: Public[tuple[Oddity, ...]] = ()
+    are_rows_judged: Public[bool] = False
+    usual_columns: Key[tuple[str, ...]] = ()
+
+
 class History(Frozen, frozen=True):
     """The recent past of nodes and tests, by id and oldest first."""
 
@@ -51,6 +86,7 @@ class History(Frozen, frozen=True):
     """The recent runs, and before them as much as shows when a failure began."""
     row_counts: Key[Mapping[str, Sequence[Point]]] = {}
     column_changes: Key[Mapping[str, Sequence[ColumnChange]]] = {}
+    patterns: Key[Mapping[str, Pattern]] = {}
 
     def restricted_to(self, ids: Container[str]) -> "History":
         """Only what is about these nodes and tests."""
@@ -58,6 +94,7 @@ class History(Frozen, frozen=True):
             {id_: points for id_, points in self.results.items() if id_ in ids},
             {id_: points for id_, points in self.row_counts.items() if id_ in ids},
             {id_: changes for id_, changes in self.column_changes.items() if id_ in ids},
+            {id_: pattern for id_, pattern in self.patterns.items() if id_ in ids},
         )
 
     def recent(self, id_: str) -> Sequence[Point]:

@@ -25,3 +25,8 @@ def printable(text: str) -> str:
     On one line, so that a name from the artifacts can give no order to a terminal or a CI runner.
     """
     return _UNPRINTABLE.sub(" ", text)
+
+
+def percent(share: float) -> str:
+    """Words a share from 0 to 1. It is never 0% for a few, nor 100% for most."""
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"

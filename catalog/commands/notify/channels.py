@@ -45,37 +45,55 @@ class Channel(Protocol):
     def send(self, message: Message) -> None: ...
 
 
-def open_channels(recipients: Iterable[str], sender: str) -> list[Channel]:
-    found: list[Channel] = [*_slack()]
-    server = _url(SMTP_URL, ("smtp", "smtps"), "smtp://USER@HOST:587 or smtps://USER@HOST:465")
-    addresses = {address.lower(): address for text in recipients for address in _addresses(text)}
-    if addresses and not server:
-        raise CatalogError(f"There are e-mail recipients but no mail server. Set {SMTP_URL} to smtp://USER@HOST:587.")
-    if server and not addresses:
+def open_channels(recipients: Iterable[str], sender: str, *, has_routes: bool = False) -> list[Channel]:
+    """Opens the main channels, which hear of everything."""
+    addresses = addresses_in(recipients)
+    if _mail_server() and not addresses and not has_routes:
         raise CatalogError(f"{SMTP_URL} is set, but nobody is to be told. Pass --email-to, or set notify.email_to.")
-    if server:
-        user = unquote(server.username or "")
-        sender = sender or (user if "@" in user else next(iter(addresses.values())))
-        if len(_addresses(sender)) != 1:
-            raise CatalogError(f"The sender '{sender}' is not one address. Correct --email-from or notify.email_from.")
-        found += [Email(server, sender.strip(), address) for address in addresses.values()]
-    return found
+    return [*_slack(), *(open_email(address, sender, addresses[0]) for address in addresses)]
+
+
+def open_email(address: str, sender: str, last_resort: str = "") -> "Email":
+    """Without a sender, the mail is from the server's user, or else from `last_resort` or the recipient."""
+    if not (server := _mail_server()):
+        raise CatalogError(f"There are e-mail recipients but no mail server. Set {SMTP_URL} to smtp://USER@HOST:587.")
+    user = unquote(server.username or "")
+    sender = sender or (user if "@" in user else last_resort or address)
+    if len(_addresses(sender)) != 1:
+        raise CatalogError(f"The sender '{sender}' is not one address. Correct --email-from or notify.email_from.")
+    return Email(server, sender.strip(), address)
 
 
 def channel_keys(recipients: Iterable[str]) -> list[str]:
     """Needs no mail server, so a dry run works without the secrets."""
-    return [slack.key for slack in _slack()] + [address.lower() for text in recipients for address in _addresses(text)]
+    return [slack.key for slack in _slack()] + [address.lower() for address in addresses_in(recipients)]
+
+
+def addresses_in(texts: Iterable[str]) -> list[str]:
+    return list({address.lower(): address for text in texts for address in _addresses(text)}.values())
+
+
+def webhook_in(variable: str) -> "Slack | None":
+    webhook = _url(variable, ("https", "http"), "https://hooks.slack.com/services/…")
+    return Slack(webhook, variable) if webhook else None
 
 
 def _slack() -> list["Slack"]:
-    webhook = _url(SLACK_URL, ("https", "http"), "https://hooks.slack.com/services/…")
-    return [Slack(webhook)] if webhook else []
+    return [webhook] if (webhook := webhook_in(SLACK_URL)) else []
+
+
+def _mail_server() -> SplitResult | None:
+    return _url(SMTP_URL, ("smtp", "smtps"), "smtp://USER@HOST:587 or smtps://USER@HOST:465")
 
 
 @dataclass(frozen=True)
 class Slack:
     webhook: SplitResult = field(repr=False)
-    name: str = "Slack"
+    variable: str = SLACK_URL
+
+    @property
+    def name(self) -> str:
+        return "Slack" if self.variable == SLACK_URL else self.variable
 
     @property
     def key(self) -> str:
@@ -93,9 +111,9 @@ class Slack:
         try:
             response = client.send(text=as_slack(message), unfurl_links=False)
         except (OSError, HTTPException, ValueError) as error:
-            raise SendError(f"{_cause(error)}. Check the network and {SLACK_URL}.") from None
+            raise SendError(f"{_cause(error)}. Check the network and {self.variable}.") from None
         if not 200 <= response.status_code < 300:
-            raise SendError(f"it answered HTTP {response.status_code}. Check that {SLACK_URL} is a live webhook.")
+            raise SendError(f"it answered HTTP {response.status_code}. Check that {self.variable} is a live webhook.")
 
 
 @dataclass(frozen=True)

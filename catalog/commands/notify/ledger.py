@@ -17,6 +17,8 @@ class Told(Versioned, frozen=True):
     failing: tuple[str, ...] = ()
     runs: tuple[str, ...] = ()
     """The latest runs that `notify` has looked at for this channel."""
+    columns_until: int | None = None
+    """The time of the last change to a source's columns that it need not hear of."""
 
 
 def read_told(place: Place, channel: str, reporter: Reporter) -> Told:

@@ -3,8 +3,9 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import get_args
 
-from catalog.commands.notify.news import THE_RUN, Check, News
+from catalog.commands.notify.news import THE_RUN, Check, Kind, News
 from catalog.model.addresses import HEALTH, node_page
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
@@ -13,7 +14,7 @@ from catalog.support.frozen import Frozen
 from catalog.support.wording import counted, printable
 
 _MOST_ITEMS = 15
-_MOST_FACTS = 4
+_MOST_FACTS = 8
 _LONGEST_LINE = 400
 _LONGEST_SLACK_TEXT = 39_000
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -40,28 +41,29 @@ class Message(Frozen, frozen=True):
 
 def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Message:
     base = f"{site_url.rstrip('/')}/" if site_url else ""
-    broke, recovered = _by_node(news.broke), _by_node(news.recovered)
-    reaches = reach_of(catalog, {*broke, *recovered} & catalog.nodes.keys())
+    groups = {kind: _by_node(check for check in news.broke if check.kind == kind) for kind in get_args(Kind)}
+    groups = {word: facts for word, facts in (groups | {"recovered": _by_node(news.recovered)}).items() if facts}
+    reaches = reach_of(catalog, {id_ for facts in groups.values() for id_ in facts} & catalog.nodes.keys())
 
-    def item(id_: str, facts: Sequence[str], is_broken: bool) -> Item:
+    def item(id_: str, facts: Sequence[str], word: str) -> Item:
         lines = [fact[:1].upper() + fact[1:] for fact in facts[:_MOST_FACTS]]
         if len(facts) > _MOST_FACTS:
             lines.append(f"And {len(facts) - _MOST_FACTS:,} more")
         if (node := catalog.nodes.get(id_)) is None:
             return Item(id_, "", tuple(lines))
-        if is_broken and reaches[id_].nodes:
-            lines.append(_at_risk(catalog, reaches[id_]))
-        if not is_broken and node.health.status in ("failing", "at risk"):
+        if word != "recovered" and reaches[id_].nodes:
+            lines.append(f"{'At risk' if word == 'broke' else 'It feeds'}: {_downstream(catalog, reaches[id_])}")
+        if word == "recovered" and node.health.status in ("failing", "at risk"):
             lines.append(f"Still {node.health.status}: {node.health.reason.replace('`', '')}")
         return Item(node.title, base and base + node_page(id_), (*lines, f"Owner: {_owner(node) or 'none named'}"))
 
-    def part(heading: str, facts: dict[str, list[str]]) -> Part:
+    def part(word: str, facts: dict[str, list[str]]) -> Part:
         ids = sorted(facts, key=lambda id_: (id_ != THE_RUN, -reaches.get(id_, Reach()).nodes, id_ in reaches, id_))
-        items = tuple(item(id_, facts[id_], facts is broke) for id_ in ids[:_MOST_ITEMS])
-        return Part(heading, items, len(ids) - len(items))
+        items = tuple(item(id_, facts[id_], word) for id_ in ids[:_MOST_ITEMS])
+        return Part(word.capitalize(), items, len(ids) - len(items))
 
-    counts = [f"{len(facts):,} {word}" for word, facts in (("broke", broke), ("recovered", recovered)) if facts]
-    parts = tuple(part(heading, facts) for heading, facts in (("Broke", broke), ("Recovered", recovered)) if facts)
+    counts = [f"{len(facts):,} {word}" for word, facts in groups.items()]
+    parts = tuple(part(word, facts) for word, facts in groups.items())
     return Message(_one_line(f"{project}: {', '.join(counts)}"), parts, base and base + HEALTH)
 
 
@@ -114,17 +116,17 @@ def _by_node(checks: Iterable[Check]) -> dict[str, list[str]]:
     for check in checks:
         for id_ in check.node_ids or (check.about,):
             facts.setdefault(id_, []).append(check.words)
-    return facts
+    return {id_: list(dict.fromkeys(own)) for id_, own in facts.items()}
 
 
 def _owner(node: Node) -> str:
     return ", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email))))
 
 
-def _at_risk(catalog: Catalog, reach: Reach) -> str:
+def _downstream(catalog: Catalog, reach: Reach) -> str:
     dashboards = (catalog.nodes[id_] for id_ in reach.dashboard_ids)
     names = [f"{node.title} ({node.owner})" if node.owner else node.title for node in dashboards]
     if reach.dashboards > len(names):
         names.append(f"{reach.dashboards - len(names):,} more")
     among = f", with {counted(reach.dashboards, 'dashboard')}: {', '.join(names)}" if names else ""
-    return f"At risk: {reach.nodes:,} downstream{among}"
+    return f"{reach.nodes:,} downstream{among}"

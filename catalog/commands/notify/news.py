@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Set
 from datetime import UTC
+from typing import Literal
 
 from catalog.enrich.health.inventory import MISSING, inventory_verdicts
 from catalog.enrich.health.own import JOB_FAULT, LEFT_OUT, RUN_FAULTS, UNCHECKED, lateness, was_left_out
@@ -10,11 +11,14 @@ from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.model.results import HOOK_PHASES
 from catalog.model.tests import Test
+from catalog.query.checks import check_of
 from catalog.query.problems import is_first_with_fault
 from catalog.support.frozen import Frozen
+from catalog.support.markdown import to_plain
 from catalog.support.wording import counted
 
 THE_RUN = "dbt's run"
+Kind = Literal["broke", "changed", "warned"]
 
 
 class Check(Frozen, frozen=True):
@@ -26,6 +30,18 @@ class Check(Frozen, frozen=True):
     words: str
     about: str = "Tests of no single table"
     """Its heading, if it is about no node."""
+    kind: Kind = "broke"
+
+
+class Interest(Frozen, frozen=True):
+    """Some of what a channel wants to hear."""
+
+    kinds: frozenset[Kind] = frozenset({"broke", "changed"})
+    node_ids: Set[str] | None = None
+    """None for all, with what is about no node."""
+
+    def covers(self, check: Check) -> bool:
+        return check.kind in self.kinds and (self.node_ids is None or not self.node_ids.isdisjoint(check.node_ids))
 
 
 class News(Frozen, frozen=True):
@@ -56,8 +72,8 @@ def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
         if node.project == project and (outcome := _node_outcome(node)):
             yield Check(stored_id(node.id, project), (node.id,), *outcome)
     for test in catalog.tests.values():
-        if test.project == project and (outcome := _test_outcome(test)):
-            yield Check(stored_id(test.id, project), test.table_ids, *outcome)
+        if test.project == project:
+            yield from _test_checks(catalog, test)
 
 
 def _hook_checks(catalog: Catalog, project: str) -> Iterator[Check]:
@@ -117,13 +133,19 @@ def _node_outcome(node: Node) -> tuple[bool, str] | None:
     return (True, f"it {fault}") if fault else (False, "it builds again")
 
 
-def _test_outcome(test: Test) -> tuple[bool, str] | None:
-    name = f"the test {test.name}"
+def _test_checks(catalog: Catalog, test: Test) -> Iterator[Check]:
+    key, name = stored_id(test.id, test.project), f"the test {test.name}"
+    if test.status == "pass":
+        yield Check(key, test.table_ids, False, f"{name} passes again")
+        yield Check(f"{key} warns", test.table_ids, False, f"{name} passes again", kind="warned")
+        return
     failures = test.result.failures if test.result and test.kind != "unit" else None
     rows = f" on {counted(failures, 'row')}" if failures else ""
-    return {
-        "pass": (False, f"{name} passes again"),
-        "warn": (False, f"{name} now only warns"),
-        "fail": (True, f"{name} fails{rows}"),
-        "error": (True, f"{name} could not run"),
-    }.get(test.status)
+    claim = check_of(test, catalog.nodes).text if test.generic_name else to_plain(test.description)
+    claim = claim and f": {claim}"
+    if test.status == "warn":
+        yield Check(key, test.table_ids, False, f"{name} now only warns")
+        yield Check(f"{key} warns", test.table_ids, True, f"{name} warns{rows}{claim}", kind="warned")
+    elif test.status in ("fail", "error"):
+        outcome = f"fails{rows}" if test.status == "fail" else "could not run"
+        yield Check(key, test.table_ids, True, f"{name} {outcome}{claim}")

@@ -6,11 +6,13 @@ from typing import TypeVar
 
 from catalog.enrich.history.archive import Archive, Record
 from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
-from catalog.enrich.history.summary import catalog_files, run_file, stored_id
+from catalog.enrich.history.rollup import Rollup
+from catalog.enrich.history.summary import catalog_files, is_built_whole, run_file, stored_id
 from catalog.enrich.history.targets import model_schemas, target_folder
+from catalog.enrich.patterns import pattern_of
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
-from catalog.model.history import History
+from catalog.model.history import History, Pattern
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 from catalog.support.place import open_place
@@ -80,9 +82,21 @@ def with_history(catalog: Catalog, found: Sequence[Recording]) -> Catalog:
         results=by_id({name: rollup.results for name, rollup in rollups.items()}),
         row_counts=by_id({name: rollup.row_counts for name, rollup in rollups.items()}),
         column_changes=by_id({name: rollup.column_changes for name, rollup in rollups.items()}),
+        patterns=dict(_patterns(catalog, rollups)),
     )
     projects = {recording.project.name: _project(recording) for recording in found}
     return with_latest_results(replace(catalog, projects={**catalog.projects, **projects}), history)
+
+
+def _patterns(catalog: Catalog, rollups: Mapping[str, Rollup]) -> Iterator[tuple[str, Pattern]]:
+    for node in catalog.tables():
+        if rollup := rollups.get(node.project):
+            id_, sizes = stored_id(node.id, node.project), rollup.sizes
+            series = sizes.series(
+                id_, rollup.results.get(id_, ()), rollup.row_counts.get(id_, ()), is_built_whole(node)
+            )
+            if pattern := pattern_of(series, sizes.samples.get(id_, ())):
+                yield node.id, pattern
 
 
 def _project(recording: Recording) -> Project:

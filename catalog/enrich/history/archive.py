@@ -8,11 +8,13 @@ from catalog.enrich.history import rollup
 from catalog.enrich.history.files import (
     CATALOGS,
     FORMAT,
+    PROFILES,
     RUNS,
     SCHEMAS,
     CatalogFile,
     Columns,
     NewerFormatError,
+    ProfileFile,
     RunFile,
     SchemaFile,
     UnreadableError,
@@ -29,8 +31,8 @@ from catalog.model.results import latest_credible_time
 from catalog.support.place import Place
 from catalog.support.reporter import Reporter
 
-Record = RunFile | CatalogFile | SchemaFile
-_TYPES: dict[str, type[Record]] = {RUNS: RunFile, CATALOGS: CatalogFile, SCHEMAS: SchemaFile}
+Record = RunFile | CatalogFile | ProfileFile | SchemaFile
+_TYPES: dict[str, type[Record]] = {RUNS: RunFile, CATALOGS: CatalogFile, PROFILES: ProfileFile, SCHEMAS: SchemaFile}
 _READERS = 16
 
 
@@ -68,6 +70,8 @@ class Archive:
             self.rollup = Rollup(FORMAT)
         for name in lost:
             self.rollup.files.pop(name, None)
+        if lost:
+            self.rollup.sizes.forget(set(map(stamp_in, lost)))
         known = len(self.rollup.files)
         self.rollup.add(self._read_new(sorted(self._sizes.keys() - self.rollup.files.keys())))
         self.rollup.log_columns(self._read_schema)
@@ -120,7 +124,7 @@ class Archive:
             self._reporter.warn(f"{self.place}/{rollup.NAME} is damaged, so it was made again from the recorded runs.")
         return Rollup(FORMAT)
 
-    def _read_new(self, names: list[str]) -> Iterator[RunFile | CatalogFile]:
+    def _read_new(self, names: list[str]) -> Iterator[RunFile | CatalogFile | ProfileFile]:
         for done, (name, content) in enumerate(self._contents(names)):
             self._reporter.progress("Reading the history", done, len(names))
             if record := self._decode(name, content):

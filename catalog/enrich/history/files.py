@@ -15,7 +15,7 @@ from catalog.support.frozen import Frozen
 
 FORMAT = 1
 SUFFIX = ".json.gz"
-RUNS, CATALOGS, SCHEMAS = "runs", "catalogs", "schemas"
+RUNS, CATALOGS, SCHEMAS, PROFILES = "runs", "catalogs", "schemas", "profiles"
 
 Millis = Annotated[int, msgspec.Meta(ge=0, lt=250_000_000_000_000)]
 Status = Literal["success", "partial success", "reused", "pass", "warn", "fail", "error", "runtime error", "skipped"]
@@ -44,6 +44,8 @@ class RunFile(Versioned, frozen=True):
     results: dict[str, Entry]
     model_schemas: tuple[str, ...] = ()
     """Where a build puts the project's models, by which artifacts that name no target find their history."""
+    incremental: tuple[str, ...] = ()
+    """The models whose count is of the rows that this run added, and not of all that they hold."""
 
     @property
     def is_freshness(self) -> bool:
@@ -64,6 +66,19 @@ class CatalogFile(Versioned, frozen=True):
     @property
     def name(self) -> str:
         return f"{CATALOGS}/{stamp(self.at)}-{digest(self)}{SUFFIX}"
+
+
+class ProfileFile(Versioned, frozen=True):
+    """The counts of one `catalog collect profiles`. It never holds a value."""
+
+    at: Millis
+    tables: dict[str, tuple[int, dict[str, int]]]
+    """Each table's rows, and each column's nulls."""
+
+    @property
+    def name(self) -> str:
+        # By its time alone: once some of its tables are profiled again, the rest are still the same record.
+        return f"{PROFILES}/{stamp(self.at)}-counts{SUFFIX}"
 
 
 class SchemaFile(Versioned, frozen=True):
@@ -113,8 +128,8 @@ def stamp(millis: int) -> str:
 
 
 def stamp_in(name: str) -> str:
-    """Gives the time in the name of a run's or a catalog's file. Empty for any other."""
-    return name.partition("/")[2].partition("-")[0] if name.startswith((RUNS, CATALOGS)) else ""
+    """Gives the time in the name of a run's, a catalog's or a profile's file. Empty for any other."""
+    return name.partition("/")[2].partition("-")[0] if name.startswith((RUNS, CATALOGS, PROFILES)) else ""
 
 
 def time_of(stamp_: str) -> datetime | None:

@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from operator import attrgetter
 
-from catalog.enrich.history.files import FORMAT, CatalogFile, Columns, RunFile, Versioned, stamp, stamp_in
+from msgspec import field
+
+from catalog.enrich.history.files import FORMAT, CatalogFile, Columns, ProfileFile, RunFile, Versioned, stamp, stamp_in
+from catalog.enrich.history.sizes import Sizes
 from catalog.model.history import RECENT_RUNS, ColumnChange, History, Point
 from catalog.model.results import FAILURES
 
@@ -30,23 +33,27 @@ class Rollup(Versioned, frozen=True):
     """The sightings that `columns` and `column_changes` follow from."""
     columns: Columns = {}
     column_changes: dict[str, list[ColumnChange]] = {}
+    sizes: Sizes = field(default_factory=Sizes)
 
-    def add(self, files: Iterable[RunFile | CatalogFile]) -> None:
+    def add(self, files: Iterable[RunFile | CatalogFile | ProfileFile]) -> None:
         touched: dict[str, set[str]] = {"results": set(), "row_counts": set()}
+        number = 0
         for number, file in enumerate(files, 1):
+            self.sizes.add(file)
             if isinstance(file, RunFile):
                 for id_, entry in file.results.items():
                     point = Point(entry.at, file.at, entry.status, entry.seconds, entry.count, entry.field)
                     self.results.setdefault(id_, []).append(point)
                 touched["results"].update(file.results)
-            else:
+            elif isinstance(file, CatalogFile):
                 for id_, rows in file.row_counts.items():
                     self.row_counts.setdefault(id_, []).append(Point(file.at, file.at, "success", None, rows))
                 touched["row_counts"].update(file.row_counts)
                 self.sightings.append((file.at, file.schema))
             if number % _RUNS_BETWEEN_TRIMS == 0:
                 self._trim(touched)
-        self._trim(touched)
+        if number:
+            self._trim(touched)
         self.sightings.sort()
 
     def _trim(self, touched: dict[str, set[str]]) -> None:
@@ -54,6 +61,7 @@ class Rollup(Versioned, frozen=True):
             for id_ in ids:
                 series[id_] = worth_keeping(series[id_])
             ids.clear()
+        self.sizes.trim()
 
     def log_columns(self, read_schema: Callable[[str], Columns]) -> None:
         """Bring the column log up to date. A late sighting means starting it again."""
@@ -88,6 +96,7 @@ class Rollup(Versioned, frozen=True):
         """Whether losing these files would change anything that it holds."""
         points = chain.from_iterable(chain(self.results.values(), self.row_counts.values()))
         times = {point.run_at for point in points} | {at for at, _ in self.replayed}
+        times |= {at for counts in self.sizes.counted.values() for at, _ in counts}
         stamps, schemas = set(map(stamp, times)), {schema for _, schema in self.replayed}
         return any(name in schemas or stamp_in(name) in stamps for name in names)
 

@@ -33,7 +33,14 @@ def run_file(invocation: Invocation, catalog: Catalog, project: Project, model_s
     entries |= {id_: _freshness_entry(catalog.nodes[id_], check, at) for id_, check in invocation.freshness.items()}
     results = dict(sorted((stored_id(id_, project.name), entry) for id_, entry in entries.items()))
     built_in = tuple(sorted(model_schemas)) if invocation.results else ()
-    return RunFile(FORMAT, invocation.id, invocation.command, at, results, built_in)
+    counted = (catalog.nodes.get(id_) for id_, result in invocation.results.items() if result.rows_affected is not None)
+    incremental = sorted(stored_id(node.id, project.name) for node in counted if node and not is_built_whole(node))
+    return RunFile(FORMAT, invocation.id, invocation.command, at, results, built_in, tuple(incremental))
+
+
+def is_built_whole(node: Node) -> bool:
+    """Tells whether each build writes all of a table's rows, so that their number is its size."""
+    return node.materialized in ("table", "seed")
 
 
 def catalog_files(catalog: Catalog, project: Project) -> Iterator[Record]:
