@@ -9,6 +9,7 @@ from benchmarks.review.truth import Built, Outcome
 from catalog.commands.diff.compare import review_inputs
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
+from catalog.support.cache import Cache
 
 _ON_A_NAME = re.compile(
     r"not found|does not exist|does not have a column|Ambiguous reference|same number of result columns"
@@ -49,7 +50,8 @@ def verdicts(case: Case, before: Outcome) -> Iterator[Verdict]:
     is_retyped = any(_is_retyped(was, now) for was, now in built.values())
     changed = {id_ for id_, (was, now) in built.items() if _has_other_data(was, now)}
     for mode in case.modes:
-        review = review_inputs(str(case.production), Setup(Settings(inputs=(str(case.folder / mode),))))
+        setup = Setup(Settings(inputs=(str(case.folder / mode),)), cache=Cache(case.cache / "lineage"))
+        review = review_inputs(str(case.production), setup)
         listed = {id_ for one in review.changes for id_ in (one.id, *(affected.id for affected in one.affected))}
         is_harmless = not (reasons or after.errors or is_retyped)
         yield Verdict(case, mode, reasons, is_harmless, review.fails("breaking"), sorted(changed - listed))
