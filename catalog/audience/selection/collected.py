@@ -8,7 +8,7 @@ from catalog.model.nodes import Node
 
 
 def giving_away(catalog: Catalog, visible: Set[str]) -> set[str]:
-    """Gives the parts of a hidden dashboard, and the datasets that are named after a hidden table which they read."""
+    """Gives the parts of a hidden dashboard, and what is named after a hidden table nearby, or feeds only one."""
     collected = [node for node in catalog.nodes.values() if node.is_collected and node.id in visible]
     if not collected:
         return set()
@@ -16,14 +16,36 @@ def giving_away(catalog: Catalog, visible: Set[str]) -> set[str]:
 
     def names_hidden(node: Node) -> bool:
         is_in_name = names.are_in_name(node.name) or names.are_in_name(node.id.split(".", 2)[-1])
-        return names.are_in_sql(node.name) or (is_in_name and not catalog.graph.upstream([node.id], 2) <= visible)
+        return names.are_in_sql(node.name) or (is_in_name and not _nearby(catalog, node) <= visible)
 
-    return {
+    return _feeding_only_hidden(catalog, visible) | {
         node.id
         for node in collected
         if (
             not catalog.graph.downstream([node.id]) <= visible
             if node.traits.is_part
-            else node.is_table and names_hidden(node)
+            else (node.is_table or node.traits.is_job) and names_hidden(node)
         )
     }
+
+
+def _nearby(catalog: Catalog, node: Node) -> set[str]:
+    """Gives the nodes that one may be named after: what it is made from, and what a job writes from it."""
+    graph = catalog.graph
+    jobs = [id_ for id_ in (node.id, *graph.children(node.id)) if catalog.nodes[id_].traits.is_job]
+    return graph.upstream([node.id], 2) | graph.downstream(jobs, 1)
+
+
+def _feeding_only_hidden(catalog: Catalog, visible: Set[str]) -> set[str]:
+    """Finds what a selection reached only through a job that loads both visible and hidden tables."""
+    graph, nodes = catalog.graph, catalog.nodes
+    fed = graph.downstream(id_ for id_ in visible if id_ in nodes and not nodes[id_].is_collected)
+    found: set[str] = set()
+    for id_ in reversed(graph.order):
+        if id_ in visible and id_ not in fed:
+            children = graph.children(id_)
+            tables = [child for child in children if not nodes[child].traits.is_job]
+            is_reached = any(child in visible for child in children)
+            if is_reached and all(child in found or child not in visible for child in tables or children):
+                found.add(id_)
+    return found

@@ -105,12 +105,17 @@ def _passed_on(status: HealthStatus, parent: Node, health: Health) -> Health:
 
 def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) -> Health:
     parents = {id_: health[id_] for id_ in sorted(node.parents) if not _reads_nothing(catalog, catalog.nodes[id_])}
+    if any(catalog.nodes[id_].traits.is_job for id_ in parents):
+        # Nothing reports on a raw file, so the job that read it speaks for it.
+        parents = {id_: found for id_, found in parents.items() if not _is_raw(catalog.nodes[id_])}
     if warned := next((id_ for id_, parent in parents.items() if parent.status == "warning"), None):
         return _passed_on("warning", catalog.nodes[warned], parents[warned])
     if doubted := next((id_ for id_, parent in parents.items() if parent.fault), None):
         return _passed_on("unknown", catalog.nodes[doubted], parents[doubted])
     if node.provenance and node.provenance.has_unknown_inputs:
         return Health(reason="it is not known what it reads")
+    if _is_raw(node):
+        return Health(reason="there are no results for it")
     well = [parent for parent in parents.values() if parent.status == "ok"]
     if well and len(well) == len(parents):
         at = oldest(parent.at for parent in well)
@@ -120,6 +125,10 @@ def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) ->
             )
         return Health("ok", "everything that it reads is in order", at)
     return Health(reason=f"there are no results for {'some of ' if well else ''}what it reads")
+
+
+def _is_raw(node: Node) -> bool:
+    return node.is_collected and node.is_table and not node.parents
 
 
 def _reads_nothing(catalog: Catalog, node: Node) -> bool:

@@ -29,6 +29,8 @@ def _both(one: OutsideNode, other: OutsideNode) -> OutsideNode:
     names = {column.name for column in one.columns}
     return replace(
         one,
+        description=one.description or other.description,
+        tables=tuple(dict.fromkeys((*one.tables, *other.tables))),
         columns=(*one.columns, *(column for column in other.columns if column.name not in names)),
         parents=(*one.parents, *other.parents),
         edges=tuple(dict.fromkeys((*one.edges, *other.edges))),

@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from catalog import pipeline
+from catalog.settings import Settings
+from catalog.settings.setup import Setup
 from tests.fixtures.artifacts import model, source, write
 from tests.fixtures.events import WAREHOUSE, dataset, emit, event
 from tests.fixtures.site import broken_links
@@ -106,3 +109,33 @@ def test_a_job_between_two_of_dbts_tables_widens_no_selection(cli, tmp_path):
     assert "people" in cli("impact", "salaries", artifacts, "--collected", "c").out
     assert cli("build", artifacts, "--collected", "c", "--select", "+fqn:people", "--out", "site").code == 0
     assert "salaries" not in text_of(tmp_path / "site")
+
+
+def test_a_shared_loader_shows_no_input_of_a_hidden_table(cli, tmp_path):
+    payroll = dataset("s3://inbox", "payroll.csv")
+    wages = dataset(WAREHOUSE, "db.raw.wages", made_of={"pay": [(payroll, "pay", "IDENTITY")]})
+    events = (
+        event("load_all", "COMPLETE", 1, [DROP, payroll], [LOADED, wages]),
+        event("fetch", "COMPLETE", 0, [dataset("sftp://bureau", "out.csv")], [payroll]),
+        event("mend_wages", "COMPLETE", 2, [], [LOADED, wages]),
+    )
+    cli("collect", "openlineage", "--from", emit(tmp_path / "in", *events), "--out", "c")
+    artifacts = write(tmp_path / "a", RAW, source("wages"), model("people", parents=[RAW]))
+    assert cli("build", artifacts, "--collected", "c", "--select", "+fqn:people", "--out", "site").code == 0
+    text = text_of(tmp_path / "site")
+    words = ("load_all", "signups.csv", "payroll", "bureau", "wages")
+    assert [word for word in words if word in text] == ["load_all", "signups.csv"]
+
+
+def test_a_file_that_a_job_wrote_is_as_well_as_the_job(run, tmp_path):
+    staged = event(
+        "stage",
+        "COMPLETE",
+        0,
+        [raw := dataset("sftp://forms", "a.csv")],
+        [dataset("s3://inbox", "signups.csv", made_of={"mail": [(raw, "mail", "IDENTITY")]})],
+    )
+    run([staged, LOAD], "search", "people")
+    nodes = pipeline.load(Setup(Settings(inputs=("a",), collected=("c",)))).nodes
+    assert nodes["dataset.s3.inbox/signups.csv"].health.status == "ok"
+    assert nodes["dataset.sftp.forms/a.csv"].health.reason == "there are no results for it"
