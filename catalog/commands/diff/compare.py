@@ -1,5 +1,6 @@
 """Every change between two catalogs, with its explanation and its impact."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 from catalog import pipeline
@@ -41,9 +42,9 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     Outside `projects`, only what breaks is a change.
     """
     uncompiled = {node.id for side in (old, new) for node in side.tables() if node.code and not node.code.compiled}
-    old, new = comparable(old, new, setup)
+    old, new = comparable(old, new, dataclasses.replace(setup, settings=replace(setup.settings, collected=())))
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
-    uses = Uses(tables)
+    uses = Uses(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
     foreign = {node.id for node in {**new.nodes, **old.nodes}.values() if projects and node.project not in projects}
     found = _changes(tables, uses, setup.settings)
     changes = [change for change in found if change.id not in foreign or change.kind == "reader_broken"]
@@ -54,7 +55,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
         failed_tests=tuple(tables.evidence.failed_tests()),
         row_counts=tuple(tables.evidence.row_counts(reached)),
         notes=(*unseen_variables(tables, uncompiled - foreign), *unchecked_names(tables)),
-        edges=tuple(_edges(tables, reached)),
+        edges=tuple(_edges((tables.old, uses.wide.catalog), reached)),
     )
 
 
@@ -87,9 +88,7 @@ def _reached(changes: list[Change]) -> set[str]:
     return {id_ for change in changes for id_ in (change.id, *(one.id for one in change.affected))}
 
 
-def _edges(tables: Tables, reached: set[str]) -> Iterator[tuple[str, str]]:
+def _edges(sides: Sequence[Catalog], reached: set[str]) -> Iterator[tuple[str, str]]:
     for id_ in sorted(reached):
-        parents = {
-            parent for side in (tables.old, tables.new) if id_ in side.nodes for parent in side.nodes[id_].parents
-        }
+        parents = {parent for side in sides if id_ in side.nodes for parent in side.nodes[id_].parents}
         yield from ((parent, id_) for parent in sorted(parents & reached))

@@ -57,7 +57,7 @@ def _doubt(diff: TableDiff, tables: Tables, uses: Uses) -> str:
     if diff.is_shape_known:
         return ""
     readers = uses.query.child_nodes(node.id)
-    has_dashboard = any(reader.traits.is_dashboard for reader in readers)
+    has_dashboard = any(one.traits.is_dashboard or one.is_collected for one in uses.wide.child_nodes(node.id))
     if not tables.after.of(node.id).is_open:
         advice = "Run `dbt docs generate` for the old side."
         return f"Its old columns are unknown, and a dashboard reads it. {advice}" if has_dashboard else ""

@@ -6,9 +6,11 @@ from functools import cache, cached_property
 from catalog.commands.diff.changes import Affected, as_affected, label
 from catalog.commands.diff.edits import same_source
 from catalog.commands.diff.mentions import Mentions, words_of
+from catalog.commands.diff.outside import with_outside_readers
 from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.tables import Reading, Tables
 from catalog.commands.diff.tokens import has_jinja, words
+from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnFinder, ColumnRef
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
@@ -17,10 +19,15 @@ from catalog.support.frozen import replace
 
 
 class Uses:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, joined_old: Catalog) -> None:
+        """`joined_old` is the old side with what was collected outside dbt."""
         self._tables, self._new = tables, tables.new
         # Without tests, which every question about one column's impact would otherwise go through.
-        self._old_query, self.query = (Query(replace(side, tests={})) for side in (tables.old, tables.new))
+        self._old_query, self.query = (Query(replace(side, tests={})) for side in (joined_old, tables.new))
+        wide = with_outside_readers(self.query.catalog, joined_old)
+        self.wide = self.query if wide is self.query.catalog else Query(wide)
+        """The new side with its readers outside dbt, which `query` lacks."""
+        self._nodes = wide.nodes
         self._mentions = Mentions(tables.new)
         self._finder = cache(self._new_finder)
         self._namers = cache(self._namers_by_word)
@@ -31,21 +38,22 @@ class Uses:
 
     def affected(self, id_: str, columns: Sequence[str] | None = None) -> tuple[Affected, ...]:
         """Finds what is made from those columns of a table, or from its rows."""
-        return self._impact(self.query, id_, columns, mentions=False)
+        return self._impact(self.wide, id_, columns, mentions=False)
 
     def downstream(self, nodes: Iterable[Node]) -> tuple[Affected, ...]:
-        ids = self.query.downstream(node.id for node in nodes)
-        return tuple(as_affected(self._new.nodes[id_]) for id_ in sorted(ids))
+        ids = self.wide.downstream(node.id for node in nodes)
+        return tuple(as_affected(self._nodes[id_]) for id_ in sorted(ids))
 
     def of_lost_column(self, id_: str, column: str) -> tuple[tuple[Affected, ...], list[str]]:
         """Gives what the loss of a column affects, and the names of what still uses it.
 
-        A `select *` needs no column, but whatever reads it from there does. A dashboard may show any column.
+        A `select *` needs no column, but whatever reads it from there does.
         """
         holders, users, names = [id_], dict[str, Node](), []
         for holder in holders:
+            users |= {user.id: user for user in self._outside_users(holder, column, mentions=True)}
             for child in self.query.child_nodes(holder):
-                if child.traits.is_dashboard or self._reads(child, holder, column):
+                if self._reads(child, holder, column):
                     users[child.id] = child
                 elif child.id not in holders and self._hands_on(child, column):
                     holders.append(child.id)
@@ -54,7 +62,8 @@ class Uses:
                 if wanted <= all_words and (not isinstance(namer, Test) or self._test_reads(namer, holder, column)):
                     names.append(name)
                     users |= {namer.id: namer} if isinstance(namer, Node) else {}
-        reach = self.query.downstream(users).union(holders) if users or holders[1:] else set()
+        readers = [*users, *self.wide.shown.unplaced]
+        reach = self.wide.downstream(readers).union(holders) if readers or holders[1:] else set()
         found = self._impact(self._old_query, id_, [column], mentions=True) if reach else ()
         affected = {one.id: one for one in found if one.id in reach}
         affected |= {
@@ -67,14 +76,29 @@ class Uses:
         ref = ColumnRef(id_, self._finder(self.query, id_).find(column) or column)
         users = [self._new.nodes[child] for child, edge in self.query.columns.uses(ref) if edge.kind != "mention"]
         users += (self._new.nodes[metric] for metric in self.query.columns.metrics(ref))
-        users += (c for c in self.query.child_nodes(id_) if c.traits.is_dashboard or self._may_read(c, column))
-        return list(map(label, users))
+        users += (child for child in self.query.child_nodes(id_) if self._may_read(child, column))
+        return list(map(label, [*users, *self._outside_users(id_, column, mentions=False)]))
+
+    def _outside_users(self, id_: str, column: str, mentions: bool) -> list[Node]:
+        """Finds the dashboards, datasets and jobs that use a column or may, and the visuals that show it."""
+        wide, users = self.wide, []
+        for child in wide.child_nodes(id_):
+            if child.traits.is_dashboard or child.is_collected:
+                edges = (edge for edge in wide.columns.between(id_, child.id) if mentions or edge.kind != "mention")
+                names = {edge.from_column for edge in edges if edge.from_column.casefold() == column.casefold()}
+                is_blind = child.lineage is not None and child.lineage.may_hide_uses
+                may_use = self._may_read(child, column) if child.code else is_blind
+                users += [child] if names or may_use or wide.shown.reads_whole(child, id_) else []
+                showings = (one for name in names for one in wide.shown.showings(ColumnRef(id_, name)))
+                users += (self._nodes[one.node_id] for one in showings)
+        return users
 
     def readers_of_place(self, old: Node) -> list[Node]:
         """Finds what reads a table by its name in the warehouse, where dbt cannot follow a move."""
         ids = dict.fromkeys([*self.query.children(old.id), *self._old_query.children(old.id)])
         children = [self._new.nodes[id_] for id_ in ids if id_ in self._new.nodes]
         found = self.query.dashboards_on(old.id)
+        found += (self._nodes[one.id] for one in self._old_query.child_nodes(old.id) if one.is_collected)
         for child in children:
             was = self._tables.old.nodes.get(child.id)
             if child.is_loaded and not (was and self._tables.diffs[child.id].edit.is_repointed):
@@ -86,9 +110,9 @@ class Uses:
     def _impact(self, query: Query, id_: str, columns: Sequence[str] | None, mentions: bool) -> tuple[Affected, ...]:
         spelt = columns and [self._finder(query, id_).find(name) or name for name in columns]
         return tuple(
-            as_affected(self._new.nodes[one.id], () if one.all_columns else tuple(one.columns), one.certain)
+            as_affected(self._nodes[one.id], () if one.all_columns else tuple(one.columns), one.certain)
             for one in query.impacts.of(id_, spelt, mentions=mentions).nodes
-            if one.id in self._new.nodes
+            if one.id in self._nodes
         )
 
     def _new_finder(self, query: Query, id_: str) -> ColumnFinder:

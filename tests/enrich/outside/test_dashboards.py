@@ -137,3 +137,47 @@ def test_check_reports_a_declared_column_that_does_not_exist(cli, typo):
     outcome = cli("check", "dbt", "--fail-on", "stale-columns")
     assert outcome.code == 1 and f"report lists {typo} in meta.columns" in outcome.out
     assert impact(cli, "orders.spare") == {"exposure report?"}
+
+
+def changes(cli, *options):
+    outcome = cli("diff", "old", "new", "--fail-on", "breaking", "--format", "json", *options)
+    return outcome.code, json.loads(outcome.out)["changes"]
+
+
+@pytest.mark.parametrize("declared", [False, True])
+def test_diff_knows_which_columns_are_loaded_and_shown(cli, collected, declared):
+    options = collected()
+    others = [PAYROLL, *([exposure("sales", [orders()], url=URL)] if declared else [])]
+    write("old", orders(), *others)
+    expected = {"spare": [], "loaded": ["orders"], "net": ["Revenue by month", "orders"]}
+    for column, users in expected.items():
+        # CI builds in a schema that QuickSight has never heard of.
+        write("new", orders(without=column, schema="pr_7"), *others)
+        code, (change,) = changes(cli, *options)
+        assert (code, change["used_by"]) == (bool(users), users)
+        assert ("Sales overview" in [one["name"] for one in change["affected"]]) == (column == "net")
+    assert "Revenue by month" in cli("diff", "old", "new", *options).out
+
+
+def test_diff_finds_what_reads_a_removed_table(cli, collected):
+    write("old", orders(), PAYROLL)
+    write("new", orders())
+    code, (change,) = changes(cli, *collected())
+    assert (code, change["used_by"]) == (1, ["Query (SQL of costs)", "payroll_costs"])
+    assert "Sales overview" in [one["name"] for one in change["affected"]]
+
+
+def test_diff_names_what_could_not_be_read(cli, collected, quicksight):
+    quicksight.errors = {"data-sets/costs": "InvalidParameterValueException"}
+    write("old", orders(), PAYROLL)
+    write("new", orders(without="spare"), PAYROLL)
+    code, (change,) = changes(cli, *collected())
+    assert (code, "Sales overview" in [one["name"] for one in change["affected"] if not one["certain"]]) == (0, True)
+
+
+@pytest.mark.parametrize(("column", "code"), [("spare", 0), ("net", 1)])
+def test_diff_goes_by_an_exposures_declared_columns(cli, column, code):
+    report = exposure("report", [orders()], meta={"columns": ["month", "net"]})
+    write("old", orders(), report)
+    write("new", orders(without=column), report)
+    assert changes(cli)[0] == code
