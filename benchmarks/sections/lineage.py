@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.accuracy import TRUTH, catalog_edges, colibri_edges, row_uses, score, true_edges, values
-from benchmarks.lineage_share import share
+from benchmarks.lineage_share import PROJECT_HEADERS, share
 from benchmarks.report import JUDGED, Row, percent, table, verdict
 from benchmarks.trial import Trial
 
@@ -22,6 +22,7 @@ def corpus_tables(corpus: Path | None) -> Iterator[str]:
     found = share(folders)
     rows = [(*figure.cells, verdict(figure.is_met)) for figure in found.figures()]
     yield table("Real projects", (f"Measure, over {len(folders)} sets of artifacts", *JUDGED), rows)
+    yield table("Each real project", PROJECT_HEADERS, found.project_rows())
     yield "".join(f"- {line}\n" for line in found.others)
 
 
