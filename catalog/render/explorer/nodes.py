@@ -27,6 +27,8 @@ class NodeRecord(Frozen, frozen=True, rename="camel", omit_defaults=True):
     direct_readers: tuple[str, ...] = ()
     """Models that are not its children, but may read it by its name in the warehouse."""
     definition: str = ""
+    undeclared_parents: tuple[str, ...] = ()
+    undeclared_children: tuple[str, ...] = ()
 
 
 class Neighbours:
@@ -53,6 +55,7 @@ class Neighbours:
 def node_records(neighbours: Neighbours, links: Links) -> Iterator[tuple[str, NodeRecord]]:
     for node in neighbours.nodes.values():
         link = links.node(node.id)
+        children = neighbours.children(node.id)
         record = NodeRecord(
             title=link.title,
             page=link.path,
@@ -61,11 +64,13 @@ def node_records(neighbours: Neighbours, links: Links) -> Iterator[tuple[str, No
             colour=neighbours.colours.get(node.layer, -1) if node.is_table else -1,
             health=node.health.status,
             parents=neighbours.best_first(node.parents),
-            children=neighbours.children(node.id),
+            children=children,
             hidden_parents=node.hidden_parents,
             hidden_children=node.hidden_children,
             group=group_of(node.kind),
             direct_readers=tuple(neighbours.query.columns.direct_readers(node.id)),
             definition=node.details.definition if isinstance(node.details, MetricDetails) else "",
+            undeclared_parents=node.undeclared_parents,
+            undeclared_children=tuple(id_ for id_ in children if node.id in neighbours.nodes[id_].undeclared_parents),
         )
         yield node.id, record

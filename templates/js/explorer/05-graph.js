@@ -8,6 +8,12 @@ function neighboursOn(node, side) {
   return side === "up" ? node.parents : node.children;
 }
 
+/** Those that dbt knows of, and selects by. @param {LineageNode} node @param {LineageSide} side */
+function declaredOn(node, side) {
+  const undeclared = new Set(side === "up" ? node.undeclaredParents : node.undeclaredChildren);
+  return neighboursOn(node, side).filter((id) => !undeclared.has(id));
+}
+
 /** @param {Map<string, LineageNode>} nodes @param {string[]} ids */
 async function loadInto(nodes, ids) {
   const wanted = [...new Set(ids)].filter((id) => !nodes.has(id));
@@ -21,11 +27,11 @@ async function loadInto(nodes, ids) {
  * @param {Iterable<string>} ids
  * @param {LineageSide} side
  */
-async function reachFrom(ids, side, depth = Infinity) {
+async function reachFrom(ids, side, depth = Infinity, neighbours = neighboursOn) {
   const reached = new Set(ids);
   for (let [level, step] = [[...reached], 0]; level.length && step < depth; step++) {
     const nodes = await Promise.all(level.map((id) => CatalogShards.get("lineage/nodes", id)));
-    level = [...new Set(nodes.flatMap((node) => (node ? neighboursOn(node, side) : [])))];
+    level = [...new Set(nodes.flatMap((node) => (node ? neighbours(node, side) : [])))];
     level = level.filter((id) => !reached.has(id));
     for (const id of level) reached.add(id);
   }

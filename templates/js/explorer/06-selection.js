@@ -121,9 +121,9 @@ class TypedSelection {
     for (const id of matched) this.named.add(id);
     /** @param {string | undefined} digits */
     const depth = (digits) => (digits === undefined ? 0 : Number(digits || Infinity));
-    const below = new Set(await reachFrom(matched, "down", at ? Infinity : depth(down)));
+    const below = new Set(await reachFrom(matched, "down", at ? Infinity : depth(down), declaredOn));
     const tested = at ? this.nodes.flatMap(([id, node]) => (below.has(id) && node.testedWith) || []) : [];
-    const above = await (at ? reachFrom([...below, ...tested], "up") : reachFrom(matched, "up", depth(up)));
+    const above = await reachFrom(at ? [...below, ...tested] : matched, "up", at ? Infinity : depth(up), declaredOn);
     return new Set([...above, ...below]);
   }
 

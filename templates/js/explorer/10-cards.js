@@ -1,6 +1,7 @@
 // Cards and lists that several views share.
 
 const COLUMNS_ON_CARD = 12;
+const UNDECLARED_HINT = " A line of dots and dashes is undeclared: dbt does not know of it.";
 
 /** @param {string} id @returns {Promise<LineageNode | undefined>} */
 async function lineageNode(id) {
@@ -116,9 +117,11 @@ function factsTable(headings, rows) {
 
 /** @param {Map<string, LineageNode>} nodes */
 function nodeFacts(nodes) {
-  /** @param {string[]} ids @param {number} hidden */
-  const names = (ids, hidden) => {
-    const shown = ids.flatMap((id) => nodes.get(id)?.title ?? []);
+  /** @param {string[]} ids @param {number} hidden @param {string[]} undeclared */
+  const names = (ids, hidden, undeclared = []) => {
+    const shown = ids
+      .filter((id) => nodes.has(id))
+      .map((id) => `${nodes.get(id)?.title}${undeclared.includes(id) ? " (undeclared)" : ""}`);
     const others = ids.length - shown.length;
     const counts = [others && `${others.toLocaleString("en")} not drawn`, hidden && `${hidden} not in this catalog`];
     return [[...shown, ...counts.filter(Boolean)].join(", ")];
@@ -127,8 +130,8 @@ function nodeFacts(nodes) {
     [Catalog.el("a", { href: Catalog.root + node.page }, node.title)],
     [node.layer || node.type],
     [node.health],
-    names(node.parents, node.hiddenParents),
-    names(node.children, node.hiddenChildren),
+    names(node.parents, node.hiddenParents, node.undeclaredParents),
+    names(node.children, node.hiddenChildren, node.undeclaredChildren),
   ]);
   return factsTable(["Name", "Layer", "Health", "Reads", "Feeds"], rows);
 }
@@ -136,7 +139,9 @@ function nodeFacts(nodes) {
 /** @param {Map<string, LineageNode>} nodes @returns {SceneEdge[]} */
 function edgesAmong(nodes) {
   return [...nodes].flatMap(([to, node]) =>
-    node.parents.filter((from) => nodes.has(from)).map((from) => ({ from, to, look: /** @type {const} */ ("plain") })),
+    node.parents
+      .filter((from) => nodes.has(from))
+      .map((from) => ({ from, to, look: node.undeclaredParents?.includes(from) ? "undeclared" : "plain" })),
   );
 }
 

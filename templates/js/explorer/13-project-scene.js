@@ -152,7 +152,7 @@ async function folderScene({ layer, folder }) {
     cards.push(foldCard("\nrest", `${rest.length.toLocaleString("en")} more in this folder`, "choose…", choices));
   }
   const hint = `${rest.length ? `The ${nodes.size} most used of ${record.ids.length}. ` : ""}Select a card to start from it.`;
-  const key = { plain: "Feeds", loose: "To or from another folder" };
+  const key = { ...NODE_KEY, loose: "To or from another folder" };
   const title = `${layer}: ${folder}`;
   return { title, hint, crumbs: [projectCrumb()], cards, edges, key, list: nodeFacts(nodes) };
 }

@@ -3,7 +3,7 @@
 /** @type {Spacing} */
 const ON_A_SHEET = { widest: 380, rank: 64, codeLines: Infinity, top: GAP.margin };
 const SHEET = { narrowest: 560, titleLine: 26, keyLine: 22, sample: 34 };
-const NODE_KEY = { plain: "Feeds", loose: "Leads to what is not drawn" };
+const NODE_KEY = { plain: "Feeds", undeclared: "Feeds, undeclared in dbt", loose: "Leads to what is not drawn" };
 
 /** @param {SceneCard} card @returns {SceneCard} */
 function savedCard(card) {

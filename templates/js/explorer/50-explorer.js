@@ -204,6 +204,7 @@ class Explorer {
     if (turn !== this.turn) return;
     this.stage.setAttribute("aria-busy", "false");
     this.hint.textContent = scene?.hint ?? NOT_LOADED;
+    if (scene?.edges.some(({ look }) => look === "undeclared")) this.hint.append(UNDECLARED_HINT);
     if (!scene) return;
     const [before, focused] = [this.layout, document.activeElement];
     const wasInPicture = this.svg.contains(focused);

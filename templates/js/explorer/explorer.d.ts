@@ -68,7 +68,7 @@ interface SceneCard {
 interface SceneEdge {
   from: string;
   to: string;
-  look: "plain" | "lit" | "use" | "loose";
+  look: "plain" | "undeclared" | "lit" | "use" | "loose";
   width?: number;
 }
 

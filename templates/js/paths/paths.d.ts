@@ -10,6 +10,9 @@ interface LineageNode {
   tone?: string;
   parents: string[];
   children: string[];
+  /** Those of its parents and children that dbt does not know of. */
+  undeclaredParents?: string[];
+  undeclaredChildren?: string[];
   hiddenParents: number;
   hiddenChildren: number;
   group: "table" | "metric" | "dashboard" | "other";

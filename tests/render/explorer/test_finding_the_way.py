@@ -107,6 +107,17 @@ def test_a_typed_selection_draws_what_the_command_line_selects(explore, demo, de
         assert select(page, text) == wanted, text
 
 
+def test_an_undeclared_parent_is_drawn_as_such_and_not_selected(explore, tmp_path):
+    up = model("up", columns=["id"])
+    site = build_small_site(tmp_path, [up, model("by_ref", parents=[up]), model("by_name", "select * from db.main.up")])
+    page = explore(site, node="model.shop.up")
+    expect(page.locator(".cat-x-undeclared")).to_have_attribute("data-to", "model.shop.by_name")
+    expect(page.locator(".cat-explorer-hint")).to_contain_text("undeclared")
+    expect(page.get_by_role("cell", name="by_name (undeclared), by_ref")).to_be_visible()
+    for text, names in (("up+", ["up", "by_ref"]), ("+by_name", ["by_name"]), ("@by_name", ["by_name"])):
+        assert select(page, text) == {f"model.shop.{name}" for name in names}, text
+
+
 def test_a_selection_forgives_a_pasted_command_and_explains_a_fault(explore):
     page = explore()
     assert select(page, 'dbt build -s "1+aside" --exclude aside') == {"model.shop.hub"}
