@@ -54,7 +54,9 @@ def copied(source: Node, parents: Sequence[Table]) -> Outcome:
             made = tuple(own for _, own in pairs if own)
             source = _with_columns(source, made)
             columns = made if parent.is_exact else tuple(dict.fromkeys((*made, *table.columns)))
-            table = table_of(source, columns, parent.is_exact, parent.is_open)
+            # What its own YAML lists stays complete until the parent shows a column more.
+            is_open = parent.is_open and (table.is_open or len(columns) > len(table.columns))
+            table = table_of(source, columns, parent.is_exact, is_open)
         edges += [ColumnEdge(parent.id, name, own, "copy") for name, own in pairs if own]
     return Outcome(replace(source, lineage=Lineage("traced", edges=tuple(edges))), table, seen)
 

@@ -46,8 +46,9 @@ class Templates:
 
 def _is_incremental(node: Node) -> bool:
     """Answers as dbt would on its next run. Without catalog.json, the table is taken to exist."""
-    is_built = node.relation is not None and node.relation.in_warehouse is not False
-    return node.materialized == "incremental" and is_built and node.config.get("full_refresh") is not True
+    relation = node.relation
+    is_table = relation is not None and relation.in_warehouse is not False and "view" not in relation.type
+    return node.materialized == "incremental" and is_table and node.config.get("full_refresh") is not True
 
 
 def _call(parent: Node) -> Call:

@@ -19,15 +19,12 @@ class UndeclaredParents:
                 self._by_name.setdefault(node.relation.name.casefold(), []).append(node)
 
     def of_sources(self) -> list[Node]:
-        """Gives each source that is a model or a snapshot of its own project, with that as its parent.
-
-        A seed in a source's place stands in for raw data, so the source stays the origin.
-        """
+        """Gives each source that is a model, snapshot or seed of its own project, with that as its parent."""
         linked = []
         for source in self._catalog.tables():
             if source.is_loaded and not source.parents and (relation := source.relation):
                 found = self._at(relation.database, relation.schema, relation.name)
-                builders = [node for node in found if node.is_derived and node.project == source.project]
+                builders = [node for node in found if node.traits.is_built and node.project == source.project]
                 linked += [_with_parents(source, [builders[0].id])] if len(builders) == 1 else []
         return linked
 

@@ -152,3 +152,18 @@ def test_the_value_of_a_variable_is_never_listed_as_a_column():
         ["id"],
     )
     assert "hunter2" not in repr(node.lineage)
+
+
+@pytest.mark.parametrize(
+    ("adapter", "name", "is_column"),
+    [
+        ("postgres", "tableoid", False),
+        ("oracle", "uid", False),
+        ("postgres", "uid", True),
+        ("clickhouse", "_part", False),
+    ],
+)
+def test_a_warehouses_own_pseudo_column_is_not_learnt(adapter, name, is_column):
+    raw = source("t", built=False)
+    catalog = traced(raw, model("m", f"select {name} as x from {{t}}", parents=[raw]), adapter=adapter)
+    assert bool(catalog.nodes[raw["unique_id"]].columns) == is_column

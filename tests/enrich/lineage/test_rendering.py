@@ -4,6 +4,7 @@ import pytest
 
 from catalog.enrich.lineage.jinja import render
 from catalog.enrich.lineage.templates import Templates
+from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 from tests.fixtures.artifacts import macro, model, read, read_inputs, source
 from tests.fixtures.lineage import edges_of, traced
@@ -110,6 +111,13 @@ def test_an_incremental_model_is_read_as_its_next_run(built, is_filtered):
     sql = "select id" + FROM + "{% if is_incremental() %} where amount > (select max(id) from {{ this }}){% endif %}"
     node = traced(RAW, bare("m", sql, materialized="incremental", built=built)).nodes["model.shop.m"]
     assert (node.lineage.status, ("orders", "amount", "", "filter") in edges_of(node)) == ("traced", is_filtered)
+
+
+def test_a_model_that_is_still_a_view_is_not_incremental_yet():
+    catalog = read(RAW, bare("m", "{{ is_incremental() }}", materialized="view", built=["id"]))
+    node = replace(catalog.nodes["model.shop.m"], materialized="incremental")
+    job = Templates(catalog).job(node)
+    assert render(job.sql, job.template).rendered == "False"
 
 
 def test_a_template_that_runs_away_fails_alone():

@@ -5,7 +5,7 @@ import pytest
 from catalog.audience.selection.choose import cut
 from catalog.query import Query
 from catalog.support.reporter import Reporter
-from tests.fixtures.artifacts import exposure, model, snapshot, source, write
+from tests.fixtures.artifacts import exposure, model, seed, snapshot, source, write
 from tests.fixtures.lineage import edges_of, traced
 
 RAW = source("people", columns={"id": "", "mail": {"tags": ["pii"]}})
@@ -14,13 +14,27 @@ AGAIN = source("again", identifier="UP", schema="main", built=False)
 READER = model("reader", "select mail from db.main.up")
 
 
-@pytest.mark.parametrize("builder", [UP, snapshot("up", "select id, mail from {people}", parents=[RAW])])
+@pytest.mark.parametrize(
+    "builder",
+    [
+        UP,
+        snapshot("up", "select id, mail from {people}", parents=[RAW]),
+        seed("up", columns={"mail": {"tags": ["pii"]}}),
+    ],
+)
 def test_a_source_that_its_own_project_builds(builder):
     catalog = traced(RAW, builder, AGAIN, model("m", "select mail from {again}", parents=[AGAIN]))
     assert catalog.nodes[AGAIN["unique_id"]].undeclared_parents == (builder["unique_id"],)
     node = catalog.nodes["model.shop.m"]
     assert (node.lineage.status, edges_of(node)) == ("traced", {("again", "mail", "mail", "copy")})
     assert node.columns[0].sensitivity
+
+
+@pytest.mark.parametrize(("listed", "status"), [([], "traced"), (["id", "more"], "partial")])
+def test_a_sources_yaml_gives_a_star_its_width_unless_its_seed_has_more(listed, status):
+    again = source("again", identifier="up", schema="main", columns=["id", "mail"], built=False)
+    catalog = traced(seed("up", columns=listed, built=False), again, model("m", parents=[again]))
+    assert catalog.nodes["model.shop.m"].lineage.status == status
 
 
 @pytest.mark.parametrize("name", ["db.main.up", '"DB"."Main".UP', "main.up"])
@@ -83,3 +97,13 @@ def test_pages_say_so_and_an_audience_learns_nothing_of_a_hidden_one(cli, tmp_pa
     assert "Undeclared" in next((tmp_path / "all").rglob("reader*.html")).read_text()
     assert cli("build", folder, "--out", "some", "--exclude", "payroll").code == 0
     assert not [file for file in (tmp_path / "some").rglob("*") if file.is_file() and b"payroll" in file.read_bytes()]
+
+
+def test_an_audience_sees_no_sql_that_was_rendered_over_a_hidden_one(cli, tmp_path):
+    secret = model("payroll", "select id, mail from {people}", parents=[RAW])
+    reader = model("reader", "select id * 7654321 as n from main.payroll", compiled_code=None)
+    folder = write(tmp_path / "target", RAW, secret, reader)
+    assert cli("build", folder, "--out", "some", "--exclude", "payroll").code == 0
+    published = b"".join(file.read_bytes() for file in (tmp_path / "some").rglob("*") if file.is_file())
+    assert b"payroll" not in published
+    assert b"7654321" not in published

@@ -14,7 +14,7 @@ from catalog.enrich.lineage.sql.literals import Secrets
 from catalog.enrich.lineage.sql.rules import Rules, rules_for
 from catalog.enrich.lineage.sql.text import Writer, inputs_first, parts_and_rows
 from catalog.enrich.lineage.sql.tokens import prepared
-from catalog.enrich.lineage.sql.trace import follow, with_files_named
+from catalog.enrich.lineage.sql.trace import follow, parsed, with_files_named
 from catalog.enrich.lineage.sql.values import OUTSIDE, UNKNOWN_TABLE, UNSUPPORTED, Ref, Relation, Value
 
 _CLAUSES = (exp.Join, exp.Where, exp.Group, exp.Having, exp.Qualify, exp.Distinct, exp.Limit, exp.Offset, exp.From)
@@ -23,7 +23,7 @@ _CLAUSES = (exp.Join, exp.Where, exp.Group, exp.Having, exp.Qualify, exp.Distinc
 def logic(job: Job, same_as: Mapping[Ref, Ref]) -> Logic | None:
     with suppress(Exception):
         rules, sql = rules_for(job.dialect), with_files_named(job)
-        relation, context = follow(job, sql, rules.dialect.tokenize(sql), for_fingerprints=True)
+        relation, context = follow(job, parsed(job, sql, rules.dialect.tokenize(sql)), for_fingerprints=True)
         outputs = _outputs(relation)
         values = [*outputs.values(), relation.rows, relation.rest or Value()]
         reached = list(inputs_first(values, parts_and_rows))
@@ -51,11 +51,11 @@ def wording(job: Job) -> Wording:
     with suppress(Exception):
         rules, sql = rules_for(job.dialect), with_files_named(job)
         tokens = rules.dialect.tokenize(sql)
-        secrets = Secrets(job, sql, tokens, _outputs(follow(job, sql, tokens)[0]))
+        secrets = Secrets(job, sql, tokens, _outputs(follow(job, parsed(job, sql, tokens))[0]))
         secrets.mask_literals()
         trees = filter(None, rules.dialect.parser().parse(prepared(tokens, rules), sql))
         clauses = [secrets.in_expression(text) for tree in trees for text in _clauses(tree, rules)]
-        outputs = _outputs(follow(job, sql, tokens)[0])
+        outputs = _outputs(follow(job, parsed(job, sql, tokens))[0])
         texts = map(secrets.in_expression, Writer(rules).expressions(list(outputs.values()), job.parents))
         return Wording(dict(zip(outputs, texts, strict=True)), tuple(clauses))
     return Wording()

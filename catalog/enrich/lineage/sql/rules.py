@@ -24,7 +24,8 @@ BUILT_IN_NAMES = DATE_PARTS | frozenset(
     """user current_role current_schema current_catalog current_database session_user system_user current_date
     current_time current_timestamp localtime localtimestamp sysdate systimestamp level rownum rowid ctid xmin
     connect_by_isleaf connect_by_iscycle _partitiontime _partitiondate _table_suffix _file_name _dbt_max_partition
-    _metadata default""".split()  # noqa: SIM905
+    _metadata default tableoid xmax ora_rowscn uid dbtimezone sessiontimezone utc_date utc_time utc_timestamp
+    _part _partition_id""".split()  # noqa: SIM905
 )
 """What looks like a column and, unless a table has one of that name, is none."""
 _UNITS_BY_VALUE = {
@@ -39,6 +40,11 @@ _UNITS_BY_VALUE = {
 _ONLY_IN = {
     "user": {"oracle", "redshift", "duckdb", "exasol", "teradata", *_POSTGRES, *_TSQL},
     "xmin": {"redshift", *_POSTGRES},
+    "xmax": {"redshift", *_POSTGRES},
+    "uid": {"oracle"},
+    **dict.fromkeys(("utc_date", "utc_time", "utc_timestamp"), _MYSQL),
+    "_part": {"clickhouse"},
+    "_partition_id": {"clickhouse"},
     "rownum": {"oracle", "exasol"},
     "rowid": {"oracle", "exasol", "duckdb", "sqlite"},
     "_metadata": _SPARK,

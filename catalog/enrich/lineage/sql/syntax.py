@@ -42,7 +42,7 @@ def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
         return False
     units = (a for a in call.expressions if isinstance(a, exp.Column | exp.Literal) and a.name.lower() in DATE_PARTS)
     is_only_unit = [unit is node for unit in units] == [True]
-    return is_only_unit and node is call.expressions[0]
+    return (is_only_unit or call.name.lower() == "date_bucket") and node is call.expressions[0]
 
 
 def is_built_in(name: exp.Expr, rules: Rules) -> bool:

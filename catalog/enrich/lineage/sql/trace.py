@@ -62,7 +62,8 @@ def trace(job: Job) -> Trace:
 
 def _trace(job: Job) -> Trace:
     sql = with_files_named(job)
-    relation, context = follow(job, sql, tokens := rules_for(job.dialect).dialect.tokenize(sql))
+    tokens = rules_for(job.dialect).dialect.tokenize(sql)
+    relation, context = follow(job, tree := parsed(job, sql, tokens))
     outputs = _outputs(job, relation)
     clauses = [v for v in inputs_first([*relation.values, relation.rows], parts_and_rows) if v.use]
     markers = {ref for value in (*outputs.values(), *clauses) for ref in value.refs if ref[0][0] == "#"}
@@ -80,7 +81,7 @@ def _trace(job: Job) -> Trace:
     unlisted = _unlisted(job, context.mentioned.union(*(value.copies for value in outputs.values())))
     markers |= {(UNKNOWN_NAME, name) for _, name in unlisted}
     made |= {name: marker(UNKNOWN_NAME) for name, value in outputs.items() if unlisted and value.refs & unlisted}
-    texts = _expressions(job, sql, tokens, secrets, made, context.twins)
+    texts = _expressions(job, sql, tokens, tree, secrets, made, context.twins)
     markers = {(kind, secrets.in_name(detail) if kind == UNKNOWN_NAME else detail) for kind, detail in markers}
     formulas = [
         (name, _origin(value), texts.get(name, ""))
@@ -116,18 +117,23 @@ def with_files_named(job: Job) -> str:
     return sql
 
 
+def parsed(job: Job, sql: str, tokens: list[Token]) -> exp.Expr:
+    rules = rules_for(job.dialect)
+    statements = rules.dialect.parser().parse(prepared(tokens, rules), sql)
+    queries = [s for s in statements if isinstance(s, exp.Query | exp.Values | exp.Pivot)]
+    if not queries:
+        raise ParseError("No query")
+    return queries[-1]
+
+
 def follow(
-    job: Job, sql: str, tokens: list[Token], for_fingerprints: bool = False, twins: frozenset[int] = frozenset()
+    job: Job, tree: exp.Expr, for_fingerprints: bool = False, twins: frozenset[int] = frozenset()
 ) -> tuple[Relation, Context]:
     rules = rules_for(job.dialect)
 
     def read(named_stale: frozenset[str]) -> tuple[Relation, Context]:
-        statements = rules.dialect.parser().parse(prepared(tokens, rules), sql)
-        queries = [s for s in statements if isinstance(s, exp.Query | exp.Values | exp.Pivot)]
-        if not queries:
-            raise ParseError("No query")
-        context = Context(rules, Tables(job, queries[-1], named_stale), query, for_fingerprints, twins=Twins(twins))
-        return query(queries[-1], Scope(context)), context
+        context = Context(rules, Tables(job, tree, named_stale), query, for_fingerprints, twins=Twins(twins))
+        return query(tree, Scope(context)), context
 
     relation, context = read(frozenset())
     stale = frozenset(name.casefold() for table in job.parents for name in table.stale)
@@ -187,7 +193,7 @@ def _edges(job: Job, outputs: dict[str, Value], clauses: Sequence[Value], mentio
 
 
 def _expressions(
-    job: Job, sql: str, tokens: list[Token], secrets: Secrets, values: dict[str, Value], twins: Twins
+    job: Job, sql: str, tokens: list[Token], tree: exp.Expr, secrets: Secrets, values: dict[str, Value], twins: Twins
 ) -> dict[str, str]:
     """Writes out each column's expression.
 
@@ -196,8 +202,9 @@ def _expressions(
     if not values:
         return {}
     try:
-        if secrets.mask_literals() or twins.found:
-            again = _outputs(job, follow(job, sql, tokens, twins=frozenset(twins.found))[0])
+        if (is_masked := secrets.mask_literals()) or twins.found:
+            tree = parsed(job, sql, tokens) if is_masked else tree
+            again = _outputs(job, follow(job, tree, twins=frozenset(twins.found))[0])
             values = {name: again[name] for name in values if name in again}
         texts = Writer(rules_for(job.dialect)).expressions(list(values.values()), job.parents)
     except Exception:  # The edges are right even where sqlglot cannot write an expression back.

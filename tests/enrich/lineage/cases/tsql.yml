@@ -49,3 +49,7 @@ the nodes of an XML column:
 a column as the format, and a table without its schema:
   sql: select format(day, kind) as a from db..sales
   columns: {a: sales.day sales.kind}
+
+a bucket's unit, beside a column of its name:
+  sql: select date_bucket(month, 1, day) as bucket from (select kind as month, day from sales) as s
+  columns: {bucket: sales.day}
