@@ -10,12 +10,14 @@ from catalog.enrich.health import add_health
 from catalog.enrich.history import Recording, add_history, recordings, with_history
 from catalog.enrich.lineage import add_lineage
 from catalog.enrich.outside import add_outside
+from catalog.enrich.profiles import add_counts, add_values
 from catalog.enrich.warehouse import add_reconciliation, add_warehouse
 from catalog.model.addresses import HOME
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
 from catalog.read.collected import read_outside
 from catalog.read.inputs.watched import watched_by
+from catalog.read.profiles import read_profiles
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
@@ -32,9 +34,18 @@ def trace(catalog: Catalog, setup: Setup) -> Catalog:
 
     The values of the environment's credential variables are masked.
     """
-    catalog = add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter, setup.settings.warehouse)
-    catalog = add_collected(catalog, setup)
+    catalog = add_collected(add_column_lineage(catalog, setup), setup)
     return without_secrets(catalog, secrets_for(catalog))
+
+
+def add_column_lineage(catalog: Catalog, setup: Setup) -> Catalog:
+    return add_lineage(catalog, setup.settings.lineage, setup.cache, setup.reporter, setup.settings.warehouse)
+
+
+def read_counted(setup: Setup) -> Catalog:
+    """Reads every input, with the counts of its profiles. They have no values, which only lineage can clear."""
+    catalog = read(setup)
+    return add_counts(catalog, read_profiles(catalog, setup.settings.collected))
 
 
 def open_histories(catalog: Catalog, setup: Setup, *, rebuild: bool = False) -> list[Recording]:
@@ -50,9 +61,12 @@ def load(setup: Setup, *, record: bool = False) -> Catalog:
     """
     settings, reporter = setup.settings, setup.reporter
     catalog = read(setup)
+    profiles = read_profiles(catalog, settings.collected)
+    catalog = add_counts(catalog, profiles)
     if settings.history:
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record)
-    catalog = add_collected(add_lineage(catalog, settings.lineage, setup.cache, reporter), setup)
+    catalog = add_values(add_column_lineage(catalog, setup), profiles, settings.lineage.sensitive)
+    catalog = add_collected(catalog, setup)
     return add_health(add_inventory(catalog, setup))
 
 
@@ -74,7 +88,7 @@ def load_lineage(setup: Setup) -> Catalog:
 
 def load_health(setup: Setup) -> tuple[Catalog, list[Recording]]:
     """Gives the catalog with its health alone, and the histories that it was judged by."""
-    catalog = read(setup)
+    catalog = read_counted(setup)
     histories = open_histories(catalog, setup)
     catalog = add_collected(with_history(catalog, histories), setup)
     if setup.settings.inventory:
@@ -95,7 +109,7 @@ def prepare(
     title = setup.site_name or ", ".join(visible.projects)
     url = (chosen.url if chosen else setup.site_url).rstrip("/")
     return Edition(
-        catalog=make_publishable(linked, settings.sql, settings.compiled_sql, reporter),
+        catalog=make_publishable(linked, settings.sql, settings.compiled_sql, reporter, settings.profile_values),
         settings=replace(settings, edit_url=secrets.mask(settings.edit_url)),
         title=secrets.mask(chosen.title or f"{title}: {audience}" if chosen else title),
         url=url and secrets.mask(f"{url}/"),

@@ -19,4 +19,5 @@ def settings_for(settings: Settings, audience: Audience | None) -> Settings:
     if audience is None:
         return settings
     exports = replace(settings.exports, locale=audience.locale or settings.exports.locale)
-    return replace(settings, sql=settings.sql and audience.sql, exports=exports)
+    values = settings.profile_values and audience.profile_values
+    return replace(settings, sql=settings.sql and audience.sql, profile_values=values, exports=exports)

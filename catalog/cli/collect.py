@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from catalog.cli.common import DBT_ARGUMENTS, Exclude, InputOptions, Inputs, Select, Selector, reads_project
+
 collect = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 Out = Annotated[
@@ -15,6 +17,39 @@ Out = Annotated[
 @collect.callback()
 def _collect() -> None:
     """Collect what dbt does not know into files, for --collected."""
+
+
+@reads_project
+def profiles(
+    options: InputOptions,
+    out: Out,
+    inputs: Inputs = None,
+    select: Select = None,
+    exclude: Exclude = None,
+    selector: Selector = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Option(metavar="S", help="For these tables, also keep ranges, histograms and the commonest values."),
+    ] = None,
+    max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="Skip tables with more rows.")] = 100_000_000,
+    max_gb: Annotated[float, typer.Option(metavar="N", min=0.001, help="Skip tables with more gigabytes.")] = 10,
+    any_size: Annotated[bool, typer.Option("--any-size", help="Skip no table for its size.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the SQL and the sizes. Query nothing.")] = False,
+) -> None:
+    """Count each table's rows, and each column's nulls and distinct values.
+
+    It only reads, through your own dbt and profile. Arguments for dbt follow `--`.
+    """
+    from catalog.commands.collect.profiles import Request, collect_profiles
+    from catalog.commands.collect.profiles.sizes import Size
+    from catalog.settings.flags import Flags
+
+    setup = options.start(
+        Flags(inputs=inputs or None, select=select, exclude=exclude, selector=selector), runs_dbt=True
+    )
+    for_dbt = tuple(options.context.meta.get(DBT_ARGUMENTS, ()))
+    request = Request(out, " ".join(values or ()).strip(), Size(max_rows, max_gb), any_size, for_dbt, dry_run)
+    typer.echo(collect_profiles(setup, request))
 
 
 @collect.command()

@@ -66,12 +66,12 @@ class InputOptions:
     config: Config = None
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write .catalog-cache/.")] = False
 
-    def start(self, flags: "Flags") -> "Setup":
+    def start(self, flags: "Flags", *, runs_dbt: bool = False) -> "Setup":
         """Reads the configuration, and lays these options and the command's own flags over it."""
         from catalog.support import frozen
 
         for_dbt = tuple(self.context.meta.get(DBT_ARGUMENTS, ()))
-        if for_dbt and not self.generate:
+        if for_dbt and not (self.generate or runs_dbt):
             raise CatalogError("What follows `--` is passed to dbt, which only runs with --generate. Add --generate.")
         flags = frozen.replace(
             flags,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from catalog import pipeline
-from catalog.enrich.history.files import RunFile
+from catalog.enrich.history.files import CatalogFile, ProfileFile, RunFile
 from catalog.settings.setup import Setup
 from catalog.support.wording import counted
 
@@ -12,13 +12,13 @@ from catalog.support.wording import counted
 def record_runs(setup: Setup, *, keep_days: int | None, rebuild: bool) -> Iterator[str]:
     """Saves each project's run, and says what it did as it goes."""
     pipeline.check_history(setup)
-    for recording in pipeline.open_histories(pipeline.read(setup), setup, rebuild=rebuild):
+    for recording in pipeline.open_histories(pipeline.read_counted(setup), setup, rebuild=rebuild):
         archive = recording.archive
         archive.save()
         runs = sum(isinstance(file, RunFile) for file in recording.new)
         news = [counted(runs, "run")] if runs else []
-        if len(recording.new) > runs:
-            news.append("the warehouse's columns")
+        for kind, words in ((CatalogFile, "the warehouse's columns"), (ProfileFile, "the profiles' counts")):
+            news += [words] * any(isinstance(file, kind) for file in recording.new)
         yield f"Recorded {' and '.join(news) or 'nothing new'} in {archive.place}."
         if not recording.project.invocations:
             setup.reporter.warn(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from catalog.model.privacy import Key, Private, Prose, Public
+from catalog.model.profiles import ColumnProfile
 from catalog.support.frozen import Frozen
 
 Meta = Mapping[str, object]
@@ -44,6 +45,7 @@ class Column(Frozen, frozen=True):
     sensitivity: Public[Sensitivity | None] = None
     declared_type: Private[str] = ""
     """The type in YAML, which an enforced contract holds the table to whatever catalog.json says."""
+    profile: Public[ColumnProfile | None] = None
 
 
 _QUOTES = {'"': '"', "`": "`", "[": "]", "'": "'"}

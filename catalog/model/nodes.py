@@ -6,6 +6,7 @@ from catalog.model.health import Health
 from catalog.model.kinds import KINDS, Kind, Traits
 from catalog.model.lineage import Lineage
 from catalog.model.privacy import Data, Key, Location, NamesOrSql, Private, Prose, Public, Sql
+from catalog.model.profiles import TableProfile
 from catalog.model.results import Freshness, Result
 from catalog.support.frozen import Frozen
 
@@ -116,6 +117,7 @@ class Node(Frozen, frozen=True):
     details: Public[Details | None] = None
     result: Public[Result | None] = None
     freshness: Public[Freshness | None] = None
+    profile: Public[TableProfile | None] = None
     health: Public[Health] = Health()
     lineage: Public[Lineage | None] = None
     provenance: Public[Provenance | None] = None

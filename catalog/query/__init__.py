@@ -6,12 +6,13 @@ Nothing here reads a field that redaction empties, so a published catalog gives 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from catalog.enrich.suspects import may_use_any_column
 from catalog.model.catalog import Catalog
 from catalog.model.column_graph import ColumnGraph
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query.descendants import Descendants
-from catalog.query.gaps import may_use_any_column, unseen_reads
+from catalog.query.gaps import unseen_reads
 from catalog.query.impact import Impacts
 from catalog.query.names import Names
 from catalog.query.relationships import Relationships

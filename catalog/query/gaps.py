@@ -1,11 +1,6 @@
 """Finds where data may flow without column lineage seeing it."""
 
 from catalog.model.catalog import Catalog
-from catalog.model.nodes import Node
-
-
-def may_use_any_column(node: Node) -> bool:
-    return node.is_table and (node.lineage is None or node.lineage.may_hide_uses)
 
 
 def unseen_reads(catalog: Catalog, holding: set[str]) -> dict[str, list[str]]:

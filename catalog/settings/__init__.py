@@ -24,6 +24,7 @@ class Settings(Section, frozen=True):
     selector: str = ""
     sql: bool = True
     compiled_sql: bool = False
+    profile_values: bool = True
     owner_key: str = "owner"
     layers: dict[str, tuple[str, ...]] = {}
     """Each layer, in order, with the folders or schemas that belong to it."""

@@ -15,6 +15,7 @@ class Audience(Section, frozen=True):
     selector: str = ""
     title: str = ""
     sql: bool = True
+    profile_values: bool = False
     locale: str = ""
     """For its CSV files, in place of `exports.locale`."""
     url: str = ""

@@ -17,10 +17,13 @@ from catalog.support.reporter import Reporter
 T = TypeVar("T")
 
 
-def make_publishable(catalog: Catalog, sql: bool, compiled_sql: bool, reporter: Reporter) -> PublishedCatalog:
+def make_publishable(
+    catalog: Catalog, sql: bool, compiled_sql: bool, reporter: Reporter, profile_values: bool = False
+) -> PublishedCatalog:
     catalog = without_credentials_in_test_names(catalog, reporter)
     folders = [project.folder for project in catalog.projects.values()]
-    redact = Redactor(folders, sql=sql, data=["Code.compiled"] if compiled_sql else [], reporter=reporter).redact
+    asked = {"Code.compiled": compiled_sql, "ColumnProfile.values": profile_values}
+    redact = Redactor(folders, sql=sql, data=[name for name in asked if asked[name]], reporter=reporter).redact
     parts = {
         "nodes": {id_: redact(_node(node, compiled_sql), _where(node), node) for id_, node in catalog.nodes.items()},
         "tests": {

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from catalog.commands.check.findings import Finding
+from catalog.enrich.suspects import Suspects
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import ExposureDetails, MetricDetails
 from catalog.model.nodes import Node
 from catalog.query.shown import Shown
-from catalog.query.suspects import Suspects
 
 _READ_BY_PROGRAMS = ("application", "ml")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.enrich.health.inventory import inventory_verdicts
 from catalog.enrich.health.own import RUN_FAULTS, oldest, own_health
+from catalog.enrich.health.patterns import pattern_verdicts
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
@@ -23,7 +24,7 @@ def add_health(catalog: Catalog) -> Catalog:
     catalog = catalog.with_tests(_outdated_tests(catalog))
     graph, tests = catalog.graph, catalog.tests_by_table
     verdicts: dict[str, list[Health]] = {}
-    for id_, verdict in inventory_verdicts(catalog):
+    for id_, verdict in (*inventory_verdicts(catalog), *pattern_verdicts(catalog)):
         verdicts.setdefault(id_, []).append(verdict)
     health = {id_: _own(catalog.nodes[id_], tests.get(id_, ()), verdicts.get(id_, ())) for id_ in graph.order}
     health |= _before_unread_runs(catalog, health)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from catalog.enrich.history.archive import Archive, Record
 from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
 from catalog.enrich.history.rollup import Rollup
-from catalog.enrich.history.summary import catalog_files, is_built_whole, run_file, stored_id
+from catalog.enrich.history.summary import catalog_files, is_built_whole, profile_files, run_file, stored_id
 from catalog.enrich.history.targets import model_schemas, target_folder
 from catalog.enrich.patterns import pattern_of
 from catalog.model.addresses import segment
@@ -65,6 +65,7 @@ def recordings(
                 )
         archive = Archive(targets.inside(chosen), reporter)
         records += catalog_files(catalog, project)
+        records += profile_files(catalog, project)
         new = archive.add(records)
         archive.refresh(rebuild)
         yield Recording(project, archive, records, new)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from catalog.enrich.health.own import last_loaded
 from catalog.enrich.history.archive import Record
-from catalog.enrich.history.files import FORMAT, CatalogFile, Entry, RunFile, SchemaFile
+from catalog.enrich.history.files import FORMAT, CatalogFile, Entry, ProfileFile, RunFile, SchemaFile
 from catalog.model.catalog import Catalog, Project
 from catalog.model.details import SourceDetails
 from catalog.model.history import to_millis
@@ -76,3 +76,13 @@ def _freshness_entry(node: Node, freshness: Freshness, run_at: int) -> Entry:
     loaded_at = last_loaded(freshness)
     age = (at - to_millis(loaded_at)) / 1000 if loaded_at else None
     return Entry(freshness.status, at, age, field=field_checksum(node))
+
+
+def profile_files(catalog: Catalog, project: Project) -> Iterator[ProfileFile]:
+    """Gives the counts of the tables' profiles, in one file for each time at which some were taken."""
+    by_time: dict[int, dict[str, tuple[int, dict[str, int]]]] = {}
+    for node in catalog.tables():
+        if node.project == project.name and (profile := node.profile):
+            nulls = {c.name: round((c.profile.null_share or 0) * profile.rows) for c in node.columns if c.profile}
+            by_time.setdefault(_millis(profile.at, 0), {})[stored_id(node.id, project.name)] = profile.rows, nulls
+    return (ProfileFile(FORMAT, at, tables) for at, tables in by_time.items())

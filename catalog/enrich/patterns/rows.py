@@ -81,7 +81,7 @@ class RowPattern:
             verdict = Verdict(low <= size <= high or abs(rows - usual) < _FEWEST_ROWS_CHANGED, usual)
         is_usual = verdict is None or verdict.is_usual
         is_special = bool(verdict and day.turn and abs(size - expected) > max(0.15, 2.5 * noise))
-        if day.turn and verdict:
+        if day.turn and verdict and (peers or (not is_weekly and day.weekday < 5)):
             self._turns[day.month, day.turn] = size - expected
         if not (is_special and peers):
             self._weekdays[day.weekday][day.number] = size
@@ -128,10 +128,10 @@ class RowPattern:
             if not same and self._last_day != day.number:
                 rise = max(rise, _UNSEEN)
             high = max(high, expected + max(earlier.values(), default=0))
-            if min(earlier.values(), default=0) < -fall / 2:
-                low = min(low, expected + min(earlier.values()))
+            if same and max(same) < -fall / 2:
+                low = min(low, expected + min(same))
             # A peak that came on this day in each month is expected, unless it may have moved off a weekend.
-            elif len(same) > 1 and min(same) > fall / 2 and day.weekday < 5:
+            elif same and min(same) > fall / 2 and day.weekday < 5:
                 low = expected + min(same)
         return low - fall, high + rise
 

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -31,23 +31,39 @@ _PATH_OPTIONS = ("profiles-dir", "state", "defer-state")
 _STDERR = 2
 
 
+@dataclass(frozen=True)
+class DbtCall:
+    """How to run the user's dbt for a project."""
+
+    program: str
+    project: Path
+    folder: Path | None
+    """Where the user runs dbt: it looks there for profiles.yml, and for a database file that a profile names."""
+    arguments: tuple[str, ...]
+    """The user's, without the project's and the target's folders."""
+
+
+def dbt_call(start: Path, arguments: tuple[str, ...]) -> DbtCall:
+    project, _ = folders_for(start, arguments)
+    _, rest = _take("--target-path", _take("--project-dir", list(arguments))[1])
+    folder = None if _named_project(start, arguments) else project
+    return DbtCall(_find_dbt(), project, folder, tuple(_with_full_paths(rest)))
+
+
 def generate(start: Path, arguments: tuple[str, ...], scratch: Path, reporter: Reporter) -> Artifacts:
     """Runs dbt to make a manifest and a catalog.
 
     `start` is the input, and `arguments` are for dbt. Paths in them are from the current folder, as for dbt.
     """
     project, target = folders_for(start, arguments)
-    named_project = _named_project(start, arguments)
-    _, rest = _take("--target-path", _take("--project-dir", list(arguments))[1])
-    dbt = _find_dbt()
-    command = ["compile", "--write-catalog"] if _major_version(dbt) >= 2 else ["docs", "generate"]
+    dbt = dbt_call(start, arguments)
+    command = ["compile", "--write-catalog"] if _major_version(dbt.program) >= 2 else ["docs", "generate"]
     shown = f"`dbt {' '.join(command)}`"
     _reuse_parsing(target, scratch)
     reporter.progress(f"Running {shown}")
     code = subprocess.run(
-        [dbt, *command, "--project-dir", project, "--target-path", scratch, *_with_full_paths(rest)],
-        # Where the user runs dbt: it looks there for profiles.yml, and for a database file that a profile names.
-        cwd=None if named_project else project,
+        [dbt.program, *command, "--project-dir", project, "--target-path", scratch, *dbt.arguments],
+        cwd=dbt.folder,
         stdout=_STDERR,
         check=False,
     ).returncode
@@ -74,7 +90,7 @@ def folders_for(start: Path, arguments: tuple[str, ...]) -> tuple[Path, Path]:
     project = project_around(folder)
     if project is None or not (folder.is_dir() or folder == target_folder(project)):
         raise CatalogError(
-            f"--generate needs a dbt project, and {folder} has no {PROJECT_FILE}. "
+            f"Running dbt needs a dbt project, and {folder} has no {PROJECT_FILE}. "
             "Run it in the project, or name the project as the input."
         )
     if named_target:
@@ -107,8 +123,8 @@ def _find_dbt() -> str:
     dbt = shutil.which("dbt") or shutil.which("dbt", path=Path(sys.executable).parent)
     if dbt is None:
         raise CatalogError(
-            "--generate runs dbt, and there is no `dbt` on PATH. Activate the environment that has it, "
-            "or leave out --generate to use the artifacts that are already there."
+            "This runs dbt, and there is no `dbt` on PATH. Activate the environment that has it. "
+            "Only --generate and `collect profiles` need dbt."
         )
     return str(Path(dbt).absolute())
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 _NAME = re.compile(
-    r"(?:(?:semantic_)?manifest|catalog|run_results|sources|graph_summary|perf_info)\.json(?:\.\w+)?"
+    r"(?:(?:semantic_)?manifest|catalog|run_results|sources|graph_summary|perf_info|profiles)\.json(?:\.\w+)?"
     r"|(?:profiles|dbt_cloud)\.ya?ml(?:\.\w+)?|partial_parse\.\w+|graph\.gpickle|dbt\.log(?:\.\d+)?|.*\.env",
     re.IGNORECASE,
 )

@@ -21,6 +21,7 @@ from catalog.render.pages.reconciliation import reconciliation_files
 from catalog.render.pages.relations import relation_files
 from catalog.render.pages.sensitive import sensitive_pages
 from catalog.render.pages.tree import tree_files
+from catalog.render.profile_data import profile_files
 from catalog.render.run_data import run_files
 from catalog.render.search import search_files
 from catalog.render.site import Site
@@ -37,6 +38,7 @@ def outputs_of(site: Site) -> list[Output]:
         csv_files,
         explorer_files,
         run_files,
+        profile_files,
         tree_files,
         relation_files,
     ]

@@ -26,6 +26,7 @@ interface NodeRuns {
   loadedAt?: number;
   rows?: number;
   bytes?: number;
+  profiled?: boolean;
   since?: number;
   runs?: RunStrip;
   durations?: RunSeries;
@@ -34,6 +35,25 @@ interface NodeRuns {
   changes?: [at: number, column: string, change: string, oldType: string, newType: string][];
   olderChanges?: number;
   tests?: Record<string, TestRuns>;
+}
+
+/** As catalog/render/profile_data.py writes it. */
+interface TableProfile {
+  at: number;
+  rows: number;
+  columns: ColumnProfile[];
+}
+
+interface ColumnProfile {
+  name: string;
+  nulls?: number;
+  distinct?: number;
+  approximate?: boolean;
+  commonest?: [value: string, rows: number][];
+  edges?: string[];
+  histogram?: (number | null)[];
+  withheld?: string;
+  oddity?: string;
 }
 
 type RunContent = (Node | string)[];

@@ -8,11 +8,14 @@ from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.nodes import Node
-from catalog.query.gaps import may_use_any_column
 
 _THEN = ", and downstream of it "
 _QUOTES = re.compile(r"[\"`\[\]]")
 _DOTTED_NAME = re.compile(r"(?<![\w$])(?=([\w$]+\.[\w$]+))")
+
+
+def may_use_any_column(node: Node) -> bool:
+    return node.is_table and (node.lineage is None or node.lineage.may_hide_uses)
 
 
 class Suspects:

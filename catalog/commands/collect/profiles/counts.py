@@ -1,0 +1,87 @@
+"""Counts each table's rows, nulls and distinct values. What fails is narrowed down, so that the rest is kept."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from catalog.commands.collect.profiles.runner import Answer, Runner
+from catalog.commands.collect.profiles.sql import Queries
+from catalog.model.columns import Column
+from catalog.model.nodes import Node
+from catalog.read.profiles import StoredColumn, StoredTable, key_of
+from catalog.support.wording import listed
+
+# A query may give 1,600 figures on Redshift and 1,664 on Postgres.
+_COLUMNS_PER_SCAN = 790
+_MOST_TRIALS = 2_000
+
+
+@dataclass(frozen=True)
+class Scan:
+    node: Node
+    queries: Queries
+    columns: Sequence[Column]
+    distinct: bool = True
+
+    @property
+    def sql(self) -> str:
+        return self.queries.counts(self.columns, distinct=self.distinct)
+
+
+def scans_of(node: Node, queries: Queries) -> Iterator[Scan]:
+    columns = [column for column in node.columns if column.in_warehouse and not column.parent]
+    for start in range(0, len(columns) or 1, _COLUMNS_PER_SCAN):
+        yield Scan(node, queries, columns[start : start + _COLUMNS_PER_SCAN])
+
+
+def count(scans: Sequence[Scan], runner: Runner) -> dict[str, StoredTable]:
+    """Gives the counts of each table that can be read, by id, and warns of the rest."""
+    at = datetime.now(UTC)
+    answered = list(zip(scans, runner.run([scan.sql for scan in scans], "Profiling"), strict=True))
+    failed = [(scan, answer) for scan, answer in answered if answer.rows is None]
+    again = _narrowed(failed, runner)
+    answered += zip(again, runner.run([scan.sql for scan in again], "Profiling again"), strict=True)
+    tables: dict[str, StoredTable] = {}
+    for scan, answer in answered:
+        if answer.rows:
+            figures = iter(map(whole, answer.rows[0]))
+            rows = next(figures)
+            table = StoredTable(*key_of(scan.node), at, rows, is_approximate=scan.queries.is_approximate)
+            columns = tables.setdefault(scan.node.id, table).columns
+            for column in scan.columns:
+                filled = next(figures)
+                # An estimate can exceed the rows.
+                distinct = min(next(figures), filled) if scan.distinct and scan.queries.can_compare(column) else None
+                columns[column.name] = StoredColumn(rows - filled, distinct)
+    for scan, answer in failed:
+        runner.reporter.warn(f"{_lost(scan, tables.get(scan.node.id))}. The warehouse said: {answer.error}")
+    return tables
+
+
+def whole(figure: str | None) -> int:
+    return int(Decimal(figure or 0))
+
+
+def _narrowed(failed: Sequence[tuple[Scan, Answer]], runner: Runner) -> list[Scan]:
+    """Tries each column of the failed scans on no rows, which costs nothing, and plans scans of those that work."""
+    scans = [scan for scan, _ in failed]
+    if sum(len(scan.columns) for scan in scans) > _MOST_TRIALS:
+        readable = runner.run([scan.queries.trial([]) for scan in scans], "Finding what failed")
+        scans = [scan for scan, answer in zip(scans, readable, strict=True) if answer.rows]
+    trials = [scan.queries.trial(columns) for scan in scans for columns in ([], *([one] for one in scan.columns))]
+    works = (answer.rows is not None for answer in runner.run(trials, "Finding what failed"))
+    planned = []
+    for scan in scans:
+        is_readable, good = next(works), [column for column in scan.columns if next(works)]
+        if is_readable:
+            # With no column to blame, the distinct counts are the likeliest to have run out of time or memory.
+            planned.append(replace(scan, columns=good, distinct=len(good) < len(scan.columns)))
+    return planned
+
+
+def _lost(scan: Scan, table: StoredTable | None) -> str:
+    if table is None:
+        return f"{scan.node.title} was not profiled"
+    missing = [column.name for column in scan.columns if column.name not in table.columns]
+    return f"{scan.node.title} was profiled without {listed(missing, 5) or 'distinct counts'}"

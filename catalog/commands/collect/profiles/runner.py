@@ -1,0 +1,143 @@
+"""Runs queries through the user's own dbt and profile.
+
+Each query is a test in a scratch project. So dbt runs them on its threads, goes on after one fails, creates no schema,
+runs none of the user's hooks and touches none of their files.
+"""
+
+import json
+import os
+import re
+import subprocess
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from catalog.read.inputs.folders import PROJECT_FILE
+from catalog.read.inputs.generate import DbtCall
+from catalog.support.errors import CatalogError
+from catalog.support.reporter import Reporter
+from catalog.support.secrets import own_secrets
+from catalog.support.wording import printable
+
+Rows = list[list[str | None]]
+
+_NAME = "catalog_profiles"
+_ANSWER = re.compile(r"catalog-answer (\d+) (\[.*\])")
+_MACRO = """
+{% macro catalog_answer(number, sql) %}
+  {% if execute %}
+    {% set rows = [] %}
+    {% for row in run_query(sql).rows %}
+      {% set cells = [] %}
+      {% for cell in row %}{% do cells.append(none if cell is none else cell | string) %}{% endfor %}
+      {% do rows.append(cells) %}
+    {% endfor %}
+    {% do print("catalog-answer " ~ number ~ " " ~ tojson(rows)) %}
+  {% endif %}
+  select 1 as one from (select 1 as one) nothing_wrong where 1 = 0
+{% endmacro %}
+"""
+# No log file, as it would hold the answers.
+_OPTIONS = ("--quiet", "--print", "--no-use-colors", "--log-format", "text", "--log-level-file", "none")
+_RUN_OPTIONS = ("--no-fail-fast", "--no-populate-cache", "--no-defer", "--write-json")
+_WRITES = "--store-failures"
+_LINES_KEPT = 12
+
+
+@dataclass(frozen=True)
+class Answer:
+    rows: Rows | None
+    """None if the query failed."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Runner:
+    dbt: DbtCall
+    reporter: Reporter
+
+    def run(self, queries: Sequence[str], activity: str) -> list[Answer]:
+        """Answers each query, in one dbt process."""
+        if not queries:
+            return []
+        with TemporaryDirectory(prefix="catalog-") as folder:
+            scratch = Path(folder)
+            self._write_project(scratch, queries)
+            answers, said = self._run_dbt(scratch, activity, len(queries))
+            errors = _errors(scratch / "target" / "run_results.json")
+        if not answers and not errors:
+            raise CatalogError(f"dbt could not query the warehouse. Give it what it needs after `--`. It said:\n{said}")
+        return [
+            Answer(answers.get(number), errors.get(f"q{number}", "dbt gave no answer"))
+            for number in range(len(queries))
+        ]
+
+    def _write_project(self, scratch: Path, queries: Sequence[str]) -> None:
+        file = self.dbt.project / PROJECT_FILE
+        try:
+            own = dict(yaml.safe_load(file.read_bytes()))
+        except (yaml.YAMLError, TypeError, ValueError) as error:
+            raise CatalogError(f"{file} cannot be read: {error}") from None
+        shared = {key: own[key] for key in ("profile", "flags", "dbt-cloud") if own.get(key)}
+        project = {"name": _NAME, "version": "1.0.0", "config-version": 2, **shared}
+        (scratch / PROJECT_FILE).write_text(yaml.safe_dump(project), encoding="utf-8")
+        for name in ("macros", "tests"):
+            (scratch / name).mkdir()
+        (scratch / "macros" / "answer.sql").write_text(_MACRO, encoding="utf-8")
+        for number, sql in enumerate(queries):
+            call = f"{{{{ catalog_answer({number}, {jinja_text(sql)}) }}}}"
+            (scratch / "tests" / f"q{number}.sql").write_text(call, encoding="utf-8")
+
+    def _run_dbt(self, scratch: Path, activity: str, total: int) -> tuple[dict[int, Rows], str]:
+        places = ("--project-dir", scratch, "--target-path", scratch / "target", "--log-path", scratch / "logs")
+        arguments = [argument for argument in self.dbt.arguments if argument != _WRITES]
+        answers: dict[int, Rows] = {}
+        said: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.reporter.progress(activity, 0, total)
+        with subprocess.Popen(
+            [self.dbt.program, "test", *arguments, *places, *_OPTIONS, *_RUN_OPTIONS],
+            cwd=self.dbt.folder,
+            env={name: value for name, value in os.environ.items() if not _is_about_a_run(name)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
+            try:
+                for line in process.stdout or ():
+                    if found := _ANSWER.search(line):
+                        answers[int(found[1])] = json.loads(found[2])
+                        self.reporter.progress(activity, len(answers), total)
+                    elif line.strip():
+                        said.append(printable(line.rstrip()))
+            except BaseException:
+                # Queries cost money, so none may go on after this command has ended.
+                process.terminate()
+                raise
+        return answers, own_secrets().mask("\n".join(said))
+
+
+def jinja_text(text: str) -> str:
+    """Writes a Jinja string in which no character has a meaning, whatever reads it."""
+    return '"' + re.sub(r"[^A-Za-z0-9 _.,()*=<>+-]", lambda found: f"\\U{ord(found[0]):08x}", text) + '"'
+
+
+def _is_about_a_run(variable: str) -> bool:
+    """Tells whether a variable would make the scratch project's tests write, or leave them out."""
+    return bool(re.fullmatch(r"DBT_(ENGINE_)?(STORE_FAILURES|(EXCLUDE_)?RESOURCE_TYPES|SELECTOR)", variable))
+
+
+def _errors(results: Path) -> dict[str, str]:
+    """Gives the start of each error, by the test's name. The rest quotes the query, and may quote a value."""
+    if not results.exists():
+        return {}
+    errors = {}
+    for result in json.loads(results.read_bytes())["results"]:
+        lines = [line.strip() for line in (result.get("message") or "").splitlines() if line.strip()]
+        cause = next((line for line in lines if not re.fullmatch(r"\w+ Error( in test .*)?", line)), "no reason given")
+        errors[result["unique_id"].split(".")[2]] = printable(cause)[:200]
+    return errors

@@ -1,0 +1,33 @@
+"""Adds new profiles to those that a place holds."""
+
+from collections.abc import Container, Mapping
+
+from catalog.model.catalog import Catalog
+from catalog.model.columns import ColumnRef
+from catalog.read.profiles import PROFILES, Profiles, StoredTable, key_of
+from catalog.support.frozen import replace
+from catalog.support.lease import hold_lease
+from catalog.support.place import Place
+from catalog.support.reporter import Reporter
+
+_SECONDS_TO_WAIT = 120
+
+
+def save(
+    new: Mapping[str, StoredTable], catalog: Catalog, withheld: Container[ColumnRef], place: Place, reporter: Reporter
+) -> None:
+    """Keeps every other table's profile, but not the values of a column that may no longer have them."""
+    ids = {key_of(node)[0]: node.id for node in catalog.tables()}
+
+    def cleaned(table: StoredTable) -> StoredTable:
+        columns = {
+            name: replace(column, values=None) if ColumnRef(ids.get(table.id, ""), name) in withheld else column
+            for name, column in table.columns.items()
+        }
+        return replace(table, columns=columns)
+
+    with hold_lease(place, ".profiles-lease", job="collect", wait=_SECONDS_TO_WAIT, reporter=reporter) as lease:
+        earlier = PROFILES.read(place)
+        tables = {table.key: table for table in (*(earlier.content.tables if earlier else ()), *new.values())}
+        lease.check()
+        PROFILES.write(place, Profiles(tuple(cleaned(tables[key]) for key in sorted(tables))))

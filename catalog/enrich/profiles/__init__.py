@@ -1,0 +1,53 @@
+"""Gives tables and columns their profiles. Counts come first, and values only once lineage has cleared them."""
+
+from collections.abc import Mapping, Sequence
+
+from catalog.enrich.profiles.withheld import withheld_columns
+from catalog.model.catalog import Catalog
+from catalog.model.columns import Column, ColumnFinder, ColumnRef
+from catalog.model.nodes import Node
+from catalog.model.profiles import ColumnProfile, TableProfile
+from catalog.read.profiles import StoredColumn, StoredTable
+from catalog.support.frozen import replace
+
+
+def add_counts(catalog: Catalog, stored: Mapping[str, StoredTable]) -> Catalog:
+    if not stored:
+        return catalog
+    return catalog.with_nodes(_with_counts(catalog.nodes[id_], table) for id_, table in stored.items())
+
+
+def add_values(catalog: Catalog, stored: Mapping[str, StoredTable], labels: Sequence[str]) -> Catalog:
+    """Adds the stored values of the columns that may show them today. The catalog must have its lineage."""
+    tables = {id_: table for id_, table in stored.items() if table.has_values}
+    if not tables:
+        return catalog
+    withheld = withheld_columns(catalog, labels)
+
+    def with_values(node: Node, column: Column, found: StoredColumn | None) -> Column:
+        if not found or not column.profile:
+            return column
+        why = withheld.get(ColumnRef(node.id, column.name), "")
+        return replace(column, profile=replace(column.profile, values=None if why else found.values, withheld=why))
+
+    nodes = (catalog.nodes[id_] for id_ in tables)
+    return catalog.with_nodes(
+        replace(node, columns=tuple(with_values(node, *pair) for pair in _paired(node, tables[node.id])))
+        for node in nodes
+    )
+
+
+def _with_counts(node: Node, table: StoredTable) -> Node:
+    def profile(found: StoredColumn) -> ColumnProfile:
+        share = min(found.nulls / table.rows, 1.0) if table.rows else None
+        return ColumnProfile(share, found.distinct, table.is_approximate and found.distinct is not None)
+
+    columns = (replace(column, profile=profile(found)) if found else column for column, found in _paired(node, table))
+    return replace(node, profile=TableProfile(table.time, table.rows), columns=tuple(columns))
+
+
+def _paired(node: Node, table: StoredTable) -> list[tuple[Column, StoredColumn | None]]:
+    finder, names = ColumnFinder(column.name for column in node.columns), {column.name for column in node.columns}
+    # Without catalog.json, YAML may spell a name in another case. An exact match wins.
+    by_name = {finder.find(name): found for name, found in table.columns.items() if name not in names} | table.columns
+    return [(column, by_name.get(column.name)) for column in node.columns]

@@ -1,0 +1,39 @@
+"""What `catalog collect profiles` found in the data."""
+
+from datetime import datetime
+
+from catalog.model.privacy import Data, Public
+from catalog.support.frozen import Frozen
+
+FEWEST_ROWS = 10
+"""No value is listed, and no part of a histogram is counted, unless this many rows share it."""
+
+
+class Common(Frozen, frozen=True):
+    value: Public[str]
+    rows: Public[int]
+
+
+class Values(Frozen, frozen=True):
+    commonest: Public[tuple[Common, ...]] = ()
+    edges: Public[tuple[str, ...]] = ()
+    """Round numbers, or months, from below the least value to above the greatest."""
+    histogram: Public[tuple[int | None, ...]] = ()
+    """The rows from each edge up to the next. None for fewer than `FEWEST_ROWS`."""
+
+
+class ColumnProfile(Frozen, frozen=True):
+    null_share: Public[float | None] = None
+    """From 0 to 1. None in a table with no rows."""
+    distinct_count: Public[int | None] = None
+    """Without null. None for a type that the warehouse cannot compare."""
+    is_approximate: Public[bool] = False
+    """The distinct count is the warehouse's estimate."""
+    values: Data[Values | None] = None
+    withheld: Public[str] = ""
+    """Why it has no values, though they were asked for."""
+
+
+class TableProfile(Frozen, frozen=True):
+    at: Public[datetime]
+    rows: Public[int]

@@ -1,0 +1,103 @@
+// Adds what is in the data to the table of columns: nulls and distinct values, and on opening the values themselves.
+
+/** Never 0% for a few rows, nor 100% for most. @param {number} share */
+function profilePercent(share) {
+  if (share > 0 && share < 0.01) return "<1%";
+  return share > 0.99 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+/** @param {number} share @param {string} [kind] */
+function profileBar(share, kind = "") {
+  const fill = Catalog.el("span");
+  fill.style.setProperty("--cat-share", share ? `max(2px, ${share * 100}%)` : "0");
+  return Catalog.el("span", { class: `cat-bar ${kind}`, "aria-hidden": "true" }, fill);
+}
+
+/** @param {string} edge A number, or a month. */
+function profileEdge(edge) {
+  if (!/^\d{4}-\d\d$/.test(edge)) return Number(edge).toLocaleString("en", { maximumSignificantDigits: 15 });
+  return new Date(`${edge}-01T00:00Z`).toLocaleDateString("en-GB", { month: "short", year: "numeric", timeZone: "UTC" });
+}
+
+/** @param {string[]} edges @param {(number | null)[]} counts */
+function profileHistogram(edges, counts) {
+  const most = Math.max(1, ...counts.map(Number));
+  const labels = edges.map(profileEdge);
+  const said = counts.map((rows, at) => `${labels[at]} to under ${labels[at + 1]}: ${rows ? runRows(rows) : "fewer than 10 rows"}`);
+  const bars = counts.map((rows, at) => {
+    const bar = profileBar(Number(rows) / most);
+    bar.title = said[at];
+    return bar;
+  });
+  return Catalog.el(
+    "figure",
+    {},
+    Catalog.el("figcaption", {}, `From ${labels[0]} to under ${labels.at(-1)}`),
+    Catalog.el("div", { class: "cat-histogram", role: "img", "aria-label": said.join("; ") }, ...bars),
+  );
+}
+
+/** @param {[string, number][]} commonest @param {number} total */
+function profileCommonest(commonest, total) {
+  const items = commonest.map(([value, rows]) =>
+    Catalog.el(
+      "li",
+      {},
+      value.trim() ? Catalog.el("code", {}, value) : Catalog.el("em", {}, "blank text"),
+      profileBar(rows / total),
+      Catalog.el("span", {}, `${rows.toLocaleString("en")} (${profilePercent(rows / total)})`),
+    ),
+  );
+  return Catalog.el("figure", {}, Catalog.el("figcaption", {}, "Commonest values, with 10 rows or more"), Catalog.el("ul", { class: "cat-commonest" }, ...items));
+}
+
+/** @param {HTMLTableRowElement} row @param {ColumnProfile} column @param {number} total */
+function profileOpener(row, column, total) {
+  const button = Catalog.el("button", { type: "button", class: "cat-unfold", "aria-expanded": "false", "aria-label": `Values of ${column.name}` }, "Values");
+  const panel = Catalog.el("div", { class: "cat-values" });
+  button.addEventListener("click", () => {
+    const isOpen = button.ariaExpanded === "false";
+    button.ariaExpanded = String(isOpen);
+    if (!isOpen) return panel.remove();
+    panel.replaceChildren(
+      column.edges && column.histogram ? profileHistogram(column.edges, column.histogram) : "",
+      column.commonest ? profileCommonest(column.commonest, total) : "",
+    );
+    row.cells[1].append(panel);
+  });
+  return button;
+}
+
+/** @param {HTMLTableRowElement} row @param {ColumnProfile} column @param {number} total */
+function profileCell(row, column, total) {
+  const cell = Catalog.el("td", { class: "cat-profile" });
+  if (column.nulls === undefined) return cell;
+  const nulls = Catalog.el("div", {}, profileBar(column.nulls, "cat-nulls"), column.nulls ? `${profilePercent(column.nulls)} null` : "No nulls");
+  cell.append(nulls);
+  if (column.oddity) cell.append(Catalog.el("span", { class: "cat-badge cat-is-warning", title: column.oddity }, "more than usual"));
+  if (column.distinct !== undefined) {
+    cell.append(Catalog.el("div", {}, `${column.approximate ? "About " : ""}${column.distinct.toLocaleString("en")} distinct`));
+  }
+  if (column.commonest || column.histogram) cell.append(profileOpener(row, column, total));
+  if (column.withheld) cell.append(Catalog.el("div", { title: `It has no values, as ${column.withheld}.` }, "Values withheld"));
+  return cell;
+}
+
+/** @param {string} key */
+async function showProfile(key) {
+  const table = document.querySelector("[data-catalog-columns]");
+  if (!(table instanceof HTMLTableElement)) return;
+  /** @type {TableProfile} */
+  const profile = await CatalogShards.get("profiles", key);
+  const columns = new Map(profile.columns.map((column) => [column.name, column]));
+  table.tHead?.rows[0].cells[1].after(Catalog.el("th", { class: "cat-profile" }, "In the data"));
+  for (const row of table.tBodies[0].rows) {
+    const column = columns.get(row.querySelector("th a")?.textContent ?? "");
+    if (row.cells.length === 1) row.cells[0].colSpan += 1;
+    else row.cells[1].after(column ? profileCell(row, column, profile.rows) : Catalog.el("td", { class: "cat-profile" }, "Not profiled"));
+  }
+  table.before(Catalog.el("p", { class: "cat-muted cat-profiled" }, `${runRows(profile.rows)} when profiled on `, runTime(profile.at, RUN_WITH_DATE)));
+  showRunTimes();
+  // The rows above a linked one have grown.
+  table.querySelector(":target")?.scrollIntoView();
+}
