@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from catalog.cli.authoring import import_, scaffold
 from catalog.cli.build import build
 from catalog.cli.check import check
 from catalog.cli.collect import collect
@@ -65,10 +66,12 @@ def _catalog(
     """Turn dbt's artifacts into a data catalog."""
 
 
-for _command in (build, serve, export, search, impact, diff, check, record, notify, inventory, publish):
+_READING = (build, serve, export, search, impact, diff, check, record, notify, inventory, publish)
+for _command in (*_READING, scaffold, import_):
     _runs_dbt = "generate" in _command.__annotations__
     _summary = (_command.__doc__ or "").partition("\n")[0]
-    app.command(cls=_PassesArgumentsOn if _runs_dbt else _Command, short_help=_summary)(_command)
+    _name = _command.__name__.rstrip("_")
+    app.command(_name, cls=_PassesArgumentsOn if _runs_dbt else _Command, short_help=_summary)(_command)
 app.add_typer(collect, name="collect")
 
 

@@ -19,6 +19,7 @@ from catalog.render.exports.cells import (
     table_presence,
 )
 from catalog.render.exports.csv_format import Cell, to_csv
+from catalog.render.exports.import_key import column_key, node_key
 from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
 from catalog.render.output import File
 from catalog.render.site import Site
@@ -28,11 +29,11 @@ from catalog.support.markdown import to_plain
 _TABLE_HEADERS = (
     "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
     "warehouse_url", "health", "lineage_status", "title", "package", "in_warehouse", "deprecation_date",
-    "health_caveat",
+    "health_caveat", "import_key",
 )  # fmt: skip
 _COLUMN_HEADERS = (
     "id", "table", "column", "data_type", "description", "description_from", "tests", "sensitive", "sensitive_labels",
-    "tags", "title", "in_warehouse", "deprecation_date",
+    "tags", "title", "in_warehouse", "deprecation_date", "import_key",
 )  # fmt: skip
 _TEST_HEADERS = (
     "id", "name", "table_id", "column", "severity", "status", "failures", "type", "check", "description", "in_words",
@@ -40,11 +41,11 @@ _TEST_HEADERS = (
 )  # fmt: skip
 _METRIC_HEADERS = (
     "id", "name", "title", "type", "description", "definition", "filters", "in_words", "columns", "owner", "tags",
-    "health", "page", "health_caveat",
+    "health", "page", "health_caveat", "import_key",
 )  # fmt: skip
 _DASHBOARD_HEADERS = (
     "id", "name", "title", "type", "description", "url", "maturity", "owner", "owner_email", "reads", "tags", "health",
-    "page", "health_caveat",
+    "page", "health_caveat", "import_key",
 )  # fmt: skip
 _TRUTH = {True: "true", False: "false", None: ""}
 _EDGE_HEADERS = ("from_id", "to_id")
@@ -100,6 +101,7 @@ def _table_rows(site: Site) -> Rows:
             _TRUTH[table_presence(node)],
             node.deprecation_date,
             node.health.caveat,
+            node_key(node),
             *[meta_cell(node.meta, key) for key in keys],
         )
 
@@ -124,6 +126,7 @@ def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
                 title,
                 _TRUTH[presence.get(column.name)],
                 deprecation_date,
+                column_key(node, column),
             )
             yield (*row, *[meta_cell(column.meta, key) for key in keys]) if keys else row
 
@@ -160,7 +163,7 @@ def _dashboard_rows(site: Site) -> Rows:
 
 def _last_cells(site: Site, node: Node) -> tuple[Cell, ...]:
     meta = [meta_cell(node.meta, key) for key in meta_keys(site)]
-    return (joined(node.tags), node.health.status, node_page(node.id), node.health.caveat, *meta)
+    return (joined(node.tags), node.health.status, node_page(node.id), node.health.caveat, node_key(node), *meta)
 
 
 def _edge_rows(site: Site) -> Rows:

@@ -34,6 +34,11 @@ def to_csv(headers: Sequence[str], rows: Iterable[Iterable[Cell]], locale: str =
     return content.getvalue()
 
 
+def unguarded(cell: str) -> str:
+    """Takes off the apostrophe that keeps a cell from running as a formula."""
+    return cell[1:] if cell[:1] == "'" and _inert(cell[1:], ".") == cell else cell
+
+
 def _inert(cell: Cell, decimal_mark: str) -> Cell:
     if isinstance(cell, float):
         return str(cell).replace(".", decimal_mark)

@@ -19,6 +19,7 @@ from catalog.render.exports.cells import (
     table_warnings,
 )
 from catalog.render.exports.csv_format import Cell
+from catalog.render.exports.import_key import column_key, node_key
 from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
 from catalog.render.exports.xlsx_format import MAX_LINKS, Field, Sheet, has_too_many_links, to_xlsx
 from catalog.render.output import File
@@ -31,6 +32,7 @@ _LONGEST_KEY = 250
 _PAGE = Field("Page", 50, is_link=True)
 _WARNINGS = Field("Warnings", 30)
 _DESCRIPTION = Field("Description", 70)
+_IMPORT_KEY = Field("Import key", 38)
 _TABLE_FIELDS = (
     Field("Table", 36), _DESCRIPTION, Field("Type", 11), Field("Layer", 14), Field("Owner", 20), Field("Health", 18),
     _WARNINGS,
@@ -102,7 +104,7 @@ class _Dictionary:
     def _fields(self, fixed: tuple[Field, ...]) -> list[Field]:
         page = replace(_PAGE, is_link=bool(self.site_root))
         meta = [Field(_meta_heading(key, number), 22) for number, key in enumerate(meta_keys(self.site), 1)]
-        return [*(page if field is _PAGE else field for field in fixed), *meta]
+        return [*(page if field is _PAGE else field for field in fixed), _IMPORT_KEY, *meta]
 
     def _overview(self, counts: Mapping[str, int]) -> Rows:
         yield "Title", self.site.title
@@ -126,6 +128,11 @@ class _Dictionary:
         yield "Warnings", "It is deprecated, or it is described in dbt but was not found in the warehouse."
         yield "Description from", "Where a column has no description of its own: the column that it is a copy of."
         yield "Sensitive", "The column is marked as sensitive, or is made from one that is."
+        yield (
+            "Your edits",
+            "You can improve any Description or Owner, and send this file back to the data team. Sort, filter and add "
+            "columns as you like, but keep each Import key with its row: it tells what you changed.",
+        )
         if not self.site_root:
             yield "Page", "Where it is in the catalog's site. With `site_url` in mkdocs.yml, these become links."
         elif not self.site.url:
@@ -151,6 +158,7 @@ class _Dictionary:
                 self._link(node.id),
                 node.relation.url if node.relation else "",
                 node.id,
+                node_key(node),
                 *[meta_cell(node.meta, key) for key in keys],
             )
 
@@ -173,6 +181,7 @@ class _Dictionary:
                     self._description_origin(column),
                     node.layer,
                     f"{page}#{anchors[column.name]}",
+                    column_key(node, column),
                     *[meta_cell(column.meta, key) for key in keys],
                 )
 
@@ -204,7 +213,8 @@ class _Dictionary:
             yield (*about, *owners, node.health.label, read_by(self.site, node), *self._last_cells(node))
 
     def _last_cells(self, node: Node) -> tuple[Cell, ...]:
-        return (node.name, self._link(node.id), *[meta_cell(node.meta, key) for key in meta_keys(self.site)])
+        meta = [meta_cell(node.meta, key) for key in meta_keys(self.site)]
+        return (node.name, self._link(node.id), node_key(node), *meta)
 
     def _link(self, node_id: str) -> str:
         return self.site_root + node_page(node_id)

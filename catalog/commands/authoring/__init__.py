@@ -1,0 +1,1 @@
+"""The commands that write to a dbt project: `import`, `scaffold` and `init`."""

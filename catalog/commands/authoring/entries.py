@@ -1,0 +1,183 @@
+"""Finds, and where there is none makes, the YAML entry of a node or of one of its columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from catalog.commands.authoring.doc_blocks import DocBlocks
+from catalog.commands.authoring.editor import Keys, NotWrittenError, YamlEditor
+from catalog.commands.authoring.files import Change, ProjectFiles
+from catalog.commands.authoring.habit import Habit
+from catalog.commands.authoring.templates import escaped, rendered
+from catalog.model.catalog import Catalog, Project
+from catalog.model.columns import ColumnFinder
+from catalog.model.details import ModelDetails, SourceDetails
+from catalog.model.nodes import Node
+from catalog.support.errors import CatalogError
+
+_UPPER_CASE_ADAPTERS = ("snowflake", "oracle", "exasol")
+_IDENTIFIER = re.compile(r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)*")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A mapping in a YAML file."""
+
+    file: YamlEditor
+    keys: Keys
+
+    def get(self, *keys: str) -> Any:
+        return self.file.get((*self.keys, *keys))
+
+    def set(self, keys: Keys, value: object, after: str = "") -> None:
+        self.file.set((*self.keys, *keys), value, after)
+
+    def add(self, key: str, items: list[dict[str, Any]]) -> "Entry":
+        return Entry(self.file, self.file.extend((*self.keys, key), items))
+
+    def listed(self, key: str, by: str = "name") -> Iterator[tuple[str, "Entry"]]:
+        """Gives the entries of one of its lists, each with its name."""
+        items = self.get(key)
+        for position, item in enumerate(items if isinstance(items, list) else ()):
+            if isinstance(item, dict) and item.get(by) is not None:
+                yield rendered(str(item[by])) or str(item[by]), Entry(self.file, (*self.keys, key, position))
+
+    def named(self, key: str, name: str, by: str = "name") -> "Entry | None":
+        return next((entry for found, entry in self.listed(key, by) if found == name), None)
+
+    def columns_of(self, node: Node) -> dict[str, "Entry"]:
+        """Gives the columns that it lists, under the catalog's names. As in dbt, the last of a name counts."""
+        finder = ColumnFinder(column.name for column in node.columns)
+        return {finder.find(name) or name: entry for name, entry in self.listed("columns")}
+
+
+class Properties:
+    """The YAML of one project on this machine."""
+
+    def __init__(self, catalog: Catalog, project: Project) -> None:
+        self.project = project
+        self.files = ProjectFiles(Path(project.folder))
+        self.nodes = [node for node in catalog.nodes.values() if is_own(node, project)]
+        self.docs = DocBlocks(self.files, self.nodes, project.root_package)
+
+    def find(self, node: Node) -> Entry | None:
+        """Finds a node's entry in the files as they are now, which may be newer than the manifest."""
+        known = node.yaml_path or (node.path if node.path.lower().endswith((".yml", ".yaml")) else "")
+        entry = self._find_in(known, node) if known else None
+        for path in () if entry else self._paths_by_name.get(node.name, ()):
+            entry = entry or self._find_in(path, node)
+        if known and not entry:
+            raise NotWrittenError(f"{known} has no entry of that name, so run dbt again if the project has changed")
+        if entry:
+            self.files.check_is_own(entry.file.label)
+        return entry
+
+    def find_or_add(self, node: Node) -> Entry:
+        if entry := self.find(node):
+            return entry
+        if not (self.files.folder / node.path).exists():
+            raise NotWrittenError(f"{node.path} is gone, so run dbt again")
+        path, like = self._habit.file_for(node)
+        self.files.check_is_own(path)
+        top = Entry(self.files.yaml(path, like), ())
+        if not top.get() and (not like or self.files.yaml(like).get(("version",))):
+            top.set(("version",), 2)
+        entry = top.add(f"{node.kind}s", [{"name": escaped(node.name)}])
+        self._paths_by_name.setdefault(node.name, []).append(path)
+        return entry
+
+    def new_column(self, name: str) -> dict[str, Any]:
+        """Gives the entry for a column, spelt so that a test on it would find it."""
+        folds_up = self.project.adapter in _UPPER_CASE_ADAPTERS
+        is_folded = name == (name.upper() if folds_up else name.lower())
+        minds_case = folds_up or self.project.adapter == "postgres"
+        if not _IDENTIFIER.fullmatch(name) or (minds_case and not is_folded and not name.islower()):
+            return {"name": escaped(name), "quote": True}
+        return {"name": name.lower() if folds_up and not self._writes_upper_case else name}
+
+    def _find_in(self, path: str, node: Node) -> Entry | None:
+        top = Entry(self.files.yaml(path), ())
+        if not isinstance(node.details, SourceDetails):
+            return top.named(f"{node.kind}s", node.name)
+        sources = (source for name, source in top.listed("sources") if name == node.details.source_name)
+        return next(filter(None, (source.named("tables", node.name) for source in sources)), None)
+
+    @cached_property
+    def _tops(self) -> list[Entry]:
+        return [Entry(self.files.yaml(path), ()) for path in self.files.yaml_paths]
+
+    @cached_property
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for top in self._tops:
+            for section in ("models", "seeds", "snapshots"):
+                for name, _ in top.listed(section):
+                    paths.setdefault(name, []).append(top.file.label)
+        return paths
+
+    @cached_property
+    def _writes_upper_case(self) -> bool:
+        models = (model for top in self._tops for _, model in top.listed("models"))
+        names = [name for model in models for name, _ in model.listed("columns")]
+        return sum(map(str.isupper, names)) * 2 > len(names)
+
+    @cached_property
+    def _habit(self) -> Habit:
+        return Habit(self.nodes)
+
+
+class Projects:
+    """The inputs whose files are on this machine."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.local = {name: Properties(catalog, one) for name, one in catalog.projects.items() if one.folder}
+        if not self.local:
+            raise CatalogError(
+                "This writes to a dbt project's files, but the input is only its artifacts. "
+                "Run it in the project, or name the project's folder as the input."
+            )
+
+    def of(self, node: Node) -> Properties:
+        if not (properties := self.local.get(node.project)):
+            raise NotWrittenError("its files are in no dbt project on this machine")
+        if not is_own(node, properties.project):
+            raise NotWrittenError(f"it belongs to the package `{node.package}`")
+        return properties
+
+    def changes(self) -> list[Change]:
+        return [change for properties in self.local.values() for change in properties.files.changes()]
+
+
+def is_own(node: Node, project: Project) -> bool:
+    return node.project == project.name and node.package == project.root_package and not node.is_stub
+
+
+def has_contract(node: Node) -> bool:
+    return isinstance(node.details, ModelDetails) and node.details.contract_enforced
+
+
+def version_of(entry: Entry, node: Node) -> Entry | None:
+    """Gives the entry of the node's version, or None if it has no versions."""
+    version = entry.named("versions", node.version, by="v") if node.version else None
+    if not version and (node.version or entry.get("versions")):
+        raise NotWrittenError(f"{entry.file.label} lists other versions than the manifest, so run dbt again")
+    return version
+
+
+def includes(version: Entry, column: str) -> bool:
+    """Tells whether a version takes a column, as YAML spells it, from its model's list."""
+    rules = (item for item in version.get("columns") or () if isinstance(item, dict) and "include" in item)
+    rule = next(rules, {"include": "all"})
+    is_included = column in rule["include"] if isinstance(rule["include"], list) else True
+    return is_included and column not in (rule.get("exclude") or ())
+
+
+def declared_columns(entry: Entry, node: Node) -> dict[str, Entry]:
+    """Gives the entry that counts for each column of a node, be it the model's or the version's."""
+    shared = entry.columns_of(node)
+    if not (version := version_of(entry, node)):
+        return shared
+    return {name: one for name, one in shared.items() if includes(version, one.get("name"))} | version.columns_of(node)

@@ -1,0 +1,130 @@
+"""`catalog import`: the descriptions and owners that people changed in an export, as edits of dbt's YAML."""
+
+from functools import cached_property
+from pathlib import Path
+
+from catalog import pipeline
+from catalog.commands.authoring.editor import NotWrittenError
+from catalog.commands.authoring.entries import Projects
+from catalog.commands.authoring.importing.descriptions import Description
+from catalog.commands.authoring.importing.edits import Edit, edits_in
+from catalog.commands.authoring.importing.markup import with_edit
+from catalog.commands.authoring.importing.owners import own_owner, write_owner
+from catalog.commands.authoring.importing.rows import read_rows
+from catalog.commands.authoring.outcome import Outcome
+from catalog.model.catalog import Catalog
+from catalog.render.exports.import_key import digest
+from catalog.settings.setup import Setup
+from catalog.support.markdown import to_plain
+from catalog.support.wording import listed
+
+_CONFLICT = "conflict: dbt's text has changed too since the export, or the export masked a part of it"
+
+
+def plan_import(setup: Setup, file: Path) -> Outcome:
+    """Works out the changes to the project's files, and writes nothing."""
+    rows, outcome = read_rows(file), Outcome()
+    catalog = pipeline.load_lineage(setup)
+    importer = _Importer(catalog, setup.settings.owner_key, outcome)
+    importer.run(edits_in(rows, catalog, outcome))
+    return outcome
+
+
+class _Importer:
+    def __init__(self, catalog: Catalog, owner_key: str, outcome: Outcome) -> None:
+        self._catalog = catalog
+        self._owner_key = owner_key
+        self._outcome = outcome
+        self._projects = Projects(catalog)
+
+    def run(self, edits: list[Edit]) -> None:
+        # All are judged before any is written, since versions of a model share their text.
+        decided: list[tuple[Edit, str, str]] = []
+        for edit in edits:
+            try:
+                old = self._present_text(edit)
+                if (new := _new_text(edit, old)) is not None:
+                    decided.append((edit, old, new))
+            except NotWrittenError as reason:
+                self._leave(edit, reason)
+        alike: dict[tuple[str, ...], set[str]] = {}
+        for edit, _, new in decided:
+            alike.setdefault(_across_versions(edit, new), set()).add(edit.node.version)
+        written = []
+        for edit, old, new in decided:
+            try:
+                written.append((edit, old, self._write(edit, new, alike[_across_versions(edit, new)])))
+            except NotWrittenError as reason:
+                self._leave(edit, reason)
+        changed = {edit.target[:2] for edit, _, _ in written if edit.field == "description"}
+        for edit, old, place in written:
+            others = self._described_as.get(old, {}) if edit.field == "description" else {}
+            titles = [title for target, title in others.items() if target not in changed]
+            elsewhere = f" The old text still stands at {listed(titles, 10)}." if titles else ""
+            self._outcome.done.append(f"{edit.title}, in {place}.{elsewhere}")
+        self._outcome.changes = self._projects.changes()
+
+    def _present_text(self, edit: Edit) -> str:
+        """Gives the text from the files, which may be newer than the manifest, or else what is handed down to it."""
+        properties, column = self._projects.of(edit.node), edit.column
+        if edit.field == "owner":
+            return own_owner(properties, edit.node, self._owner_key) or edit.node.owner
+        inherited = column.description if column and column.description_kind != "own" else ""
+        return Description(properties, edit).own_text() or inherited
+
+    def _write(self, edit: Edit, text: str, versions_alike: set[str]) -> str:
+        properties = self._projects.of(edit.node)
+        if edit.field == "owner":
+            return write_owner(properties, edit.node, self._owner_key, text, versions_alike)
+        return Description(properties, edit).write(text, versions_alike)
+
+    def _leave(self, edit: Edit, reason: NotWrittenError) -> None:
+        self._outcome.leave(f"{edit.title} ({edit.row.place})", reason)
+
+    @cached_property
+    def _described_as(self) -> dict[str, dict[tuple[str, str], str]]:
+        """The tables and columns for which each text was written, with their titles."""
+        places: dict[str, dict[tuple[str, str], str]] = {}
+        for node in self._catalog.tables():
+            places.setdefault(node.description.strip(), {})[node.id, ""] = node.title
+            for column in node.columns:
+                if column.description_kind == "own":
+                    title = f"{node.title}.{column.name}"
+                    places.setdefault(column.description.strip(), {})[node.id, column.name] = title
+        return places | {"": {}}
+
+
+def _new_text(edit: Edit, old: str) -> str | None:
+    """Gives the text to write, or None if the project has it already."""
+    is_description = edit.field == "description"
+    shown = to_plain(old) if is_description else old
+    # Where the export showed nothing, or what was handed down, an edit overwrites nothing that nobody saw.
+    is_handed_down = bool(edit.column and edit.column.description_kind != "own")
+    was_handed_down = bool(edit.row.key and edit.row.key.is_inherited)
+    if edit.typed == old or (edit.row.is_csv and shown == f"'{edit.typed}"):
+        return None
+    if digest(shown) != edit.exported:
+        if shown.split() in (edit.typed.split(), to_plain(edit.typed).split()):
+            return None
+        if not old and was_handed_down:
+            return edit.typed
+        if is_handed_down and edit.column and old == edit.column.description and edit.exported == digest(""):
+            return edit.typed
+        raise NotWrittenError(_CONFLICT)
+    if edit.row.is_csv and _is_mangled(shown, edit.typed):
+        raise NotWrittenError("saving it as CSV seems to have changed it, so send the workbook")
+    if not is_description:
+        return " ".join(edit.typed.split())
+    if (text := with_edit(old, edit.typed)) is None:
+        raise NotWrittenError("the edit cannot be made without losing the text's links or formatting")
+    return None if text == old else text
+
+
+def _is_mangled(shown: str, typed: str) -> bool:
+    """Tells whether a spreadsheet made a number or a date of a text, or lost letters that an encoding lacks."""
+    is_converted = bool(shown) and not any(map(str.isalpha, shown)) and len(typed) < 20 and typed[0].isdigit()
+    return is_converted or typed.replace("\ufffd", "?") == shown.encode("ascii", "replace").decode()
+
+
+def _across_versions(edit: Edit, text: str) -> tuple[str, ...]:
+    return edit.node.project, edit.node.kind, edit.node.name, edit.target[1].casefold(), edit.field, text

@@ -1,0 +1,16 @@
+"""What a command that edits a project did, and what it left."""
+
+from dataclasses import dataclass, field
+
+from catalog.commands.authoring.files import Change
+
+
+@dataclass
+class Outcome:
+    done: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+    def leave(self, what: str, why: object) -> None:
+        self.left.append(f"{what}: {why}.")

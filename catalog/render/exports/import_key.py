@@ -1,0 +1,50 @@
+"""The key in each exported row, by which `catalog import` knows the row and tells what a person has changed.
+
+It is made only from what the row shows, so it gives away nothing that an audience does not see.
+"""
+
+import re
+from functools import lru_cache
+from hashlib import blake2s
+from typing import NamedTuple
+
+from catalog.model.columns import Column
+from catalog.model.nodes import Node
+from catalog.support.markdown import to_plain
+
+_FORMAT = "k1"
+_KEY = re.compile(rf"{_FORMAT}-([0-9a-f]{{12}})-([oi])([0-9a-f]{{8}})(?:-([0-9a-f]{{8}}))?")
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
+
+
+class ImportKey(NamedTuple):
+    subject: str
+    is_inherited: bool
+    description: str
+    owner: str
+
+
+def node_key(node: Node) -> str:
+    return f"{_FORMAT}-{subject_of(node.id)}-o{digest(to_plain(node.description))}-{digest(node.owner)}"
+
+
+def column_key(node: Node, column: Column) -> str:
+    origin = "o" if column.description_kind == "own" else "i"
+    return f"{_FORMAT}-{subject_of(node.id, column.name)}-{origin}{digest(to_plain(column.description))}"
+
+
+def parse_key(text: str) -> ImportKey | None:
+    match = _KEY.fullmatch(text.strip().lower())
+    return ImportKey(match[1], match[2] == "i", match[3], match[4] or "") if match else None
+
+
+def subject_of(node_id: str, column: str = "") -> str:
+    """Stands for a node or a column. Letter case is left out, as it depends on whether catalog.json was read."""
+    return blake2s(f"{node_id}\0{column.casefold()}".encode(errors="replace"), digest_size=6).hexdigest()
+
+
+@lru_cache(maxsize=4096)
+def digest(cell: str) -> str:
+    """Stands for a cell's text, apart from the blanks and line ends that a spreadsheet may change as it saves."""
+    lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", cell).strip().splitlines())
+    return blake2s("\n".join(lines).encode(errors="replace"), digest_size=4).hexdigest()
