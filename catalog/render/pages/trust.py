@@ -120,8 +120,6 @@ def trust_of(site: Site, node: Node) -> Trust | None:
 
 
 def _run_words(node: Node) -> tuple[str, str] | None:
-    if node.result and node.traits.is_job:
-        return ("failing", "failed") if node.result.status in FAILURES else ("ok", "succeeded")
     if node.result is None or not (node.is_table or node.traits.is_built):
         return None
     is_hidden_by_skip = is_skipped(node.result) and node.result.status not in FAILURES

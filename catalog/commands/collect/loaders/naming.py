@@ -75,7 +75,7 @@ def located_dataset(namespace: str, name: str) -> OutsideNode:
     place = "/".join(filter(None, (host, path)))
     id_ = f"dataset.{scheme.replace('.', '_') or 'other'}.{place}"
     if scheme in _FILE_STORES and host and path:
-        return OutsideNode(id_, "dataset", path, system=f"{scheme}://{host}", type="file")
+        return OutsideNode(id_, "dataset", path, system=f"{scheme.upper()} {host}", type="file")
     address = f"{scheme}://{place}" if host and scheme else f"{scheme}:/{place}" if scheme else place
     type_ = "file" if scheme in _FILE_STORES else "stream" if scheme in _STREAMS else ""
     return OutsideNode(id_, "dataset", address, type=type_)

@@ -77,6 +77,19 @@ def test_a_job_without_column_lineage_may_read_any_column(run):
     assert "letters.csv" in run([blind], "impact", "model.shop.people.age").out
 
 
+@pytest.mark.parametrize(("kept", "code"), [("email", 0), ("age", 1)])
+def test_dropping_a_column_that_a_job_reads_is_breaking(run, cli, tmp_path, kept, code):
+    run([LOAD, SEND], "search", "people")
+    done = cli("diff", "a", project(tmp_path / "b", [kept]), "--collected", "c", "--fail-on", "breaking")
+    assert (done.code, "send_letters" in done.out) == (code, bool(code))
+
+
+def test_dropping_a_column_of_a_table_that_a_job_reads_blindly_is_breaking(run, cli, tmp_path):
+    run([event("send_letters", "COMPLETE", 2, [MART], [dataset("s3://outbox", "letters.csv")])], "search", "people")
+    done = cli("diff", "a", project(tmp_path / "b", ["email"]), "--collected", "c", "--fail-on", "breaking")
+    assert (done.code, "send_letters" in done.out) == (1, True)
+
+
 def test_a_failed_loader_is_alerted_with_its_time(run):
     out = run([LOAD, SEND, FAILURE], "notify", "--history", "h", "--dry-run").out
     assert "load_signups\n    It failed in its latest run, at 2026-03-01 01:30 UTC\n    At risk: 4 downstream" in out
