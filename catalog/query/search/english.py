@@ -35,6 +35,11 @@ SYNONYMS = tuple(
         "late delay overdue", "reply response", "dashboard report", "history change", "phone telephone",
         "postcode zip", "cancel churn", "amount amt", "quantity qty", "average avg mean", "count number",
         "percent percentage pct", "transaction txn tx", "account acct", "department dept", "year annual",
+        "profit margin income earnings", "fx forex exchange", "csat satisfaction", "discount coupon voucher promotion",
+        "shipping delivery freight", "tax vat", "day yesterday", "invoice bill", "salary wage payroll",
+        # Forms of one word that no ending undoes.
+        "sales sell sold", "pay paid unpaid payment", "buy bought purchase", "send sent", "spend spent", "win won",
+        "lose lost loss", "person people",
     )
 )  # fmt: skip
 """Words that stand for each other in most businesses. A synonym counts for less than the word that was typed."""

@@ -90,11 +90,10 @@ class Index:
         self.tables_by_column = entries.tables_by_column
 
     def _synonyms(self) -> dict[str, list[str]]:
-        found = {
-            stem(word): [stem(other) for other in group if other != word and stem(other) in self.terms]
-            for group in SYNONYMS
-            for word in group
-        }
+        found: dict[str, list[str]] = defaultdict(list)
+        for group in SYNONYMS:
+            for word in group:
+                found[stem(word)] += [stem(other) for other in group if other != word and stem(other) in self.terms]
         return {term: others for term, others in found.items() if others}
 
 

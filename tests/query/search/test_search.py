@@ -168,3 +168,8 @@ def test_the_command_prints_text_or_json_and_keeps_to_an_audience(cli, tmp_path)
     assert "salaries" in cli("search", "salaries", "target").out
     assert cli("search", "salaries", "target", "--audience", "open").out == "Nothing matches.\n"
     assert cli("search", " ", "target").code == 2
+
+
+def test_a_word_keeps_the_synonyms_of_every_group_that_it_is_in():
+    query = query_of(model("turnover"), model("units_sold"), model("stock"))
+    assert set(found(query, "sales")) == {"turnover", "units_sold"}
