@@ -89,6 +89,16 @@ function arrangeRanks(ranks) {
   }
 }
 
+/** Parts that nothing joins drift apart as they are arranged, so this takes out the empty bands between them. */
+function closeBands(/** @type {LayoutBox[]} */ boxes) {
+  let [lift, bottom] = [0, -Infinity];
+  for (const box of [...boxes].sort((a, b) => a.y - b.y)) {
+    if (bottom > -Infinity) lift += Math.max(0, box.y - lift - bottom - GAP.card);
+    box.y -= lift;
+    bottom = Math.max(bottom, box.y + box.height);
+  }
+}
+
 /** @param {LayoutBox} box @param {string} key @returns {LayoutPort} */
 function portOf(box, key) {
   const row = box.rows.find((placed) => placed.row.key === key);
@@ -146,6 +156,7 @@ function layOut({ cards, edges }, spacing) {
     return { edge, ports, isBackward };
   });
   arrangeRanks(ranks);
+  closeBands(ranks.flat());
 
   const top = ranks.flat().reduce((least, box) => Math.min(least, box.y), Infinity);
   let [x, bottom] = [GAP.margin, 0];

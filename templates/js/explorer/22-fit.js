@@ -36,8 +36,9 @@ function stackedLayout({ cards }, across, room) {
   const fonts = cardFonts();
   const width = Math.max(CARD.narrowest, Math.min(STACK.widest, room.width - 2 * STACK.margin - STACK.arcs));
   let y = STACK.margin;
+  const joinedFirst = [...across.boxes].sort((a, b) => Number(!a.links.length) - Number(!b.links.length));
   const boxes = new Map(
-    across.boxes.map((old) => {
+    joinedFirst.map((old) => {
       const box = { ...emptyBox(old.rank, old.card), x: STACK.margin, y, width };
       fillBox(box, old.card ?? cards[0], fonts, ROOMY);
       y += box.height + GAP.card;

@@ -226,3 +226,13 @@ def test_a_column_row_opens_to_its_whole_path(site, open_tab):
     page.get_by_role("link", name=f"{SPOKES - 15} more from here").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("hub.one")
     tab.assert_clean()
+
+
+def test_layers_that_nothing_joins_lie_beside_the_rest(corpus, cli, tmp_path, explore):
+    assert cli("build", str(corpus / "bouncer-1.12"), "--out", str(tmp_path / "site")).code == 0
+    page = explore("", f"{(tmp_path / 'site').as_uri()}/").page
+    boxes = sorted(
+        page.locator(".cat-x-body").evaluate_all("all => all.map(one => one.getBBox()).map(b => [b.y, b.height])")
+    )
+    for count, (top, _) in enumerate(boxes[1:], 1):
+        assert top - max(y + height for y, height in boxes[:count]) < 40
