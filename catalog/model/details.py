@@ -103,6 +103,8 @@ class SavedQueryDetails(_Details, frozen=True, tag="saved_query"):
     group_by: Public[tuple[str, ...]] = ()
     filters: Sql[tuple[str, ...]] = ()
     exports: Public[tuple[str, ...]] = ()
+    order_by: Public[tuple[str, ...]] = ()
+    limit: Public[int | None] = None
 
 
 class Argument(Frozen, frozen=True):

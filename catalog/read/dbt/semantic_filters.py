@@ -46,6 +46,11 @@ def without_jinja(template: str, spell: Spelling = by_names) -> str:
     return _CALL.sub(lambda call: _plain(call[1].lower(), call[2], call[3], spell) or call[0], template)
 
 
+def ordering(template: str) -> str:
+    """Words one entry of `order_by`. However `descending` is given, it is the only truth value there."""
+    return without_jinja(template) + (" (descending)" if "True" in _QUOTED.sub("", template) else "")
+
+
 def _plain(function: str, written: str, methods: str, spell: Spelling) -> str:
     arguments: dict[str, list[str]] = {}
     for position, (keyword, value) in zip(_POSITIONS[function], _ARGUMENT.findall(written), strict=False):

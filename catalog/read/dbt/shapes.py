@@ -215,6 +215,8 @@ class Query(Shape, frozen=True):
     metrics: list[str] = []
     group_by: list[str] = []
     where: Filter | None = None
+    order_by: list[str] | None = None
+    limit: int | None = None
 
 
 class Entry(Shape, frozen=True):

@@ -76,9 +76,11 @@ def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
         case kinds.SavedQueryDetails() as query:
             facts += [
                 Fact("Grouped by", ", ".join(query.group_by), True),
+                *(Fact("Only where", text, True) for text in query.filters),
+                Fact("Sorted by", ", ".join(query.order_by), True),
+                Fact("Most rows", "" if query.limit is None else f"{query.limit:,}"),
                 Fact("Exported as", ", ".join(query.exports)),
             ]
-            facts += [Fact("Only where", text, True) for text in query.filters]
         case kinds.CallableDetails(returns=returns):
             facts.append(Fact("Returns", returns, True))
     facts.append(Fact("Tags", links=_to(site, "tag", *node.tags)))

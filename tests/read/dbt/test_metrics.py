@@ -163,3 +163,10 @@ def test_other_versions_spell_the_same_parts_differently(fields, phrases):
 )
 def test_a_filter_is_written_without_jinja(template, plain):
     assert without_jinja(template) == plain
+
+
+def test_a_saved_query_shows_its_order_and_its_limit(build):
+    order = ["Metric('spend').descending(True)", "TimeDimension('metric_time', 'day').descending(False)"]
+    query = dbt.entry("saved_query", "top", query_params={"order_by": order, "limit": 1000})
+    text = build(dbt.model("orders"), query).text(query)
+    assert "spend (descending), day of the metric's date" in text and "Most rows 1,000" in text
