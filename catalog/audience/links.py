@@ -82,6 +82,11 @@ class Linker:
         are_known = node.is_catalogued or (node.lineage and node.lineage.status == "traced")
         return node_page(node.id), f"{node.title} has no column {anchor}" if are_known and anchor not in _TABS else ""
 
+    def names_another_package(self, url: str) -> bool:
+        """Tells whether an address such as `#!/model/model.shop.orders` names a package that the catalog lacks."""
+        parts = url.split(".")
+        return len(parts) > 2 and parts[1] not in self._packages
+
     def _sources_named(self, name: str) -> Iterator[bool]:
         for node in self.catalog.nodes.values():
             yield isinstance(node.details, SourceDetails) and node.details.source_name == name

@@ -28,9 +28,10 @@ def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache)
         config = read_config(found)
         if (options := catalog_options(config, found)) is not None:
             edit_url = edit_url_from(config.get("repo_url"), config.get("edit_uri"))
-            settings = with_flags(parse_settings(options, found, edit_url), flags)
+            own = parse_settings(options, found, edit_url)
             name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
-            return Setup(settings, reporter, cache, found, name, url)
+            has_other_inputs = bool(own.inputs and flags.inputs)
+            return Setup(with_flags(own, flags), reporter, cache, found, name, url, has_other_inputs=has_other_inputs)
         if file:
             raise CatalogError(f"{file} has no `catalog` entry. Add `- catalog` under `plugins:`.")
         reporter.note(f"{found} is not used, as it has no `catalog` entry under `plugins:`.")

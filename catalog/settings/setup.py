@@ -22,6 +22,8 @@ class Setup:
     site_url: str = ""
     generate: tuple[str, ...] | None = None
     """The arguments for `dbt docs generate`, if it is to run first."""
+    has_other_inputs: bool = False
+    """The command names its own inputs, in place of those that the configuration was written for."""
 
     def for_stored(self, inputs: Sequence[str]) -> "Setup":
         """Gives the setup for other artifacts.

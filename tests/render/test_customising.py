@@ -103,3 +103,11 @@ def test_a_mermaid_block_shows_as_code_and_calls_no_host(build, tmp_path, open_t
     tab = open_tab(build(orders, config=config).folder / "flow.html")
     assert tab.page.locator("pre.mermaid").inner_text() == "graph LR; a --> b"
     tab.assert_clean()
+
+
+def test_a_guide_may_link_into_a_project_that_the_command_leaves_out(build, tmp_path):
+    save(tmp_path / "docs/a.md", "[One](#!/model/model.stock.levels) and [two](#!/model/model.shop.odrers).")
+    as_configured = build(orders, config=CONFIG.replace("templates: mine, ", "")).outcome.err
+    assert "model.stock.levels" in as_configured and "odrers" in as_configured
+    with_other_inputs = build(orders, flags=["target"]).outcome.err
+    assert "model.stock.levels" not in with_other_inputs and "odrers" in with_other_inputs

@@ -40,7 +40,7 @@ def build_theme(site: Site, setup: Setup, out: Path | None) -> BuiltTheme:
                 f"Choose another folder with --out, or set another docs_dir in {setup.config_file}."
             )
         hooks = config.plugins[PLUGIN] = Hooks()
-        hooks.site = site
+        hooks.site, hooks.has_other_inputs = site, setup.has_other_inputs
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)

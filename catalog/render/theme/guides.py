@@ -3,7 +3,7 @@
 import html
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from markdown import Extension, Markdown
@@ -104,12 +104,12 @@ def safe_text(text: str, site: Site) -> str:
     return site.mask(mask_credentials(site.secrets.mask(text)))
 
 
-def link_to_catalog(content: str, page: Page, linker: Linker, is_partial: bool) -> str:
-    """Follow `#!/model/…` addresses, as in descriptions. In a partial site, a missing target is no fault."""
+def link_to_catalog(content: str, page: Page, linker: Linker, may_be_absent: Callable[[str], bool]) -> str:
+    """Follow `#!/model/…` addresses, as in descriptions. Warns of each missing target that should be there."""
 
     def rewrite(match: re.Match[str]) -> str:
         path, cause = linker.route(html.unescape(match[1]))
-        if cause and not is_partial:
+        if cause and not may_be_absent(match[1]):
             log.warning("%s links to %s, but %s.", page.file.src_uri, match[1], cause)
         if not path:
             return match[2].partition(">")[2]

@@ -30,6 +30,7 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     site: Site
     is_guest = False
+    has_other_inputs = False
     frame: frame.Frame
     guides: list[Guide]
 
@@ -88,13 +89,17 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         return self.site.secrets.mask(markdown) if self.is_guest else guides.masked(markdown, page, self.site)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        settings = self.site.settings
-        is_partial = bool(self.site.audience or settings.select or settings.exclude or settings.selector)
-        html = guides.link_to_catalog(html, page, self._linker, is_partial)
+        html = guides.link_to_catalog(html, page, self._linker, self._may_be_absent)
         if not self.is_guest:
             self.guides.append(guides.guide_of(page, html))
             self._addresses += ((page.file.dest_uri, address) for address in attachments.addresses_in_page(html))
         return html
+
+    def _may_be_absent(self, url: str) -> bool:
+        """Tells whether a link's target may be missing for good reason: left out, or in a project that is not built."""
+        settings = self.site.settings
+        is_partial = bool(self.site.audience or settings.select or settings.exclude or settings.selector)
+        return is_partial or (self.has_other_inputs and self._linker.names_another_package(url))
 
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
         """Chooses the files beside the pages, now that the pages' links are known and before any is copied."""
