@@ -18,6 +18,7 @@ demo: $(VENV)/.packages
 	cd dbt_project && "$(BIN)/dbt" build --quiet
 	"$(BIN)/python" -m scripts.demo_loader dbt_project/target/events
 	"$(BIN)/catalog" collect openlineage --from dbt_project/target/events --out $(COLLECTED)
+	"$(BIN)/python" -m scripts.demo_quicksight $(COLLECTED)
 	"$(BIN)/catalog" build --generate --collected $(COLLECTED)
 
 test: lint

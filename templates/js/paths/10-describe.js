@@ -149,7 +149,8 @@ async function describePath({ start, steps }) {
   const onward = [...steps.values()].filter((step) => step.side !== "up");
   const notes = [
     onward.length === 1 && "No table, metric or dashboard in this catalog uses it.",
-    onward.some((step) => step.kind === "reads") && "A dashboard is listed when it reads the table or metric above it.",
+    onward.some((step) => step.kind === "reads" && step.node.group === "dashboard") &&
+      "A dashboard is listed when it reads the table or metric above it.",
     onward.some((step) => step.node.hiddenChildren) && "Tables that are hidden from this catalog may use it too.",
   ];
   const halves = [half("Comes from", "up", ""), half("Goes to", "down", notes.filter(Boolean).join(" "))];

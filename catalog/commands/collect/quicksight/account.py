@@ -22,7 +22,7 @@ _REFUSALS = {
     "ConflictException": "it is being changed",
     "ResourceExistsException": "it is being changed",
 }
-_POLICY = "Check that these credentials have the policy in docs/outside.md."
+_POLICY = "Check that these credentials have the policy in docs/quicksight.md."
 
 
 class Refusal(NamedTuple):

@@ -105,8 +105,9 @@ class _Dashboard:
             word if word.isupper() else word.lower() for word in _WORD.findall(kind.removesuffix("Visual"))
         )
         untitled = type_[:1].upper() + type_[1:] + (f" of {listed(list(usage.fields), 3)}" if usage.fields else "")
+        sort = "table visual" if type_ == "table" else type_
         name = _text_of(visual.get("Title")) or untitled
-        node = OutsideNode(f"visual.{self._key}.{visual['VisualId']}", "visual", name, SYSTEM, type_, url=url)
+        node = OutsideNode(f"visual.{self._key}.{visual['VisualId']}", "visual", name, SYSTEM, sort, url=url)
         return self._using(replace(node, description=_text_of(visual.get("Subtitle"))), usage, shown)
 
     def _in_expressions(self, content: Json, identifiers: list[str]) -> Iterator[Named]:

@@ -30,7 +30,8 @@ class Dataset:
         """Gives one of its fields, as a reader of the dataset sees it."""
         if name not in self.usage.fields and self.is_open:
             self.usage.fields[name] = self.table.find(name)
-        return column_of(self.node.id, name) if name in self.usage.fields else self.as_input().find(name)
+        own = self.usage.fields.get(name)
+        return column_of(self.node.id, name, own.data_type) if own else self.as_input().find(name)
 
     def as_input(self) -> Table:
         fields = {name: column_of(self.node.id, name, one.data_type) for name, one in self.usage.fields.items()}
