@@ -60,7 +60,8 @@ def test_its_commands_examples_and_links_are_real(page):
     commands = typer.main.get_command(app).commands
     for command, rest in re.findall(r"(?:^|`)catalog (\w+)([^`#\n]*)", re.sub(r"\\\n", " ", text), re.MULTILINE):
         if flags := re.findall(r"--[a-z-]+", rest.partition(" -- ")[0]):
-            assert [flag for flag in flags if not any(flag in one.opts for one in commands[command].params)] == []
+            found = getattr(commands[command], "commands", {}).get(rest.split()[0], commands[command])
+            assert [flag for flag in flags if not any(flag in one.opts for one in found.params)] == []
     for example in re.findall(r"```yaml\n((?:(?!```).)*- catalog:.*?)```", text, re.DOTALL):
         parse_settings(catalog_options(yaml.safe_load(example), page), page, "")
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", text)):
