@@ -10,7 +10,7 @@ TURNS = (("build", "compile"), ("build", "slim"))
 
 def test_no_break_is_missed_and_no_harmless_edit_fails(tmp_path):
     unedited = Case("no edit", Project(), ("build", "compile", "slim"), tmp_path)
-    edits = edited_projects(len(EDITS), seed=1)
+    edits = edited_projects(len(EDITS))
     cases = [unedited, *(Case(*edit, TURNS[turn % 2], tmp_path) for turn, edit in enumerate(edits))]
     build_missing(cases)
     found = [verdict for case in cases for verdict in verdicts(case, unedited.outcome())]
