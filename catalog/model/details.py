@@ -3,7 +3,7 @@
 import re
 
 from catalog.model.columns import ColumnRef
-from catalog.model.privacy import Location, NamesOrSql, Prose, Public, Sql
+from catalog.model.privacy import Key, Location, NamesOrSql, Prose, Public, Sql
 from catalog.support.frozen import Frozen
 
 _HOST_FIRST = re.compile(r"(?://)?(?:www\.[\w.-]+$|[\w-]+(?:\.[\w-]+)+(?::\d+)?[/?#]|[\w-]+(?:\.[\w-]+){2,}$)")
@@ -120,6 +120,18 @@ class CallableDetails(_Details, frozen=True, tag="callable"):
     returns: Public[str] = ""
 
 
+class TermPlace(Frozen, frozen=True, order=True):
+    node_id: Key[str]
+    column: Key[str] = ""
+    is_copy: Public[bool] = False
+    """The column only copies one that is tied to the term."""
+
+
+class TermDetails(_Details, frozen=True, tag="term"):
+    synonyms: Prose[tuple[str, ...]] = ()
+    places: Public[tuple[TermPlace, ...]] = ()
+
+
 Details = (
     ModelDetails
     | SourceDetails
@@ -129,4 +141,5 @@ Details = (
     | SemanticModelDetails
     | SavedQueryDetails
     | CallableDetails
+    | TermDetails
 )

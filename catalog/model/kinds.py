@@ -6,7 +6,7 @@ from catalog.support.frozen import Frozen
 
 Kind = Literal[
     "model", "source", "seed", "snapshot", "exposure", "metric", "dataset", "job", "sheet", "visual",
-    "semantic_model", "saved_query", "analysis", "function", "macro", "doc",
+    "semantic_model", "saved_query", "analysis", "function", "term", "macro", "doc",
 ]  # fmt: skip
 
 
@@ -29,6 +29,8 @@ class Traits(Frozen, frozen=True):
     is_job: bool = False
     """It runs outside dbt, and moves data."""
     is_metric: bool = False
+    is_term: bool = False
+    """It is a word of the business, which tables, columns and metrics are tied to."""
     is_inlined: bool = False
     """Its definition becomes part of whatever is built on it."""
     shares_names: bool = False
@@ -73,6 +75,7 @@ KINDS: dict[str, Traits] = {
     "saved_query": Traits("Saved query", "Saved queries", is_consumer=True, has_folder=False, heading="Metrics"),
     "analysis": Traits("Analysis", "Analyses", is_select=True, heading="Analyses"),
     "function": Traits("Function", "Functions", is_built=True, heading="Functions"),
+    "term": Traits("Business term", "Business terms", noun="term", is_term=True, is_in_graph=False, has_folder=False),
     "macro": Traits("Macro", "Macros", is_in_graph=False),
     "doc": Traits("Doc block", "Doc blocks", is_in_graph=False, has_folder=False),
 }  # fmt: skip

@@ -83,6 +83,8 @@ class Node(Frozen, frozen=True):
     layer: Key[str] = ""
     owner: Public[str] = ""
     owner_email: Public[str] = ""
+    owner_from: Key[str] = ""
+    """`CODEOWNERS` where dbt names no owner and that file does. Otherwise empty."""
     group: Public[str] = ""
     tags: Public[tuple[str, ...]] = ()
     meta: Prose[Meta] = {}
@@ -170,6 +172,11 @@ class Node(Frozen, frozen=True):
     def deprecation_date(self) -> str:
         """Gives the day after which a model is no longer supported. Empty unless it is deprecated."""
         return self.details.deprecation_date if isinstance(self.details, ModelDetails) else ""
+
+    @property
+    def is_certified(self) -> bool:
+        """Its team vouches for it, by `certified: true` in `meta`."""
+        return str(self.meta.get("certified")).lower() in ("true", "yes")
 
     @property
     def is_stub(self) -> bool:

@@ -19,6 +19,7 @@ from catalog.query.relationships import Relationships
 from catalog.query.search import Found, Search
 from catalog.query.search.pages import Guide
 from catalog.query.shown import Shown
+from catalog.query.terms import TermsAt, terms_by_place
 from catalog.query.uses import Uses
 
 
@@ -110,6 +111,10 @@ class Query:
     @cached_property
     def metrics(self) -> Descendants:
         return Descendants(self.catalog, lambda node: node.traits.is_metric)
+
+    @cached_property
+    def terms(self) -> TermsAt:
+        return terms_by_place(self.catalog)
 
     @cached_property
     def _search(self) -> Search:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from catalog.model.catalog import Catalog
+from catalog.read.code_owners import with_code_owners
 from catalog.read.combine import combine
 from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES, open_artifact
 from catalog.read.dbt.manifest import ManifestReader
@@ -74,7 +75,7 @@ def _read_project(artifacts: Artifacts, name: str, setup: Setup) -> Catalog:
     generated = artifacts.generate_results
     target = _read_results(generated, artifacts.label(generated), setup.reporter).target if generated else ""
     project = replace(project, folder=str(artifacts.project or ""), target=target)
-    return replace(catalog, projects={project.name: project})
+    return with_code_owners(replace(catalog, projects={project.name: project}), project)
 
 
 def _read_results(path: Path, label: str, reporter: Reporter) -> ResultsFile:

@@ -9,7 +9,7 @@ from catalog.audience.selection.concealer import Concealer
 from catalog.audience.selection.hidden_names import HiddenNames
 from catalog.enrich.health import hide_causes
 from catalog.model.catalog import Catalog, Project
-from catalog.model.details import CallableDetails, SemanticModelDetails, SourceDetails
+from catalog.model.details import CallableDetails, SemanticModelDetails, SourceDetails, TermDetails
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
@@ -35,6 +35,8 @@ def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()
     blocks = _used_doc_blocks(catalog, originals, [catalog.tests[id_].description for id_ in tests])
     # A block is often named after the first model that used it, and kept in that model's folder.
     nodes += [replace(block, path="") for block in blocks if not concealer.names.are_in_name(block.name)]
+
+    nodes += (term for term in _terms_found_in(catalog, ids) if not concealer.names.are_in_name(term.name))
 
     layers = {node.layer for node in nodes}
     packages = {node.package for node in nodes}
@@ -72,6 +74,15 @@ def _project(project: Project, packages: Set[str], names: HiddenNames) -> Projec
         invocations=(),
         selectors={},
     )
+
+
+def _terms_found_in(catalog: Catalog, ids: Set[str]) -> Iterator[Node]:
+    """Gives the terms that are tied to something visible, with only those of their places."""
+    for node in catalog.nodes.values():
+        if isinstance(node.details, TermDetails):
+            places = tuple(place for place in node.details.places if place.node_id in ids)
+            if places:
+                yield replace(node, path="", details=replace(node.details, places=places))
 
 
 def _used_doc_blocks(catalog: Catalog, nodes: list[Node], test_descriptions: list[str]) -> list[Node]:

@@ -1,4 +1,4 @@
-"""Column lineage, and what follows from it: inferred columns, inherited descriptions and sensitivity."""
+"""Column lineage, and what follows from it: inferred columns, inherited descriptions, terms and sensitivity."""
 
 from catalog.enrich.lineage import status
 from catalog.enrich.lineage.descriptions import inherit_descriptions
@@ -7,6 +7,7 @@ from catalog.enrich.lineage.models import trace_tables
 from catalog.enrich.lineage.named_columns import with_named_columns
 from catalog.enrich.lineage.planner import Planner
 from catalog.enrich.lineage.sensitivity import spread_sensitivity
+from catalog.enrich.lineage.terms import with_term_places
 from catalog.enrich.lineage.tracer import Tracer
 from catalog.enrich.lineage.undeclared import UndeclaredParents
 from catalog.model.catalog import Catalog
@@ -34,5 +35,5 @@ def add_lineage(
             tables = trace_tables(catalog, planner, tracer)
         status.report(catalog, tables, planner, reporter)
         metrics = with_metric_columns(catalog, planner, tracer)
-    catalog = catalog.with_nodes([*inherit_descriptions(tables), *metrics])
+    catalog = with_term_places(catalog.with_nodes([*inherit_descriptions(tables), *metrics]), reporter)
     return spread_sensitivity(with_named_columns(catalog), settings.sensitive)

@@ -38,6 +38,12 @@ def inherit_descriptions(tables: Iterable[Node]) -> Iterator[Node]:
         yield replace(node, columns=tuple(columns))
 
 
+def copy_sources(node: Node) -> dict[str, list[tuple[str, str]]]:
+    """Gives, for each of a table's columns, the ids and the columns that it is nothing but a copy of."""
+    copied = _copied_columns(node.lineage) if node.lineage else {}
+    return {column.name: _sources(column, copied) for column in node.columns} if copied else {}
+
+
 def _copied_columns(lineage: Lineage) -> dict[str, list[tuple[str, str]]]:
     """The columns that are nothing but copies, each with what it copies."""
     copied: dict[str, list[tuple[str, str]]] = {}

@@ -15,6 +15,7 @@ from catalog.query.search.matches import Matcher, Matches, combined, in_columns,
 from catalog.query.search.pages import Guide, own_pages
 from catalog.query.search.refs import RefMaker
 from catalog.query.search.words import fold, squash
+from catalog.query.terms import synonyms_of, terms_by_place
 from catalog.support.frozen import Frozen
 
 _NAMING_KEY = re.compile(r"synonym|alias|^aka$|known.?as|(business|display|friendly).?name|^label$", re.IGNORECASE)
@@ -53,6 +54,7 @@ class Entries:
         self._catalog, self._guides = catalog, guides
         self._standings = standing.standings(catalog)
         self._children = {node.id: len(catalog.graph.children(node.id)) for node in catalog.tables()}
+        self._terms = terms_by_place(catalog)
         self._refs = RefMaker()
         self.matcher = Matcher()
         self.tables_by_column: dict[str, list[tuple[Node, Column]]] = defaultdict(list)
@@ -75,6 +77,8 @@ class Entries:
     def _node(self, node: Node) -> Entry:
         relation, text, matcher = node.relation, plain(node.description), self.matcher
         synonyms, labels = _synonyms_and_labels(node)
+        synonyms += synonyms_of(node)
+        labels += self._term_labels(node.id, "")
         labels += (("owner", node.owner), ("schema", relation.schema if relation else ""))
         aliases = sorted({node.name, relation.name if relation else "", *synonyms} - {"", node.title})
         source = node.details.source_name if isinstance(node.details, SourceDetails) else ""
@@ -111,6 +115,7 @@ class Entries:
         made: dict[object, tuple[str, list[str]]] = {}
         for node, column in uses:
             synonyms, labels = _synonyms_and_labels(column) if column.meta or column.tags else ((), ())
+            labels += self._term_labels(node.id, column.name) if self._terms else ()
             if (said := (column.description, synonyms, labels)) not in made:
                 ref, text = self._refs.variant(first, node.id) if made else first, plain(column.description)
                 share = standing.DESCRIBED_COLUMN if text else standing.UNDESCRIBED_COLUMN
@@ -130,6 +135,10 @@ class Entries:
             names, texts = self._column_terms[node.id]
             names += in_name
             texts += in_text
+
+    def _term_labels(self, node_id: str, column: str) -> Labels:
+        terms = self._terms.get((node_id, column), ())
+        return tuple(("term", name) for term in terms for name in (term.title, *synonyms_of(term)))
 
     def _rank_of_use(self, node: Node, column: Column) -> tuple[bool, float, bool, int]:
         is_inherited = column.description_kind == "inherited"

@@ -23,7 +23,7 @@ def own_pages(catalog: Catalog) -> Iterator[Guide]:
     yield Guide(addresses.DOWNLOADS, "Downloads", "Export the data dictionary as an Excel workbook or CSV.")
     yield Guide(addresses.RELATIONSHIPS, "Relationships", "Diagrams (ERD) of joins and foreign keys.")
     yield Guide(addresses.SENSITIVE, "Sensitive data", "Columns that are marked as personal (PII) or confidential.")
-    if any(node.listed and node.traits.is_metric for node in catalog.nodes.values()):
+    if any(node.listed and (node.traits.is_metric or node.traits.is_term) for node in catalog.nodes.values()):
         yield Guide(addresses.GLOSSARY, "Glossary", "Definitions of metrics (KPIs) and business terms.")
     if catalog.reconciliation:
         yield Guide(addresses.RECONCILIATION, "Warehouse differences", "Drift between dbt and the warehouse.")

@@ -33,6 +33,8 @@ def standings(catalog: Catalog) -> dict[str, float]:
                 (node.is_table, 0.85 + 0.15 * lateness.get(node.layer, 0)),
                 (not node.description, 0.9),
                 (node.id in on_dashboards, 1.1),
+                (node.is_certified, 1.3),
+                (node.traits.is_term, 2.5),
                 (_is_superseded(node), 0.7),
             )
             for applies, factor in favours:

@@ -15,6 +15,7 @@ from catalog.read.dbt.files import OpenArtifact
 from catalog.read.dbt.nodes import NodeReader, package_of
 from catalog.read.dbt.owners import with_owner_addresses
 from catalog.read.dbt.references import References
+from catalog.read.dbt.terms import as_term
 from catalog.read.dbt.tests import attach, read_test
 from catalog.read.dbt.values import mapping, prose, text, word
 from catalog.support.frozen import replace
@@ -104,7 +105,9 @@ class ManifestReader:
         elif kind in ("test", "unit_test"):
             self._tests[id_] = read_test(id_, entry, self._name, is_unit=kind == "unit_test")
         elif kind in _KINDS:
-            self._nodes[id_] = self._node_reader.read(id_, cast(Kind, word(kind)), entry, self._warehouse_table(id_))
+            node = self._node_reader.read(id_, cast(Kind, word(kind)), entry, self._warehouse_table(id_))
+            node = as_term(node) if kind == "doc" else node
+            self._nodes[node.id] = node
             if kind in semantic.KINDS:
                 self._semantic[id_] = entry
         elif kind not in _HOOKS_AND_QUERIES:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from catalog.enrich.health.own import OUTDATED, reading_of
+from catalog.enrich.lineage.terms import META_KEY
 from catalog.enrich.warehouse.drift import described_but_absent
 from catalog.model.addresses import explorer_page
 from catalog.model.columns import Column, ColumnRef
@@ -10,9 +11,10 @@ from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query.checks import check_of
 from catalog.render.pages.facts import meta_text
-from catalog.render.pages.links import ColumnLink, Links, links_of
+from catalog.render.pages.links import ColumnLink, Link, Links, links_of
 from catalog.render.pages.origins import Origin, columns_with_paths, origins_of
 from catalog.render.pages.showings import ShownOn, shown_on
+from catalog.render.pages.terms import term_links
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import listed
@@ -48,6 +50,7 @@ class ColumnRow(Frozen, frozen=True):
     tests: tuple[Mark, ...]
     """One for each status."""
     values: str
+    terms: tuple[Link, ...]
     refers_to: tuple[ColumnLink, ...]
     sensitive_via: ColumnLink | None
     origin: Origin | None
@@ -69,7 +72,7 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
     for column in node.columns:
         name = column.name
         depth = depths[name] = depths.get(column.parent, -1) + 1 if column.parent else 0
-        own_tests = tests.get(name, ())
+        own_tests, terms = tests.get(name, ()), term_links(site, node.id, name)
         rows.append(
             ColumnRow(
                 name=name,
@@ -79,9 +82,10 @@ def column_rows(site: Site, node: Node) -> tuple[ColumnRow, ...]:
                 description_note=_description_note(column),
                 description_from=_link(links, column.description_from),
                 depth=depth,
-                marks=(*marks.get(name, ()), *_own_marks(column, name in absent)),
+                marks=(*marks.get(name, ()), *_own_marks(column, name in absent, bool(terms))),
                 tests=_test_marks(own_tests) if own_tests else (),
                 values=_accepted_values(own_tests) if own_tests else "",
+                terms=terms,
                 refers_to=tuple(targets.get(name, ())),
                 sensitive_via=_link(links, column.sensitivity.via) if column.sensitivity else None,
                 origin=origins.get(name),
@@ -155,7 +159,7 @@ def _key_marks(site: Site, node: Node) -> tuple[dict[str, list[Mark]], dict[str,
     return marks, targets
 
 
-def _own_marks(column: Column, is_absent: bool) -> list[Mark]:
+def _own_marks(column: Column, is_absent: bool, has_terms: bool) -> list[Mark]:
     marks = [Mark("not in the warehouse", "warning")] if is_absent else []
     if column.seen_in_sql:
         marks.append(Mark("seen in SQL", "tag"))
@@ -165,5 +169,6 @@ def _own_marks(column: Column, is_absent: bool) -> list[Mark]:
     if column.tags:
         marks += [Mark(tag, "tag") for tag in column.tags if tag not in labels]
     if column.meta:
-        marks += [Mark(f"{key}: {meta_text(value)}", "tag") for key, value in column.meta.items() if key not in labels]
+        shown = (*labels, META_KEY) if has_terms else labels
+        marks += [Mark(f"{key}: {meta_text(value)}", "tag") for key, value in column.meta.items() if key not in shown]
     return marks

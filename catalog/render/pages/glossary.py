@@ -1,15 +1,19 @@
-"""The glossary: each metric with its definition and the columns behind it."""
+"""The glossary: the business terms, and each metric with its definition and the columns behind it."""
 
 from collections.abc import Iterator
 
 from catalog.model.addresses import GLOSSARY
 from catalog.model.details import MetricDetails, MetricNote
+from catalog.query.terms import synonyms_of
 from catalog.render.output import Page
 from catalog.render.pages.facets import groups_of
 from catalog.render.pages.links import ColumnLink, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
+from catalog.render.pages.terms import FoundIn, found_in
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
+
+_MOST_PLACES = 5
 
 
 class Term(Frozen, frozen=True):
@@ -20,6 +24,8 @@ class Term(Frozen, frozen=True):
     notes: tuple[MetricNote, ...]
     columns: tuple[ColumnLink, ...]
     owner: str
+    synonyms: tuple[str, ...] = ()
+    found_in: tuple[FoundIn, ...] = ()
 
 
 class Glossary(Frozen, frozen=True):
@@ -30,6 +36,20 @@ class Glossary(Frozen, frozen=True):
 def glossary_pages(site: Site) -> Iterator[Page]:
     links = links_of(site)
     terms = [
+        Term(
+            links.node(node.id),
+            node.description,
+            "",
+            (),
+            (),
+            (),
+            node.owner,
+            synonyms_of(node),
+            found_in(site, node, _MOST_PLACES),
+        )
+        for node in groups_of(site)["kind"].get("term", ())
+    ]
+    terms += [
         Term(
             links.node(node.id),
             node.description,

@@ -28,6 +28,7 @@ class Row(Frozen, frozen=True):
     tags: tuple[str, ...]
     has_health: bool
     is_deprecated: bool
+    is_certified: bool
 
 
 class Group(Frozen, frozen=True):
@@ -158,6 +159,7 @@ def _rows(site: Site) -> dict[str, Row]:
             node.tags,
             has_health=node.traits.is_main,
             is_deprecated=bool(node.deprecation_date),
+            is_certified=node.is_certified,
         )
         for node in site.catalog.nodes.values()
     }
@@ -167,7 +169,7 @@ def _as_data(row: Row) -> tuple[object, ...]:
     link = row.link
     health = link.health if row.has_health else ""
     cells = link.title, link.path, link.layer or row.kind, link.colour, row.summary, row.owner, health, row.tags
-    return (*cells, True) if row.is_deprecated else cells
+    return (*cells, row.is_deprecated, row.is_certified) if row.is_deprecated or row.is_certified else cells
 
 
 def _choices(rows: Sequence[Row]) -> dict[str, tuple[str, ...]]:

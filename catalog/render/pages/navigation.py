@@ -3,6 +3,7 @@
 from catalog.model import addresses
 from catalog.render.pages.facets import FACET_NAMES, groups_of
 from catalog.render.pages.links import Link
+from catalog.render.pages.undescribed import TITLE, undescribed_of
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
@@ -15,17 +16,18 @@ class Navigation(Frozen, frozen=True):
 
 
 def navigation_of(site: Site) -> Navigation:
-    has_metrics = "metric" in groups_of(site)["kind"]
+    has_glossary = not {"metric", "term"}.isdisjoint(groups_of(site)["kind"])
     main = (
         Link("Browse", addresses.BROWSE),
         Link("Lineage", addresses.EXPLORER),
         Link("Health", addresses.HEALTH),
-        *([Link("Glossary", addresses.GLOSSARY)] if has_metrics else []),
+        *([Link("Glossary", addresses.GLOSSARY)] if has_glossary else []),
         Link("Downloads", addresses.DOWNLOADS),
     )
     more = (
         Link("Relationships", addresses.RELATIONSHIPS),
         Link("Sensitive data", addresses.SENSITIVE),
+        *([Link(TITLE, addresses.UNDESCRIBED)] if undescribed_of(site) else []),
         *([Link("Warehouse differences", addresses.RECONCILIATION)] if site.catalog.reconciliation else []),
     )
     facets = (facet for facet, groups in groups_of(site).items() if groups)

@@ -1,7 +1,5 @@
 """The page of one node, of any kind."""
 
-from urllib.parse import quote
-
 from catalog.enrich.warehouse.names import reads_a_file
 from catalog.model.addresses import explorer_page, node_page, node_stem
 from catalog.model.details import ExposureDetails, ModelDetails, SourceDetails
@@ -9,12 +7,14 @@ from catalog.model.nodes import Node
 from catalog.render.output import Page
 from catalog.render.pages.code import Listing, listing_of
 from catalog.render.pages.columns import ColumnRow, column_rows
+from catalog.render.pages.editing import Snippet, edit_url, snippet_for
 from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
 from catalog.render.pages.facts import Fact, Field, engineering_facts, field_groups, headline_facts
 from catalog.render.pages.joins import Joins, joins_of
 from catalog.render.pages.links import Link, links_of, type_in_words
 from catalog.render.pages.location import Location, location_of
 from catalog.render.pages.neighbours import Neighbours, neighbours_of
+from catalog.render.pages.terms import FoundIn, found_in
 from catalog.render.pages.tree import open_levels
 from catalog.render.pages.trust import Trust, trust_of
 from catalog.render.site import Site
@@ -40,6 +40,10 @@ class NodePage(Frozen, frozen=True):
     about_source: str
     url: str
     edit_url: str
+    snippet: Snippet | None
+    is_certified: bool
+    found_in: tuple[FoundIn, ...] | None
+    """None unless it is a business term."""
     facts: tuple[Fact, ...]
     trust: Trust | None
     location: Location | None
@@ -73,7 +77,10 @@ def page_of(site: Site, node: Node) -> Page:
         description=node.description,
         about_source=details.source_description if isinstance(details, SourceDetails) else "",
         url=_url(node),
-        edit_url=_edit_url(site, node),
+        edit_url=edit_url(site, node),
+        snippet=snippet_for(site, node),
+        is_certified=node.is_certified,
+        found_in=found_in(site, node) if node.traits.is_term else None,
         facts=headline_facts(site, node),
         trust=trust_of(site, node),
         location=location_of(site, node),
@@ -171,16 +178,3 @@ def _versions(site: Site, node: Node) -> tuple[str, tuple[Link, ...]]:
 def _version_label(node: Node) -> str:
     is_latest = isinstance(node.details, ModelDetails) and node.version == node.details.latest_version
     return f"v{node.version} (latest)" if is_latest else f"v{node.version}"
-
-
-def _edit_url(site: Site, node: Node) -> str:
-    """Links to the file that describes a node. An installed package's files are not in the user's repository."""
-    template, project, path = (
-        site.settings.edit_url,
-        site.catalog.projects.get(node.project),
-        node.yaml_path or node.path,
-    )
-    if not (path and project and node.package == project.root_package and _is_web_address(template)):
-        return ""
-    template = template if "{path}" in template else template.rstrip("/") + "/{path}"
-    return template.replace("{project}", quote(node.project)).replace("{path}", quote(path))

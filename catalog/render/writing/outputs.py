@@ -21,6 +21,7 @@ from catalog.render.pages.reconciliation import reconciliation_files
 from catalog.render.pages.relations import relation_files
 from catalog.render.pages.sensitive import sensitive_pages
 from catalog.render.pages.tree import tree_files
+from catalog.render.pages.undescribed import undescribed_page
 from catalog.render.profile_data import profile_files
 from catalog.render.run_data import run_files
 from catalog.render.search import search_files
@@ -56,7 +57,7 @@ def _page_outputs(site: Site) -> list[Output]:
     batches = (ids[start : start + _NODES_PER_TASK] for start in range(0, len(ids), _NODES_PER_TASK))
     return [
         home_page, health_pages, sensitive_pages, reconciliation_files, browse_page, glossary_pages, diagram_pages,
-        users_pages, *(partial(index_pages, facet=facet) for facet in FACET_NAMES),
+        users_pages, undescribed_page, *(partial(index_pages, facet=facet) for facet in FACET_NAMES),
         *(partial(_node_files, ids=batch) for batch in batches),
     ]  # fmt: skip
 

@@ -1,6 +1,6 @@
 // Sort and filter an index over all of its pages. Only the rows in view are in the document.
 
-/** @typedef {{title: string, path: string, layer: string, colour: string, summary: string, owner: string, health: string, tags: string[], isDeprecated?: boolean, text?: string}} IndexRow */
+/** @typedef {{title: string, path: string, layer: string, colour: string, summary: string, owner: string, health: string, tags: string[], isDeprecated?: boolean, isCertified?: boolean, text?: string}} IndexRow */
 
 const INDEX_STEP = 200;
 const HEALTH_ORDER = ["failing", "at risk", "warning", "unknown", "ok"];
@@ -13,6 +13,7 @@ function indexRowElement(row) {
   const layer = el("span", { class: `cat-chip cat-layer-${row.colour}` }, row.layer);
   const cells = [row.summary, layer, row.owner, row.tags.join(", "), health].map((content) => el("td", {}, content));
   const name = el("th", { scope: "row" }, el("a", { href: Catalog.root + row.path }, ...breakableName(row.title)));
+  if (row.isCertified) name.append(" ", el("span", { class: "cat-badge cat-is-key" }, "✓ certified"));
   if (row.isDeprecated) name.append(" ", el("span", { class: "cat-badge cat-is-warning" }, "deprecated"));
   return el("tr", {}, name, ...cells);
 }
@@ -28,7 +29,7 @@ function filteredRows(rows, form) {
       (!tag || row.tags.includes(tag)) &&
       (!health || row.health === health) &&
       (!described || Boolean(row.summary) === (described === "yes")) &&
-      words.every((word) => (row.text ??= foldedWords(`${row.title} ${row.summary} ${row.isDeprecated ? "deprecated" : ""}`).join(" ")).includes(word)),
+      words.every((word) => (row.text ??= foldedWords(`${row.title} ${row.summary} ${row.isDeprecated ? "deprecated" : ""} ${row.isCertified ? "certified" : ""}`).join(" ")).includes(word)),
   );
 }
 
@@ -95,10 +96,10 @@ function enhanceIndex(form, table) {
   }
 
   async function refresh() {
-    /** @type {[string, string, string, string, string, string, string, string[], boolean?][] | undefined} */
+    /** @type {[string, string, string, string, string, string, string, string[], boolean?, boolean?][] | undefined} */
     const data = await Catalog.load(form.dataset.catalogIndex ?? "").catch(() => undefined);
     if (!data) return notice.replaceChildren(loadFailure("These rows are not filtered or sorted: the whole list", refresh));
-    all ??= data.map(([title, path, layer, colour, summary, owner, health, tags, isDeprecated]) => ({ title, path, layer, colour, summary, owner, health, tags, isDeprecated }));
+    all ??= data.map(([title, path, layer, colour, summary, owner, health, tags, isDeprecated, isCertified]) => ({ title, path, layer, colour, summary, owner, health, tags, isDeprecated, isCertified }));
     chosen = sortedRows(filteredRows(all, new FormData(form)), sorted());
     form.querySelector("output")?.replaceChildren(`${chosen.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`);
     notice.replaceChildren(chosen.length ? "" : Catalog.el("p", { class: "cat-note" }, "Nothing here matches these filters. ", clear));

@@ -1,0 +1,50 @@
+"""The page that says which columns to describe first."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from catalog.model.addresses import UNDESCRIBED
+from catalog.query.undescribed import Undescribed, first_to_describe
+from catalog.render.output import Page
+from catalog.render.pages.editing import described_in, edit_url
+from catalog.render.pages.links import ColumnLink, Link, links_of
+from catalog.render.pages.paging import ROWS_PER_PAGE
+from catalog.render.site import Site, per_site
+from catalog.support.frozen import Frozen
+
+TITLE = "Describe first"
+_FIRST = 20
+
+
+class Row(Frozen, frozen=True):
+    link: ColumnLink
+    covers: int
+    running_total: int
+    file: Link
+    """Its path is a web address, or empty. Its title is empty where the table has no YAML yet."""
+
+
+class DescribeFirst(Frozen, frozen=True):
+    first: int
+    first_cover: int
+    total: int
+    rows: tuple[Row, ...]
+    more: int
+
+
+@per_site
+def undescribed_of(site: Site) -> list[Undescribed]:
+    return first_to_describe(site.catalog)
+
+
+def undescribed_page(site: Site) -> Iterator[Page]:
+    if not (found := undescribed_of(site)):
+        return
+    totals = list(accumulate(one.covers for one in found))
+    rows = tuple(
+        Row(links_of(site).column(node.id, column.name), covers, total, Link(described_in(node), edit_url(site, node)))
+        for (node, column, covers), total in zip(found[:ROWS_PER_PAGE], totals, strict=False)
+    )
+    first = min(_FIRST, len(rows))
+    page = DescribeFirst(first, totals[first - 1], totals[-1], rows, len(found) - len(rows))
+    yield Page(UNDESCRIBED, TITLE, "undescribed", page)
