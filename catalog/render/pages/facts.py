@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from catalog.model import details as kinds
+from catalog.model.addresses import node_page
 from catalog.model.nodes import Node
 from catalog.render.pages.facets import facet_link
 from catalog.render.pages.links import Link, links_of
@@ -60,6 +61,10 @@ def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
         edges = node.lineage.edges if node.lineage else ()
         filters = (links_of(site).column(edge.from_id, edge.from_column) for edge in edges if edge.kind == "filter")
         facts.append(Fact("Filtered by", links=tuple(filters)))
+    for sheet in (site.catalog.nodes[id_] for id_ in node.parents if node.traits.is_dashboard):
+        visuals = (site.catalog.nodes[id_] for id_ in sheet.parents if sheet.traits.is_part)
+        links = tuple(Link(one.title, node_page(one.id)) for one in visuals if one.traits.is_part)
+        facts.append(Fact(f"On {sheet.title}", links=links))
     match node.details:
         case kinds.SourceDetails(loader=loader):
             facts.append(Fact("Loaded by", loader))
