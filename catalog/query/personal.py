@@ -73,7 +73,9 @@ class Personal:
             inputs = walk([ref], lambda column: () if column in settled else columns.made_of(column))
             if not any(column not in settled and not columns.made_of(column) for column in inputs):
                 return None
-        return list(walk([ref], copied_from))[-1]
+        # Only dbt's own columns can be marked, not those of the file that a source was loaded from.
+        markable = [one for one in walk([ref], copied_from) if not self._catalog.nodes[one.node_id].is_collected]
+        return markable[-1] if markable else None
 
     @cached_property
     def _flow(self) -> MarkFlow:

@@ -106,6 +106,8 @@ def _why(query: Query, one: Affected) -> str:
     if via.traits.is_part:
         return f"through its {via.kind} {via.title}"
     why = f"shows {listed(one.columns, 5)}" if one.reason == "value" and not node.is_table else _how(query.catalog, one)
+    if node.traits.is_part and one.reason == "reads":
+        why = f"depends on it through a filter or the rows of {via.title}"
     dashboard = query.shown.dashboard_of(one.id) if node.traits.is_part else None
     return f"on {dashboard.title}, {why}" if dashboard else why
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -96,6 +97,8 @@ def test_a_dashboard_is_as_healthy_as_its_tables(collected, status, health):
 def test_sensitive_data_counts_only_where_it_is_shown(cli, collected, shown, code):
     write("dbt", orders(), PAYROLL, exposure("sales", [orders()], url=URL))
     assert cli("check", "dbt", *collected(*shown), "--fail-on", "sensitive").code == code
+    assert cli("build", "dbt", "--collected", "c", "--out", "site").code == 0
+    assert ("Sales overview" in Path("site/browse/sensitive.md").read_text()) == bool(shown)
 
 
 def test_check_reports_a_column_that_a_dataset_loads_in_vain(cli, collected):

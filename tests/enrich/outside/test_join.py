@@ -4,6 +4,7 @@ import pytest
 
 from catalog import pipeline
 from catalog.model.outside import LastRun, OutsideColumn, OutsideEdge, OutsideNode, TableName, table_node
+from catalog.query.personal import Personal
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.settings.warehouse import WarehouseSettings
@@ -73,3 +74,11 @@ def test_the_new_nodes_get_pages(cli, tmp_path):
     assert cli("build", write(tmp_path / "a", RAW, PEOPLE), "--collected", collected, "--out", "site").code == 0
     assert (tmp_path / "site/job/airflow/load.html").is_file()
     assert broken_links(tmp_path / "site") == []
+
+
+def test_a_mark_is_suggested_for_the_source_and_not_for_its_file(tmp_path):
+    file = OutsideNode("dataset.s3.file", "dataset", "file", columns=(OutsideColumn("email"),))
+    edges = (OutsideEdge(file.id, "email", "email", "copy"),)
+    table = OutsideNode("dataset.pg.p", "dataset", "p", tables=(TableName("db", "raw", "people"),), edges=edges)
+    catalog, _ = load(tmp_path, [file, table], entries=[source("people", columns=["email"])])
+    assert [one.column.node_id for one in Personal(catalog, ["pii"]).suggestions] == ["source.shop.raw.people"]
