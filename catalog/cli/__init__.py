@@ -16,7 +16,7 @@ from typer.core import TyperCommand
 from catalog.cli.authoring import import_, scaffold
 from catalog.cli.build import build
 from catalog.cli.check import check
-from catalog.cli.collect import collect
+from catalog.cli.collect import collect, profiles
 from catalog.cli.common import DBT_ARGUMENTS
 from catalog.cli.console import say
 from catalog.cli.diff import diff
@@ -72,6 +72,7 @@ for _command in (*_READING, scaffold, import_):
     _summary = (_command.__doc__ or "").partition("\n")[0]
     _name = _command.__name__.rstrip("_")
     app.command(_name, cls=_PassesArgumentsOn if _runs_dbt else _Command, short_help=_summary)(_command)
+collect.command(cls=_PassesArgumentsOn)(profiles)
 app.add_typer(collect, name="collect")
 
 

@@ -50,6 +50,10 @@ def diff(
         list[str] | None,
         typer.Option(metavar="INPUT", help="Another project that may read this one, beside `inputs`. Repeatable."),
     ] = None,
+    old_collected: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PLACE", help="Where OLD's profiles are, if not with NEW's in --collected."),
+    ] = None,
     no_sql: NoSql = False,
 ) -> None:
     """Show what changed between two sets of artifacts, and what that affects."""
@@ -65,7 +69,7 @@ def diff(
     setup = replace(configured, settings=with_flags(configured.settings, Flags(inputs=[new])))
     # One configured input alone is the project itself.
     inputs = configured.settings.inputs if len(configured.settings.inputs) > 1 else ()
-    review = accepted(review_inputs(old, setup, [*inputs, *(reader or ())]), reasons)
+    review = accepted(review_inputs(old, setup, [*inputs, *(reader or ())], old_collected or ()), reasons)
     typer.echo(as_json(review) if format_ is Format.JSON else as_markdown(review))
     if any(review.fails(gate.value) for gate in fail_on or ()):
         raise typer.Exit(1)

@@ -88,10 +88,19 @@ class RowCount(Frozen, frozen=True):
     after: int
 
 
+class NullShare(Frozen, frozen=True):
+    id: str
+    name: str
+    column: str
+    before: float
+    after: float
+
+
 class Review(Frozen, frozen=True):
     changes: tuple[Change, ...]
     failed_tests: tuple[FailedTest, ...] = ()
     row_counts: tuple[RowCount, ...] = ()
+    null_shares: tuple[NullShare, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences in Markdown on what could not be looked at."""
     edges: tuple[tuple[str, str], ...] = ()

@@ -7,7 +7,7 @@ from catalog.commands.diff.changes import Affected, Change, FailedTest, Review
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.picture import picture
 from catalog.support.frozen import replace
-from catalog.support.wording import counted, listed
+from catalog.support.wording import counted, listed, percent
 
 MAX_BYTES = 60_000
 """A GitHub comment holds 65,536 characters, and a job summary 1 MiB. The rest is room for whoever posts it."""
@@ -27,7 +27,7 @@ def as_markdown(review: Review) -> str:
     review = replace(review, changes=tuple(changes))
     failures = _failures(review.failed_tests)
     head = [_HEADING, _summary(review), *(f"> {note}" for note in review.notes[:_ROWS_LISTED])]
-    tail = [*_row_counts(review), *_exposures(changes), *_folded("Picture", picture(review)), *_how_to_accept(changes)]
+    tail = [*_counts(review), *_exposures(changes), *_folded("Picture", picture(review)), *_how_to_accept(changes)]
     room = MAX_BYTES - len("\n\n".join([*head, *tail, *failures]).encode())
     shown: dict[str, list[str]] = {title: [] for title in _SECTIONS}
     folded: list[str] = []
@@ -122,10 +122,13 @@ def _failure(test: FailedTest) -> str:
     return f"- {quoted(test.table or test.name)}: {quoted(test.name)}{on} {_VERBS[test.status]}{rows}{again}."
 
 
-def _row_counts(review: Review) -> Iterator[str]:
+def _counts(review: Review) -> Iterator[str]:
     ranked = sorted(review.row_counts, key=lambda one: -abs(one.after - one.before) / max(one.before, 1))
     if items := [f"{quoted(one.name)} {one.before:,} → {one.after:,}" for one in ranked]:
         yield f"**Rows:** {listed(items, _NAMES_LISTED)}."
+    shares = sorted(review.null_shares, key=lambda one: -abs(one.after - one.before))
+    if items := [f"{quoted(f'{s.name}.{s.column}')} {percent(s.before)} → {percent(s.after)}" for s in shares]:
+        yield f"**Nulls:** {listed(items, _NAMES_LISTED)}."
 
 
 def _exposures(changes: Sequence[Change]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
@@ -10,6 +11,7 @@ from catalog.commands.diff.consequences import with_consequences
 from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_variables
 from catalog.commands.diff.neighbours import with_neighbours
 from catalog.commands.diff.places import place_changes
+from catalog.commands.diff.profiles import with_profiles
 from catalog.commands.diff.readers import Readers
 from catalog.commands.diff.renames import renamed_tables, with_new_ids
 from catalog.commands.diff.safeguards import weakened_safeguards
@@ -21,18 +23,27 @@ from catalog.commands.diff.tables import Tables
 from catalog.commands.diff.uses import Uses
 from catalog.commands.diff.weakened_tests import weakened_tests
 from catalog.model.catalog import Catalog
+from catalog.read.profiles import read_profiles
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.frozen import replace
 
 
-def review_inputs(old_input: str, setup: Setup, configured: Sequence[str] = ()) -> Review:
+def review_inputs(
+    old_input: str, setup: Setup, configured: Sequence[str] = (), old_collected: Sequence[str] = ()
+) -> Review:
     """Compares the old artifacts with the setup's own. The other projects among `configured` count as readers."""
     old = pipeline.read(setup.for_stored([old_input]), shows_results=False)
     new = pipeline.read(setup, shows_results=False)
+    before = read_profiles(old, old_collected or setup.settings.collected)
+    after = read_profiles(new, setup.settings.collected)
+    if old_collected and not (before and after):
+        side = "OLD is in --old-collected" if not before else "NEW is in --collected"
+        setup.reporter.warn(f"The data is not compared, as no profile of {side}.")
+    with_data = partial(with_profiles, new=new, before=before, after=after)
     own = {*old.projects, *new.projects}
     old, new, notes = with_neighbours(old, new, configured, setup)
-    found = review(old, new, setup, own)
+    found = with_data(review(old, new, setup, own))
     return replace(found, notes=(*notes, *found.notes))
 
 

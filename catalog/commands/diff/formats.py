@@ -31,6 +31,7 @@ def as_json(review: Review) -> str:
         "changes": changes,
         "failed_tests": msgspec.to_builtins(review.failed_tests),
         "row_counts": msgspec.to_builtins(review.row_counts),
+        "null_shares": msgspec.to_builtins(review.null_shares),
         "notes": review.notes,
     }
     return json.dumps(document, indent=2, ensure_ascii=False)

@@ -16,9 +16,10 @@ def pattern_verdicts(catalog: Catalog) -> Iterator[tuple[str, Health]]:
             said = [in_words(oddity) for oddity in oddities[:_MOST_NAMED]]
             if len(oddities) > len(said):
                 said.append(f"has more nulls in {len(oddities) - len(said):,} more of its columns")
-            fault = "has more nulls than usual" if oddities[0].column else "has an unusual number of rows"
+            # The figures are what a reader needs, so they stand in the page, which changes while they do.
+            fault = ", and ".join(said)
             at = from_millis(max(oddity.at for oddity in oddities))
-            yield id_, Health("warning", f"it {', and '.join(said)}", at, fault=fault)
+            yield id_, Health("warning", f"it {fault}", at, fault=fault)
 
 
 def in_words(oddity: Oddity) -> str:

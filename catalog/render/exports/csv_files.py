@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from catalog.enrich.health.own import caveat_of
 from catalog.model.addresses import node_page
 from catalog.model.nodes import Node
+from catalog.model.profiles import ColumnProfile
 from catalog.query.checks import check_of
 from catalog.render.exports.cells import (
     check_name,
@@ -29,11 +30,12 @@ from catalog.support.markdown import to_plain
 _TABLE_HEADERS = (
     "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
     "warehouse_url", "health", "lineage_status", "title", "package", "in_warehouse", "deprecation_date",
-    "health_caveat", "import_key",
+    "health_caveat", "import_key", "profiled_rows", "profiled_at",
 )  # fmt: skip
 _COLUMN_HEADERS = (
     "id", "table", "column", "data_type", "description", "description_from", "tests", "sensitive", "sensitive_labels",
     "tags", "title", "in_warehouse", "deprecation_date", "import_key",
+    "null_share", "distinct_count", "distinct_is_approximate", "profiled_at",
 )  # fmt: skip
 _TEST_HEADERS = (
     "id", "name", "table_id", "column", "severity", "status", "failures", "type", "check", "description", "in_words",
@@ -48,6 +50,7 @@ _DASHBOARD_HEADERS = (
     "page", "health_caveat", "import_key",
 )  # fmt: skip
 _TRUTH = {True: "true", False: "false", None: ""}
+_NO_PROFILE = ("",) * 4
 _EDGE_HEADERS = ("from_id", "to_id")
 _COLUMN_EDGE_HEADERS = ("from_id", "from_column", "to_id", "to_column", "kind", "expression")
 
@@ -102,6 +105,8 @@ def _table_rows(site: Site) -> Rows:
             node.deprecation_date,
             node.health.caveat,
             node_key(node),
+            node.profile.rows if node.profile else None,
+            _profiled_at(node),
             *[meta_cell(node.meta, key) for key in keys],
         )
 
@@ -111,6 +116,7 @@ def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
     for node in tables:
         checks, presence = checks_by_column(site, node), column_presence(node)
         title, deprecation_date = titles_of(site)[node.id], node.deprecation_date
+        profiled_at = _profiled_at(node)
         for column in node.columns:
             row = (
                 node.id,
@@ -127,8 +133,18 @@ def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
                 _TRUTH[presence.get(column.name)],
                 deprecation_date,
                 column_key(node, column),
+                *(_profile_cells(column.profile, profiled_at) if column.profile else _NO_PROFILE),
             )
             yield (*row, *[meta_cell(column.meta, key) for key in keys]) if keys else row
+
+
+def _profiled_at(node: Node) -> str:
+    return node.profile.at.isoformat(timespec="seconds") if node.profile else ""
+
+
+def _profile_cells(profile: ColumnProfile, at: str) -> tuple[Cell, ...]:
+    is_approximate = None if profile.distinct_count is None else profile.is_approximate
+    return profile.null_share, profile.distinct_count, _TRUTH[is_approximate], at
 
 
 def _test_rows(site: Site) -> Rows:

@@ -47,6 +47,37 @@ class ColumnName(Frozen, frozen=True):
     column: str
 
 
+class Common(Frozen, frozen=True):
+    """A value, and how many rows have it."""
+
+    value: str
+    rows: int
+
+
+class Values(Frozen, frozen=True):
+    """A column's commonest values, and the rows from each edge up to the next: null for fewer than 10."""
+
+    commonest: tuple[Common, ...]
+    edges: tuple[str, ...]
+    histogram: tuple[int | None, ...]
+
+
+class ColumnProfile(Frozen, frozen=True):
+    """What is in a column."""
+
+    null_share: float | None
+    distinct_count: int | None
+    is_approximate: bool
+    values: Values | None
+
+
+class TableProfile(Frozen, frozen=True):
+    """When a table was profiled, and its rows then."""
+
+    at: datetime
+    rows: int
+
+
 class Column(Frozen, frozen=True):
     """A column of a table."""
 
@@ -60,6 +91,7 @@ class Column(Frozen, frozen=True):
     meta: dict[str, Any]
     anchor: str
     in_warehouse: bool | None
+    profile: ColumnProfile | None
 
 
 class Metric(Frozen, frozen=True):
@@ -115,6 +147,7 @@ class Node(Frozen, frozen=True):
     exposure: Exposure | None
     in_warehouse: bool | None
     deprecation_date: str
+    profile: TableProfile | None
 
 
 class Test(Frozen, frozen=True):
@@ -208,6 +241,7 @@ def _node(node: nodes.Node, site_url: str) -> Node:
         sql=node.code.source if node.code else "",
         in_warehouse=table_presence(node),
         deprecation_date=node.deprecation_date,
+        profile=msgspec.convert(node.profile, TableProfile, from_attributes=True) if node.profile else None,
         metric=_metric(details) if isinstance(details, MetricDetails) else None,
         exposure=Exposure(details.type, details.url, details.maturity)
         if isinstance(details, ExposureDetails)
@@ -237,6 +271,7 @@ def _column(column: columns.Column, anchor: str, in_warehouse: bool | None) -> C
         meta=dict(column.meta),
         anchor=anchor,
         in_warehouse=in_warehouse,
+        profile=msgspec.convert(column.profile, ColumnProfile, from_attributes=True) if column.profile else None,
     )
 
 

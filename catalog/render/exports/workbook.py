@@ -43,6 +43,9 @@ _COLUMN_FIELDS = (
     Field("Table", 36), Field("Column", 32), _DESCRIPTION, Field("Data type", 20), _WARNINGS, Field("Tests", 24),
     Field("Sensitive", 14), Field("Description from", 36), Field("Layer", 14), _PAGE,
 )  # fmt: skip
+_PROFILE_FIELDS = (
+    Field("Null share", 12), Field("Distinct values", 16), Field("Commonest values", 40), Field("Profiled", 30),
+)  # fmt: skip
 _TEST_FIELDS = (
     Field("Table", 36), Field("Column", 28), Field("Check", 28), Field("Result", 18), Field("Failing rows", 14),
     Field("In words", 60), _DESCRIPTION, Field("Accepted values", 36), Field("Severity", 11), Field("Name in dbt", 60),
@@ -76,6 +79,14 @@ def _meta_heading(key: str, number: int) -> str:
     return f"Meta: {key}" if len(key) <= _LONGEST_KEY else f"Meta {number}: {key[:_LONGEST_KEY]}…"
 
 
+def _profile_cells(node: Node, column: Column) -> tuple[Cell, ...]:
+    if not (node.profile and (profile := column.profile)):
+        return ("",) * len(_PROFILE_FIELDS)
+    commonest = joined(f"{one.value} ({one.rows:,})" for one in profile.values.commonest) if profile.values else ""
+    when = f"{node.profile.at:%Y-%m-%d}" + (", distinct values estimated" if profile.is_approximate else "")
+    return profile.null_share, profile.distinct_count, commonest, when
+
+
 @dataclass(frozen=True)
 class _Dictionary:
     site: Site
@@ -86,9 +97,17 @@ class _Dictionary:
         tables = list(catalog.tables())
         metric_count = sum(node.traits.is_metric for node in catalog.nodes.values())
         dashboard_count = sum(node.traits.is_dashboard for node in catalog.nodes.values())
+        has_profiles = any(node.profile for node in tables)
+        column_fields = _COLUMN_FIELDS + (_PROFILE_FIELDS if has_profiles else ())
         sheets = [
             Sheet("Tables", self._fields(_TABLE_FIELDS), self._tables(), len(tables)),
-            Sheet("Columns", self._fields(_COLUMN_FIELDS), self._columns(), sum(len(t.columns) for t in tables), 2),
+            Sheet(
+                "Columns",
+                self._fields(column_fields),
+                self._columns(has_profiles),
+                sum(len(t.columns) for t in tables),
+                2,
+            ),
             Sheet("Tests", _TEST_FIELDS, self._tests(), len(catalog.tests)),
             Sheet("Metrics", self._fields(_METRIC_FIELDS), self._metrics(), metric_count),
             Sheet("Dashboards", self._fields(_DASHBOARD_FIELDS), self._dashboards(), dashboard_count),
@@ -162,7 +181,7 @@ class _Dictionary:
                 *[meta_cell(node.meta, key) for key in keys],
             )
 
-    def _columns(self) -> Rows:
+    def _columns(self, has_profiles: bool) -> Rows:
         keys = meta_keys(self.site)
         for node in self.site.catalog.tables():
             title, page, checks = node.title, self._link(node.id), checks_by_column(self.site, node)
@@ -182,6 +201,7 @@ class _Dictionary:
                     node.layer,
                     f"{page}#{anchors[column.name]}",
                     column_key(node, column),
+                    *(_profile_cells(node, column) if has_profiles else ()),
                     *[meta_cell(column.meta, key) for key in keys],
                 )
 
