@@ -81,4 +81,4 @@ def test_a_mark_is_suggested_for_the_source_and_not_for_its_file(tmp_path):
     edges = (OutsideEdge(file.id, "email", "email", "copy"),)
     table = OutsideNode("dataset.pg.p", "dataset", "p", tables=(TableName("db", "raw", "people"),), edges=edges)
     catalog, _ = load(tmp_path, [file, table], entries=[source("people", columns=["email"])])
-    assert [one.column.node_id for one in Personal(catalog, ["pii"]).suggestions] == ["source.shop.raw.people"]
+    assert [one.origin.node_id for one in Personal(catalog, ["pii"]).suggestions] == ["source.shop.raw.people"]
