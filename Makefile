@@ -19,6 +19,7 @@ demo: $(VENV)/.packages
 	"$(BIN)/python" -m scripts.demo_loader dbt_project/target/events
 	"$(BIN)/catalog" collect openlineage --from dbt_project/target/events --out $(COLLECTED)
 	"$(BIN)/python" -m scripts.demo_quicksight $(COLLECTED)
+	"$(BIN)/catalog" collect profiles --generate --out $(COLLECTED) --values "fct_orders products"
 	"$(BIN)/catalog" build --generate --collected $(COLLECTED)
 
 test: lint

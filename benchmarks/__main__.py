@@ -15,6 +15,7 @@ from benchmarks.measure import MeasurementError
 from benchmarks.sections.build import build_tables
 from benchmarks.sections.events import event_tables
 from benchmarks.sections.lineage import corpus_tables, lineage_tables
+from benchmarks.sections.profiles import pattern_tables, profile_tables
 from benchmarks.sections.reading import interaction_tables, page_tables
 from benchmarks.sections.search import query_files, search_tables
 from benchmarks.sections.shapes import shape_tables
@@ -35,7 +36,7 @@ _ON_PROJECTS = {
     "changes": change_tables,
     "history": history_tables,
 }
-_SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes", "events"]
+_SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes", "events", "profiles", "patterns"]
 
 
 def main() -> int:
@@ -50,6 +51,8 @@ def main() -> int:
             "search": lambda: search_tables(options.queries or query_files(options.corpus), options.corpus),
             "shapes": lambda: shape_tables(options.shapes, Path(scratch) / "shape"),
             "events": lambda: event_tables(Path(scratch) / "events"),
+            "profiles": lambda: profile_tables(Path(scratch) / "profiles"),
+            "patterns": pattern_tables,
         }
         for name in options.sections:
             print(f"Measuring: {name}", file=sys.stderr)

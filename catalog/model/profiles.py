@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from catalog.model.privacy import Data, Public
+from catalog.model.privacy import Data, Private, Public
 from catalog.support.frozen import Frozen
 
 FEWEST_ROWS = 10
@@ -37,3 +37,5 @@ class ColumnProfile(Frozen, frozen=True):
 class TableProfile(Frozen, frozen=True):
     at: Public[datetime]
     rows: Public[int]
+    nulls: Private[dict[str, int]] = {}
+    """By column, for the history. It also has the columns that the artifacts do not list."""

@@ -83,6 +83,6 @@ def profile_files(catalog: Catalog, project: Project) -> Iterator[ProfileFile]:
     by_time: dict[int, dict[str, tuple[int, dict[str, int]]]] = {}
     for node in catalog.tables():
         if node.project == project.name and (profile := node.profile):
-            nulls = {c.name: round((c.profile.null_share or 0) * profile.rows) for c in node.columns if c.profile}
-            by_time.setdefault(_millis(profile.at, 0), {})[stored_id(node.id, project.name)] = profile.rows, nulls
+            counts = profile.rows, profile.nulls
+            by_time.setdefault(_millis(profile.at, 0), {})[stored_id(node.id, project.name)] = counts
     return (ProfileFile(FORMAT, at, tables) for at, tables in by_time.items())

@@ -43,7 +43,8 @@ def _with_counts(node: Node, table: StoredTable) -> Node:
         return ColumnProfile(share, found.distinct, table.is_approximate and found.distinct is not None)
 
     columns = (replace(column, profile=profile(found)) if found else column for column, found in _paired(node, table))
-    return replace(node, profile=TableProfile(table.time, table.rows), columns=tuple(columns))
+    nulls = {name: found.nulls for name, found in table.columns.items()}
+    return replace(node, profile=TableProfile(table.time, table.rows, nulls), columns=tuple(columns))
 
 
 def _paired(node: Node, table: StoredTable) -> list[tuple[Column, StoredColumn | None]]:

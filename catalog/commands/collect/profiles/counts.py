@@ -74,9 +74,11 @@ def _narrowed(failed: Sequence[tuple[Scan, Answer]], runner: Runner) -> list[Sca
     planned = []
     for scan in scans:
         is_readable, good = next(works), [column for column in scan.columns if next(works)]
-        if is_readable:
-            # With no column to blame, the distinct counts are the likeliest to have run out of time or memory.
-            planned.append(replace(scan, columns=good, distinct=len(good) < len(scan.columns)))
+        if is_readable and len(good) < len(scan.columns):
+            planned.append(replace(scan, columns=good))
+        elif is_readable:
+            # Either the distinct counts ran out of time or memory, or a view fails on one of its rows.
+            planned += [replace(scan, distinct=False), replace(scan, columns=())]
     return planned
 
 

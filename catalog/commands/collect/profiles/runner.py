@@ -46,6 +46,7 @@ _OPTIONS = ("--quiet", "--print", "--no-use-colors", "--log-format", "text", "--
 _RUN_OPTIONS = ("--no-fail-fast", "--no-populate-cache", "--no-defer", "--write-json")
 _WRITES = "--store-failures"
 _LINES_KEPT = 12
+_LONGEST_ERROR = 200
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ class Runner:
         if not answers and not errors:
             raise CatalogError(f"dbt could not query the warehouse. Give it what it needs after `--`. It said:\n{said}")
         return [
-            Answer(answers.get(number), errors.get(f"q{number}", "dbt gave no answer"))
-            for number in range(len(queries))
+            Answer(answers.get(number), without_values(errors.get(f"q{number}", "dbt gave no answer"), sql))
+            for number, sql in enumerate(queries)
         ]
 
     def _write_project(self, scratch: Path, queries: Sequence[str]) -> None:
@@ -126,18 +127,27 @@ def jinja_text(text: str) -> str:
     return '"' + re.sub(r"[^A-Za-z0-9 _.,()*=<>+-]", lambda found: f"\\U{ord(found[0]):08x}", text) + '"'
 
 
+def without_values(error: str, sql: str) -> str:
+    """Cuts an error where it may go on to quote a value: at a colon, or at quoted text that the query does not hold."""
+    error = re.sub(r"^(\w+ )+Error: ", "", error)
+    for found in re.finditer(r"""(["'`])(.*?)(\1|$)|: """, error):
+        if not found[1] or not all(part.casefold() in sql.casefold() for part in found[2].split(".")):
+            return f"{error[: min(found.start(), _LONGEST_ERROR)].rstrip()} …"
+    return error[:_LONGEST_ERROR]
+
+
 def _is_about_a_run(variable: str) -> bool:
     """Tells whether a variable would make the scratch project's tests write, or leave them out."""
     return bool(re.fullmatch(r"DBT_(ENGINE_)?(STORE_FAILURES|(EXCLUDE_)?RESOURCE_TYPES|SELECTOR)", variable))
 
 
 def _errors(results: Path) -> dict[str, str]:
-    """Gives the start of each error, by the test's name. The rest quotes the query, and may quote a value."""
+    """Gives the start of each error, by the test's name. The rest quotes the query."""
     if not results.exists():
         return {}
     errors = {}
     for result in json.loads(results.read_bytes())["results"]:
         lines = [line.strip() for line in (result.get("message") or "").splitlines() if line.strip()]
         cause = next((line for line in lines if not re.fullmatch(r"\w+ Error( in test .*)?", line)), "no reason given")
-        errors[result["unique_id"].split(".")[2]] = printable(cause)[:200]
+        errors[result["unique_id"].split(".")[2]] = printable(cause)
     return errors

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlglot import exp
 
-from catalog.commands.collect.profiles.runner import jinja_text
+from catalog.commands.collect.profiles.runner import jinja_text, without_values
 from catalog.commands.collect.profiles.sql import Queries, family_of
 from catalog.commands.collect.profiles.values import edges_for
 from catalog.model.columns import Column
@@ -68,3 +68,16 @@ def test_a_personal_column_is_in_no_query_for_values(cli, tmp_path):
     _, values = cli(*DRY_RUN, "--values", "source:raw").out.split("-- Values of")
     assert "-- None for phone: it looks personal." in values
     assert ('"status"' in values, '"phone"' in values) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        ("Conversion Error: Could not convert string 'ann' to INT32", "Could not convert string …"),
+        ('invalid input syntax for type integer: "ann"', "invalid input syntax for type integer …"),
+        ("Bad int64 value: ann", "Bad int64 value …"),
+        ('relation "raw.gone" does not exist', 'relation "raw.gone" does not exist'),
+    ],
+)
+def test_an_error_quotes_no_value(error, shown):
+    assert without_values(error, 'select count(*) from "raw"."gone"') == shown
