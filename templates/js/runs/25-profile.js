@@ -10,7 +10,7 @@ function profilePercent(share) {
 function profileBar(share, kind = "") {
   const fill = Catalog.el("span");
   fill.style.setProperty("--cat-share", share ? `max(2px, ${share * 100}%)` : "0");
-  return Catalog.el("span", { class: `cat-bar ${kind}`, "aria-hidden": "true" }, fill);
+  return Catalog.el("span", { class: `cat-portion ${kind}`, "aria-hidden": "true" }, fill);
 }
 
 /** @param {string} edge A number, or a month. */
@@ -32,7 +32,7 @@ function profileHistogram(edges, counts) {
   return Catalog.el(
     "figure",
     {},
-    Catalog.el("figcaption", {}, `From ${labels[0]} to under ${labels.at(-1)}`),
+    Catalog.el("figcaption", {}, `From ${labels[0]} up to ${labels.at(-1)}`),
     Catalog.el("div", { class: "cat-histogram", role: "img", "aria-label": said.join("; ") }, ...bars),
   );
 }
