@@ -21,8 +21,9 @@ def judge_nulls(counts: Sequence[tuple[int, int, int]]) -> Verdict | None:
     """Judges the last of these (time, rows, nulls), oldest first. None if they are too few. No `rows` may be 0."""
     if len(counts) <= FEWEST_RUNS:
         return None
-    if counts[-1][2] < _FEWEST_ROWS:
-        return Verdict(True, 0)
+    shares = [nulls / rows for _, rows, nulls in counts]
+    if shares[-1] - min(shares) < _LEAST_JUMP:
+        return Verdict(True, shares[-1])
     usual: list[float] = []
     odd: list[tuple[int, float]] = []
     for at, rows, nulls in counts:

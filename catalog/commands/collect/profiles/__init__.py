@@ -19,7 +19,7 @@ from catalog.model.columns import ColumnRef
 from catalog.model.nodes import Node
 from catalog.model.profiles import Values
 from catalog.read.inputs.generate import dbt_call
-from catalog.read.profiles import StoredTable, read_profiles
+from catalog.read.profiles import PROFILES, StoredTable, matched
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
@@ -77,9 +77,10 @@ def collect_profiles(setup: Setup, request: Request) -> str:
 
 
 def _plan(catalog: Catalog, setup: Setup, request: Request) -> _Plan:
-    settings, stored = setup.settings, read_profiles(catalog, [request.out])
+    settings = setup.settings
+    stored = [table for file in PROFILES.read_all([request.out]) for table in file.content.tables]
     withheld: Mapping[ColumnRef, str] = {}
-    if request.values or any(table.has_values for table in stored.values()):
+    if request.values or any(table.has_values for table in stored):
         catalog = pipeline.add_column_lineage(catalog, setup)
         withheld = withheld_columns(catalog, settings.lineage.sensitive)
     ids = selected_ids(catalog, settings.select, settings.exclude, settings.selector)
@@ -89,7 +90,7 @@ def _plan(catalog: Catalog, setup: Setup, request: Request) -> _Plan:
     value_ids = selected_ids(catalog, request.values) if request.values else set()
     if request.values and not any(node.id in value_ids for node in tables):
         raise CatalogError("--values matches none of the selected tables. Widen one of the two selections.")
-    sizes = sizes_of(catalog, stored, request.limit)
+    sizes = sizes_of(catalog, matched(catalog, stored), request.limit)
     scans: list[Scan] = []
     wanted = []
     for node in _within_reach(tables, sizes, setup, request):

@@ -18,13 +18,17 @@ def save(
 ) -> None:
     """Keeps every other table's profile, but not the values of a column that may no longer have them."""
     ids = {key_of(node)[0]: node.id for node in catalog.tables()}
+    own_packages = {project.root_package for project in catalog.projects.values()}
+
+    def may_keep(table: StoredTable, name: str) -> bool:
+        if table.id in ids:
+            return ColumnRef(ids[table.id], name) not in withheld
+        # Nothing can clear the values of a table that has left the project.
+        return own_packages.isdisjoint(table.id.split(".")[1:2])
 
     def cleaned(table: StoredTable) -> StoredTable:
-        columns = {
-            name: replace(column, values=None) if ColumnRef(ids.get(table.id, ""), name) in withheld else column
-            for name, column in table.columns.items()
-        }
-        return replace(table, columns=columns)
+        columns = {name: c if may_keep(table, name) else replace(c, values=None) for name, c in table.columns.items()}
+        return replace(table, columns=columns) if table.has_values else table
 
     with hold_lease(place, ".profiles-lease", job="collect", wait=_SECONDS_TO_WAIT, reporter=reporter) as lease:
         earlier = PROFILES.read(place)

@@ -14,7 +14,9 @@ from catalog.commands.collect.profiles.sql import Queries, family_of
 from catalog.commands.collect.profiles.values import edges_for
 from catalog.model.columns import Column
 from catalog.model.nodes import Relation
+from catalog.model.profiles import Common, Values
 from tests.fixtures.artifacts import model, source, write
+from tests.fixtures.profiles import profile, write_profiles
 
 DRY_RUN = ("collect", "profiles", "shop", "--out", "collected", "--dry-run")
 
@@ -81,3 +83,18 @@ def test_a_personal_column_is_in_no_query_for_values(cli, tmp_path):
 )
 def test_an_error_quotes_no_value(error, shown):
     assert without_values(error, 'select count(*) from "raw"."gone"') == shown
+
+
+def test_collecting_deletes_the_stored_values_of_what_was_marked_or_removed(cli, tmp_path):
+    orders = model("orders", built=["a", "b"], columns={"a": {"tags": ["pii"]}}, stats={"row_count": 99})
+    write(tmp_path / "shop", orders)
+
+    def stored(table, **words):
+        values = {name: Values((Common(word, 20),)) for name, word in words.items()}
+        return profile(table, 20, values=values, **dict.fromkeys(words, 0))
+
+    others = stored(model("removed"), a="ORPHAN"), stored(model("theirs", package="other"), a="THEIRS")
+    write_profiles(tmp_path / "collected", stored(orders, a="MARKED", b="PLAIN"), *others)
+    assert cli("collect", "profiles", "shop", "--out", "collected", "--max-rows", "1").code == 0
+    text = (tmp_path / "collected" / "profiles.json").read_text()
+    assert [word for word in ("MARKED", "PLAIN", "ORPHAN", "THEIRS") if word in text] == ["PLAIN", "THEIRS"]
