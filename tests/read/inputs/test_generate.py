@@ -85,7 +85,7 @@ def test_failures_say_what_to_do_and_do_not_repeat_the_arguments(stand_in, tmp_p
         generate("shop", "--vars", "{password: MARKER}")
     assert "MARKER" not in str(error.value)
     for place in ("made", "s3://bucket/x"):
-        with pytest.raises(CatalogError, match="--generate needs a dbt project"):
+        with pytest.raises(CatalogError, match="needs a dbt project"):
             generate(place)
     shutil.rmtree(tmp_path / "bin")
     monkeypatch.setattr(sys, "executable", str(tmp_path / "bin" / "python"))
