@@ -126,7 +126,6 @@ def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...]
         checkedAt=_minutes(freshness.checked_at if freshness else None),
         loadedAt=_minutes(last_loaded(freshness) if freshness else None),
         rows=relation and relation.row_count,
-        profiled=bool(node.profile) or None,
         bytes=relation and relation.size_bytes,
         since=_minutes(failing_since(site.catalog, node)) if node.health.status == "failing" else None,
         runs=strip(node.id),

@@ -17,6 +17,7 @@ from catalog.render.pages.neighbours import Neighbours, neighbours_of
 from catalog.render.pages.terms import FoundIn, found_in
 from catalog.render.pages.tree import open_levels
 from catalog.render.pages.trust import Trust, trust_of
+from catalog.render.run_data import key_of
 from catalog.render.site import Site
 from catalog.render.titles import kind_suffix
 from catalog.support.frozen import Frozen
@@ -50,6 +51,8 @@ class NodePage(Frozen, frozen=True):
     columns: tuple[ColumnRow, ...]
     column_notes: tuple[str, ...]
     csv: str
+    profile_key: str
+    """Where its profile is in the data files, if it has one."""
     fields: dict[str, tuple[Field, ...]]
     joins: Joins | None
     neighbours: Neighbours | None
@@ -87,6 +90,7 @@ def page_of(site: Site, node: Node) -> Page:
         columns=column_rows(site, node),
         column_notes=(*_column_notes(node), *_unplaced(site, node)),
         csv=f"{node_stem(node.id)}.csv" if node.is_table else "",
+        profile_key=key_of(node.id) if node.profile else "",
         fields=field_groups(node),
         joins=joins_of(site, node),
         neighbours=neighbours_of(site, node),

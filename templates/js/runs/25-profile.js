@@ -83,12 +83,10 @@ function profileCell(row, column, total) {
   return cell;
 }
 
-/** @param {string} key */
-async function showProfile(key) {
-  const table = document.querySelector("[data-catalog-columns]");
-  if (!(table instanceof HTMLTableElement)) return;
+/** @param {HTMLTableElement} table */
+async function showProfile(table) {
   /** @type {TableProfile} */
-  const profile = await CatalogShards.get("profiles", key);
+  const profile = await CatalogShards.get("profiles", table.dataset.profile ?? "");
   const columns = new Map(profile.columns.map((column) => [column.name, column]));
   table.tHead?.rows[0].cells[1].after(Catalog.el("th", { class: "cat-profile" }, "In the data"));
   for (const row of table.tBodies[0].rows) {
@@ -101,3 +99,7 @@ async function showProfile(key) {
   // The rows above a linked one have grown.
   table.querySelector(":target")?.scrollIntoView();
 }
+
+const profiledTable = document.querySelector("[data-profile]");
+// The `shards` bundle comes after this one. If the data cannot be loaded, the table stays as it is.
+if (profiledTable instanceof HTMLTableElement) queueMicrotask(() => void Promise.allSettled([showProfile(profiledTable)]));

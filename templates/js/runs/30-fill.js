@@ -68,7 +68,6 @@ async function fillRuns(part) {
     if (content) slot.replaceChildren(...content);
   }
   dateStatuses(part, entry);
-  if (entry.profiled && part === document.querySelector("[data-runs]")) showProfile(key).catch(console.error);
 }
 
 /**

@@ -26,7 +26,6 @@ interface NodeRuns {
   loadedAt?: number;
   rows?: number;
   bytes?: number;
-  profiled?: boolean;
   since?: number;
   runs?: RunStrip;
   durations?: RunSeries;
