@@ -94,12 +94,13 @@ class _Project:
         return placed if len(set(placed.values())) > 1 and len(set(map(_area, self._models))) == 1 else {}
 
     def _by_place(self, placed: Mapping[str, str]) -> dict[str, str]:
-        """Places the rest. A top folder is a layer of the project's own naming, unless it holds other layers."""
+        """Places the rest. A top folder is a layer of the project's own naming, unless folders are domains."""
         areas = _grouped(self._models, _area)
+        are_domains = self._are_tops_domains(areas, placed)
         layers: dict[str, str] = {}
         for (package, top), models in areas.items():
             rest = [model for model in models if model.id not in placed]
-            is_domain = len(rest) < len(models) or top.lower() in _NO_LAYERS or package != self._root
+            is_domain = are_domains or len(rest) < len(models) or top.lower() in _NO_LAYERS or package != self._root
             if rest and all(model.is_stub for model in rest):
                 layers |= {model.id: package for model in rest}
             elif placed and self._is_apart(models):
@@ -110,6 +111,12 @@ class _Project:
             else:
                 layers |= {model.id: top or ("models" if package == self._root else package) for model in rest}
         return layers
+
+    def _are_tops_domains(self, areas: Mapping[tuple[str, str], list[Node]], placed: Mapping[str, str]) -> bool:
+        """Tells whether no top folder is named as a layer, while one holds several layers."""
+        tops = {top: models for (package, top), models in areas.items() if top and package == self._root}
+        held = ({placed[model.id] for model in models if model.id in placed} for models in tops.values())
+        return all(stage_of(top) is None for top in tops) and any(len(layers) > 1 for layers in held)
 
     def _by_position(self, models: list[Node]) -> dict[str, str]:
         """Places the models of one folder. One that feeds others is still a mart if it lies beside an end."""

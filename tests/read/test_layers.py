@@ -66,3 +66,11 @@ def test_configured_layers_keep_their_order_and_the_closest_folder_wins():
     assert [node.layer for node in catalog.tables()] == ["Raw", "Money", "Gold", "other", "Raw"]
     assert catalog.layers == ("Gold", "Money", "Raw", "other")
     assert "`Typo`" in next(iter(reporter.warnings))
+
+
+def test_a_folder_beside_a_domain_is_a_domain_too():
+    raw = dbt.source("raw")
+    staged = dbt.model("stg_orders", parents=[raw], folder="finance")
+    fact = dbt.model("fct_orders", parents=[staged], folder="finance")
+    catalog = dbt.read(raw, staged, fact, dbt.model("targets", parents=[fact], folder="sales"))
+    assert catalog.layers == ("sources", "staging", "marts")
