@@ -80,6 +80,8 @@ class MetricDetails(_Details, frozen=True, tag="metric"):
     """(table id, SQL over that table's columns) for everything that the metric reads, its filters included."""
     columns: Public[tuple[ColumnRef, ...]] = ()
     """The columns in `expressions`, found by column lineage."""
+    named_fields: Sql[tuple[str, ...]] = ()
+    """The dimensions and entities that any of its filters names."""
 
 
 class SemanticField(Frozen, frozen=True):
@@ -105,6 +107,8 @@ class SavedQueryDetails(_Details, frozen=True, tag="saved_query"):
     exports: Public[tuple[str, ...]] = ()
     order_by: Public[tuple[str, ...]] = ()
     limit: Public[int | None] = None
+    named_fields: Sql[tuple[str, ...]] = ()
+    """The dimensions and entities that it groups, filters or sorts by."""
 
 
 class Argument(Frozen, frozen=True):

@@ -1,6 +1,5 @@
 """What changed in metrics and semantic models."""
 
-import re
 from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
@@ -45,8 +44,8 @@ def _semantic_model(was: Node, now: Node | None, new: Catalog, uses: Uses, shown
     names = [name for name, text in before.items() if _keys([text]) != _keys([after.get(name, "")])]
     if not names:
         return
-    users = [node for node in new.nodes.values() if not set(names).isdisjoint(_grouped_by(node))]
-    broken = [node for node in users if not _grouped_by(node).isdisjoint(before.keys() - after.keys())]
+    users = [node for node in new.nodes.values() if not set(names).isdisjoint(_named_fields(node))]
+    broken = [node for node in users if not _named_fields(node).isdisjoint(before.keys() - after.keys())]
     removed = [name for name in names if name not in after]
     parts = [("These were removed", removed), ("These are defined differently", [n for n in names if n in after])]
     text = " ".join(f"{what}: {quoted_list(found)}." for what, found in parts if found)
@@ -64,9 +63,5 @@ def _fields(node: Node | None) -> dict[str, str]:
     }
 
 
-def _grouped_by(node: Node) -> set[str]:
-    """Gives the dimensions and entities that a saved query or a metric's filter names, as in `order__status`."""
-    details = node.details
-    texts = details.filters if isinstance(details, MetricDetails | SavedQueryDetails) else ()
-    texts += details.group_by if isinstance(details, SavedQueryDetails) else ()
-    return {part for word in re.findall(r"\w+", " ".join(texts)) for part in word.split("__")}
+def _named_fields(node: Node) -> set[str]:
+    return set(node.details.named_fields if isinstance(node.details, MetricDetails | SavedQueryDetails) else ())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from catalog.model.details import MetricDetails, MetricNote
 from catalog.read.dbt import metric_wording as wording
 from catalog.read.dbt import shapes
-from catalog.read.dbt.semantic_filters import by_names, conditions, without_jinja
+from catalog.read.dbt.semantic_filters import by_names, conditions, fields_in, without_jinja
 from catalog.read.dbt.semantic_index import SemanticIndex
 from catalog.read.dbt.values import text, word, words
 from catalog.support.frozen import replace
@@ -20,6 +20,7 @@ class MetricReader:
         self._parameters = parameters
         self._notes: list[MetricNote] = []
         self._measures: list[str] = []
+        self._fields: list[str] = []
         self._reads: list[tuple[str, str]] = []
 
     def details(self) -> MetricDetails:
@@ -42,6 +43,7 @@ class MetricReader:
             notes=tuple(dict.fromkeys(self._notes)),
             measures=words(self._measures),
             expressions=tuple(pair for pair in self._reads if pair[0]),
+            named_fields=words(self._fields),
         )
 
     def _formula(self, cumulation: shapes.Cumulation) -> str:
@@ -116,6 +118,7 @@ class MetricReader:
             return self._index.spelt(*found, path)
 
         written = conditions(*filters)
+        self._fields += fields_in(*written)
         self._reads += [(own_table, condition) for condition in written if "{{" not in condition]
         return tuple(without_jinja(condition, spell) for condition in written)
 

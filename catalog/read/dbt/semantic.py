@@ -7,7 +7,7 @@ from catalog.model.nodes import Node
 from catalog.read.dbt import shapes
 from catalog.read.dbt.metric_wording import percentile, snapshot
 from catalog.read.dbt.metrics import MetricReader, read_old_metric
-from catalog.read.dbt.semantic_filters import conditions, ordering, without_jinja
+from catalog.read.dbt.semantic_filters import conditions, fields_in, ordering, without_jinja
 from catalog.read.dbt.semantic_index import SemanticIndex
 from catalog.read.dbt.values import prose, text, word, words
 from catalog.support.frozen import replace
@@ -50,6 +50,7 @@ def _details(node: Node, entry: shapes.Entry, index: SemanticIndex) -> Details:
             exports=words([export.name for export in entry.exports or ()]),
             order_by=tuple(map(ordering, words(query.order_by))),
             limit=query.limit,
+            named_fields=fields_in(*words(query.group_by, query.order_by), *conditions(query.where)),
         )
     if entry.type_params is None:
         return read_old_metric(entry, index.table_of(node))

@@ -46,6 +46,12 @@ def without_jinja(template: str, spell: Spelling = by_names) -> str:
     return _CALL.sub(lambda call: _plain(call[1].lower(), call[2], call[3], spell) or call[0], template)
 
 
+def fields_in(*templates: str) -> tuple[str, ...]:
+    """Lists the names in each mention of a field, such as `order_id` and `status` for `order_id__status`."""
+    quoted = (name for template in templates for call in _CALL.finditer(template) for name in _QUOTED.findall(call[2]))
+    return words([part for name in quoted for part in name.split("__")])
+
+
 def ordering(template: str) -> str:
     """Words one entry of `order_by`. However `descending` is given, it is the only truth value there."""
     return without_jinja(template) + (" (descending)" if "True" in _QUOTED.sub("", template) else "")

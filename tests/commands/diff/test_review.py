@@ -416,3 +416,14 @@ def test_each_change_is_accepted_alone_and_with_a_reason(cli, tmp_path):
         assert outcome.code == code, line
     assert "Reason: `@finance agreed`" in outcome.out
     assert cli("diff", *sides, *gate, *first, "--accept-from", "description.md", "--fail-on", "weakened").code == 1
+
+
+@pytest.mark.parametrize("removed", ["entities", "dimensions"])
+def test_a_filter_on_one_input_of_a_metric_is_a_reader(removed):
+    fields = {"entities": [{"name": "order_id", "expr": "id"}], "dimensions": [{"name": "state", "expr": "status"}]}
+    paid = {"name": "total", "filter": {"where_sql_template": "{{ Dimension('order_id__state') }} = 'paid'"}}
+    share = metric("share", type="ratio", type_params={"numerator": paid, "denominator": {"name": "total"}})
+    old, new = (
+        [orders(), semantic_model("sales", orders(), **given), share] for given in (fields, fields | {removed: []})
+    )
+    assert list(gated(old, new).values()) == [("share",)]
