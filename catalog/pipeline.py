@@ -81,6 +81,11 @@ def add_inventory(catalog: Catalog, setup: Setup) -> Catalog:
     return add_reconciliation(catalog, setup.settings.inventory, setup.reporter)
 
 
+def compare_with_inventory(traced: Catalog, setup: Setup) -> Catalog:
+    """Adds the inventory to what `trace` gave, and masks the names that it brings in."""
+    return without_secrets(add_inventory(traced, setup), secrets_for(traced))
+
+
 def load_lineage(setup: Setup) -> Catalog:
     """Gives the catalog with its lineage alone, for questions about what depends on what."""
     return trace(read(setup, shows_results=False), setup)
@@ -102,7 +107,15 @@ def prepare(
     """Cuts the catalog and then redacts it, before any output is made, so that none can leak what was left out."""
     chosen = audience_named(setup.settings, audience)
     settings, reporter = settings_for(setup.settings, chosen), setup.reporter
-    visible = cut(catalog, settings.select, settings.exclude, settings.selector, reporter, chosen)
+    visible = cut(
+        catalog,
+        settings.select,
+        settings.exclude,
+        settings.selector,
+        reporter,
+        chosen,
+        excluded_by=setup.replaced_selector,
+    )
     mask, secrets = mask_for(catalog, visible), secrets_for(catalog)
     visible = without_secrets(visible, secrets)
     linked, images = relinked(visible, catalog, home, reporter) if shows_descriptions else (visible, {})

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.catalog import Catalog
@@ -35,13 +36,39 @@ class Suspects:
         self._holders: set[str] = set()
         self._unread: deque[tuple[Node, str]] = deque()
         for node in catalog.tables():
-            # Where its columns carry the same label, a table's mark only sums theirs up.
-            explained = {label for column in node.columns if column.sensitivity for label in column.sensitivity.labels}
-            if found := [label for label in marks(node.tags, node.meta, labels) or () if label not in explained]:
-                self._suspect_table(node, f"{node.title} is marked sensitive ({', '.join(found)}) as a whole")
+            if found := marks(node.tags, node.meta, labels):
+                self._suspect_marked(node, found)
             if marked := next((column.name for column in node.columns if column.sensitivity), None):
                 self._holds(node, f"{node.title}.{marked} is sensitive")
         self._spread()
+
+    def _suspect_marked(self, node: Node, labels: Sequence[str]) -> None:
+        """A table's mark covers each column that does not come from a table whose columns are marked one by one.
+
+        Teams also tag a model just because such a marked column reaches it, which says nothing of its neighbours.
+        """
+        why = f"{node.title} is marked sensitive ({', '.join(labels)}) as a whole"
+        carried = {label for column in node.columns if column.sensitivity for label in column.sensitivity.labels}
+        refs = [ColumnRef(node.id, column.name) for column in node.columns]
+        if not carried.issuperset(labels) or self._itemised.isdisjoint(refs):
+            self._suspect_table(node, why)
+        for ref in refs:
+            if ref not in self._itemised:
+                self._suspect_column(ref, why)
+
+    @cached_property
+    def _itemised(self) -> set[ColumnRef]:
+        """The columns downstream of a table in which someone has marked single columns."""
+        graph = self._catalog.column_graph
+        tables = (
+            node
+            for node in self._catalog.tables()
+            if any(column.sensitivity and not column.sensitivity.inherited for column in node.columns)
+        )
+        own = (ColumnRef(node.id, column.name) for node in tables for column in node.columns)
+        return set(
+            graph.downstream(made for ref in own for made in graph.made_from(ref) if made.node_id != ref.node_id)
+        )
 
     def _spread(self) -> None:
         while self._pending or self._unread:

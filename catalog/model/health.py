@@ -26,9 +26,13 @@ class Health(Frozen, frozen=True):
     fault: Key[str] = ""
     """What is wrong with the node or its cause, in words that stay the same from run to run, such as "is late"."""
     caveat: Public[str] = ""
-    """What was not done, such as "tests not run" or "skipped"."""
+    """Why a node that has results is `unknown`, such as "tests not run" or "skipped"."""
 
     @property
     def label(self) -> str:
-        """The status as people read it, on any page, card or sheet. Only a plain `ok` may be green."""
+        """The status as people read it, on any page, card or sheet."""
         return f"{self.status}, {self.caveat}" if self.caveat else self.status
+
+    @property
+    def has_results(self) -> bool:
+        return self.status != "unknown" or bool(self.caveat)

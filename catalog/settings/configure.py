@@ -31,7 +31,18 @@ def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache)
             own = parse_settings(options, found, edit_url)
             name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
             has_other_inputs = bool(own.inputs and flags.inputs)
-            return Setup(with_flags(own, flags), reporter, cache, found, name, url, has_other_inputs=has_other_inputs)
+            settings = with_flags(own, flags)
+            replaced = "" if settings.selector == own.selector else own.selector
+            return Setup(
+                settings,
+                reporter,
+                cache,
+                found,
+                name,
+                url,
+                has_other_inputs=has_other_inputs,
+                replaced_selector=replaced,
+            )
         if file:
             raise CatalogError(f"{file} has no `catalog` entry. Add `- catalog` under `plugins:`.")
         reporter.note(f"{found} is not used, as it has no `catalog` entry under `plugins:`.")

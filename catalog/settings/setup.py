@@ -22,6 +22,8 @@ class Setup:
     site_url: str = ""
     generate: tuple[str, ...] | None = None
     """The arguments for `dbt docs generate`, if it is to run first."""
+    replaced_selector: str = ""
+    """The configured selector, if a flag took its place. What it excludes stays hidden."""
     has_other_inputs: bool = False
     """The command names its own inputs, in place of those that the configuration was written for."""
 

@@ -19,32 +19,54 @@ def selected_ids(catalog: Catalog, select: str = "", exclude: str = "", selector
 
 
 def cut(
-    catalog: Catalog, select: str, exclude: str, selector: str, reporter: Reporter, audience: Audience | None = None
+    catalog: Catalog,
+    select: str,
+    exclude: str,
+    selector: str,
+    reporter: Reporter,
+    audience: Audience | None = None,
+    *,
+    excluded_by: str = "",
 ) -> Catalog:
-    """The catalog with no trace of what is left out. An audience narrows the selection, and never widens it."""
+    """The catalog with no trace of what is left out. An audience narrows the selection, and never widens it.
+
+    Whatever the selector `excluded_by` leaves out with an `exclude` is left out too.
+    """
     audience = audience or Audience()
     narrower = (audience.select, audience.exclude, audience.selector)
-    if not "".join((select, exclude, selector, *narrower)).strip():
+    if not "".join((select, exclude, selector, excluded_by, *narrower)).strip():
         _note_default_selectors(catalog, reporter)
         return catalog
     evaluator = Evaluator(catalog)
     ids = _choose(evaluator, select, exclude, selector, reporter) & _choose(evaluator, *narrower, reporter)
+    withheld = _excluded_by(catalog, excluded_by.strip())
+    ids -= withheld
     if idle := _idle_terms(evaluator, audience.exclude):
         raise CatalogError(
             f"The audience's exclusion `{idle[0]}` matches nothing, so what it should hide may be shown. "
             "Correct it in mkdocs.yml, or remove it."
         )
     ids -= giving_away(catalog, ids)
+    if withheld and not ids:
+        raise CatalogError(f"The selection matches only what `{excluded_by}`, the selector in mkdocs.yml, excludes.")
     if ids.isdisjoint(catalog.nodes):
         cause = "only tests, which appear on their tables" if ids else "nothing that the audience also selects"
         raise CatalogError(f"The selection matches {cause}. Widen it; a leading `+` adds the tables upstream.")
-    excluded = evaluator.subtracted | evaluator.ids(parse(exclude)) | evaluator.ids(parse(audience.exclude))
+    excluded = withheld | evaluator.subtracted | evaluator.ids(parse(exclude)) | evaluator.ids(parse(audience.exclude))
     return catalog if ids == evaluator.everything() else restricted(catalog, ids, excluded)
 
 
 def mask_for(whole: Catalog, visible: Catalog) -> Callable[[str], str]:
     """Takes the names of what was cut out of text from elsewhere, such as a hand-written page."""
     return str if visible is whole else HiddenNames(whole.nodes.values(), visible.nodes).masked
+
+
+def _excluded_by(catalog: Catalog, selector: str) -> set[str]:
+    if not selector:
+        return set()
+    evaluator = Evaluator(catalog)
+    kept = evaluator.named(selector)
+    return evaluator.subtracted - kept
 
 
 def _note_default_selectors(catalog: Catalog, reporter: Reporter) -> None:

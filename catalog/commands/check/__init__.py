@@ -29,8 +29,8 @@ def check_catalog(catalog: Catalog, baseline: Catalog | None, setup: Setup, scop
     """
     settings, reporter, labels = setup.settings.check, setup.reporter, setup.settings.lineage.sensitive
     if setup.settings.inventory:
-        catalog = pipeline.add_inventory(catalog, setup)
-        baseline = baseline and pipeline.add_inventory(baseline, setup)
+        catalog = pipeline.compare_with_inventory(catalog, setup)
+        baseline = baseline and pipeline.compare_with_inventory(baseline, setup)
     if "drift" in (settings.fail_on or ()) and not (catalog.reconciliation and catalog.reconciliation.compared_ids):
         raise CatalogError("Drift cannot be checked without an inventory of dbt's database. Pass --inventory.")
     has_thresholds = any(minimum is not None for one in (settings, *settings.rules) for minimum in minimums(one))

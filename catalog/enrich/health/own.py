@@ -32,7 +32,7 @@ def own_health(node: Node, tests: Sequence[Test], others: Iterable[Health] = ())
         return _job_health(node)
     found = [_failure(node, tests) or _warning(node, tests) or _doubt(node, tests), *others]
     worst = min(filter(None, found), key=lambda health: WORST_FIRST.index(health.status), default=None)
-    return worst or _all_well(node, tests)
+    return worst or _no_fault(node, tests)
 
 
 def _job_health(job: Node) -> Health:
@@ -125,7 +125,8 @@ def _doubt(node: Node, tests: Sequence[Test]) -> Health | None:
     return None
 
 
-def _all_well(node: Node, tests: Sequence[Test]) -> Health:
+def _no_fault(node: Node, tests: Sequence[Test]) -> Health:
+    """Says what went well. That is `ok` only if no data test or freshness rule lacks a result."""
     facts: dict[str, datetime | None] = {}
     # A unit test runs on made-up rows, before the build, so it says nothing about the table.
     data_tests = [test for test in tests if test.kind != "unit"]
@@ -147,7 +148,7 @@ def _all_well(node: Node, tests: Sequence[Test]) -> Health:
         caveat, words = f"{'some ' if passed else ''}tests not run", f", but {some}its tests have not run{since}"
     elif not check and freshness_limits(node) != (None, None):
         caveat, words = "freshness not checked", ", but its freshness has not been checked"
-    return Health("ok", " and ".join(facts) + words, oldest(facts.values()), caveat=caveat)
+    return Health("unknown" if caveat else "ok", " and ".join(facts) + words, oldest(facts.values()), caveat=caveat)
 
 
 def oldest(times: Iterable[datetime | None]) -> datetime | None:

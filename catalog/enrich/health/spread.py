@@ -117,13 +117,12 @@ def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) ->
         return Health(reason="it is not known what it reads")
     if _is_raw(node):
         return Health(reason="there are no results for it")
-    well = [parent for parent in parents.values() if parent.status == "ok"]
+    well = [parent for parent in parents.values() if parent.status == "ok" or parent.caveat]
     if well and len(well) == len(parents):
         at = oldest(parent.at for parent in well)
         if any(parent.caveat for parent in well):
-            return Health(
-                "ok", "nothing that it reads is failing, but some checks have not run", at, caveat="partly checked"
-            )
+            reason = "nothing that it reads is failing, but some checks have not run"
+            return Health("unknown", reason, at, caveat="partly checked")
         return Health("ok", "everything that it reads is in order", at)
     return Health(reason=f"there are no results for {'some of ' if well else ''}what it reads")
 

@@ -105,7 +105,7 @@ def health_pages(site: Site) -> Iterator[Page]:
         oldest=when(min(times, default=None)),
         newest=result_time(site, max(times, default=None)),
         oldest_ok=result_time(site, oldest(node.health.at for node in judged if node.health.status == "ok")),
-        has_results=counts["unknown"] < len(judged),
+        has_results=any(node.health.has_results for node in judged),
         problems=problem_rows(site, _LONG_LIST),
         loose_tests=_listing(loose, _SHORT_LIST, test_row),
         flaky_tests=_listing(flaky, _LONG_LIST, test_row),

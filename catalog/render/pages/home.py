@@ -89,7 +89,7 @@ def home_page(site: Site) -> Iterator[Page]:
         ),
         columns=sum(len(table.columns) for table in catalog.tables()),
         tests=len(catalog.tests),
-        has_results=any(node.health.status != "unknown" for node in catalog.nodes.values()),
+        has_results=any(node.health.has_results for node in catalog.nodes.values()),
         newest_result=when(max((n.health.at for n in catalog.nodes.values() if n.health.at), default=None), old),
         problems=problem_rows(site, _PROBLEMS),
         layers=_layers(site),

@@ -52,7 +52,7 @@ class Problems(Frozen, frozen=True):
     unknown: int
     """How many tables, metrics and dashboards have no status, and so are no part of an all-clear."""
     unchecked: int
-    """How many are OK, but have tests or a freshness rule that did not run."""
+    """How many have results, but also tests or a freshness rule that did not run."""
 
     @property
     def has_any(self) -> bool:
@@ -79,8 +79,8 @@ def problem_rows(site: Site, limit: int) -> Problems:
         rows=tuple(_row(site, problem) for problem in found[:limit]),
         more=max(0, len(found) - limit),
         notices=_notices(site),
-        unknown=sum(health.status == "unknown" for health in judged),
-        unchecked=sum(health.status == "ok" and bool(health.caveat) for health in judged),
+        unknown=sum(not health.has_results for health in judged),
+        unchecked=sum(bool(health.caveat) for health in judged),
     )
 
 

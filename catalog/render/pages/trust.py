@@ -52,7 +52,6 @@ class Trust(Frozen, frozen=True):
     """The node's entry in the run data."""
     old_hours: int
     status: str
-    caveat: str
     is_dated: bool
     subject: str
     """What is at fault, where that has no link."""
@@ -82,7 +81,7 @@ class Trust(Frozen, frozen=True):
 
 def trust_of(site: Site, node: Node) -> Trust | None:
     health, history, relation, links = node.health, site.catalog.history, node.relation, links_of(site)
-    if not node.is_in_graph or (node.traits.is_select and not node.is_table and health.status == "unknown"):
+    if not node.is_in_graph or (node.traits.is_select and not node.is_table and not health.has_results):
         return None
     tests = site.query.tests_of(node.id)
     rows = tuple(_test_row(site, node, test) for test in listed_tests(tests))
@@ -92,7 +91,6 @@ def trust_of(site: Site, node: Node) -> Trust | None:
         key=key_of(node.id),
         old_hours=site.settings.health.old_after_hours,
         status=health.status,
-        caveat=health.caveat,
         is_dated=health.at is not None,
         subject="" if health.cause_id or not health.fault else HIDDEN_CAUSE if health.steps else "it",
         cause=links.node(health.cause_id) if health.cause_id else None,

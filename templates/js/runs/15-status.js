@@ -19,8 +19,8 @@ window.CatalogStatus = {
     }
     const age = statusAge(at, oldHours);
     return {
-      label: [status, age || caveat].filter(Boolean).join(", "),
-      tone: statusTone(status, !age && !caveat),
+      label: [status, caveat, age].filter(Boolean).join(", "),
+      tone: statusTone(status, !age),
       date: `As of ${runDateFormat.format(at * RUN_MINUTE)}`,
     };
   },
@@ -43,9 +43,9 @@ function statusTone(status, isProven) {
 
 /** @param {HTMLElement} element One with `data-at`. With `data-old-label`, it also shows its age once it is old. */
 function showDatedStatus(element) {
-  const { at = "", oldHours, oldLabel, caveat } = element.dataset;
+  const { at = "", oldHours, oldLabel } = element.dataset;
   const age = statusAge(Date.parse(at) / RUN_MINUTE, Number(oldHours));
-  element.classList.toggle("cat-recent", !age && caveat === undefined);
+  element.classList.toggle("cat-recent", !age);
   if (oldLabel && age) element.replaceChildren(`${oldLabel} ${age}`);
 }
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import catalog
 from catalog.enrich.warehouse.inventory_file import write_inventory
-from catalog.model.inventory import Inventory
+from catalog.model.inventory import Inventory, LiveColumn, LiveRelation
 from catalog.support.secrets import Secrets, own_secrets
 from tests.audience.selection.test_nothing_leaks import marks_in
 from tests.fixtures import artifacts as dbt
@@ -78,12 +78,13 @@ def test_a_site_holds_no_secret_and_its_links_and_results_still_hold(cli, projec
         "diff target old --format json",
         "check",
         "check --format github --baseline old",
-        "check --format json --inventory none.json",
+        "check --format json --inventory live.json",
         "notify --dry-run --site-url https://example.com",
     ],
 )
 def test_a_command_prints_no_secret(cli, project, command):
-    write_inventory(Inventory("postgres", datetime(2026, 3, 2, tzinfo=UTC), ("db",), ()), project / "none.json")
+    orders = LiveRelation("db", "main", "orders", "table", (LiveColumn(IN_A_NAME, "text"),))
+    write_inventory(Inventory("postgres", datetime(2026, 3, 2, tzinfo=UTC), ("db",), (orders,)), project / "live.json")
     outcome = cli(*command.split())
     assert outcome.code in (0, 1), outcome.err
     assert "****" in outcome.out.replace("\\", "")

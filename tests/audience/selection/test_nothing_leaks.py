@@ -228,6 +228,23 @@ def test_exclusions_add_up(cli, tmp_path):
     assert list(catalog.load(exclude="").nodes) == ["model.shop.costs", "model.shop.zqxtwo"]
 
 
+@pytest.mark.parametrize("flag", [{"select": "+costs other"}, {"selector": "all"}])
+def test_another_selection_keeps_what_the_configured_selector_excludes(cli, tmp_path, flag):
+    (tmp_path / "mkdocs.yml").write_text("plugins: [catalog: {inputs: in, selector: public}]", encoding="utf-8")
+    selectors = {
+        "public": {"name": "public", "definition": {"union": ["+costs", {"exclude": ["zqxone"]}]}},
+        "all": {"name": "all", "definition": "fqn:*"},
+    }
+    hidden = dbt.model("zqxone", columns={"id": "zqxtext"})
+    costs = dbt.model("costs", parents=[hidden], columns=["id"])
+    dbt.write(tmp_path / "in", hidden, costs, dbt.model("other"), selectors=selectors)
+    loaded = catalog.load(**flag)
+    assert sorted(loaded.nodes) == ["model.shop.costs", "model.shop.other"]
+    assert "zqx" not in repr(loaded.nodes)
+    outcome = cli("export", "--select", "zqxone")
+    assert (outcome.code, "`public`" in outcome.err) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("selection", "crosses"),
     [

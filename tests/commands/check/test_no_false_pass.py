@@ -54,6 +54,22 @@ def test_what_takes_no_sensitive_value_or_is_marked_false_passes(check, table):
     assert check(table, exposure("payroll", [table])).out.endswith("Passed.\n")
 
 
+@pytest.mark.parametrize(("column", "code"), [("pay", 1), ("id", 0)])
+def test_a_marked_column_that_is_joined_in_does_not_lift_the_mark_of_a_table(check, column, code):
+    pay = source("pay", columns=["id", "pay"])
+    sql = "select p.id, p.email, s.pay from {people} p join {pay} s on p.id = s.id"
+    salaries = model("salaries", sql, parents=[RAW, pay], tags=["pii"])
+    mart = model("mart", f"select {column} from {{salaries}}", parents=[salaries])
+    assert check(pay, salaries, mart, exposure("payroll", [mart])).code == code
+
+
+def test_a_marked_column_of_its_own_does_not_lift_the_mark_of_a_table(check):
+    patients = source("patients", columns={"name": {"tags": ["pii"]}, "illness": ""}, tags=["pii"])
+    mart = model("mart", "select illness from {patients}", parents=[patients])
+    outcome = check(patients, mart, exposure("wards", [mart]))
+    assert (outcome.code, "as a whole" in outcome.out) == (1, True)
+
+
 def test_selecting_a_dashboard_checks_what_it_reads(check):
     flags = ("--fail-on", "sensitive", "--select", "other exposure:payroll")
     assert check(model("other"), exposure("payroll", [WHOLE]), flags=flags).code == 1

@@ -97,7 +97,7 @@ def test_no_sequence_of_runs_gives_an_all_clear_without_evidence(runs, has_histo
     is_tested = all(last(id_)[1] == "pass" and last(id_)[0] >= built for id_ in TEST_IDS)
     assert (health.status == "failing") == is_failing
     assert (
-        ("its tests pass" in health.reason) == (health.label == "ok") == (is_tested and not (is_failing or is_skipped))
+        ("its tests pass" in health.reason) == (health.status == "ok") == (is_tested and not (is_failing or is_skipped))
     )
     assert not (is_skipped and health.status == "ok")
     last_check = max(last(id_)[0] for id_ in SOURCE_IDS)

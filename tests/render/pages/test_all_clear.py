@@ -83,7 +83,7 @@ def test_a_skip_and_an_untested_build_are_not_green(cli, look, tmp_path):
     assert green == []
     assert re.search(r"it was skipped in the latest run\.\s+Its data is from .{10,25}\(21 hours ago\)", text)
     green, text = at("browse/kind/model.html")
-    assert (green, "ok, tests not run" in text, "unknown, skipped" in text) == ([], True, True)
+    assert (green, "unknown, tests not run" in text, "unknown, skipped" in text) == ([], True, True)
 
 
 def test_an_audience_is_told_what_is_at_risk_but_not_why(cli, tmp_path):
@@ -132,5 +132,5 @@ def test_exports_say_what_a_status_does_not_cover(cli, tmp_path):
         with (tmp_path / "site/exports" / name).open(encoding="utf-8-sig", newline="") as file:
             return next(row for row in csv.DictReader(file) if row["id"] == id_)
 
-    assert row("tables.csv", ORDERS)["health_caveat"] == "tests not run"
+    assert [row("tables.csv", ORDERS)[key] for key in ("health", "health_caveat")] == ["unknown", "tests not run"]
     assert row("tests.csv", UNIQUE)["caveat"] == "not run since the build"
