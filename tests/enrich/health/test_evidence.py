@@ -18,6 +18,7 @@ from catalog.query.problems import problems
 from catalog.support.reporter import Reporter
 from tests.fixtures.artifacts import (
     data_test,
+    exposure,
     model,
     read,
     read_inputs,
@@ -111,6 +112,18 @@ def test_a_unit_test_is_not_outdated_by_the_build_that_follows_it(judge, tmp_pat
     results = {"unit_test.shop.sums": early, ORDERS: "success", UNIQUE: "pass"}
     save(write(tmp_path / "in", *entries) / "run_results.json", run_results_json(results, at=hour(1).isoformat()))
     assert judge(tmp_path / "in").nodes[ORDERS].health.reason == "it was built and its tests pass"
+
+
+def test_neither_a_table_nor_its_dashboard_is_ok_until_its_tests_follow_its_build(judge, tmp_path):
+    def labels(number, **outcomes):
+        folder = write(tmp_path / str(number), TABLE, TESTS[0], exposure("sales", [TABLE]))
+        results = {{"orders": ORDERS, "unique": UNIQUE}[name]: status for name, status in outcomes.items()}
+        save(folder / "run_results.json", run_results_json(results, at=hour(number).isoformat()))
+        return [node.health.label for node in judge(folder).nodes.values()]
+
+    assert labels(0, orders="success", unique="pass") == ["ok", "ok"]
+    assert labels(1, orders="success") == ["unknown, tests not run", "unknown, partly checked"]
+    assert labels(2, unique="pass") == ["ok", "ok"]
 
 
 def test_a_dashboard_shares_the_doubts_of_what_it_reads(judge, tmp_path):
@@ -208,18 +221,18 @@ def test_deleting_old_runs_changes_no_status(judge, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("sql", "status"),
+    ("sql", "is_empty"),
     [
-        ('select * from (select * from "db"."raw"."payments" limit 0)', "unknown"),
-        ("select * from (select * from `db`.`raw`.`payments` where false limit 0) p", "unknown"),
-        ('select * from "db"."raw"."payments" limit 0', "ok"),
+        ('select * from (select * from "db"."raw"."payments" limit 0)', True),
+        ("select * from (select * from `db`.`raw`.`payments` where false limit 0) p", True),
+        ('select * from "db"."raw"."payments" limit 0', False),
     ],
 )
-def test_an_empty_run_of_dbt_2_is_told_by_its_sql(judge, reporter, tmp_path, sql, status):
+def test_an_empty_run_of_dbt_2_is_told_by_its_sql(judge, reporter, tmp_path, sql, is_empty):
     results = run_results_json({ORDERS: {"status": "success", "compiled_code": sql}})
     save(write_run(tmp_path, 0) / "run_results.json", results | {"args": {"command": "build", "which": "build"}})
-    assert judge(tmp_path / "shop-0").nodes[ORDERS].health.status == status
-    assert any("--empty" in warning for warning in reporter.warnings) == (status == "unknown")
+    assert judge(tmp_path / "shop-0").nodes[ORDERS].health.has_results != is_empty
+    assert any("--empty" in warning for warning in reporter.warnings) == is_empty
 
 
 @pytest.mark.parametrize(

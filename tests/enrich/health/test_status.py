@@ -58,7 +58,7 @@ def test_an_empty_source_is_late_but_not_by_two_thousand_years():
     ("run", "test", "own", "child"),
     [
         (None, None, "unknown", "ok"),
-        ("success", None, "ok", "ok"),
+        ("success", None, "unknown", "ok"),
         (None, "pass", "ok", "ok"),
         ("skipped", "skipped", "unknown", "ok"),
         ("success", "warn", "warning", "ok"),
