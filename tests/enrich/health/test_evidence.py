@@ -119,7 +119,8 @@ def test_neither_a_table_nor_its_dashboard_is_ok_until_its_tests_follow_its_buil
         folder = write(tmp_path / str(number), TABLE, TESTS[0], exposure("sales", [TABLE]))
         results = {{"orders": ORDERS, "unique": UNIQUE}[name]: status for name, status in outcomes.items()}
         save(folder / "run_results.json", run_results_json(results, at=hour(number).isoformat()))
-        return [node.health.label for node in judge(folder).nodes.values()]
+        nodes = judge(folder).nodes
+        return [nodes[id_].health.label for id_ in (ORDERS, DASHBOARD)]
 
     assert labels(0, orders="success", unique="pass") == ["ok", "ok"]
     assert labels(1, orders="success") == ["unknown, tests not run", "unknown, partly checked"]
