@@ -25,5 +25,6 @@ def test_every_step_works_and_prints_what_it_says(bucket, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     for expected in (*blocks("text"), "The check failed", "No changes.", "Passed", ".lambda-url.", "Deleted the stack"):
         assert expected in done.stdout
-    assert "Jewellery data" in (project / "site" / "index.html").read_text(encoding="utf-8")
+    assert "/site/" in (project / ".gitignore").read_text(encoding="utf-8")
+    assert "Jewellery data catalog" in (project / "site" / "index.html").read_text(encoding="utf-8")
     assert bucket.keys() == set()

@@ -22,6 +22,7 @@ from catalog.cli.console import say
 from catalog.cli.diff import diff
 from catalog.cli.export import export
 from catalog.cli.impact import impact
+from catalog.cli.init import init
 from catalog.cli.inventory import inventory
 from catalog.cli.notify import notify
 from catalog.cli.publish import publish
@@ -66,8 +67,9 @@ def _catalog(
     """Turn dbt's artifacts into a data catalog."""
 
 
-_READING = (build, serve, export, search, impact, diff, check, record, notify, inventory, publish)
-for _command in (*_READING, scaffold, import_):
+_COMMANDS = (init, build, serve, export, search, impact, diff, check, record, notify, inventory, publish)
+_EDITORS = (scaffold, import_)
+for _command in (*_COMMANDS, *_EDITORS):
     _runs_dbt = "generate" in _command.__annotations__
     _summary = (_command.__doc__ or "").partition("\n")[0]
     _name = _command.__name__.rstrip("_")

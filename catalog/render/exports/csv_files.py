@@ -30,7 +30,7 @@ from catalog.support.markdown import to_plain
 _TABLE_HEADERS = (
     "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
     "warehouse_url", "health", "lineage_status", "title", "package", "in_warehouse", "deprecation_date",
-    "health_caveat", "import_key", "profiled_rows", "profiled_at",
+    "health_caveat", "import_key", "owner_from", "certified", "profiled_rows", "profiled_at",
 )  # fmt: skip
 _COLUMN_HEADERS = (
     "id", "table", "column", "data_type", "description", "description_from", "tests", "sensitive", "sensitive_labels",
@@ -105,6 +105,8 @@ def _table_rows(site: Site) -> Rows:
             node.deprecation_date,
             node.health.caveat,
             node_key(node),
+            node.owner_from,
+            "true" if node.is_certified else "",
             node.profile.rows if node.profile else None,
             _profiled_at(node),
             *[meta_cell(node.meta, key) for key in keys],

@@ -4,6 +4,7 @@ It is made only from what the row shows, so it gives away nothing that an audien
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 from hashlib import blake2s
 from typing import NamedTuple
@@ -46,5 +47,6 @@ def subject_of(node_id: str, column: str = "") -> str:
 @lru_cache(maxsize=4096)
 def digest(cell: str) -> str:
     """Stands for a cell's text, apart from the blanks and line ends that a spreadsheet may change as it saves."""
-    lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", cell).strip().splitlines())
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    lines = (" ".join(line.split()) for line in text.strip().splitlines())
     return blake2s("\n".join(lines).encode(errors="replace"), digest_size=4).hexdigest()

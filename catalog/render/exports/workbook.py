@@ -21,6 +21,7 @@ from catalog.render.exports.cells import (
 from catalog.render.exports.csv_format import Cell
 from catalog.render.exports.import_key import column_key, node_key
 from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
+from catalog.render.exports.writing_sheets import writing_sheets
 from catalog.render.exports.xlsx_format import MAX_LINKS, Field, Sheet, has_too_many_links, to_xlsx
 from catalog.render.output import File
 from catalog.render.site import Site
@@ -38,6 +39,7 @@ _TABLE_FIELDS = (
     _WARNINGS,
     Field("Name in the warehouse", 50), Field("Stored as", 13), Field("Columns", 11), Field("Tests", 9),
     Field("Tags", 22), Field("Project", 18), _PAGE, Field("Open in the warehouse", 30, is_link=True), Field("Id", 50),
+    Field("Owner from", 15), Field("Certified", 12),
 )  # fmt: skip
 _COLUMN_FIELDS = (
     Field("Table", 36), Field("Column", 32), _DESCRIPTION, Field("Data type", 20), _WARNINGS, Field("Tests", 24),
@@ -112,7 +114,10 @@ class _Dictionary:
             Sheet("Metrics", self._fields(_METRIC_FIELDS), self._metrics(), metric_count),
             Sheet("Dashboards", self._fields(_DASHBOARD_FIELDS), self._dashboards(), dashboard_count),
         ]
-        overview = list(self._overview({sheet.name: sheet.row_count for sheet in sheets}))
+        for_writers = list(writing_sheets(self.site, self.site_root))
+        sheets += [sheet for sheet, _ in for_writers]
+        counts = {sheet.name: sheet.row_count for sheet in sheets}
+        overview = list(self._overview(counts, {sheet.name: about for sheet, about in for_writers}))
         overview += [
             ("Links", f"Excel allows {MAX_LINKS:,} links in a sheet, so {sheet.name} has addresses as plain text.")
             for sheet in filter(has_too_many_links, sheets)
@@ -125,7 +130,7 @@ class _Dictionary:
         meta = [Field(_meta_heading(key, number), 22) for number, key in enumerate(meta_keys(self.site), 1)]
         return [*(page if field is _PAGE else field for field in fixed), _IMPORT_KEY, *meta]
 
-    def _overview(self, counts: Mapping[str, int]) -> Rows:
+    def _overview(self, counts: Mapping[str, int], more_sheets: Mapping[str, str]) -> Rows:
         yield "Title", self.site.title
         for project in self.site.catalog.projects.values():
             written = next((a.generated_at for a in project.artifacts if a.name == "manifest.json"), None)
@@ -138,6 +143,7 @@ class _Dictionary:
         yield "Tests", f"{counts['Tests']:,} in all: the automatic checks on the data, with the latest result of each."
         yield "Metrics", f"{counts['Metrics']:,} in all: the agreed figures, and how each is worked out."
         yield "Dashboards", f"{counts['Dashboards']:,} in all: the dashboards and apps that read the data."
+        yield from more_sheets.items()
         yield "", ""
         yield (
             "Health",
@@ -177,6 +183,8 @@ class _Dictionary:
                 self._link(node.id),
                 node.relation.url if node.relation else "",
                 node.id,
+                node.owner_from,
+                "yes" if node.is_certified else "",
                 node_key(node),
                 *[meta_cell(node.meta, key) for key in keys],
             )

@@ -7,6 +7,7 @@ from catalog.model.addresses import node_page
 from catalog.model.nodes import Node
 from catalog.render.pages.facets import facet_link
 from catalog.render.pages.links import Link, links_of
+from catalog.render.pages.terms import term_links
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
@@ -51,9 +52,9 @@ def _cut(text: str) -> str:
 
 def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
     """What a business reader wants to know, shown under the description."""
-    facts = [
-        Fact("Owner", node.owner_email if node.owner_email != node.owner else "", links=_to(site, "owner", node.owner))
-    ]
+    address = node.owner_email if node.owner_email != node.owner else ""
+    beside_owner = f"(from {node.owner_from})" if node.owner_from else address
+    facts = [Fact("Owner", beside_owner, links=_to(site, "owner", node.owner))]
     if node.is_table and not node.is_collected and not node.owner and not node.owner_email:
         facts = [Fact("Owner", "Nobody is named")]
     if node.traits.is_part and (dashboard := site.query.shown.dashboard_of(node.id)):
@@ -86,8 +87,11 @@ def headline_facts(site: Site, node: Node) -> tuple[Fact, ...]:
                 Fact("Most rows", "" if query.limit is None else f"{query.limit:,}"),
                 Fact("Exported as", ", ".join(query.exports)),
             ]
+        case kinds.TermDetails(synonyms=synonyms):
+            facts.append(Fact("Also called", ", ".join(synonyms)))
         case kinds.CallableDetails(returns=returns):
             facts.append(Fact("Returns", returns, True))
+    facts.append(Fact("Terms", links=term_links(site, node.id)))
     facts.append(Fact("Tags", links=_to(site, "tag", *node.tags)))
     return tuple(fact for fact in facts if fact.text or fact.links)
 

@@ -3,8 +3,8 @@
 from catalog.model import addresses
 from catalog.render.pages.facets import FACET_NAMES, groups_of
 from catalog.render.pages.links import Link
-from catalog.render.pages.undescribed import TITLE, undescribed_of
 from catalog.render.site import Site
+from catalog.render.to_describe import TITLE, undescribed_of
 from catalog.support.frozen import Frozen
 
 

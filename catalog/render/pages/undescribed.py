@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from catalog.model.addresses import UNDESCRIBED
-from catalog.query.undescribed import Undescribed, first_to_describe
 from catalog.render.output import Page
 from catalog.render.pages.editing import described_in, edit_url
 from catalog.render.pages.links import ColumnLink, Link, links_of
 from catalog.render.pages.paging import ROWS_PER_PAGE
-from catalog.render.site import Site, per_site
+from catalog.render.site import Site
+from catalog.render.to_describe import TITLE, undescribed_of
 from catalog.support.frozen import Frozen
 
-TITLE = "Describe first"
 _FIRST = 20
 
 
@@ -30,11 +29,6 @@ class DescribeFirst(Frozen, frozen=True):
     total: int
     rows: tuple[Row, ...]
     more: int
-
-
-@per_site
-def undescribed_of(site: Site) -> list[Undescribed]:
-    return first_to_describe(site.catalog)
 
 
 def undescribed_page(site: Site) -> Iterator[Page]:

@@ -62,7 +62,7 @@ def test_links_over_the_limits_stay_as_addresses(monkeypatch):
 
 def test_the_overview_says_which_sheets_have_too_many_links(site_of, monkeypatch):
     monkeypatch.setattr(xlsx_format, "MAX_LINKS", 2)
-    [file] = workbook_files(site_of(model("orders", columns=["a", "b", "c"])))
+    [file] = workbook_files(site_of(model("orders", columns=dict.fromkeys("abc", "Said."))))
     overview = openpyxl.load_workbook(io.BytesIO(file.content))["Overview"].values
     [mark] = [text for topic, text in overview if topic == "Links"]
     assert "Columns has addresses as plain text" in mark

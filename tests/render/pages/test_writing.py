@@ -1,5 +1,6 @@
 """Business terms, the certified mark, and the pages that say what to describe and where."""
 
+import openpyxl
 import pytest
 
 from catalog.query import Query
@@ -57,14 +58,25 @@ def test_columns_are_ranked_by_how_far_a_description_would_reach():
 
 def test_pages_link_terms_and_say_where_to_write(page, tmp_path):
     (tmp_path / "mkdocs.yml").write_text("repo_url: https://github.com/acme/dbt\nplugins: [catalog]\n")
+    (tmp_path / "dbt_project.yml").write_text("name: shop\n")
+    (tmp_path / "CODEOWNERS").write_text("* @acme/data\n")
     read = page()
     assert "mart.html#column-loyal" in read("term/shop/repeat_buyer.html")
     assert "term/shop/repeat_buyer.html" in read("model/shop/mart.html")
+    assert "Terms" in read("model/shop/payroll.md") and "(from CODEOWNERS)" in read("model/shop/base.html")
     assert "returning customer, regular" in read("browse/glossary.html")
     assert read("browse/kind/model.html").count("✓ certified") == 1
     assert "blob/HEAD/models/base.yml" in read("browse/describe-first.html")
     assert "blob/HEAD/models/base.yml" in read("model/shop/base.html")
     assert "Paste this into" in read("model/shop/mart.html") and "blob/HEAD" not in read("model/shop/mart.html")
+
+
+def test_the_workbook_has_the_terms_and_what_to_describe_first(cli, tmp_path):
+    assert cli("export", write(tmp_path / "target", *shop())).code == 0
+    book = openpyxl.load_workbook(tmp_path / "exports/catalog.xlsx")
+    term = ("Repeat buyer", "Has ordered twice.", "returning customer, regular", "Sales team")
+    assert list(book["Terms"].values)[2][:5] == (*term, "base.again, payroll, mart.loyal")
+    assert list(book["Describe first"].values)[1][:4] == ("base", "id", None, 3)
 
 
 def test_a_selection_has_only_the_terms_and_places_that_it_can_see(page, tmp_path):

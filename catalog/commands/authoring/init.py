@@ -1,0 +1,126 @@
+"""`catalog init`: a first mkdocs.yml for a project, and our outputs in .gitignore."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from catalog.commands.authoring.editor import YamlEditor
+from catalog.commands.authoring.editor.spelling import inline
+from catalog.commands.authoring.files import Change, ProjectFiles, write_all
+from catalog.enrich.warehouse.consoles import console_for
+from catalog.read.dbt.files import MANIFEST, open_artifact
+from catalog.read.inputs.folders import PROJECT_FILE, dbt_variable, find_artifacts, project_around, target_folder
+from catalog.settings.config_file import edit_url_from
+from catalog.settings.warehouse import WarehouseSettings
+from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
+from catalog.support.reporter import Reporter
+
+_OUTPUTS = ("/site/", "/site-*/", "/exports/", ".site*.catalog-*", ".catalog-cache/")
+_REMOTE = re.compile(r"(?:(https?)://|ssh://)?(?:[^/]*@)?([\w.-]+\.\w+)(:\d+(?=/))?[:/]/?([\w./~-]+?)(?:\.git)?/?")
+_OPTIONS = {
+    "snowflake_account": ("account", "ORGANIZATION-ACCOUNT"),
+    "databricks_host": ("host", "acme.cloud.databricks.com"),
+    "aws_region": ("region", "eu-west-1"),
+    "glue_catalog_id": ("", '"123456789012"'),
+}
+"""For each warehouse option, the start of the key in dbt's profile that may hold it, and an example."""
+
+
+def init(place: str, reporter: Reporter) -> list[str]:
+    """Writes to the current folder, and gives the lines to print."""
+    path = local_path(place)
+    project = project_around(path if path.is_dir() else path.parent) if path.exists() else None
+    if project and not project.samefile(path) and path.name not in (PROJECT_FILE, "target", MANIFEST):
+        project = None
+    manifest = target_folder(project) / MANIFEST if project else find_artifacts(path).manifest
+    metadata = open_artifact(manifest, str(manifest), (MANIFEST,), reporter).metadata if manifest.exists() else None
+    settings = ProjectFiles(project).yaml(PROJECT_FILE) if project else None
+    name = (metadata and metadata.project_name) or (settings and settings.get(("name",))) or "data"
+    profile = _profile(project, str(settings.get(("profile",)))) if project and settings else {}
+    adapter = str((metadata and metadata.adapter_type) or profile.get("type") or "").lower()
+
+    changes, said = [], []
+    if present := [file for file in ("mkdocs.yml", "mkdocs.yaml") if os.path.lexists(file)]:
+        said.append(f"{present[0]} is already here, and is left as it is.")
+    else:
+        text = "\n".join(_config(str(name), project, project or path.resolve(), adapter, profile)) + "\n"
+        changes.append(Change(Path("mkdocs.yml").resolve(), "mkdocs.yml", None, text.encode()))
+        said.append("Wrote mkdocs.yml.")
+    if ignored := _ignoring_outputs(Path(".gitignore").resolve()):
+        changes.append(ignored)
+        said.append("Added the site, the exports and the cache to .gitignore.")
+    write_all(changes)
+    first = "" if metadata else "`dbt build`, then "
+    return [*said, f"Next, run {first}`catalog build{' --generate' * bool(project)}`, and open site/index.html."]
+
+
+def _config(name: str, project: Path | None, source: Path, adapter: str, profile: dict[str, Any]) -> Iterator[str]:
+    repository = _web_address(_git(source, "config", "--get", "remote.origin.url")) if project else ""
+    yield "# The options of `catalog`. Every line is optional."
+    yield f"site_name: {inline(name.replace('_', ' ').capitalize() + ' data catalog')}"
+    yield "# site_url: https://data.example.com/  # Where it is published, for links in exports and alerts."
+    yield f"repo_url: {repository}" if repository else "# repo_url: https://github.com/acme/dbt  # For links to edit."
+    yield from ("", "plugins:", "  - catalog:")
+    yield f"      inputs: {inline([Path(os.path.relpath(source)).as_posix()])}  # The dbt project, from this file."
+    if (edit_url := edit_url_from(repository, "")) and (folder := _git(source, "rev-parse", "--show-prefix")):
+        yield f"      edit_url: {inline(edit_url + folder.replace(' ', '%20') + '{path}')}"
+    if (console := console_for(adapter, WarehouseSettings())) and console.needs:
+        values = {option: _from_profile(option, profile) for option in console.needs}
+        yield f"      # For a link from each table to {console.name}."
+        yield "      warehouse:" if any(values.values()) else "      # warehouse:"
+        for option, value in values.items():
+            yield f"        {option}: {inline(value)}" if value else f"      #   {option}: {_OPTIONS[option][1]}"
+    yield "      # history: s3://my-bucket/history  # Keeps past runs, for trends and alerts."
+
+
+def _profile(project: Path, name: str) -> dict[str, Any]:
+    """Reads the project's default target from profiles.yml, where dbt would look for it."""
+    chosen = dbt_variable("PROFILES_DIR")
+    files = [folder / "profiles.yml" for folder in ([Path(chosen)] if chosen else [project, local_path("~/.dbt")])]
+    try:
+        file = next(filter(Path.is_file, files))
+        profiles = YamlEditor(file.read_text("utf-8-sig"), str(file))
+        outputs = profiles.get((name, "outputs"))
+        return dict(outputs.get(profiles.get((name, "target"))) or next(iter(outputs.values())))
+    except (StopIteration, OSError, ValueError, TypeError, AttributeError, CatalogError):
+        return {}
+
+
+def _from_profile(option: str, profile: dict[str, Any]) -> str:
+    """Gives the profile's value for an option, if it is written out there in the form that the option takes."""
+    start = _OPTIONS[option][0]
+    value: Any = next((str(value) for key, value in profile.items() if start and str(key).startswith(start)), "")
+    try:
+        WarehouseSettings(**{option: value})
+    except ValueError:
+        return ""
+    return str(value)
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    if not shutil.which("git"):
+        return ""
+    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, encoding="utf-8", check=False)
+    return done.stdout.strip()
+
+
+def _web_address(remote: str) -> str:
+    """Gives a remote's page, without any user or token in its address."""
+    match = _REMOTE.fullmatch(remote)
+    return f"{match[1] or 'https'}://{match[2]}{(match[1] and match[3]) or ''}/{match[4]}" if match else ""
+
+
+def _ignoring_outputs(file: Path) -> Change | None:
+    old = file.read_bytes() if file.exists() else None
+    text = (old or b"").decode("utf-8-sig", "replace")
+    present = {line.strip().lstrip("!").strip("/") for line in text.splitlines()}
+    if not (missing := [output for output in _OUTPUTS if output.strip("/") not in present]):
+        return None
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    added = (gap + "\n".join(["# Made by catalog", *missing, ""])).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    return Change(file, file.name, old, (old or b"") + added.encode())

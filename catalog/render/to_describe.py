@@ -1,0 +1,11 @@
+"""The columns to describe first, which a page, a sheet and the navigation share."""
+
+from catalog.query.undescribed import Undescribed, first_to_describe
+from catalog.render.site import Site, per_site
+
+TITLE = "Describe first"
+
+
+@per_site
+def undescribed_of(site: Site) -> list[Undescribed]:
+    return first_to_describe(site.catalog)
