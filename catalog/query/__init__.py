@@ -6,7 +6,6 @@ Nothing here reads a field that redaction empties, so a published catalog gives 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from catalog.enrich.suspects import may_use_any_column
 from catalog.model.catalog import Catalog
 from catalog.model.column_graph import ColumnGraph
 from catalog.model.nodes import Node
@@ -66,15 +65,6 @@ class Query:
     def versions_of(self, node: Node) -> Sequence[Node]:
         """Gives every version of a versioned model, this one included."""
         return self._versions.get((node.project, node.package, node.name), ())
-
-    def unused(self, table_id: str, columns: Iterable[str]) -> set[str]:
-        """Gives those of a table's columns that certainly feed no value, row, metric or dashboard."""
-        unused = set(columns)
-        for child in self.child_nodes(table_id):
-            if not unused or self.shown.reads_whole(child, table_id) or may_use_any_column(child):
-                return set()
-            unused -= {edge.from_column for edge in self.columns.between(table_id, child.id) if edge.kind != "mention"}
-        return unused.difference(*self.columns.measured(table_id).values())
 
     def unseen_reads(self, table_ids: set[str]) -> Mapping[str, list[str]]:
         return unseen_reads(self.catalog, table_ids)
