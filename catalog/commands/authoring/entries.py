@@ -40,18 +40,23 @@ class Entry:
 
     def listed(self, key: str, by: str = "name") -> Iterator[tuple[str, "Entry"]]:
         """Gives the entries of one of its lists, each with its name."""
-        items = self.get(key)
-        for position, item in enumerate(items if isinstance(items, list) else ()):
-            if isinstance(item, dict) and item.get(by) is not None:
-                yield rendered(str(item[by])) or str(item[by]), Entry(self.file, (*self.keys, key, position))
+        return ((name, Entry(self.file, (*self.keys, key, position))) for position, name in self._names(key, by))
 
     def named(self, key: str, name: str, by: str = "name") -> "Entry | None":
-        return next((entry for found, entry in self.listed(key, by) if found == name), None)
+        positions = (position for position, found in self._names(key, by) if found == name)
+        return next((Entry(self.file, (*self.keys, key, position)) for position in positions), None)
 
     def columns_of(self, node: Node) -> dict[str, "Entry"]:
         """Gives the columns that it lists, under the catalog's names. As in dbt, the last of a name counts."""
         finder = ColumnFinder(column.name for column in node.columns)
         return {finder.find(name) or name: entry for name, entry in self.listed("columns")}
+
+    def _names(self, key: str, by: str) -> Iterator[tuple[int, str]]:
+        items = self.get(key)
+        for position, item in enumerate(items if isinstance(items, list) else ()):
+            if isinstance(item, dict) and item.get(by) is not None:
+                name = str(item[by])
+                yield position, rendered(name) or name if "{" in name else name
 
 
 class Properties:
