@@ -50,8 +50,11 @@ def look(open_tab, serve):
         address, page = serve(site), open_tab().page
         page.clock.set_fixed_time(now)
 
-        def at(path):
+        def at(path, least=0, says=""):
             page.goto(address + path, wait_until="networkidle")
+            # On a busy machine the network falls idle before the scripts have dated the statuses.
+            page.wait_for_function(f"() => ({GREEN_THINGS})().length >= {least}", polling=100)
+            page.locator(".cat-page", has_text=says).wait_for()
             return page.evaluate(GREEN_THINGS), page.locator(".cat-page").text_content()
 
         return at
@@ -62,8 +65,8 @@ def look(open_tab, serve):
 def test_green_lasts_only_while_results_are_recent(site, look):
     today, later = look(site, hour(1)), look(site, hour(0) + timedelta(days=3))
     for path, least in PAGES.items():
-        assert len(today(path)[0]) >= least, path
-        green, text = later(path)
+        assert len(today(path, least)[0]) >= least, path
+        green, text = later(path, says="3 days ago")
         assert (green, "3 days ago" in text) == ([], True), path
 
 
@@ -77,12 +80,12 @@ def test_a_skip_and_an_untested_build_are_not_green(cli, look, tmp_path):
     cli("record", write_run(tmp_path, 0, **WELL), "--history", "history")
     cli("build", write_run(tmp_path, 20, orders="success", report="skipped"), "--history", "history")
     at = look(tmp_path / "site", hour(21))
-    green, text = at("model/shop/orders.html")
+    green, text = at("model/shop/orders.html", least=1)
     assert (green, "its tests have not run since it was built" in text) == (["built"], True)
-    green, text = at("model/shop/report.html")
+    green, text = at("model/shop/report.html", says="21 hours ago")
     assert green == []
     assert re.search(r"it was skipped in the latest run\.\s+Its data is from .{10,25}\(21 hours ago\)", text)
-    green, text = at("browse/kind/model.html")
+    green, text = at("browse/kind/model.html", says="unknown, skipped")
     assert (green, "unknown, tests not run" in text, "unknown, skipped" in text) == ([], True, True)
 
 
