@@ -110,7 +110,7 @@ async function wordsLacking({ words }, { matched }) {
 
 /** @param {SearchWord[]} words */
 function quotedWords(words) {
-  return words.map(({ typed }) => `“${typed}”`).join(", ");
+  return words.map(({ typed, correction }) => `“${correction || typed}”`).join(", ");
 }
 
 /** @param {SearchCard} card */

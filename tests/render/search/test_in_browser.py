@@ -112,6 +112,7 @@ def test_marts_come_before_staging(box):
         ("gold", "ref_main_people", "In the tier gold"),
         ("fct orders net", "fct_orders", "In the name and column net_revenue_eur"),
         ("gdpr brulee", "ref_main_people", "In the tag gdpr · without “brulee”"),
+        ("gdpr brullee", "ref_main_people", "In the tag gdpr · without “brulee”"),
         ("customer churn", "Customer churn", "Exact name"),
     ],
 )
