@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measure import MeasurementError
+from benchmarks.sections.answers import answer_tables
 from benchmarks.sections.build import build_tables
 from benchmarks.sections.events import event_tables
 from benchmarks.sections.lineage import corpus_tables, lineage_tables
@@ -35,6 +36,7 @@ _ON_PROJECTS = {
     "interaction": interaction_tables,
     "changes": change_tables,
     "history": history_tables,
+    "answers": answer_tables,
 }
 _SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes", "events", "profiles", "patterns"]
 

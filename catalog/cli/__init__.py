@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from catalog.cli.answers import mcp, show
 from catalog.cli.authoring import import_, scaffold
 from catalog.cli.build import build
 from catalog.cli.check import check
@@ -67,7 +68,7 @@ def _catalog(
     """Turn dbt's artifacts into a data catalog."""
 
 
-_COMMANDS = (init, build, serve, export, search, impact, diff, check, record, notify, inventory, publish)
+_COMMANDS = (init, build, serve, export, search, show, mcp, impact, diff, check, record, notify, inventory, publish)
 _EDITORS = (scaffold, import_)
 for _command in (*_COMMANDS, *_EDITORS):
     _runs_dbt = "generate" in _command.__annotations__

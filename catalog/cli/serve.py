@@ -37,7 +37,7 @@ def serve(
         inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
     )
     setup = options.start(flags)
-    follower = Follower(_watched(setup), lambda advice: say(f"{advice} With --generate, `catalog serve` runs it."))
+    follower = Follower(watched_files(setup), lambda advice: say(f"{advice} With --generate, `catalog serve` runs it."))
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch:
         folder = Path(scratch, "site")
 
@@ -47,7 +47,7 @@ def serve(
         def rebuild() -> None:
             try:
                 setup = options.start(flags)
-                follower.follow(_watched(setup))
+                follower.follow(watched_files(setup))
                 build(setup)
                 say("Rebuilt.")
             except (CatalogError, OSError) as error:
@@ -59,7 +59,8 @@ def serve(
         preview(folder, port, follower, rebuild)
 
 
-def _watched(setup: "Setup") -> "Watched":
+def watched_files(setup: "Setup") -> "Watched":
+    """Lists what a site is made from: the inputs, the configuration and the hand-written pages."""
     from catalog import pipeline
     from catalog.settings.config_file import read_config
     from catalog.support.frozen import replace

@@ -61,7 +61,7 @@ def report(query: Query, node: Node, column: str | None) -> Report:
         affected = catalog.nodes[one.id]
         group = group_of(affected.kind)
         owner = affected.owner or affected.owner_email
-        groups[group].append(_item(one, affected.title, affected.kind, _why(query, one), owner))
+        groups[group].append(_item(one, affected.title, affected.kind, why_affected(query, one), owner))
         columns += [ColumnItem(one.id, affected.title, name) for name in one.columns if affected.is_table]
     tests = [_item(one, *_test_words(catalog, catalog.tests[one.id], one)) for one in impact.tests]
     commands = rebuild_commands(catalog, [node.id, *(item.id for item in groups["table"])])
@@ -99,7 +99,7 @@ def _test_words(catalog: Catalog, test: Test, one: Affected) -> tuple[str, str, 
     return test.name, f"{test.kind} test", f"tests {table.title}"
 
 
-def _why(query: Query, one: Affected) -> str:
+def why_affected(query: Query, one: Affected) -> str:
     node, via = query.catalog.nodes[one.id], query.catalog.nodes[one.via]
     if one.via not in node.parents and one.id in query.shown.unplaced:
         return f"may use any column. {node.lineage.reason if node.lineage else ''}".strip()

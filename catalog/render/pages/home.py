@@ -21,6 +21,12 @@ from catalog.support.markdown import escape, summary
 _PROBLEMS = 4
 _MOST_USED = 6
 _FEWEST_STARTS = 3
+_EXPORTS = {
+    "tables.csv": "every table, with its owner and health",
+    "columns.csv": "every column, with its type and meaning",
+    "lineage.csv": "what feeds what",
+    "column_lineage.csv": "which column is made from which",
+}
 _ARTIFACT_HOLDS = {
     "manifest.json": "Descriptions and lineage",
     "catalog.json": "Columns and types",
@@ -128,13 +134,16 @@ def llms_file(site: Site) -> Iterator[File]:
 
     kinds = groups_of(site)["kind"]
     favourites, starts = _favourites(site)
+    first = [line("Overview", site.home), line("Health", addresses.HEALTH, "what is failing or late now")]
+    if "metric" in kinds or "term" in kinds:
+        first.append(line("Glossary", addresses.GLOSSARY, "what each metric and business term means"))
     sections = {
-        "Start here": [line("Overview", site.home), line("Health", addresses.HEALTH, "what is failing or late now")],
+        "Start here": first,
         "Indexes": [line(KINDS[kind].plural, addresses.index_page("kind", kind)) for kind in kinds],
         "Most used": [line(item.link.title, item.link.path, item.summary) for item in favourites],
         "Where to start": [line(item.link.title, item.link.path, item.summary) for item in starts],
         "Guides": [line(guide.title, guide.path) for guide in site.guides],
-        "Exports": [f"- [{name}]({site.url}exports/{name})" for name in ("tables.csv", "columns.csv", "lineage.csv")],
+        "Exports": [f"- [{name}]({site.url}exports/{name}): {holds}" for name, holds in _EXPORTS.items()],
     }
     about = "A data catalog. Every page has a Markdown twin: replace `.html` in its address with `.md`."
     parts = [f"## {heading}\n\n" + "\n".join(lines) for heading, lines in sections.items() if lines]

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from catalog.enrich.warehouse.names import quoted_name, unquoted_spelling
 from catalog.enrich.warehouse.reserved_words import RESERVED_WORDS
 from catalog.model.nodes import Node
 from catalog.query.join_counts import JoinCount, count_rows
-from catalog.query.relationships import Columns, Join
+from catalog.query.join_paths import Path, Step
+from catalog.query.relationships import Join
 from catalog.render.pages.diagram import diagram_of
 from catalog.render.pages.links import NodeLink, links_of
 from catalog.render.site import Site
@@ -41,15 +43,13 @@ def joins_of(site: Site, node: Node) -> Joins | None:
 
 
 def _row(site: Site, node: Node, join: Join) -> JoinRow:
-    ends = [(join.from_id, join.from_columns), (join.to_id, join.to_columns)]
-    (_, own), (other_id, theirs) = ends if join.from_id == node.id else ends[::-1]
-    count = count_rows(site.catalog, site.query.relationships, join, forward=join.from_id == node.id)
-    other = site.catalog.nodes[other_id]
-    sql = _sql(site, node, own, other, theirs) if site.settings.sql else ""
-    return JoinRow(links_of(site).node(other_id), ", ".join(own), ", ".join(theirs), _in_words(count), sql)
+    step = Step(join, join.from_id == node.id)
+    (_, own), (other_id, theirs) = step.start, step.end
+    words = count_in_words(count_rows(site.catalog, site.query.relationships, join, forward=step.forward))
+    return JoinRow(links_of(site).node(other_id), ", ".join(own), ", ".join(theirs), words, join_sql(site, (step,)))
 
 
-def _in_words(count: JoinCount) -> str:
+def count_in_words(count: JoinCount) -> str:
     if not count.is_at_most_one:
         words = "There may be several rows there for each row here"
     else:
@@ -58,23 +58,32 @@ def _in_words(count: JoinCount) -> str:
     return words + basis + (f": {', and '.join(count.doubts)}" if count.doubts else "")
 
 
-def _sql(site: Site, node: Node, own: Columns, other: Node, theirs: Columns) -> str:
-    if not (node.relation and other.relation and node.relation.quoted and other.relation.quoted):
+def join_sql(site: Site, path: Path) -> str:
+    """Writes a query that keeps each row of the first table, and adds columns of the last. Empty without SQL."""
+    tables = [site.catalog.nodes[id_] for id_ in (path[0].start[0], *(step.end[0] for step in path))]
+    names = [table.relation.quoted if table.relation else "" for table in tables]
+    if not (site.settings.sql and all(names)):
         return ""
+    aliases = [ascii_lowercase[at] if at < len(ascii_lowercase) else f"t{at}" for at in range(len(tables))]
+    node, other, last = tables[0], tables[-1], aliases[-1]
     adapter = site.catalog.project_of(node).adapter
-    pairs = zip(own, theirs, strict=True)
-    condition = " and ".join(f"a.{_spelt(node, a, adapter)} = b.{_spelt(other, b, adapter)}" for a, b in pairs)
     added = [
         column.name
         for column in other.columns
-        if column.name not in theirs and not column.parent and column.in_warehouse is not False
+        if column.name not in path[-1].end[1] and not column.parent and column.in_warehouse is not False
     ]
-    selected = ",\n  ".join(["a.*", *_selected(node, other, added[:_MOST_ADDED], adapter)])
+    selected = ",\n  ".join(["a.*", *(f"{last}.{one}" for one in _selected(node, other, added[:_MOST_ADDED], adapter))])
     if len(added) > _MOST_ADDED:
-        selected += f"\n  -- b has {counted(len(added) - _MOST_ADDED, 'more column')}"
+        selected += f"\n  -- {last} has {counted(len(added) - _MOST_ADDED, 'more column')}"
     elif not other.is_catalogued:
-        selected += "\n  -- b may have more columns"
-    return f"select\n  {selected}\nfrom {node.relation.quoted} a\nleft join {other.relation.quoted} b on {condition}"
+        selected += f"\n  -- {last} may have more columns"
+    lines = [f"select\n  {selected}", f"from {names[0]} a"]
+    for at, step in enumerate(path, 1):
+        own = (f"{aliases[at - 1]}.{_spelt(tables[at - 1], name, adapter)}" for name in step.start[1])
+        theirs = (f"{aliases[at]}.{_spelt(tables[at], name, adapter)}" for name in step.end[1])
+        condition = " and ".join(map(" = ".join, zip(own, theirs, strict=True)))
+        lines.append(f"left join {names[at]} {aliases[at]} on {condition}")
+    return "\n".join(lines)
 
 
 def _selected(node: Node, other: Node, names: list[str], adapter: str) -> Iterator[str]:
@@ -82,7 +91,7 @@ def _selected(node: Node, other: Node, names: list[str], adapter: str) -> Iterat
     own = {column.name.casefold() for column in node.columns}
     taken = own | {name.casefold() for name in names}
     for name in names:
-        selected = f"b.{_spelt(other, name, adapter)}"
+        selected = _spelt(other, name, adapter)
         if name.casefold() in own:
             alias = re.sub(r"\W", "_", f"{other.name}_{name}".lower(), flags=re.ASCII).lstrip("0123456789")
             while alias in taken:

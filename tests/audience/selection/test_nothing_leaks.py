@@ -14,6 +14,7 @@ import catalog
 from catalog.enrich.warehouse.inventory_file import write_inventory
 from catalog.model.inventory import Inventory, LiveColumn, LiveRelation
 from tests.fixtures import artifacts as dbt
+from tests.fixtures.assistant import assistant
 
 MARK = re.compile(rb"zqx[a-z]*", re.IGNORECASE)
 
@@ -201,6 +202,33 @@ def test_an_export_holds_no_mark_even_over_a_fuller_one(cli, project, format_):
     assert "zqxmodel" in marks_in(project / "exports")
     assert cli("export", "--format", format_, "--audience", "finance").code == 0
     assert marks_in(project / "exports") == {}
+
+
+def test_no_tool_of_the_mcp_server_gives_a_mark(cli, project):
+    visible = catalog.load(config=project / "mkdocs.yml", audience="finance").nodes.values()
+    names = [node.id for node in visible] + [f"{node.id}.{column.name}" for node in visible for column in node.columns]
+    # Near misses draw suggestions and corrections, and hold no mark themselves.
+    misses = ["qxmodel", "zqmodel", "zq", "qxpay", "costs.qxkey", "qxguidetext", "qxguide.md", "qxowner"]
+    calls = {
+        "search": [{"query": text, "limit": 50} for text in (*misses, "pay", "key", "hidden", "model")],
+        "describe": [{"name": name, "code": True} for name in (*names, *misses)],
+        "lineage": [{"name": name} for name in (*names, *misses)],
+        "impact": [{"name": name} for name in (*names, *misses)],
+        "problems": [{}],
+        "join": [{"from_table": "costs", "to_table": name} for name in ("report", "reader", "costs", *misses)],
+        "browse": [{}, {"mark": "sensitive"}, *({facet: "qx"} for facet in ("kind", "layer", "owner", "tag"))],
+    }
+    with assistant(project, "--audience", "finance") as one:
+        assert {tool.name for tool in one.tools()} == calls.keys()
+        for tool, arguments in calls.items():
+            results = [one.call(tool, **given) for given in arguments]
+            said = "".join(result.model_dump_json() for result in results)
+            assert not all(result.is_error for result in results)
+            assert "Error executing" not in said
+            assert MARK.findall(said.encode()) == [], tool
+        assert one.call("describe", name="zqxmodel").is_error
+    assert MARK.search(cli("show", "costs").out.encode())
+    assert not MARK.search(cli("show", "costs", "--audience", "finance").out.encode())
 
 
 def test_no_field_of_the_python_apis_catalog_holds_a_mark(project):

@@ -1,0 +1,67 @@
+"""`catalog show` and `catalog mcp`."""
+
+from enum import StrEnum
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, NoSql, Select, Selector, reads_project
+from catalog.cli.console import say
+from catalog.cli.serve import watched_files
+from catalog.support.errors import CatalogError
+
+
+class Format(StrEnum):
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+@reads_project
+def show(
+    options: InputOptions,
+    name: Annotated[
+        str, typer.Argument(metavar="NAME[.COLUMN]", help="A model, SOURCE.TABLE, metric or unique id, and a column.")
+    ],
+    inputs: Inputs = None,
+    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.MARKDOWN,
+    select: Select = None,
+    exclude: Exclude = None,
+    selector: Selector = None,
+    audience: AudienceName = "",
+    no_sql: NoSql = False,
+) -> None:
+    """Print a table or a column: its meaning, health, keys, joins, origin, profile and uses."""
+    from catalog.commands.show import as_json, as_markdown, show_one
+    from catalog.settings.flags import Flags
+
+    flags = Flags(
+        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
+    )
+    found = show_one(options.start(flags), audience, name)
+    typer.echo(as_json(found) if format_ is Format.JSON else as_markdown(found))
+
+
+@reads_project
+def mcp(
+    options: InputOptions,
+    inputs: Inputs = None,
+    select: Select = None,
+    exclude: Exclude = None,
+    selector: Selector = None,
+    audience: AudienceName = "",
+    no_sql: NoSql = False,
+) -> None:
+    """Answer an AI assistant's questions, as an MCP server on stdin and stdout."""
+    if options.generate:
+        raise CatalogError("`catalog mcp` never runs dbt. Drop --generate: it follows the artifacts when you run dbt.")
+    if not find_spec("mcp_types"):
+        raise CatalogError("`catalog mcp` needs version 2 of the MCP SDK. Install catalog again with its `mcp` extra.")
+    from catalog.commands.mcp.live import LiveSite
+    from catalog.commands.mcp.server import serve
+    from catalog.settings.flags import Flags
+
+    flags = Flags(
+        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
+    )
+    serve(lambda: LiveSite(lambda: options.start(flags), watched_files, audience, say))

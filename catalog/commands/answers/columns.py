@@ -1,0 +1,68 @@
+"""What is said of a column: briefly in its table's list, and in full when it is asked about."""
+
+from catalog.commands.answers.common import SUMMARY, Part, Some, cut, dated, plain, some_if_any
+from catalog.model.columns import Column
+from catalog.model.nodes import Node
+from catalog.render.pages.columns import ColumnRow
+from catalog.support.wording import listed
+
+_MOST_VALUES = 20
+
+
+class ColumnFacts(Part, frozen=True):
+    name: str
+    type: str = ""
+    description: str = ""
+    notes: tuple[str, ...] = ()
+
+
+class Profile(Part, frozen=True):
+    at: str
+    rows: int
+    null_share: float | None = None
+    distinct_count: int | None = None
+    is_approximate: bool = False
+    commonest: Some[str] | None = None
+    range: str = ""
+    values_withheld: str = ""
+
+
+def column_facts(row: ColumnRow) -> ColumnFacts:
+    return ColumnFacts(row.name, cut(row.type, SUMMARY), plain(row.description), notes_on(row))
+
+
+def notes_on(row: ColumnRow) -> tuple[str, ...]:
+    notes = [mark.label for mark in (*row.marks, *row.tests)]
+    notes += [f"refers to {link.title}" for link in row.refers_to]
+    notes += [f"business term: {link.title}" for link in row.terms]
+    notes += [f"accepted values: {row.values}"] if row.values else []
+    return tuple(cut(note, 2 * SUMMARY) for note in notes)
+
+
+def showings_of(row: ColumnRow) -> str:
+    lines = []
+    for one in row.shown:
+        parts = listed([link.title for link in one.parts] + [""] * one.more_parts, len(one.parts))
+        lines.append(f"{one.words} {parts and f'{parts}, on '}{one.dashboard.title}")
+        lines += [f"and {one.more:,} more"] if one.more else []
+    return "; ".join(lines)
+
+
+def profile_of(node: Node, column: Column | None) -> Profile | None:
+    if node.profile is None:
+        return None
+    if column is None:
+        return Profile(dated(node.profile.at), node.profile.rows)
+    if (profile := column.profile) is None:
+        return None
+    commonest, edges = (profile.values.commonest, profile.values.edges) if profile.values else ((), ())
+    return Profile(
+        at=dated(node.profile.at),
+        rows=node.profile.rows,
+        null_share=profile.null_share,
+        distinct_count=profile.distinct_count,
+        is_approximate=profile.is_approximate,
+        commonest=some_if_any(commonest, _MOST_VALUES, lambda one: f"{cut(one.value, SUMMARY)} ({one.rows:,} rows)"),
+        range=f"within {edges[0]} to {edges[-1]}" if edges else "",
+        values_withheld=profile.withheld,
+    )

@@ -1,0 +1,176 @@
+"""All that matters about one table, column, metric, dashboard, term or hand-written page."""
+
+from typing import cast
+
+from catalog.commands.answers.columns import ColumnFacts, Profile, column_facts, notes_on, profile_of, showings_of
+from catalog.commands.answers.common import (
+    Answer,
+    Mention,
+    Some,
+    as_of,
+    cut,
+    mention,
+    name_of,
+    plain,
+    resolve,
+    some_if_any,
+    url_of,
+)
+from catalog.commands.answers.joins import JoinStep, join_step
+from catalog.commands.answers.lineage import Origin, gaps_downstream, gaps_upstream, origin_of
+from catalog.commands.answers.trust import Health, TestResult, health_of, results_of
+from catalog.model.addresses import node_page
+from catalog.model.columns import ColumnRef
+from catalog.model.nodes import Node
+from catalog.query.join_paths import Step
+from catalog.query.search.pages import own_pages
+from catalog.query.terms import synonyms_of
+from catalog.render.pages.links import links_of
+from catalog.render.pages.node import NodePage, page_of
+from catalog.render.site import Site
+from catalog.support.frozen import replace
+from catalog.support.wording import listed
+
+_MOST_COLUMNS = 50
+_MOST_NAMES = 250
+_MOST = 15
+_MOST_FACTS = 40
+_LONGEST_FACT = 600
+_LONGEST_TEXT = 4_000
+_LONGEST_CODE = 12_000
+_USES = {
+    "copy": "copies it to", "rename": "renames it to", "derived": "uses it to make", "carried": "uses it to make",
+    "field": "holds it in", "join": "joins on it", "filter": "filters on it", "group": "groups by it",
+    "shape": "its rows depend on it", "key": "its rows are keyed by it", "metric": "measures it", "reads": "reads it",
+    "mention": "names it", "untraced": "may use it",
+}  # fmt: skip
+
+
+class Description(Answer, frozen=True):
+    name: str
+    kind: str
+    description: str = ""
+    notices: tuple[str, ...] = ()
+    facts: Some[str] | None = None
+    health: Health | None = None
+    tests: Some[TestResult] | None = None
+    joins: Some[JoinStep] | None = None
+    origin: Origin | None = None
+    reads: Some[Mention] | None = None
+    profile: Profile | None = None
+    used_by: Some[Mention] | None = None
+    columns: Some[ColumnFacts] | None = None
+    other_columns: Some[str] | None = None
+    code: str = ""
+
+
+def describe(site: Site, name: str, *, code: bool = False, most_columns: int = _MOST_COLUMNS) -> Description:
+    if guide := next((one for one in (*site.guides, *own_pages(site.catalog)) if one.path == name), None):
+        text = cut(guide.text, _LONGEST_CODE)
+        return Description(guide.title, "Page", text, as_of=as_of(site), url=url_of(site, guide.path))
+    node, column = resolve(site, name)
+    page = cast(NodePage, page_of(site, node).model)
+    found = _of_column(site, node, page, column) if column else _of_node(site, node, page, most_columns)
+    if code and not page.code:
+        return replace(found, unknown=(*found.unknown, "This catalog holds no code for it."))
+    return replace(found, code=cut(page.code.source, _LONGEST_CODE)) if code and page.code else found
+
+
+def _of_node(site: Site, node: Node, page: NodePage, most_columns: int) -> Description:
+    users = sorted(site.query.users(node), key=lambda id_: site.catalog.nodes[id_].is_table)
+    unknown = [*page.column_notes, *gaps_upstream(site, [node.id], of_columns=False), *gaps_downstream(site, [node.id])]
+    unknown += [] if node.description else ["Nobody has described it."]
+    return Description(
+        name=name_of(site, node.id),
+        kind=page.kind,
+        description=plain(node.description, _LONGEST_TEXT),
+        notices=(*page.notices, *(page.location.notices if page.location else ())),
+        facts=some_if_any(_facts(site, node, page), _MOST_FACTS, lambda fact: cut(fact, _LONGEST_FACT)),
+        health=health_of(site, node),
+        tests=results_of(site, site.query.tests_of(node.id)),
+        joins=_joins(site, node),
+        reads=some_if_any(node.parents, _MOST, lambda id_: mention(site, id_)),
+        profile=profile_of(node, None),
+        used_by=some_if_any(users, _MOST, lambda id_: mention(site, id_)),
+        columns=some_if_any(page.columns, most_columns, column_facts),
+        other_columns=some_if_any(page.columns[most_columns:], _MOST_NAMES, lambda row: row.name),
+        as_of=as_of(site),
+        unknown=tuple(unknown),
+        url=url_of(site, node_page(node.id)),
+    )
+
+
+def _facts(site: Site, node: Node, page: NodePage) -> list[str]:
+    keys, relation = site.query.relationships.keys.get(node.id), node.relation
+    facts = [
+        ("Title", node.label),
+        ("Certified by its team", "yes" * page.is_certified),
+        ("Layer", node.layer),
+        (
+            "Version",
+            ", other versions: ".join(
+                filter(None, (page.version, listed([one.title for one in page.other_versions], _MOST)))
+            ),
+        ),
+        ("In the warehouse", page.location.quoted if page.location else ""),
+        ("Rows", f"{relation.row_count:,}" if relation and relation.row_count is not None else ""),
+        ("Primary key", (", ".join(keys.primary) or "none declared") if keys else ""),
+        *(("Unique", ", ".join(key)) for key in (keys.unique if keys else ()) if keys and key != keys.primary),
+        ("Address", page.url),
+        ("About its source", plain(page.about_source)),
+        ("Also called", ", ".join(synonyms_of(node))),
+    ]
+    for fact in (*page.facts, *page.details):
+        links = listed([link.title for link in fact.links], _MOST)
+        facts.append((fact.label, " ".join(filter(None, (links, fact.text, fact.sql)))))
+    for place in page.found_in or ():
+        facts.append((place.label, listed([link.title for link in place.links] + [""] * place.more, _MOST)))
+    for title, fields in page.fields.items():
+        for one in fields:
+            said = filter(None, (one.type, one.expression, plain(one.description)))
+            facts.append((f"{title}, {one.name}", "; ".join(said) or "not described"))
+    return [f"{label}: {text}" for label, text in facts if text]
+
+
+def _of_column(site: Site, node: Node, page: NodePage, name: str) -> Description:
+    row, column = next(pair for pair in zip(page.columns, node.columns, strict=True) if pair[0].name == name)
+    uses: dict[str, list[str]] = {}
+    for use in site.query.uses.by_column(node.id).get(name, ()):
+        uses.setdefault(use.node_id, []).append(f"{_USES[use.kind]} {use.column}".strip())
+    for use in site.query.uses.of_every_column(node.id):
+        uses.setdefault(use.node_id, ["may use it: which columns it reads is not known"])
+    source = row.description_from.title if row.description_from else ""
+    facts = (
+        f"Type: {row.type or 'unknown'}",
+        page.location and f"Table in the warehouse: {page.location.quoted}",
+        node.owner and f"Owner: {node.owner}",
+        f"{row.description_note} {source}".strip(),
+        *notes_on(row),
+        showings_of(row),
+    )
+    profile = profile_of(node, column)
+    unknown = [*page.column_notes, *gaps_downstream(site, [node.id])]
+    unknown += [] if row.description else ["Nobody has described it."]
+    unknown += [] if profile else ["It has no profile, so its values and its share of nulls are not known."]
+    return Description(
+        name=name_of(site, node.id, name),
+        kind="Column",
+        description=plain(row.description, _LONGEST_TEXT),
+        notices=page.notices,
+        facts=some_if_any([fact for fact in facts if fact], _MOST_FACTS, lambda fact: cut(fact, _LONGEST_FACT)),
+        health=health_of(site, node),
+        tests=results_of(site, [test for test in site.query.tests_of(node.id) if name in test.columns_in(node.id)]),
+        joins=_joins(site, node, name),
+        origin=origin_of(site, ColumnRef(node.id, name)),
+        profile=profile,
+        used_by=some_if_any(list(uses), _MOST, lambda id_: mention(site, id_, about=listed(uses[id_], _MOST))),
+        as_of=as_of(site),
+        unknown=tuple(unknown),
+        url=url_of(site, links_of(site).column(node.id, name).path),
+    )
+
+
+def _joins(site: Site, node: Node, column: str = "") -> Some[JoinStep] | None:
+    steps = [Step(join, join.from_id == node.id) for join in site.query.relationships.joins_by_table.get(node.id, ())]
+    steps = sorted((step for step in steps if not column or column in step.start[1]), key=lambda step: not step.forward)
+    return some_if_any(steps, _MOST, lambda step: join_step(site, step))

@@ -1,0 +1,140 @@
+"""Finding things, by words or by their kind, layer, owner and tags."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from catalog.commands.answers.common import (
+    SUMMARY,
+    Answer,
+    Mention,
+    Part,
+    Some,
+    as_of,
+    cut,
+    doubts_about_health,
+    mention,
+    name_of,
+    plain,
+    some,
+    status_now,
+    url_of,
+)
+from catalog.model.addresses import BROWSE
+from catalog.model.nodes import Node
+from catalog.query.search import Hit
+from catalog.render.pages.links import type_in_words
+from catalog.render.site import Site, per_site
+from catalog.support.errors import CatalogError
+from catalog.support.wording import listed
+
+_PAGE = 40
+_MOST_VALUES = 15
+_FACETS: dict[str, Callable[[Node], Iterable[str]]] = {
+    "kind": lambda node: ("dashboard" if node.traits.is_dashboard else node.kind,),
+    "layer": lambda node: (node.layer,),
+    "owner": lambda node: (node.owner or node.owner_email,),
+    "tag": lambda node: node.tags,
+    "health": lambda node: (node.health.status if node.traits.is_main else "",),
+    "mark": lambda node: (
+        "certified" * node.is_certified,
+        "deprecated" * bool(node.deprecation_date),
+        "sensitive" * any(column.sensitivity for column in node.columns),
+        "undescribed" * (node.traits.is_main and not node.description),
+    ),
+}
+
+
+class Match(Part, frozen=True):
+    name: str
+    kind: str
+    title: str = ""
+    layer: str = ""
+    description: str = ""
+    health: str = ""
+    marks: tuple[str, ...] = ()
+    matched_in: tuple[str, ...] = ()
+    url: str = ""
+
+
+class Matches(Answer, frozen=True):
+    hits: Some[Match]
+
+
+class Listing(Answer, frozen=True):
+    found: Some[Mention]
+    counts: dict[str, str]
+
+
+def search(site: Site, query: str, limit: int = 10) -> Matches:
+    if not query.strip():
+        raise CatalogError("The query is empty. Give a name or a few words.")
+    found = site.query.search(query, limit)
+    unknown = [f"Read `{typed}` as `{meant}`." for typed, meant in found.corrections.items()]
+    unknown += [f"Nothing has these words: {', '.join(found.missing)}. Try others."] if found.missing else []
+    hits = tuple(_match(site, hit) for hit in found.hits)
+    return Matches(Some(hits, len(hits) + found.more, found.more), as_of=as_of(site), unknown=tuple(unknown))
+
+
+def _match(site: Site, hit: Hit) -> Match:
+    text, url = cut(hit.description, SUMMARY), url_of(site, hit.page)
+    if (node := site.catalog.nodes.get(hit.id)) is None:
+        return Match(hit.id, hit.kind, hit.title, description=text, url=url)
+    name = name_of(site, node.id, hit.column)
+    return Match(
+        name=name,
+        kind="column" if hit.column else type_in_words(node),
+        title="" if name.startswith(node.title) else node.title,
+        layer=hit.layer,
+        description=text,
+        health=status_now(site, node) if node.is_in_graph else "",
+        marks=tuple(filter(None, ("certified" * node.is_certified, "deprecated" * bool(node.deprecation_date)))),
+        matched_in=hit.matched_in,
+        url=url,
+    )
+
+
+def browse(site: Site, filters: dict[str, str], offset: int = 0) -> Listing:
+    """Lists the nodes that pass every filter, those with the most direct readers first."""
+    ids, groups = _groups(site)
+    for facet, wanted in filters.items():
+        if wanted := wanted.strip():
+            kept = {
+                id_ for value, group in groups[facet].items() if value.casefold() == wanted.casefold() for id_ in group
+            }
+            if not kept:
+                known = listed(sorted(groups[facet]), _PAGE) or "none"
+                raise CatalogError(f"Nothing here has the {facet} `{cut(wanted, SUMMARY)}`. In use: {known}.")
+            ids = [id_ for id_ in ids if id_ in kept]
+    chosen, counts = set(ids), {}
+    for facet, by_value in groups.items():
+        if sizes := +Counter({value: len(group & chosen) for value, group in by_value.items()}):
+            counts[facet] = listed([f"{value} ({size:,})" for value, size in sizes.most_common()], _MOST_VALUES)
+    is_sensitive = filters.get("mark") == "sensitive"
+
+    def item(id_: str) -> Mention:
+        node = site.catalog.nodes[id_]
+        marked = [column.name for column in node.columns if column.sensitivity] if is_sensitive else []
+        about = f"Sensitive columns: {listed(marked, _MOST_VALUES)}" if marked else plain(node.description, 100)
+        return mention(site, id_, about=about)
+
+    unmarked = ["Only marked columns, and those made from them, are known to be sensitive."] if is_sensitive else []
+    page = some(ids[offset:], _PAGE, item)
+    return Listing(
+        Some(page.items, len(ids), len(ids) - len(page.items)),
+        counts,
+        as_of=as_of(site),
+        unknown=(*unmarked, *doubts_about_health(site, map(site.catalog.nodes.__getitem__, ids))),
+        url=url_of(site, BROWSE),
+    )
+
+
+@per_site
+def _groups(site: Site) -> tuple[list[str], dict[str, dict[str, set[str]]]]:
+    nodes = [node for node in site.catalog.nodes.values() if node.listed and (node.is_in_graph or node.traits.is_term)]
+    nodes.sort(key=lambda node: (not node.traits.is_main, -len(site.query.children(node.id))))
+    groups: dict[str, dict[str, set[str]]] = {facet: {} for facet in _FACETS}
+    for facet, values_of in _FACETS.items():
+        for node in nodes:
+            for value in filter(None, values_of(node)):
+                groups[facet].setdefault(value, set()).add(node.id)
+    return [node.id for node in nodes], groups

@@ -1,0 +1,77 @@
+"""What a change would break."""
+
+from collections import Counter
+
+from catalog.commands.answers.common import Answer, Part, Some, as_of, name_of, some, some_if_any, url_of
+from catalog.commands.answers.lineage import gaps_downstream, resolve_in_graph
+from catalog.commands.impact.report import why_affected
+from catalog.model.addresses import explorer_page
+from catalog.model.kinds import group_of
+from catalog.query.impact import Affected
+from catalog.render.site import Site
+from catalog.support.wording import counted
+
+_MOST = 30
+_MOST_COLUMNS = 8
+_MOST_TESTS = 10
+
+
+class Dependant(Part, frozen=True):
+    name: str
+    why: str
+    reads_it_directly: bool = False
+    is_uncertain: bool = False
+    columns: Some[str] | None = None
+    owner: str = ""
+
+
+class Impact(Answer, frozen=True):
+    name: str
+    tables: Some[Dependant]
+    dashboards: Some[Dependant]
+    metrics: Some[Dependant]
+    tests: Some[str]
+    others: Some[Dependant] | None = None
+    owners: Some[str] | None = None
+
+
+def impact(site: Site, name: str) -> Impact:
+    node, column = resolve_in_graph(site, name)
+    nodes, found = site.catalog.nodes, site.query.impacts.of(node.id, [column] if column else None)
+    direct = set(site.query.children(node.id))
+    if column:
+        direct = {use.node_id for use in site.query.uses.by_column(node.id).get(column, ())}
+    groups: dict[str, list[Affected]] = {"table": [], "dashboard": [], "metric": [], "other": []}
+    for one in sorted(found.nodes, key=lambda one: (one.id not in direct, not one.certain, not one.columns)):
+        groups[group_of(nodes[one.id].kind)].append(one)
+    owners = Counter(nodes[one.id].owner or nodes[one.id].owner_email for one in found.nodes)
+    tests = sorted(found.tests, key=lambda one: (one.via != node.id, not one.certain))
+    unknown = list(gaps_downstream(site, [node.id, *(one.id for one in found.nodes)]))
+    if unsure := sum(not one.certain for one in found.nodes):
+        unknown.append(f"Column lineage has gaps, so {counted(unsure, 'item')} may or may not be affected.")
+    unknown.append("Queries and dashboards that were neither declared in dbt nor collected are not seen.")
+
+    def dependant(one: Affected) -> Dependant:
+        return Dependant(
+            name=name_of(site, one.id),
+            why=why_affected(site.query, one),
+            reads_it_directly=one.id in direct,
+            is_uncertain=not one.certain,
+            columns=some_if_any(one.columns, _MOST_COLUMNS, str),
+            owner=nodes[one.id].owner or nodes[one.id].owner_email,
+        )
+
+    return Impact(
+        name=name_of(site, node.id, column),
+        tables=some(groups["table"], _MOST, dependant),
+        dashboards=some(groups["dashboard"], _MOST, dependant),
+        metrics=some(groups["metric"], _MOST, dependant),
+        tests=some(
+            tests, _MOST_TESTS, lambda one: site.catalog.tests[one.id].name + " (uncertain)" * (not one.certain)
+        ),
+        others=some_if_any(groups["other"], _MOST_TESTS, dependant),
+        owners=some_if_any([owner for owner, _ in owners.most_common() if owner], _MOST, str),
+        as_of=as_of(site),
+        unknown=tuple(unknown),
+        url=url_of(site, explorer_page(node.id, column)),
+    )

@@ -1,0 +1,102 @@
+"""How to join two tables."""
+
+from catalog.commands.answers.common import Answer, Part, Some, as_of, name_of, resolve, some_if_any, url_of
+from catalog.model.addresses import node_page
+from catalog.model.columns import ColumnRef
+from catalog.model.nodes import Node
+from catalog.query.join_counts import count_rows
+from catalog.query.join_paths import Path, Step, shortest_paths
+from catalog.render.pages.joins import count_in_words, join_sql
+from catalog.render.site import Site
+from catalog.support.errors import CatalogError
+
+_MOST_PATHS = 3
+_MOST_SHARED = 10
+
+
+class JoinStep(Part, frozen=True):
+    here: str
+    there: str
+    on: str
+    rows: str
+
+
+class Route(Part, frozen=True):
+    steps: tuple[JoinStep, ...]
+    warning: str = ""
+    sql: str = ""
+
+
+class Joining(Answer, frozen=True):
+    paths: Some[Route]
+    primary_keys: dict[str, str]
+    columns_with_one_origin: Some[str] | None = None
+    columns_with_one_name: Some[str] | None = None
+
+
+def join(site: Site, from_table: str, to_table: str) -> Joining:
+    start, end = _table(site, from_table), _table(site, to_table)
+    paths, count = shortest_paths(site.query.relationships, start.id, end.id, _MOST_PATHS)
+    keys = {one.id: site.query.relationships.keys[one.id].primary for one in (start, end)}
+    unknown = []
+    copies: list[str] = []
+    namesakes: list[str] = []
+    if not paths:
+        unknown.append("No relationships test or foreign key links these tables, so how they join is not known.")
+    if count > 1:
+        unknown.append("Several paths are equally short, and may mean different things. Choose by their columns.")
+    if start is not end and not (paths and len(paths[0]) == 1):
+        copies, namesakes = _shared(site, start, end, {name for key in keys.values() for name in key})
+    if copies or namesakes:
+        unknown.append("The columns with one origin or one name are leads only: nothing declares that they join.")
+    return Joining(
+        Some(tuple(_route(site, path) for path in paths), count, count - len(paths)),
+        {name_of(site, id_): ", ".join(key) or "none declared" for id_, key in keys.items()},
+        some_if_any(copies, _MOST_SHARED, str),
+        some_if_any(namesakes, _MOST_SHARED, str),
+        as_of=as_of(site),
+        unknown=tuple(unknown),
+        url=url_of(site, node_page(start.id)),
+    )
+
+
+def join_step(site: Site, step: Step) -> JoinStep:
+    (here, own), (there, theirs) = step.start, step.end
+    count = count_rows(site.catalog, site.query.relationships, step.join, forward=step.forward)
+    on = " and ".join(f"{name_of(site, here, a)} = {name_of(site, there, b)}" for a, b in zip(own, theirs, strict=True))
+    return JoinStep(name_of(site, here), name_of(site, there), on, count_in_words(count))
+
+
+def _table(site: Site, name: str) -> Node:
+    node, _ = resolve(site, name)
+    if not node.is_table:
+        raise CatalogError(f"`{node.title}` is not a table, so it cannot be joined. Its lineage shows what it reads.")
+    return node
+
+
+def _route(site: Site, path: Path) -> Route:
+    counts = (count_rows(site.catalog, site.query.relationships, step.join, forward=step.forward) for step in path)
+    repeats = not all(count.is_at_most_one for count in counts)
+    warning = "Rows of the first table may repeat, so a sum of its columns may count them twice." if repeats else ""
+    return Route(tuple(join_step(site, step) for step in path), warning, join_sql(site, path))
+
+
+def _shared(site: Site, start: Node, end: Node, keys: set[str]) -> tuple[list[str], list[str]]:
+    """Gives the pairs of columns that are copies of one column, and the other names that both have. Keys come first."""
+    by_origin: dict[ColumnRef, list[str]] = {}
+    for column in end.columns:
+        by_origin.setdefault(_first_copy(site, ColumnRef(end.id, column.name)), []).append(column.name)
+    own = [column.name for column in start.columns]
+    pairs = [(a, b) for a in own for b in by_origin.get(_first_copy(site, ColumnRef(start.id, a)), ())]
+    pairs.sort(key=keys.isdisjoint)
+    theirs = {column.name.casefold() for column in end.columns} - {a.casefold() for a, _ in pairs}
+    names = sorted((name for name in own if name.casefold() in theirs), key=lambda name: name not in keys)
+    return [f"{name_of(site, start.id, a)} and {name_of(site, end.id, b)}" for a, b in pairs], names
+
+
+def _first_copy(site: Site, ref: ColumnRef) -> ColumnRef:
+    seen = set()
+    while ref not in seen and len(edges := site.query.columns.sources(ref)) == 1 and edges[0].kind != "derived":
+        seen.add(ref)
+        ref = ColumnRef(edges[0].from_id, edges[0].from_column)
+    return ref

@@ -1,0 +1,148 @@
+"""Whether a node can be trusted, and what is wrong now."""
+
+from collections.abc import Sequence
+
+from catalog.commands.answers.common import (
+    SUMMARY,
+    Answer,
+    Part,
+    Some,
+    as_of,
+    cut,
+    dated,
+    doubts_about_health,
+    name_of,
+    some,
+    some_if_any,
+    status_now,
+    url_of,
+)
+from catalog.enrich.health.own import reading_of
+from catalog.model.addresses import HEALTH
+from catalog.model.nodes import Node
+from catalog.model.tests import Test
+from catalog.query.checks import check_of
+from catalog.query.problems import Problem, problems
+from catalog.render.pages.problems import Problems, problem_rows
+from catalog.render.pages.trust import trust_of
+from catalog.render.site import Site, per_site
+from catalog.support.wording import counted
+
+_MOST_TESTS = 15
+_MOST_PROBLEMS = 20
+_FAULTS = ("fail", "error", "warn")
+
+
+class TestResult(Part, frozen=True):
+    checks: str
+    result: str
+    at: str = ""
+    failing_rows: int | None = None
+
+
+class Health(Part, frozen=True):
+    status: str
+    why: str
+    at: str = ""
+    cause: str = ""
+    columns_at_risk: Some[str] | None = None
+    last_run: str = ""
+    freshness: str = ""
+    tests: str = ""
+
+
+class Fault(Part, frozen=True):
+    name: str
+    status: str
+    why: str
+    downstream: int
+    at: str = ""
+    since: str = ""
+    owner: str = ""
+    tests: Some[TestResult] | None = None
+    dashboards: Some[str] | None = None
+
+
+class Faults(Answer, frozen=True):
+    summary: str
+    problems: Some[Fault]
+    other_problems: tuple[str, ...] = ()
+
+
+def health_of(site: Site, node: Node) -> Health | None:
+    if (trust := trust_of(site, node)) is None:
+        return None
+    health, result, check = node.health, node.result, node.freshness
+    loaded = f"last loaded {dated(check.loaded_at)}" if check and check.loaded_at else ""
+    return Health(
+        status=status_now(site, node),
+        why=health.reason or trust.words,
+        at=dated(health.at),
+        cause=name_of(site, health.cause_id) if health.cause_id else "",
+        columns_at_risk=some_if_any(health.columns_at_risk, _MOST_TESTS, str),
+        last_run=f"{trust.run[1]} {dated(result.at)}".strip() if trust.run and result else "",
+        freshness="; ".join(filter(None, (trust.freshness[1], loaded, trust.expectation))) if trust.freshness else "",
+        tests=", ".join(words for _, words in trust.test_counts) or ("none" if node.is_table else ""),
+    )
+
+
+def results_of(site: Site, tests: Sequence[Test], limit: int = _MOST_TESTS) -> Some[TestResult] | None:
+    """Words tests, those that found a fault first."""
+
+    def result(test: Test) -> TestResult:
+        check, outcome = check_of(test, site.catalog.nodes), test.result
+        target = f"in {name_of(site, test.to_id, test.to_column)}" if test.to_id in site.catalog.nodes else ""
+        scope = f"(only where {test.where})" if test.where else "(only some rows)" if test.has_where else ""
+        words = (", ".join(test.columns) or check.subject, check.claim, target, check.code and f"({check.code})", scope)
+        return TestResult(
+            checks=cut(" ".join(filter(None, words)), 2 * SUMMARY),
+            result=reading_of(test),
+            at=dated(outcome.at) if outcome else "",
+            failing_rows=outcome.failures if outcome and test.status in _FAULTS else None,
+        )
+
+    return some_if_any(
+        sorted(tests, key=lambda test: (test.status not in _FAULTS, test.status == "warn")), limit, result
+    )
+
+
+def what_is_wrong(site: Site) -> Faults:
+    found, rest, judged = _problems(site)
+    unknown = doubts_about_health(site, judged)
+    newest = max(filter(None, (node.health.at for node in judged)), default=None)
+    if found or rest.notices:
+        summary = f"{counted(len(found) + len(rest.notices), 'problem')}, each listed where it starts."
+    elif rest.unknown == len(judged):
+        summary = "There are no results, so it is not known whether anything is wrong."
+    else:
+        summary = "No problem is recorded." + " This is no all-clear: see what is unknown." * any(unknown)
+    return Faults(
+        summary + (f" The newest result is from {dated(newest)}." if newest else ""),
+        some(found, _MOST_PROBLEMS, lambda problem: _fault(site, problem)),
+        tuple(f"{notice.words}." for notice in rest.notices),
+        as_of=as_of(site),
+        unknown=unknown,
+        url=url_of(site, HEALTH),
+    )
+
+
+@per_site
+def _problems(site: Site) -> tuple[list[Problem], Problems, list[Node]]:
+    judged = [node for node in site.catalog.nodes.values() if node.traits.is_main]
+    return problems(site.catalog), problem_rows(site, 0), judged
+
+
+def _fault(site: Site, problem: Problem) -> Fault:
+    node, reach = problem.node, problem.reach
+    dashboards = tuple(name_of(site, id_) for id_ in reach.dashboard_ids)
+    return Fault(
+        name=name_of(site, node.id),
+        status=status_now(site, node),
+        why=node.health.reason,
+        downstream=reach.nodes,
+        at=dated(node.health.at),
+        since=dated(problem.since) if node.health.status == "failing" else "",
+        owner=", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email)))),
+        tests=results_of(site, [test for test in site.query.tests_of(node.id) if test.status in _FAULTS], 3),
+        dashboards=Some(dashboards, reach.dashboards, reach.dashboards - len(dashboards)) if dashboards else None,
+    )

@@ -1,0 +1,56 @@
+"""The way from one table to another through declared keys."""
+
+from typing import NamedTuple
+
+from catalog.query.relationships import Columns, Join, Relationships
+
+
+class Step(NamedTuple):
+    join: Join
+    forward: bool
+    """It goes from the foreign key to the row that the key refers to."""
+
+    @property
+    def start(self) -> tuple[str, Columns]:
+        join = self.join
+        return (join.from_id, join.from_columns) if self.forward else (join.to_id, join.to_columns)
+
+    @property
+    def end(self) -> tuple[str, Columns]:
+        return Step(self.join, not self.forward).start
+
+
+Path = tuple[Step, ...]
+
+
+def shortest_paths(relationships: Relationships, from_id: str, to_id: str, limit: int) -> tuple[list[Path], int]:
+    """Gives the best few of the shortest paths, and how many there are. The best multiply rows least often."""
+
+    def multiplications(path: Path) -> int:
+        return sum(not relationships.keys[step.end[0]].is_unique(step.end[1]) for step in path)
+
+    if from_id == to_id:
+        own: list[Path] = [(step,) for step in _steps(relationships, from_id) if step.end[0] == to_id]
+        return own[:limit], len(own)
+    arrivals: dict[str, list[Step]] = {from_id: []}
+    edge = {from_id: arrivals[from_id]}
+    while edge and to_id not in arrivals:
+        steps = [step for id_ in edge for step in _steps(relationships, id_) if step.end[0] not in arrivals]
+        edge = {}
+        for step in steps:
+            edge.setdefault(step.end[0], []).append(step)
+        arrivals |= edge
+    on_the_way = {to_id}
+    for id_ in reversed(arrivals):
+        on_the_way.update(step.start[0] for step in arrivals[id_] if id_ in on_the_way)
+    best: dict[str, list[Path]] = {from_id: [()]}
+    counts = {from_id: 1}
+    for id_ in (id_ for id_ in arrivals if id_ in on_the_way and id_ != from_id):
+        paths = ((*path, step) for step in arrivals[id_] for path in best[step.start[0]])
+        best[id_] = sorted(paths, key=multiplications)[:limit]
+        counts[id_] = sum(counts[step.start[0]] for step in arrivals[id_])
+    return best.get(to_id, []), counts.get(to_id, 0)
+
+
+def _steps(relationships: Relationships, table_id: str) -> list[Step]:
+    return [Step(join, join.from_id == table_id) for join in relationships.joins_by_table.get(table_id, ())]
