@@ -1,7 +1,9 @@
 """Finds the node, and the column, that a user means by a name. Names may hold dots themselves."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cached_property
 from typing import NamedTuple
 
 from catalog.model.catalog import Catalog
@@ -11,6 +13,7 @@ from catalog.model.nodes import Node
 from catalog.support.errors import CatalogError
 
 _MOST_CHOICES = 8
+_NEIGHBOURS = 40
 
 
 class _Match(NamedTuple):
@@ -73,9 +76,21 @@ class Names:
 
     def _no_such_node(self, text: str) -> str:
         guesses = {text.casefold(), text.rpartition(".")[0].casefold()}
-        close = [match for guess in sorted(guesses) for match in get_close_matches(guess, self._by_name, n=1)]
+        close = [match for guess in sorted(guesses) for match in get_close_matches(guess, self._around(guess), n=1)]
         advice = f"Did you mean `{close[0]}`?" if close else "Give a model's name, SOURCE.TABLE or dbt's unique id."
         return f"Nothing in the catalog is named `{text}`. {advice}"
+
+    def _around(self, text: str) -> list[str]:
+        """Gives the names that start or end most like a text. A slip spares one end, and to compare all is slow."""
+        found = []
+        for way, names in self._sorted.items():
+            at = bisect(names, text[::way])
+            found += [name[::way] for name in names[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]]
+        return found
+
+    @cached_property
+    def _sorted(self) -> dict[int, list[str]]:
+        return {way: sorted(name[::way] for name in self._by_name) for way in (1, -1)}
 
 
 def _names(node: Node) -> Iterator[tuple[int, str]]:

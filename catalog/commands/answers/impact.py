@@ -3,7 +3,7 @@
 from collections import Counter
 
 from catalog.commands.answers.common import Answer, Part, Some, as_of, name_of, some, some_if_any, url_of
-from catalog.commands.answers.lineage import gaps_downstream, resolve_in_graph
+from catalog.commands.answers.lineage import MOST, gaps_downstream, resolve_in_graph
 from catalog.commands.impact.report import why_affected
 from catalog.model.addresses import explorer_page
 from catalog.model.kinds import group_of
@@ -11,9 +11,7 @@ from catalog.query.impact import Affected
 from catalog.render.site import Site
 from catalog.support.wording import counted
 
-_MOST = 30
 _MOST_COLUMNS = 8
-_MOST_TESTS = 10
 
 
 class Dependant(Part, frozen=True):
@@ -35,7 +33,7 @@ class Impact(Answer, frozen=True):
     owners: Some[str] | None = None
 
 
-def impact(site: Site, name: str) -> Impact:
+def impact(site: Site, name: str, limit: int = MOST) -> Impact:
     node, column = resolve_in_graph(site, name)
     nodes, found = site.catalog.nodes, site.query.impacts.of(node.id, [column] if column else None)
     direct = set(site.query.children(node.id))
@@ -63,14 +61,12 @@ def impact(site: Site, name: str) -> Impact:
 
     return Impact(
         name=name_of(site, node.id, column),
-        tables=some(groups["table"], _MOST, dependant),
-        dashboards=some(groups["dashboard"], _MOST, dependant),
-        metrics=some(groups["metric"], _MOST, dependant),
-        tests=some(
-            tests, _MOST_TESTS, lambda one: site.catalog.tests[one.id].name + " (uncertain)" * (not one.certain)
-        ),
-        others=some_if_any(groups["other"], _MOST_TESTS, dependant),
-        owners=some_if_any([owner for owner, _ in owners.most_common() if owner], _MOST, str),
+        tables=some(groups["table"], limit, dependant),
+        dashboards=some(groups["dashboard"], limit, dependant),
+        metrics=some(groups["metric"], limit, dependant),
+        tests=some(tests, limit, lambda one: site.catalog.tests[one.id].name + " (uncertain)" * (not one.certain)),
+        others=some_if_any(groups["other"], limit, dependant),
+        owners=some_if_any([owner for owner, _ in owners.most_common() if owner], limit, str),
         as_of=as_of(site),
         unknown=tuple(unknown),
         url=url_of(site, explorer_page(node.id, column)),

@@ -29,7 +29,7 @@ class Route(Part, frozen=True):
 
 class Joining(Answer, frozen=True):
     paths: Some[Route]
-    primary_keys: dict[str, str]
+    keys: dict[str, str]
     columns_with_one_origin: Some[str] | None = None
     columns_with_one_name: Some[str] | None = None
 
@@ -37,7 +37,8 @@ class Joining(Answer, frozen=True):
 def join(site: Site, from_table: str, to_table: str) -> Joining:
     start, end = _table(site, from_table), _table(site, to_table)
     paths, count = shortest_paths(site.query.relationships, start.id, end.id, _MOST_PATHS)
-    keys = {one.id: site.query.relationships.keys[one.id].primary for one in (start, end)}
+    declared = {one.id: site.query.relationships.keys[one.id] for one in (start, end)}
+    keys = {id_: one.primary or min(one.unique, key=len, default=()) for id_, one in declared.items()}
     unknown = []
     copies: list[str] = []
     namesakes: list[str] = []
@@ -51,7 +52,7 @@ def join(site: Site, from_table: str, to_table: str) -> Joining:
         unknown.append("The columns with one origin or one name are leads only: nothing declares that they join.")
     return Joining(
         Some(tuple(_route(site, path) for path in paths), count, count - len(paths)),
-        {name_of(site, id_): ", ".join(key) or "none declared" for id_, key in keys.items()},
+        {name_of(site, id_): f"unique by {', '.join(key)}" if key else "none declared" for id_, key in keys.items()},
         some_if_any(copies, _MOST_SHARED, str),
         some_if_any(namesakes, _MOST_SHARED, str),
         as_of=as_of(site),

@@ -29,7 +29,7 @@ from catalog.support.wording import counted, listed
 
 T = TypeVar("T")
 Direction = Literal["upstream", "downstream", "both"]
-_MOST = 30
+MOST = 30
 _MOST_INPUTS = 12
 _MOST_GAPS = 5
 _LONGEST_EXPRESSION = 800
@@ -53,10 +53,12 @@ class Lineage(Answer, frozen=True):
     feeds_dashboards_and_metrics: Some[Mention] | None = None
 
 
-def lineage(site: Site, name: str, direction: Direction = "both", depth: int | None = None) -> Lineage:
+def lineage(
+    site: Site, name: str, direction: Direction = "both", depth: int | None = None, limit: int = MOST
+) -> Lineage:
     node, column = resolve_in_graph(site, name)
     walk = _of_column if column else _of_node
-    return walk(site, ColumnRef(node.id, column), direction != "downstream", direction != "upstream", depth)
+    return walk(site, ColumnRef(node.id, column), direction != "downstream", direction != "upstream", depth, limit)
 
 
 def resolve_in_graph(site: Site, name: str) -> tuple[Node, str]:
@@ -118,7 +120,7 @@ def _distances(start: T, step: Callable[[T], Iterable[T]], depth: int | None) ->
     return found
 
 
-def _of_node(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | None) -> Lineage:
+def _of_node(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | None, limit: int) -> Lineage:
     nodes, id_ = site.catalog.nodes, start.node_id
     above = _distances(id_, lambda one: nodes[one].parents, depth) if up else {}
     below = _distances(id_, site.query.children, depth) if down else {}
@@ -128,22 +130,22 @@ def _of_node(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | No
     measured = details.columns if up and isinstance(details, MetricDetails) else ()
 
     def listing(found: dict[str, int]) -> Some[Mention] | None:
-        return some(list(found)[1:], _MOST, lambda one: mention(site, one, steps=found[one])) if found else None
+        return some(list(found)[1:], limit, lambda one: mention(site, one, steps=found[one])) if found else None
 
     return Lineage(
         name=name_of(site, id_),
         upstream=listing(above),
         made_from=some_if_any(measured, _MOST_INPUTS, lambda ref: origin_of(site, ref, 1)),
-        starts_at=some_if_any(roots, 2 * _MOST, lambda one: name_of(site, one)),
+        starts_at=some_if_any(roots, 2 * limit, lambda one: name_of(site, one)),
         downstream=listing(below),
-        feeds_dashboards_and_metrics=some_if_any(ends, _MOST, lambda one: mention(site, one)),
+        feeds_dashboards_and_metrics=some_if_any(ends, limit, lambda one: mention(site, one)),
         as_of=as_of(site),
         unknown=(*gaps_upstream(site, above, of_columns=False), *gaps_downstream(site, below), *_depth_note(depth)),
         url=url_of(site, explorer_page(id_)),
     )
 
 
-def _of_column(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | None) -> Lineage:
+def _of_column(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | None, limit: int) -> Lineage:
     graph, nodes = site.query.columns, site.catalog.nodes
     above = _distances(start, graph.made_of, depth) if up else {}
     below = _distances(start, graph.made_from, depth) if down else {}
@@ -157,10 +159,10 @@ def _of_column(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | 
         unknown.append(f"It may also feed these, of which it is not known which columns they read: {names}.")
     return Lineage(
         name=column_name(site, start),
-        made_from=some_if_any(list(above), _MOST, lambda ref: origin_of(site, ref, above[ref])),
-        starts_at=some_if_any(roots, _MOST, lambda ref: column_name(site, ref)),
-        feeds_columns=some(list(below)[1:], 2 * _MOST, lambda ref: column_name(site, ref)) if down else None,
-        feeds_dashboards_and_metrics=some_if_any(sorted(ends), _MOST, lambda id_: mention(site, id_)),
+        made_from=some_if_any(list(above), limit, lambda ref: origin_of(site, ref, above[ref])),
+        starts_at=some_if_any(roots, limit, lambda ref: column_name(site, ref)),
+        feeds_columns=some(list(below)[1:], 2 * limit, lambda ref: column_name(site, ref)) if down else None,
+        feeds_dashboards_and_metrics=some_if_any(sorted(ends), limit, lambda id_: mention(site, id_)),
         as_of=as_of(site),
         unknown=(*unknown, *_depth_note(depth)),
         url=url_of(site, explorer_page(start.node_id, start.column)),

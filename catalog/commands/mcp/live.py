@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from catalog import pipeline
 from catalog.commands.answers.finding import browse
@@ -90,9 +91,14 @@ def _warm(site: Site) -> None:
     links_of(site)
     what_is_wrong(site)
     browse(site, {})
-    _ = site.query.relationships, site.query.terms, site.query.dashboards, site.query.metrics
+    _ = (
+        site.query.relationships,
+        site.query.terms,
+        site.query.dashboards,
+        site.query.metrics,
+        site.catalog.tests_by_parent,
+    )
+    with suppress(CatalogError):
+        site.query.find("")
     for table in site.catalog.tables():
-        if not table.parents:
-            site.query.find(table.id)
-            site.query.impacts.of(table.id, [column.name for column in table.columns[:1]])
-            break
+        site.query.uses.by_column(table.id)

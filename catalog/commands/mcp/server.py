@@ -35,6 +35,7 @@ Name = Annotated[
         description="A name from another answer, a model, SOURCE.TABLE or dbt's unique id. Add .COLUMN for a column."
     ),
 ]
+Limit = Annotated[int, Field(ge=1, le=300, description="The length of each list. Raise it to see what was left out.")]
 
 
 class _Tools:
@@ -70,21 +71,22 @@ class _Tools:
         name: Name,
         direction: lineage.Direction = "both",
         depth: Annotated[int | None, Field(ge=1, description="How many steps to follow. Default: all.")] = None,
+        limit: Limit = lineage.MOST,
     ) -> CallToolResult:
         """Trace where something comes from, back to its raw sources, and what it feeds, the nearest first.
 
         For TABLE.COLUMN it follows the column's value, with the SQL expression at each step: use it for "how is this
         calculated?". For what a change would break, use `impact`, which also counts joins and filters.
         """
-        return self._answer(lambda site: lineage.lineage(site, name, direction, depth))
+        return self._answer(lambda site: lineage.lineage(site, name, direction, depth, limit))
 
-    def impact(self, name: Name) -> CallToolResult:
+    def impact(self, name: Name, limit: Limit = lineage.MOST) -> CallToolResult:
         """List what is affected if a table or column is renamed, dropped, changed or wrong.
 
         Gives tables, dashboards, metrics and tests, each with the reason, and the owners to tell. Those that read it
         directly come first: they are the ones to edit for a rename.
         """
-        return self._answer(lambda site: impact.impact(site, name))
+        return self._answer(lambda site: impact.impact(site, name, limit))
 
     def problems(self) -> CallToolResult:
         """List what is wrong now in the whole project: failed builds, failing tests and late sources, the worst first.

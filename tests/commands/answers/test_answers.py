@@ -116,6 +116,10 @@ def test_long_lists_are_capped_and_counted(tmp_path):
     for listed in (found.used_by, lineage(site, "hub").downstream, impact(site, "hub.c0").tables):
         assert listed.left_out > 0
         assert len(listed.items) + listed.left_out == listed.total == 70
+    assert len(impact(site, "hub", 100).tables.items) == len(lineage(site, "hub", limit=100).downstream.items) == 70
+    for slip in ("hubb", "xhub"):
+        with pytest.raises(CatalogError, match="Did you mean `hub`"):
+            describe(site, slip)
     assert len(found.columns.items) + len(found.other_columns.items) + found.other_columns.left_out == 400
     assert len({one.name for offset in (0, 40) for one in browse(site, {}, offset).found.items}) == 71
     with pytest.raises(CatalogError, match="In use: model"):
