@@ -154,7 +154,8 @@ def _of_column(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | 
     ends = {id_ for ref in below for id_ in graph.metrics(ref)}
     ends.update(one.id for id_ in holders if not nodes[id_].is_table and (one := site.query.shown.dashboard_of(id_)))
     unknown = [*gaps_upstream(site, (ref.node_id for ref in above), of_columns=True), *gaps_downstream(site, holders)]
-    if blind := {use.node_id for id_ in holders for use in site.query.uses.of_every_column(id_)}:
+    tables = (id_ for id_ in holders if nodes[id_].is_table)
+    if blind := {use.node_id for id_ in tables for use in site.query.uses.of_every_column(id_)}:
         names = _titles([nodes[id_] for id_ in sorted(blind)])
         unknown.append(f"It may also feed these, of which it is not known which columns they read: {names}.")
     return Lineage(

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 
 from catalog import pipeline
+from catalog.commands.answers.describe import describe
 from catalog.commands.answers.finding import browse
 from catalog.commands.answers.trust import what_is_wrong
-from catalog.render.pages.links import links_of
 from catalog.render.site import Site
 from catalog.render.theme.build import with_guides
 from catalog.settings.setup import Setup
@@ -88,7 +89,6 @@ class LiveSite:
 def _warm(site: Site) -> None:
     """Makes the look-ups that the first calls would otherwise wait for."""
     site.query.search("table")
-    links_of(site)
     what_is_wrong(site)
     browse(site, {})
     _ = (
@@ -100,5 +100,7 @@ def _warm(site: Site) -> None:
     )
     with suppress(CatalogError):
         site.query.find("")
+    for table in islice(site.catalog.tables(), 1):
+        describe(site, table.id)
     for table in site.catalog.tables():
         site.query.uses.by_column(table.id)

@@ -22,6 +22,7 @@ from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from tests.fixtures import artifacts as dbt
+from tests.fixtures.profiles import profile, write_profiles
 
 
 def site_of(folder, **settings):
@@ -91,6 +92,16 @@ def test_a_status_is_aged_when_it_is_asked_for(tmp_path, days, status):
     site = site_of(dbt.write(tmp_path, orders, dbt.data_test("unique", orders, "id", status="pass"), at=at))
     assert describe(site, "orders").health.status == status
     assert ("no all-clear" in what_is_wrong(site).summary) == bool(browse(site, {}).unknown) == bool(days)
+
+
+def test_a_column_has_its_profile_and_its_business_term(tmp_path):
+    orders = dbt.model("orders", columns={"id": {"meta": {"terms": ["sale"]}}})
+    dbt.write(tmp_path / "in", orders, dbt.doc("term__sale", "Synonyms: deal\n\nA paid order."))
+    site = site_of(tmp_path / "in", collected=(str(write_profiles(tmp_path / "found", profile(orders, 200, id=50))),))
+    column = describe(site, "orders.id")
+    assert (column.profile.rows, column.profile.null_share) == (200, 0.25)
+    assert "business term: Sale" in column.facts.items
+    assert {"Also called: deal", "Columns: orders.id"} <= set(describe(site, "sale").facts.items)
 
 
 def test_no_results_are_no_all_clear(tmp_path):
