@@ -32,7 +32,7 @@ def answer_tables(trials: Sequence[Trial]) -> Iterator[str]:
 
 
 async def _measure(trial: Trial) -> tuple[float, dict[str, list[float]]]:
-    """Asks about nodes from all over the list, which starts with the most read."""
+    """Asks about models from the most read to the least, and about the most read sources, which reach furthest."""
     trial.folder.mkdir(parents=True, exist_ok=True)
     arguments = ["-m", "catalog", "mcp", str(trial.artifacts.resolve()), "--no-cache"]
     started, times = time.perf_counter(), dict[str, list[float]]()
@@ -51,9 +51,12 @@ async def _measure(trial: Trial) -> tuple[float, dict[str, list[float]]]:
             return result.structured_content or {}
 
         last = ""
-        for sample in range(_SAMPLES):
-            page = await call("browse", kind="model", offset=sample * trial.models // _SAMPLES)
-            name = page["found"]["items"][0]["name"]
+        offsets = (sample * trial.models // _SAMPLES for sample in range(_SAMPLES))
+        pages = [await call("browse", kind="model", offset=offset) for offset in offsets]
+        names = [item["name"] for page in pages for item in page["found"]["items"][:1]]
+        if "source (" in (first.structured_content or {})["counts"]["kind"]:
+            names += [item["name"] for item in (await call("browse", kind="source"))["found"]["items"][:_SAMPLES]]
+        for name in names:
             columns = (await call("describe a table", name=name)).get("columns", {})
             await call("search", query=name.replace("_", " "))
             await call("lineage of a table", name=name)

@@ -15,6 +15,7 @@ from pydantic import Field
 
 from catalog.commands.answers import describe, finding, impact, joins, lineage, trust
 from catalog.commands.answers.common import Answer
+from catalog.commands.answers.lineage import MOST
 from catalog.commands.mcp.live import LiveSite
 from catalog.render.site import Site
 from catalog.support.errors import CatalogError
@@ -71,7 +72,7 @@ class _Tools:
         name: Name,
         direction: lineage.Direction = "both",
         depth: Annotated[int | None, Field(ge=1, description="How many steps to follow. Default: all.")] = None,
-        limit: Limit = lineage.MOST,
+        limit: Limit = MOST,
     ) -> CallToolResult:
         """Trace where something comes from, back to its raw sources, and what it feeds, the nearest first.
 
@@ -80,7 +81,7 @@ class _Tools:
         """
         return self._answer(lambda site: lineage.lineage(site, name, direction, depth, limit))
 
-    def impact(self, name: Name, limit: Limit = lineage.MOST) -> CallToolResult:
+    def impact(self, name: Name, limit: Limit = MOST) -> CallToolResult:
         """List what is affected if a table or column is renamed, dropped, changed or wrong.
 
         Gives tables, dashboards, metrics and tests, each with the reason, and the owners to tell. Those that read it
