@@ -8,6 +8,7 @@ from catalog.commands.diff.changes import Change, Review
 from catalog.commands.diff.names import quoted
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
+from catalog.support.wording import printable
 
 _ACCEPTANCE = re.compile(r"`?(\w+/[^\s`:]+)`?\s*(?::(.*))?", re.DOTALL)
 _LINE = re.compile(
@@ -42,8 +43,13 @@ def reasons_in(options: Iterable[str], text: str = "") -> dict[str, str]:
         reasons[match[1]] = match[2]
     for line in _LINE.findall(_HIDDEN.sub("", text.removeprefix("\ufeff").replace("\r", ""))):
         if match := _ACCEPTANCE.fullmatch(line.strip()):
-            reasons[match[1]] = (match[2] or "").rstrip("`")
-    return {key.casefold(): " ".join(reason.split()) for key, reason in reasons.items()}
+            reasons[match[1]] = _without_closing_tick(match[2] or "")
+    return {key.casefold(): " ".join(printable(reason).split()) for key, reason in reasons.items()}
+
+
+def _without_closing_tick(reason: str) -> str:
+    """Takes off the backtick that ends a line which was copied whole from the comment."""
+    return reason.removesuffix("`") if reason.count("`") % 2 else reason
 
 
 def accepted(review: Review, reasons: Mapping[str, str]) -> Review:

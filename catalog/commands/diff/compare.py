@@ -8,10 +8,11 @@ from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
 from catalog.commands.diff.changes import Change, Review, change_to, label
 from catalog.commands.diff.consequences import with_consequences
-from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_variables
+from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_seeds, unseen_variables
 from catalog.commands.diff.neighbours import with_neighbours
 from catalog.commands.diff.places import place_changes
 from catalog.commands.diff.profiles import with_profiles
+from catalog.commands.diff.project_files import with_seed_checksums
 from catalog.commands.diff.readers import Readers
 from catalog.commands.diff.renames import renamed_tables, with_new_ids
 from catalog.commands.diff.safeguards import weakened_safeguards
@@ -21,6 +22,7 @@ from catalog.commands.diff.sides import comparable
 from catalog.commands.diff.table_changes import TableChanges
 from catalog.commands.diff.tables import Tables
 from catalog.commands.diff.uses import Uses
+from catalog.commands.diff.variables import with_variables
 from catalog.commands.diff.weakened_tests import weakened_tests
 from catalog.model.catalog import Catalog
 from catalog.read.profiles import read_profiles
@@ -52,6 +54,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
 
     Outside `projects`, only what breaks is a change.
     """
+    old, new = with_variables(*with_seed_checksums(old, new), setup)
     uncompiled = {node.id for side in (old, new) for node in side.tables() if node.code and not node.code.compiled}
     old, new = comparable(old, new, dataclasses.replace(setup, settings=replace(setup.settings, collected=())))
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
@@ -65,7 +68,11 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
         changes=tuple(sorted(with_consequences(with_keys(changes), tables), key=lambda change: change.id)),
         failed_tests=tuple(tables.evidence.failed_tests()),
         row_counts=tuple(tables.evidence.row_counts(reached)),
-        notes=(*unseen_variables(tables, uncompiled - foreign), *unchecked_names(tables)),
+        notes=(
+            *unseen_variables(tables, uncompiled - foreign),
+            *unseen_seeds(tables, foreign),
+            *unchecked_names(tables),
+        ),
         edges=tuple(_edges((tables.old, uses.wide.catalog), reached)),
     )
 

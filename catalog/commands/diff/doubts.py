@@ -4,11 +4,17 @@ from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to
 from catalog.commands.diff.names import quoted, quoted_list
+from catalog.commands.diff.project_files import lacks_checksum
 from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.uses import Uses
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
+
+_SUSPECT = {
+    "outside": "It now reads a table that is none of its CTEs and none of its parents.",
+    "ungrouped": "Its `group by` does not seem to fit what it selects.",
+}
 
 
 def not_judged(tables: Tables, uses: Uses) -> Iterator[Change]:
@@ -25,6 +31,15 @@ def unseen_variables(tables: Tables, uncompiled: set[str]) -> Iterator[str]:
         yield (
             f"A changed `var` may not be seen in {quoted_list(names, 3)}, for which one side has no compiled SQL. "
             "Run `dbt compile`."
+        )
+
+
+def unseen_seeds(tables: Tables, foreign: set[str]) -> Iterator[str]:
+    seeds = (diff.new for id_, diff in tables.diffs.items() if id_ not in foreign and not diff.is_rewritten)
+    if names := sorted(node.title for node in seeds if lacks_checksum(node)):
+        yield (
+            f"An edit to the rows of {quoted_list(names, 3)} would not be seen: dbt keeps no checksum of a seed "
+            "over 1 MB. Compare two checkouts of the project, each with its artifacts."
         )
 
 
@@ -54,6 +69,8 @@ def _doubt(diff: TableDiff, tables: Tables, uses: Uses) -> str:
         if node.code and node.code.language == "sql" and not node.code.compiled:
             return "It changed, and the new side has no compiled SQL for it. Run `dbt compile`."
         return f"Its code changed and cannot be traced, and the new side did not build it. {build}"
+    if not is_built and (text := next((_SUSPECT[f.kind] for f in diff.reading.flaws if f.kind in _SUSPECT), "")):
+        return f"{text} Run {quoted(f'dbt build --select {selector}')}."
     if diff.is_shape_known:
         return ""
     readers = uses.query.child_nodes(node.id)

@@ -3,8 +3,9 @@
 import ast
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
+from catalog.commands.diff.project_files import own_folder, variables
 from catalog.commands.diff.run_noise import OF_THE_RUN, VARIABLE, Template
 from catalog.commands.diff.tokens import config_arguments, same_template
 from catalog.model.catalog import Catalog
@@ -25,15 +26,18 @@ class Edit(Frozen, frozen=True):
     """The names of the configuration that differs."""
     is_repointed: bool = False
     """It is a source that names another table now."""
+    variables: bool = False
+    """dbt_project.yml gives it other `vars`, and one side has no compiled SQL to show what they do."""
 
     @property
     def touches_code(self) -> bool:
-        return self.source or bool(self.macros) or self.is_repointed
+        return self.source or bool(self.macros) or self.is_repointed or self.variables
 
 
 class Edits:
     def __init__(self, old: Catalog, new: Catalog) -> None:
         self._old, self._new = old, new
+        self._variables = cache(variables)
         self._macros = {
             id_
             for id_, macro in new.macro_sources.items()
@@ -47,7 +51,21 @@ class Edits:
         if old.macros != new.macros and same_source(old, new):
             # A macro of the project's own has taken the place of a package's.
             macros |= {id_ for id_ in new.macros if id_ not in self._old.macro_sources and _overrides(id_, old)}
-        return Edit(not same_source(old, new), tuple(sorted(macros)), self._options(old, new))
+        is_edited, options = not same_source(old, new), self._options(old, new)
+        return Edit(is_edited, tuple(sorted(macros)), options, variables=self._has_other_variables(old, new))
+
+    def _has_other_variables(self, old: Node, new: Node) -> bool:
+        if not old.code or not new.code or (old.code.compiled and new.code.compiled):
+            return False
+        if (now := self._variables(self._new.project_of(new).folder, new.package)) is None:
+            return False
+        template = Template(self._new, new)
+        if (was := self._variables(own_folder(self._old, old, self._new), old.package)) is not None:
+            return any(was.get(name) != now.get(name) for name in template.variables)
+        values = [now.get(name) for name in template.variables_written]
+        texts = [str(value) for value in values if isinstance(value, str | int) and "{{" not in str(value)]
+        sql = old.code.compiled
+        return bool(sql) and not all(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sql) for text in texts)
 
     def macros_of(self, item: Node | Test) -> list[str]:
         """Gives the edited macros that it calls, directly or through others."""

@@ -30,6 +30,7 @@ _FLAWS = {
     "ambiguous": "It names {} without a table, and more than one has that now.",
     "repeated": "It makes {} twice.",
     "uneven": "The branches of its union no longer have the same number of columns.",
+    "surplus": "It takes columns by position, and none is left for {}.",
     "crossed": "It takes columns by position, so other values now land in {}.",
 }
 
@@ -94,7 +95,7 @@ class Readers:
             is_explained = (
                 flaw.kind in ("missing", "unmatched") and reading.restored and flaw not in reading.restored.flaws
             )
-            if flaw.kind == "crossed" or not (is_explained or has_run):
+            if flaw.kind == "crossed" or (flaw.kind in _FLAWS and not (is_explained or has_run)):
                 found.setdefault(flaw.kind, []).append(flaw.name)
         return found
 

@@ -1,5 +1,6 @@
 """Safeguards that a change weakens: tests, marks, contracts, freshness rules, exposures and access."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.commands.diff.changes import Change, change_to
@@ -9,7 +10,7 @@ from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.tokens import template_keys
 from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.columns import ColumnFinder
-from catalog.model.details import ModelDetails, SourceDetails
+from catalog.model.details import ExposureDetails, ModelDetails, SourceDetails
 from catalog.model.nodes import Node
 
 _ACCESS = ("private", "protected", "public")
@@ -24,11 +25,14 @@ def weakened_safeguards(tables: Tables, labels: Sequence[str]) -> Iterator[Chang
             yield from _freshness(diff.old, diff.new)
             yield from _access(diff.old, diff)
     old, new = tables.old, tables.new
-    arrived = {_dashboard(node) for node in new.nodes.values() if node.traits.is_dashboard and node.id not in old.nodes}
+    dashboards = (node for node in new.nodes.values() if node.traits.is_dashboard)
+    arrived = Counter(_dashboard(node) for node in dashboards if node.id not in old.nodes)
     for node in old.nodes.values():
         if not node.traits.is_dashboard:
             continue
-        if node.id not in new.nodes and _dashboard(node) not in arrived:
+        if node.id not in new.nodes and arrived[_dashboard(node)]:
+            arrived[_dashboard(node)] -= 1
+        elif node.id not in new.nodes:
             yield change_to(node, "safeguard_removed", "The exposure was removed, so nothing guards what it reads.")
         elif (now := new.nodes.get(node.id)) and set(now.parents) < set(node.parents):
             names = [new.nodes[id_].title for id_ in node.parents if id_ in new.nodes and id_ not in now.parents]
@@ -36,8 +40,9 @@ def weakened_safeguards(tables: Tables, labels: Sequence[str]) -> Iterator[Chang
             yield from [change_to(now, "safeguard_removed", text)] if names else []
 
 
-def _dashboard(node: Node) -> frozenset[str]:
-    return frozenset(node.parents)
+def _dashboard(node: Node) -> tuple[str, frozenset[str]]:
+    """Gives what a renamed exposure keeps."""
+    return node.details.url if isinstance(node.details, ExposureDetails) else "", frozenset(node.parents)
 
 
 def _table_marks(old: Node, new: Node, labels: Sequence[str]) -> Iterator[Change]:

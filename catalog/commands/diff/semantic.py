@@ -44,8 +44,9 @@ def _semantic_model(was: Node, now: Node | None, new: Catalog, uses: Uses, shown
     names = [name for name, text in before.items() if _keys([text]) != _keys([after.get(name, "")])]
     if not names:
         return
-    users = [node for node in new.nodes.values() if not set(names).isdisjoint(_named_fields(node))]
-    broken = [node for node in users if not _named_fields(node).isdisjoint(before.keys() - after.keys())]
+    needed = {node.id: _needed(node, was, new) for node in new.nodes.values()}
+    users = [new.nodes[id_] for id_, fields in needed.items() if not fields.isdisjoint(names)]
+    broken = [node for node in users if needed[node.id] - after.keys()]
     removed = [name for name in names if name not in after]
     parts = [("These were removed", removed), ("These are defined differently", [n for n in names if n in after])]
     text = " ".join(f"{what}: {quoted_list(found)}." for what, found in parts if found)
@@ -63,5 +64,17 @@ def _fields(node: Node | None) -> dict[str, str]:
     }
 
 
-def _named_fields(node: Node) -> set[str]:
-    return set(node.details.named_fields if isinstance(node.details, MetricDetails | SavedQueryDetails) else ())
+def _needed(node: Node, model: Node, new: Catalog) -> set[str]:
+    """Gives the fields of a semantic model that a metric or a saved query names."""
+    named = set(node.details.named_fields if isinstance(node.details, MetricDetails | SavedQueryDetails) else ())
+    own = named and named.intersection(_names(model, "dimension", "entity"))
+    if not own or not named.isdisjoint(_names(model, "entity")):
+        return own
+    # It goes through none of this model's entities, so it may mean another's dimension of the same name.
+    others = (one for one in new.nodes.values() if not named.isdisjoint(_names(one, "entity")))
+    return own.difference(*(_names(one, "dimension") for one in others))
+
+
+def _names(node: Node, *roles: str) -> Iterator[str]:
+    fields = node.details.fields if isinstance(node.details, SemanticModelDetails) else ()
+    return (one.name for one in fields if one.role in roles)

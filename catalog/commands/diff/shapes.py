@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from catalog.commands.diff.columns import has_contract, missing, top_level
+from catalog.commands.diff.project_files import seed_header
 from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.jobs import Table
 from catalog.enrich.lineage.query_logic import Logic
@@ -43,7 +44,7 @@ class Shapes:
     def _listed(self, node: Node) -> list[str] | None:
         """Names must resolve alike on both sides, so what only one side's catalog.json lists holds for both."""
         found = next((one for one in (node, self._other.nodes.get(node.id)) if one and one.is_catalogued), node)
-        return listed_columns(found, with_made=True)
+        return listed_columns(found, with_made=True) or seed_header(node, self._side, self._other)
 
     def _inferred(self, node: Node) -> Table:
         parents = [self.tables.get(id_) or as_table(self._side.nodes[id_], None) for id_ in self._parent_ids(node)]

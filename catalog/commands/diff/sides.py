@@ -6,12 +6,9 @@ lacks about a table that nobody edited is taken from the other.
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 from catalog import pipeline
 from catalog.commands.diff.edits import Edits
-from catalog.commands.diff.project_files import variables
-from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.tokens import same_template, words
 from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX
 from catalog.model.catalog import Catalog
@@ -30,11 +27,9 @@ def load_sides(old_inputs: Sequence[str], setup: Setup) -> tuple[Catalog, Catalo
 
 def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catalog]:
     """Makes two catalogs comparable. Both completed from each other, with column lineage."""
-    edits, has_new_variables = Edits(old, new), _Variables(old, new).differ_for
+    edits = Edits(old, new)
     same = {
-        node.id
-        for node in new.tables()
-        if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code and not has_new_variables(node)
+        node.id for node in new.tables() if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code
     }
     # An edit upstream can change the columns of a `select *`, so those are read from the SQL instead.
     settled = same - new.graph.downstream(node.id for node in new.tables() if node.id not in same)
@@ -42,7 +37,7 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
     def completed(side: Catalog, other: Catalog, node: Node) -> Node:
         if node.id not in same:
             return node
-        if code := _lent_code(side, node, other, other.nodes[node.id]):
+        if code := lent_code(side, node, other, other.nodes[node.id]):
             node = replace(node, code=code)
         return with_warehouse_columns(node, other.nodes[node.id]) if node.id in settled else node
 
@@ -51,7 +46,7 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
             replace(test, code=code)
             for test in side.tests.values()
             if test.code and (twin := other.tests.get(test.id)) and twin.code
-            if same_template(test.code.source, twin.code.source) and (code := _lent_code(side, test, other, twin))
+            if same_template(test.code.source, twin.code.source) and (code := lent_code(side, test, other, twin))
         ]
         nodes = [completed(side, other, node) for node in side.tables()]
         nodes = [_with_undeclared(node, side, production) for node in nodes] if production else nodes
@@ -108,7 +103,7 @@ def _written(node: Node) -> str:
     return node.relation.quoted if node.relation else ""
 
 
-def _lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Test) -> Code | None:
+def lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Test) -> Code | None:
     if not item.code or item.code.compiled or not twin.code or not twin.code.compiled:
         return None
     pairs = counterparts(other, twin, side, item)
@@ -116,27 +111,6 @@ def _lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Te
         return None
     own = {item.id: twin.id} if isinstance(item, Node) else {}
     return replace(item.code, compiled=relocated(twin.code.compiled, pairs | own, other, side))
-
-
-class _Variables:
-    """Finds the models that the new side did not compile, and whose old SQL was made from other `vars`."""
-
-    def __init__(self, old: Catalog, new: Catalog) -> None:
-        self._old, self._new = old, new
-        self._read = cache(variables)
-
-    def differ_for(self, node: Node) -> bool:
-        old = self._old.nodes[node.id]
-        old_folder, new_folder = self._old.project_of(old).folder, self._new.project_of(node).folder
-        if not node.code or node.code.compiled or not old.code or (now := self._read(new_folder, node.package)) is None:
-            return False
-        template = Template(self._new, node)
-        if old_folder != new_folder and (was := self._read(old_folder, node.package)) is not None:
-            return any(was.get(name) != now.get(name) for name in template.variables)
-        values = [now.get(name) for name in template.variables_written]
-        texts = [str(value) for value in values if isinstance(value, str | int) and "{{" not in str(value)]
-        sql = old.code.compiled
-        return bool(sql) and not all(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sql) for text in texts)
 
 
 def with_warehouse_columns(node: Node, other: Node | None) -> Node:

@@ -10,7 +10,9 @@ from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.shown import Pair, Shown
 from catalog.commands.diff.sides import counterparts
 from catalog.commands.diff.tables import TableDiff, Tables
+from catalog.commands.diff.tokens import sql_tokens
 from catalog.commands.diff.uses import Uses
+from catalog.model.columns import ColumnFinder
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
@@ -29,6 +31,7 @@ class TableChanges:
 
     def of(self, old: Node, diff: TableDiff) -> Iterator[Change]:
         yield from self._columns(old, diff)
+        yield from self._spellings(diff)
         yield from self._types(old, diff)
         yield from self._logic(old, diff)
         yield from self._versions(old, diff.new)
@@ -57,6 +60,25 @@ class TableChanges:
             yield change_to(node, "column_added", f"Column {quoted(name)} was added.", (), users, column=name)
         if shape.moved:
             yield change_to(node, "columns_reordered", f"These columns changed places: {quoted_list(shape.moved)}.")
+
+    def _spellings(self, diff: TableDiff) -> Iterator[Change]:
+        """Reports a column that quotes give another letter case, in a warehouse where that makes another name."""
+        node, was, now = diff.new, diff.reading.was, diff.reading.now
+        if not (was and now and diff.is_rewritten and self._tables.new_reader.minds_case(node)):
+            return
+        finder = ColumnFinder(now.columns)
+        respelt = {name: found for name in was.columns if (found := finder.find(name)) and found != name}
+        if not respelt:
+            return
+        old_keys, new_keys = ({token.key for token in sql_tokens(sql)} for sql in diff.reading.sql)
+        requoted = old_keys ^ new_keys
+        followers = {label(one.new) for one in self._tables.diffs.values() if one.edit.source}
+        for name, found in respelt.items():
+            if f'"{name}"' in requoted or f'"{found}"' in requoted:
+                text = f"Column {quoted(name)} was renamed to {quoted(found)}."
+                users = set(self._uses.users_of_values(node.id, name)) - followers
+                affected = self._uses.affected(node.id, [name])
+                yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=found)
 
     def _types(self, old: Node, diff: TableDiff) -> Iterator[Change]:
         node, reading = diff.new, diff.reading

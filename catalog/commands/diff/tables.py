@@ -105,7 +105,7 @@ class Tables:
     def _compared(self, old: Node | None, new: Node) -> TableDiff:
         if old is None:
             diff = TableDiff(None, new, reading=self.read(None, new), is_rewritten=True)
-            self.after.tables[new.id] = shape(new, diff.reading.now, listed_columns(new))
+            self.after.tables[new.id] = shape(new, diff.reading.now, seed_header(new, self.new) or listed_columns(new))
             return diff
         diff = TableDiff(old, new, self.edits.of(old, new))
         is_stirred = self.is_stirred(old, new)
@@ -141,8 +141,8 @@ class Tables:
         old_listed, new_listed = listed_columns(old), listed_columns(new)
         is_current = self.evidence.is_listed_anew(new) or warehouse_differs(old, new) or not new.is_catalogued
         if new.kind == "seed" and diff.is_rewritten:
-            old_listed = seed_header(self.old, old) or old_listed
-            new_listed = seed_header(self.new, new) or (new_listed if is_current else None)
+            old_listed = seed_header(old, self.old) or old_listed
+            new_listed = seed_header(new, self.new) or (new_listed if is_current else None)
         elif not is_current and diff.is_rewritten:
             new_listed = None
         elif not diff.is_rewritten and not reading.now:

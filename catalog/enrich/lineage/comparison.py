@@ -68,6 +68,10 @@ class LogicReader:
 
         return type_change(before, after, self._planner.dialect(node.project))
 
+    def minds_case(self, node: Node) -> bool:
+        """Tells whether `"Amount"` is another column than `amount`."""
+        return self._planner.dialect(node.project).partition(",")[0] in ("postgres", "snowflake", "oracle")
+
     def _job(self, item: Node | Test, sql: str, parents: Sequence[Table]) -> Job:
         this = as_table(item, None) if isinstance(item, Node) else Table("")
         return Job(sql, self._planner.dialect(item.project), tuple(parents), replace(this, cte_names=()))

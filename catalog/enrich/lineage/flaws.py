@@ -7,10 +7,13 @@ from catalog.support.frozen import Frozen
 
 
 class Flaw(Frozen, frozen=True, order=True):
-    kind: Literal["missing", "unmatched", "ambiguous", "repeated", "uneven", "crossed"]
+    kind: Literal[
+        "missing", "unmatched", "ambiguous", "repeated", "uneven", "crossed", "surplus", "outside", "ungrouped"
+    ]
     """A name that no table is known to have; one that a `*` excludes, replaces or renames without having it; one
-    that two tables have; one that the query makes twice; a union of unlike numbers of columns; or a union that lines
-    a column up with another."""
+    that two tables have; one that the query makes twice; a union of unlike numbers of columns; a union that lines
+    a column up with another; a name too many in `as t (a, b)`; a table without a schema that is no CTE and no
+    parent; or a column or position that does not fit a GROUP BY. The warehouse may well take the last two."""
     name: str = ""
 
 

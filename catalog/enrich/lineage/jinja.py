@@ -4,6 +4,7 @@ It knows `ref`, `source`, `config`, `this`, `is_incremental` and macros that use
 name ends the attempt, so what comes out is what dbt would write.
 """
 
+import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -62,6 +63,8 @@ def _names(template: Template) -> dict[str, Any]:
         "is_incremental": lambda: template.is_incremental,
         "return": _return,
     }
+    if template.variables:
+        names["var"] = partial(_variable, json.loads(template.variables))
     packages: dict[str, dict[str, Any]] = {}
     for package, name, text in template.macros:
         packages.setdefault(package, {})[name] = _macro(name, text, names)
@@ -83,6 +86,13 @@ def _find(template: Template, function: str, *names: str, v: object = None, vers
     if len(fits) != 1:
         raise _RefusedError(f"has a `{function}` that is not among its parents")
     return _Opaque(f"{function}(…)", fits[0].sql)
+
+
+def _variable(values: dict[str, object], name: str, default: object = missing) -> object:
+    value = values.get(name, default)
+    if value is missing or any(tag in str(values.get(name)) for tag in ("{{", "{%")):
+        raise _RefusedError("has a `var` that needs dbt")
+    return value
 
 
 def _macro(name: str, text: str, names: dict[str, Any]) -> Callable[..., object]:

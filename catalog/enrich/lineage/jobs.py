@@ -56,6 +56,8 @@ class Template(Frozen, frozen=True, array_like=True):
     """Package, name and text."""
     packages: tuple[str, ...]
     """Where to look for a macro that is called without its package, in order."""
+    variables: str = ""
+    """The project's `vars` as JSON. Without them, `var` is refused."""
 
 
 class Job(Frozen, frozen=True, array_like=True):

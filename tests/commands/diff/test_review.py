@@ -81,6 +81,81 @@ def test_a_reader_is_checked_against_its_parent_unless_the_warehouse_took_it():
     assert gated([orders()], side(status="success")) == {}
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "doubted"),
+    [
+        ("with a as ({}) select id from a", "with b as ({}) select id from a", True),
+        ("with a as ({}) select id from a", "with b as ({}) select id from b", False),
+        (
+            "select id, max(amount) m from ({}) a group by 1",
+            "select id, status, max(amount) m from ({}) a group by 1",
+            True,
+        ),
+        (
+            "select id, status, count(*) n from ({}) a group by 1, 2",
+            "select id, count(*) n from ({}) a group by 1, 2",
+            True,
+        ),
+        (
+            "select id from ({}) a group by 1",
+            "select id, a.status as s, max(amount) m from ({}) a group by 1, s",
+            False,
+        ),
+    ],
+)
+def test_sql_that_the_warehouse_may_refuse_needs_a_build(before, after, doubted):
+    old, sql = [orders(before.format(PLAIN))], after.format(PLAIN)
+    assert list(gated(old, [orders(sql)])) == ["not_judged/orders"] * doubted
+    assert gated(old, [orders(sql, status="success")]) == {}
+
+
+def test_a_list_of_aliases_needs_as_many_columns():
+    report = model("report", "select c from {orders} as t (a, b, c)", parents=[orders()])
+    assert list(gated([orders(), report], [orders(SHORT), report])) == ["reader_broken/report"]
+
+
+@pytest.mark.parametrize(
+    ("adapter", "alias", "breaks"),
+    [
+        ("postgres", "Amount", True),
+        ("postgres", "amount", False),
+        ("snowflake", "amount", True),
+        ("duckdb", "Amount", False),
+    ],
+)
+def test_quotes_rename_a_column_where_its_case_matters(adapter, alias, breaks):
+    def side(item):
+        table = orders(f"select amount * 2 as {item} from {{raw_orders}}")
+        return read(RAW, table, model("report", "select amount from {orders}", parents=[table]), adapter=adapter)
+
+    assert review(side("amount"), side(f'"{alias}"'), Setup(Settings())).fails("breaking") == breaks
+
+
+@pytest.mark.parametrize(("named", "breaks"), [("order__size", True), ("buyer__size", False)])
+def test_a_metrics_filter_needs_its_dimension_whatever_column_is_behind_it(named, breaks):
+    def semantic(name, dimensions, **fields):
+        return semantic_model(
+            name, orders(), entities=[{"name": name, "type": "primary"}], dimensions=dimensions, **fields
+        )
+
+    def side(dimensions):
+        own = semantic("order", dimensions, measures=[{"name": "revenue", "agg": "sum", "expr": "amount"}])
+        condition = {"where_filters": [{"where_sql_template": f"{{{{ Dimension('{named}') }}}} > 1"}]}
+        return [orders(), own, semantic("buyer", size), metric("revenue", parents=[own], filter=condition)]
+
+    size = [{"name": "size", "expr": "amount"}]
+    assert list(gated(side(size), side([])).values()) == [("revenue",)] * breaks
+
+
+def test_one_new_exposure_stands_for_one_old_one_at_the_same_address():
+    def side(*names, url="https://bi.example/1"):
+        return [orders(), *(exposure(name, [orders()], url=url) for name in names)]
+
+    assert gated(side("a"), side("c"), "weakened") == {}
+    assert len(gated(side("a", "b"), side("c"), "weakened")) == 1
+    assert len(gated(side("a"), side("c", url="https://bi.example/2"), "weakened")) == 1
+
+
 def other(table):
     return orders("select id, amount from {raw_orders}", "paid")
 
@@ -150,7 +225,7 @@ def test_a_variable_is_a_change_and_the_run_is_not():
 
 
 def test_a_variable_in_the_project_file_counts_without_compiled_sql(cli, tmp_path):
-    table = orders(PLAIN + " where id > 5", raw_code="select id from x where id > {{ var('least') }}")
+    table = orders(PLAIN + " where id > 5", raw_code="select {{ target.name }} from x where id > {{ var('least') }}")
     old = write(tmp_path / "old", RAW, table)
     write(tmp_path / "new/target", RAW, uncompiled(table))
     for least, code in ((5, 0), (6, 1)):
@@ -407,6 +482,8 @@ def test_each_change_is_accepted_alone_and_with_a_reason(cli, tmp_path):
     for line, code in [
         ("Accept column_removed/orders.status", 1),
         ("Accept column_removed/orders.status: REASON", 1),
+        ("`Accept column_removed/orders.status: REASON`", 1),
+        ("Accept column_removed/orders.status: \u200b", 1),
         ("<!--\nAccept column_removed/orders.status: hidden\n-->", 1),
         ("\ufeffAccept column_removed/orders.status: unused", 0),
         ("Tidy up.\r\n- accept `column_removed/orders.Status`: unused\r\n", 0),
@@ -415,6 +492,8 @@ def test_each_change_is_accepted_alone_and_with_a_reason(cli, tmp_path):
         outcome = cli("diff", *sides, *gate, *first, "--accept-from", "description.md")
         assert outcome.code == code, line
     assert "Reason: `@finance agreed`" in outcome.out
+    marked_up = cli("diff", *sides, "--accept", "column_removed/orders.amount: ` <b>@all</b>\n# see `net`").out
+    assert "Reason: `` ` <b>@all</b> # see `net` ``\n" in marked_up
     assert cli("diff", *sides, *gate, *first, "--accept-from", "description.md", "--fail-on", "weakened").code == 1
 
 

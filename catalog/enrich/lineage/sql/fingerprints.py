@@ -10,6 +10,7 @@ from sqlglot import exp
 from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX, Job
 from catalog.enrich.lineage.query_logic import Logic, Wording
+from catalog.enrich.lineage.sql.grouping import grouping_flaws
 from catalog.enrich.lineage.sql.literals import Secrets
 from catalog.enrich.lineage.sql.rules import Rules, rules_for
 from catalog.enrich.lineage.sql.text import Writer, inputs_first, parts_and_rows
@@ -23,13 +24,15 @@ _CLAUSES = (exp.Join, exp.Where, exp.Group, exp.Having, exp.Qualify, exp.Distinc
 def logic(job: Job, same_as: Mapping[Ref, Ref]) -> Logic | None:
     with suppress(Exception):
         rules, sql = rules_for(job.dialect), with_files_named(job)
-        relation, context = follow(job, parsed(job, sql, rules.dialect.tokenize(sql)), for_fingerprints=True)
+        tree = parsed(job, sql, rules.dialect.tokenize(sql))
+        ungrouped = set(grouping_flaws(tree))
+        relation, context = follow(job, tree, for_fingerprints=True)
         outputs = _outputs(relation)
         values = [*outputs.values(), relation.rows, relation.rest or Value()]
         reached = list(inputs_first(values, parts_and_rows))
         casts = {name: cast.to.sql(rules.dialect) for name, value in outputs.items() if (cast := _last_cast(value))}
         counts = Counter(name for name, _ in relation.columns if name)
-        flaws = context.flaws | {Flaw("repeated", name) for name, count in counts.items() if count > 1}
+        flaws = context.flaws | ungrouped | {Flaw("repeated", name) for name, count in counts.items() if count > 1}
         # A `*` over unknown columns may well have the name that it excludes.
         is_open = relation.rest is not None or any(parent.is_open for parent in job.parents)
         unsure = sorted(flaw for flaw in flaws if is_open and flaw.kind == "unmatched")

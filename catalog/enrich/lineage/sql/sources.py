@@ -201,7 +201,7 @@ def _source(node: exp.Expr, scope: Scope) -> Source:
         names = names or scope.context.rules.column_aliases(inner)
         is_lateral = isinstance(node, exp.Lateral) or scope.context.rules.implicit_lateral
         relation = scope.context.query(inner, scope if is_lateral else replace(scope, sources=[], merged={}))
-        return Source((node.alias or inner.alias).casefold(), relation.renamed(names))
+        return Source((node.alias or inner.alias).casefold(), _renamed(relation, names, scope))
     if isinstance(inner, exp.Dot) and names and (owner := dotted_names(inner.this)) and scope.find(owner):
         element = evaluate(inner, scope)  # A column's own method: T-SQL's `body.nodes('/item') as t (item)`.
         relation = Relation([(name, element) for name in names], clause("shape", [element], "unnest"))
@@ -256,5 +256,12 @@ def _table(node: exp.Table, scope: Scope) -> Source:
         dotted = ".".join(part.name for part in path)
         relation = context.tables.outside("a file" if _FILE.search(dotted) else dotted)
         name = file_alias(dotted) if _FILE.search(dotted) else name
+        context.flaws.update([Flaw("outside", name)] if dotted.isidentifier() else ())
     place = () if alias else (node.catalog.casefold(), node.db.casefold())
-    return Source(alias or context.tables.default_alias(name), relation.renamed(names), place)
+    return Source(alias or context.tables.default_alias(name), _renamed(relation, names, scope), place)
+
+
+def _renamed(relation: Relation, names: Sequence[str], scope: Scope) -> Relation:
+    if names and relation.is_exact and relation.rest is None:
+        scope.context.flaws.update(Flaw("surplus", name) for name in names[len(relation.columns) :])
+    return relation.renamed(names)
