@@ -1,5 +1,6 @@
 """What a collector found outside dbt, before it is joined to a catalog. This is a stored format: only add to it."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
@@ -7,6 +8,8 @@ from catalog.model.lineage import EdgeKind, Origin
 from catalog.support.frozen import Frozen
 
 OutsideKind = Literal["job", "dataset", "visual", "sheet", "exposure"]
+UPLOAD = "uploaded file"
+"""The type of a dataset that was refused as an upload. It may still join the file to a table."""
 
 
 class _Stored(Frozen, frozen=True, omit_defaults=True):
@@ -55,6 +58,11 @@ class OutsideSql(_Stored, frozen=True):
     adapter: str = ""
     database: str = ""
     """That of the tables which the query names without one."""
+
+    @property
+    def plain(self) -> str:
+        """The text without QuickSight's parameters, which are not SQL."""
+        return re.sub(r"<<\$\w+>>", "null", self.text)
 
 
 class OutsideNode(_Stored, frozen=True):

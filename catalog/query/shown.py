@@ -8,12 +8,17 @@ from catalog.model.catalog import Catalog
 from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef
 from catalog.model.nodes import Node
+from catalog.model.outside import UPLOAD
 
 
 class Showing(NamedTuple):
     node_id: str
     """A visual, a sheet, or a dashboard that lists its columns."""
     is_filter: bool
+
+
+def is_upload(node: Node) -> bool:
+    return node.provenance is not None and node.provenance.type == UPLOAD
 
 
 class Shown:
@@ -58,6 +63,25 @@ class Shown:
     def unplaced(self) -> list[str]:
         """What could not be read, and so may use any column of any table."""
         return [node.id for node in self._nodes.values() if node.provenance and node.provenance.has_unknown_inputs]
+
+    def suspects(self, table: Node, column: str = "") -> list[Node]:
+        """Gives what could not be read, and must be taken to use a table or one of its columns.
+
+        Most uploads read no table, so one counts only if it has a field of that name, or if its dashboard's
+        exposure depends on the table.
+        """
+
+        def is_suspect(node: Node) -> bool:
+            return (
+                not is_upload(node)
+                or any(one.name.casefold() == column.casefold() for one in node.columns)
+                or any(
+                    self._nodes[id_].traits.is_dashboard and table.id in self._nodes[id_].parents
+                    for id_ in self._graph.downstream([node.id])
+                )
+            )
+
+        return list(filter(is_suspect, map(self._nodes.__getitem__, self.unplaced))) if table.relation else []
 
     def _with_parts(self, node: Node) -> Iterator[Node]:
         yield node

@@ -228,6 +228,14 @@ def _source_predicate(criterion: Criterion) -> Predicate:
 
 
 def _named_predicate(criterion: Criterion, resource_type: str) -> Predicate:
+    if resource_type in ("dataset", "job"):
+        # Their names hold dots, as `dag.task` and `rates.csv` do.
+        return lambda item: (
+            _resource_type(item) == resource_type
+            and any(
+                fnmatchcase(name, criterion.value) for group, own in _names_of(item) for name in (own, f"{group}.{own}")
+            )
+        )
     parts = criterion.value.split(".")
     if len(parts) > 2:
         raise CatalogError(f"`{criterion.text}` has too many dots. Give NAME or PACKAGE.NAME.")

@@ -8,20 +8,29 @@ from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import ExposureDetails, MetricDetails
 from catalog.model.nodes import Node
-from catalog.query.shown import Shown
+from catalog.query.shown import Shown, is_upload
 
 _READ_BY_PROGRAMS = ("application", "ml")
 
 
 def sensitive_faults(catalog: Catalog, labels: Sequence[str], allowed: Sequence[str]) -> Iterator[Finding]:
     suspects, shown = Suspects(catalog, labels), Shown(catalog)
+    unread = _unread_inputs(catalog, shown)
     for node in catalog.nodes.values():
         if isinstance(node.details, ExposureDetails) and node.name not in allowed and node.title not in allowed:
-            yield from _faults_of(catalog, node, node.details, suspects, shown)
+            yield from _faults_of(catalog, node, node.details, suspects, shown, unread.get(node.id))
+
+
+def _unread_inputs(catalog: Catalog, shown: Shown) -> dict[str, Node]:
+    """Gives, by the id of each node that it feeds, something that could not be read and may hold sensitive data."""
+    unread = [catalog.nodes[id_] for id_ in shown.unplaced if not is_upload(catalog.nodes[id_])]
+    if not unread or not any(column.sensitivity for table in catalog.tables() for column in table.columns):
+        return {}
+    return {id_: node for node in unread for id_ in catalog.graph.downstream([node.id])}
 
 
 def _faults_of(
-    catalog: Catalog, exposure: Node, details: ExposureDetails, suspects: Suspects, shown: Shown
+    catalog: Catalog, exposure: Node, details: ExposureDetails, suspects: Suspects, shown: Shown, unread: Node | None
 ) -> Iterator[Finding]:
     """Where it is not known which columns a dashboard shows, each column of a table that it reads counts."""
     dashboard = f"the {details.type or 'dashboard'} {exposure.title}"
@@ -31,6 +40,9 @@ def _faults_of(
         is_program = details.type in _READ_BY_PROGRAMS
         return Finding("sensitive", table.id, text, column, exposure.id, "warning" if is_program else "error")
 
+    if unread:
+        text = f"Sensitive data may reach {dashboard}: it is not known what {unread.title} reads."
+        yield finding(unread, f"{text} Mend the cause that its page names and collect again, {allow}")
     for id_, names in _columns_read(catalog, exposure, shown).items():
         table = catalog.nodes[id_]
         doubts = [suspects.tables.get(id_)] if names is None or not table.columns else []

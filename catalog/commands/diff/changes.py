@@ -128,6 +128,8 @@ def change_to(
 
 def label(node: Node) -> str:
     """Names a node. A semantic model is usually called after its table, so it says what it is."""
+    if node.provenance and node.provenance.has_unknown_inputs:
+        return f"{node.title} (could not be read, so may use it)"
     return f"{node.title} (semantic model)" if node.kind == "semantic_model" else node.title
 
 

@@ -41,8 +41,9 @@ class Uses:
         return self._impact(self.wide, id_, columns, mentions=False)
 
     def downstream(self, nodes: Iterable[Node]) -> tuple[Affected, ...]:
-        ids = self.wide.downstream(node.id for node in nodes)
-        return tuple(as_affected(self._nodes[id_]) for id_ in sorted(ids))
+        starts = {node.id for node in nodes}
+        ids, certain = (self.wide.downstream(one) for one in (starts, starts.difference(self.wide.shown.unplaced)))
+        return tuple(as_affected(self._nodes[id_], certain=id_ in certain) for id_ in sorted(ids))
 
     def of_lost_column(self, id_: str, column: str) -> tuple[tuple[Affected, ...], list[str]]:
         """Gives what the loss of a column affects, and the names of what still uses it.
@@ -52,6 +53,7 @@ class Uses:
         holders, users, names = [id_], dict[str, Node](), []
         for holder in holders:
             users |= {user.id: user for user in self._outside_users(holder, column, mentions=True)}
+            names += map(label, self.wide.shown.suspects(self._nodes[holder], column))
             for child in self.query.child_nodes(holder):
                 if self._reads(child, holder, column):
                     users[child.id] = child
@@ -77,6 +79,7 @@ class Uses:
         users = [self._new.nodes[child] for child, edge in self.query.columns.uses(ref) if edge.kind != "mention"]
         users += (self._new.nodes[metric] for metric in self.query.columns.metrics(ref))
         users += (child for child in self.query.child_nodes(id_) if self._may_read(child, column))
+        users += self.wide.shown.suspects(self._nodes[id_], column)
         return list(map(label, [*users, *self._outside_users(id_, column, mentions=False)]))
 
     def _outside_users(self, id_: str, column: str, mentions: bool) -> list[Node]:
@@ -99,6 +102,7 @@ class Uses:
         children = [self._new.nodes[id_] for id_ in ids if id_ in self._new.nodes]
         found = self.query.dashboards_on(old.id)
         found += (self._nodes[one.id] for one in self._old_query.child_nodes(old.id) if one.is_collected)
+        found += (self._nodes[one.id] for one in self._old_query.shown.suspects(old))
         for child in children:
             was = self._tables.old.nodes.get(child.id)
             if child.is_loaded and not (was and self._tables.diffs[child.id].edit.is_repointed):

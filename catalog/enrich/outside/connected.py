@@ -12,11 +12,12 @@ def connected(outside: Mapping[str, OutsideNode], own: Iterable[str]) -> set[str
     for node in outside.values():
         for parent in node.parents:
             children.setdefault(parent, []).append(node.id)
-    fed = _reach({*own, *(node.id for node in outside.values() if node.has_unknown_inputs)}, children)
-    return _reach(fed, {node.id: node.parents for node in outside.values()}) - own
+    fed = reach({*own, *(node.id for node in outside.values() if node.has_unknown_inputs)}, children)
+    return reach(fed, {node.id: node.parents for node in outside.values()}) - own
 
 
-def _reach(starts: set[str], steps: Mapping[str, Iterable[str]]) -> set[str]:
+def reach(starts: set[str], steps: Mapping[str, Iterable[str]]) -> set[str]:
+    """Gives the starts, and all that any number of steps lead to."""
     reached, pending = set(starts), list(starts)
     while pending:
         new = set(steps.get(pending.pop(), ())) - reached

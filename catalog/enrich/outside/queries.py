@@ -12,7 +12,6 @@ from catalog.model.outside import OutsideColumn, OutsideEdge, OutsideNode, Outsi
 from catalog.support.frozen import replace
 from catalog.support.limits import MAX_SQL_CHARS
 
-_PARAMETER = re.compile(r"<<\$\w+>>")
 _QUOTES = re.compile(r"[\"`\[\]]")
 _AFTER_FROM = re.compile(r"\b(?:from|join)\s+([\w$-]+(?:\.[\w$-]+){0,2})", re.IGNORECASE)
 _DOTTED = re.compile(r"(?<![\w$.])[\w$]+(?:\.[\w$]+){1,2}")
@@ -39,7 +38,7 @@ class _Query:
     def __init__(self, node: OutsideNode, sql: OutsideSql, matcher: TableMatcher, default_dialect: str) -> None:
         self._node, self._sql, self._matcher = node, sql, matcher
         self._tables: dict[str, TableName] = {}
-        text = _PARAMETER.sub("null", sql.text)
+        text = sql.plain
         this = Table(node.id, columns=tuple(column.name for column in node.columns), is_exact=bool(node.columns))
         self.job = Job(text, dialect_of(sql.adapter) or default_dialect, (), this, (text,))
         self.trace = Trace("Its SQL is too long to be traced." if len(text) > MAX_SQL_CHARS else "")

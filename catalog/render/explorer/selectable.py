@@ -52,4 +52,7 @@ def _terms(node: Node, is_own: bool) -> dict[str, list[str]]:
         "config.materialized": [node.materialized],
         "layer": [node.layer],
     }
+    if node.is_collected:
+        _, group, name = node.id.split(".", 2)
+        terms[node.kind] = list(dict.fromkeys((node.name, name, f"{group}.{name}")))
     return {method: found for method, values in terms.items() if (found := list(filter(None, values)))}

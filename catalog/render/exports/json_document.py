@@ -112,6 +112,14 @@ class Exposure(Frozen, frozen=True):
     maturity: str
 
 
+class Collected(Frozen, frozen=True):
+    """Where a node from outside dbt was collected, and the link that opens it there."""
+
+    system: str
+    type: str
+    url: str
+
+
 class Node(Frozen, frozen=True):
     """Anything that has a page."""
 
@@ -148,6 +156,7 @@ class Node(Frozen, frozen=True):
     in_warehouse: bool | None
     deprecation_date: str
     profile: TableProfile | None
+    collected: Collected | None
 
 
 class Test(Frozen, frozen=True):
@@ -242,6 +251,7 @@ def _node(node: nodes.Node, site_url: str) -> Node:
         in_warehouse=table_presence(node),
         deprecation_date=node.deprecation_date,
         profile=msgspec.convert(node.profile, TableProfile, from_attributes=True) if node.profile else None,
+        collected=msgspec.convert(node.provenance, Collected, from_attributes=True) if node.provenance else None,
         metric=_metric(details) if isinstance(details, MetricDetails) else None,
         exposure=Exposure(details.type, details.url, details.maturity)
         if isinstance(details, ExposureDetails)

@@ -1,6 +1,8 @@
 // dbt's selection syntax, as catalog/audience/selection has it, for the methods that published facts can answer.
 
-const TERM_METHODS = ["tag", "package", "resource_type", "file", "group", "access", "config.materialized", "layer"];
+const TERM_METHODS = [
+  "tag", "package", "resource_type", "file", "group", "access", "config.materialized", "layer", "dataset", "job",
+];
 const NAMED_METHODS = ["exposure", "metric", "semantic_model", "saved_query"];
 const CRITERION = /^(?<at>@)?(?:(?<up>\d*)\+)?(?:(?<method>[\w.]+):)?(?<value>.*?)(?:\+(?<down>\d*))?$/s;
 /** What comes before the selection in a pasted command. */
@@ -66,7 +68,10 @@ function methodTest(method, value) {
   }
   if (NAMED_METHODS.includes(method)) {
     const [inPackage, named] = ["*", ...parts].slice(-2).map(glob);
-    return ({ name, terms }) => terms.resource_type[0] === method && inPackage(terms.package?.[0]) && named(name);
+    const collected = glob(value);
+    return ({ name, terms }) =>
+      terms[method]?.some(collected) ??
+      (terms.resource_type[0] === method && inPackage(terms.package?.[0]) && named(name));
   }
   if (!TERM_METHODS.includes(method)) {
     const methods = ["fqn", "path", "source", ...NAMED_METHODS, ...TERM_METHODS].sort().join(", ");

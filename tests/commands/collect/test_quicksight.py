@@ -258,6 +258,26 @@ def test_no_credential_principal_rule_or_filter_value_is_kept(quicksight, collec
     assert len(json.loads(text)["content"]["nodes"]) == 11
 
 
+@pytest.mark.parametrize(
+    ("engine", "value"),
+    [
+        ("BIGQUERY", '"planted"'), ("MYSQL", r"'it\'s planted' # planted"), ("POSTGRESQL", "$$planted$$"),
+        ("REDSHIFT", "90817263"), ("REDSHIFT", "'planted"),
+    ],
+)  # fmt: skip
+def test_no_value_behind_row_level_rules_is_kept(quicksight, collect, tmp_path, engine, value):
+    quicksight.sources = {"dwh": quicksight.sources["dwh"] | {"Type": engine}}
+    on_base = {"p": {"Alias": "p", "Source": {"DataSetArn": arn("dataset", "base")}}}
+    quicksight.add(
+        dataset("base", custom_sql(f"select id, {value}\n as UserName from main.orders where id = <<$id>>")),
+        dataset("rules", LogicalTableMap=on_base, UseAs="RLS_RULES"),
+    )
+    assert collect().code == 0
+    text = (tmp_path / "collected/quicksight.json").read_text()
+    assert "planted" not in text and "90817263" not in text
+    assert ("from main.orders" in text) == (value != "'planted")
+
+
 @given(
     st.lists(st.text(st.characters(exclude_characters="{}"), min_size=1), max_size=4),
     st.text(st.characters(exclude_characters="'\\")),

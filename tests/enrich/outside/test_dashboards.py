@@ -8,7 +8,7 @@ import pytest
 
 import catalog
 from tests.fixtures.artifacts import exposure, model, write
-from tests.fixtures.quicksight import ACCOUNT, custom_sql, dataset, filter_group, relational, visual
+from tests.fixtures.quicksight import ACCOUNT, AS_UPLOAD, custom_sql, dataset, filter_group, relational, visual
 from tests.fixtures.site import broken_links
 
 URL = "https://us-east-1.quicksight.aws.amazon.com/sn/dashboards/sales-overview"
@@ -81,6 +81,10 @@ def test_pages_and_exports(cli, collected, tmp_path):
     assert ["dataset.quicksight.orders", "net", "visual.quicksight.sales-overview.revenue-by-month", "net"] in [
         row[:4] for row in rows
     ]
+    assert cli("export", "dbt", "--collected", "c", "--format", "json").code == 0
+    nodes = {one["id"]: one for one in json.loads(Path("exports/data-catalog.json").read_bytes())["nodes"]}
+    assert nodes["visual.quicksight.sales-overview.costs"]["collected"]["url"] == f"{URL}/sheets/s"
+    assert nodes["dataset.quicksight.orders"]["collected"]["url"].endswith("/data-sets/orders/view")
     assert json.loads(cli("search", "revenue by month", "dbt", "--collected", "c", "--format", "json").out)[0][
         "id"
     ].startswith("visual.")
@@ -170,12 +174,31 @@ def test_diff_finds_what_reads_a_removed_table(cli, collected):
     assert "Sales overview" in [one["name"] for one in change["affected"]]
 
 
-def test_diff_names_what_could_not_be_read(cli, collected, quicksight):
-    quicksight.errors = {"data-sets/costs": "InvalidParameterValueException"}
-    write("old", orders(), PAYROLL)
-    write("new", orders(without="spare"), PAYROLL)
-    code, (change,) = changes(cli, *collected())
-    assert (code, "Sales overview" in [one["name"] for one in change["affected"] if not one["certain"]]) == (0, True)
+REFUSALS = [("AccessDeniedException", 1), ("InvalidParameterValueException", 1), (AS_UPLOAD, 0)]
+
+
+@pytest.mark.parametrize(("refusal", "expected"), REFUSALS)
+def test_what_could_not_be_read_fails_the_gates(cli, collected, quicksight, refusal, expected):
+    quicksight.errors = {"data-sets/costs": refusal}
+    options, unread = collected(), model("unread", columns=["id"])
+    write("old", orders(), PAYROLL, unread)
+    write("new", orders(without="spare"), PAYROLL, unread)
+    code, (change,) = changes(cli, *options)
+    assert (code, change["used_by"]) == (expected, ["costs (could not be read, so may use it)"] * expected)
+    assert "Sales overview" in [one["name"] for one in change["affected"] if not one["certain"]]
+    write("new", orders(), PAYROLL)
+    code, (change,) = changes(cli, *options)
+    assert (code, any(one["certain"] for one in change["affected"])) == (expected, False)
+    assert cli("check", "old", *options, "--fail-on", "sensitive").code == expected
+
+
+@pytest.mark.parametrize(("shown", "is_declared"), [(["costs.Spare"], False), ([], True)])
+def test_an_upload_counts_where_something_ties_it_to_the_column(cli, collected, quicksight, shown, is_declared):
+    quicksight.errors = {"data-sets/costs": AS_UPLOAD}
+    others = [PAYROLL, *([exposure("sales", [orders()], url=URL)] if is_declared else [])]
+    write("old", orders(), *others)
+    write("new", orders(without="spare"), *others)
+    assert changes(cli, *collected(*shown))[0] == 1
 
 
 @pytest.mark.parametrize(("column", "code"), [("spare", 0), ("net", 1)])

@@ -17,11 +17,13 @@ _GONE = "ResourceNotFoundException"
 _REFUSALS = {
     _DENIED: "these credentials may not read it",
     _GONE: "it no longer exists",
-    "InvalidParameterValueException": "its API does not support this kind, such as an uploaded file",
+    "InvalidParameterValueException": "its API does not support this kind",
     "UnsupportedUserEditionException": "this needs its Enterprise edition",
     "ConflictException": "it is being changed",
     "ResourceExistsException": "it is being changed",
 }
+_SAYS_UPLOAD = re.compile(r"data ?set type is not supported|type flatFile", re.IGNORECASE)
+"""Only the message tells an upload from a dataset in the new preparation, which can be refused with the same code."""
 _POLICY = "Check that these credentials have the policy in docs/quicksight.md."
 
 
@@ -29,6 +31,7 @@ class Refusal(NamedTuple):
     """QuickSight's answer about one thing. AWS's own message is not kept, as it names the caller."""
 
     code: str
+    says_upload: bool = False
 
     @property
     def is_gone(self) -> bool:
@@ -113,5 +116,5 @@ class Account:
             if error.code not in _REFUSALS:
                 raise
             self._denied[noun] += error.code == _DENIED
-            return Refusal(error.code)
+            return Refusal(error.code, bool(_SAYS_UPLOAD.search(str(error))))
         return found or Refusal("InvalidParameterValueException")

@@ -1,6 +1,5 @@
 """An account's datasets as nodes, with the tables, files and custom SQL that they read."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -8,14 +7,15 @@ from functools import cache
 from catalog.commands.collect.quicksight.account import SYSTEM, Account, Json, Refusal, id_in, one_of
 from catalog.commands.collect.quicksight.fields import Field, Table, Usage, column_of
 from catalog.commands.collect.quicksight.preparation import Preparation
-from catalog.model.lineage import HIDDEN_VALUE
-from catalog.model.outside import OutsideColumn, OutsideNode, OutsideSql, TableName, table_node
+from catalog.enrich.lineage.dialects import dialect_of
+from catalog.enrich.lineage.sql.literals import without_literals
+from catalog.enrich.outside.connected import reach
+from catalog.model.outside import UPLOAD, OutsideColumn, OutsideNode, OutsideSql, TableName, table_node
 from catalog.support import frozen
 
 _ADAPTERS = {"AURORA": "mysql", "AURORA_POSTGRESQL": "postgres"}
 """Where a data source's type, in lower case, is not the name of dbt's adapter."""
 _ATHENAS_CATALOG = "awsdatacatalog"
-_TEXT_OR_COMMENT = re.compile(r"('(?:[^']|'')*')|--[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 @dataclass
@@ -45,8 +45,6 @@ class Datasets:
         self._data_source = cache(account.data_source)
         self._read: dict[str, Dataset] = {}
         self._inputs: dict[str, OutsideNode] = {}
-        self._owners: dict[str, str] = {}
-        """The ARN of the dataset that holds each custom SQL."""
         self._rules = {arn for summary in self.listed.values() for arn in _rules_named_in(summary)}
 
     def get(self, arn: str) -> Dataset:
@@ -58,6 +56,9 @@ class Datasets:
             found = self._account.dataset(id_)
             if isinstance(found, Refusal):
                 gap = f"QuickSight would not describe it: {found.cause}."
+                # An upload is always imported.
+                if found.says_upload and self.listed.get(arn, {}).get("ImportMode") != "DIRECT_QUERY":
+                    node = frozen.replace(node, type=UPLOAD)
                 dataset.node = frozen.replace(node, gaps=(gap,), has_unknown_inputs=not found.is_gone)
             else:
                 self._prepare(arn, dataset, found)
@@ -69,22 +70,30 @@ class Datasets:
             node, usage = dataset.node, dataset.usage
             gaps = tuple(dict.fromkeys((*node.gaps, *(usage.gaps() if node.parents else ()))))
             yield frozen.replace(node, columns=usage.columns(), edges=usage.edges(), gaps=gaps)
+        behind_rules = self._behind_rules()
         for node in self._inputs.values():
-            if node.sql and self._owners[node.id] in self._rules:
-                # Its texts are who may see which rows.
-                text = _TEXT_OR_COMMENT.sub(lambda found: f"'{HIDDEN_VALUE}'" if found[1] else " ", node.sql.text)
+            if node.sql and node.id in behind_rules:
+                # Its values are who may see which rows.
+                text = without_literals(node.sql.plain, dialect_of(node.sql.adapter))
                 yield frozen.replace(node, sql=frozen.replace(node.sql, text=text))
             else:
                 yield node
 
+    def _behind_rules(self) -> set[str]:
+        """Gives the ids of the datasets of row-level rules, and of all that they are built on."""
+        parents = {one.node.id: one.node.parents for one in self._read.values()}
+        return reach({self._read[arn].node.id for arn in self._rules if arn in self._read}, parents)
+
     def _prepare(self, arn: str, dataset: Dataset, found: Json) -> None:
-        node = frozen.replace(dataset.node, name=found.get("Name") or dataset.node.name)
+        about = found.get("SemanticModelConfiguration", {}).get("SemanticMetadata", ())
+        description = next((one["Description"]["Text"] for one in about if "Description" in one), "")
+        node = frozen.replace(dataset.node, name=found.get("Name") or dataset.node.name, description=description)
         self._rules.update(_rules_named_in({**found, "Arn": arn}))
         parents: dict[str, None] = {}
 
         def physical(key: str) -> Table:
             source, columns = self._physical(node, key, found["PhysicalTableMap"][key])
-            parents[source.id], self._owners[source.id] = None, arn
+            parents[source.id] = None
             fields = {one["Name"]: column_of(source.id, one["Name"], one["Type"]) for one in columns}
             return Table(fields, () if fields else (source.id,))
 

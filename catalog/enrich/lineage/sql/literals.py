@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.enrich.lineage.jobs import Job
@@ -17,6 +18,20 @@ _QUOTED = re.compile(r"'([^'\n]*)'")
 _TAKES_VALUES = re.compile(r"\b(?:var|env_var|run_query|statement|load_result)\b")
 _STRINGS = frozenset(type_ for type_ in TokenType if type_.name.endswith("STRING"))
 _NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
+
+
+def without_literals(sql: str, dialect: str) -> str:
+    """Gives SQL without its texts, numbers and comments. Empty if they cannot be told from the rest."""
+    try:
+        tokens = rules_for(dialect).dialect.tokenize(sql)
+    except TokenError:
+        return ""
+    parts, end = [], 0
+    for token in tokens:
+        is_literal = token.token_type in _STRINGS or token.token_type == TokenType.NUMBER
+        parts += [" " * (token.start > end), f"'{HIDDEN_VALUE}'" if is_literal else sql[token.start : token.end + 1]]
+        end = token.end + 1
+    return "".join(parts).strip()
 
 
 class Secrets:
