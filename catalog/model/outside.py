@@ -47,7 +47,8 @@ class OutsideEdge(_Stored, frozen=True, order=True):
 
 
 class LastRun(_Stored, frozen=True):
-    status: Literal["success", "error"]
+    status: Literal["success", "error", "skipped"]
+    """`skipped` if what starts the job failed before getting to it."""
     at: datetime
 
 

@@ -5,7 +5,7 @@ from datetime import UTC
 from typing import Literal
 
 from catalog.enrich.health.inventory import MISSING, inventory_verdicts
-from catalog.enrich.health.own import JOB_FAULT, LEFT_OUT, RUN_FAULTS, UNCHECKED, lateness, was_left_out
+from catalog.enrich.health.own import JOB_FAULTS, LEFT_OUT, RUN_FAULTS, UNCHECKED, lateness, was_left_out
 from catalog.enrich.history.summary import stored_id
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
@@ -101,8 +101,8 @@ def _job_checks(catalog: Catalog, project: str) -> Iterator[Check]:
         for id_, result in jobs:
             if id_ in connected:
                 when = f", at {result.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if result.at else ""
-                is_failing = result.status in RUN_FAULTS
-                yield Check(id_, (id_,), is_failing, f"it {JOB_FAULT if is_failing else 'ran well again'}{when}")
+                fault = JOB_FAULTS.get(result.status)
+                yield Check(id_, (id_,), bool(fault), f"it {fault or 'ran well again'}{when}")
 
 
 def _hidden_cause_checks(catalog: Catalog, project: str) -> Iterator[Check]:

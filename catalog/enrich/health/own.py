@@ -17,7 +17,7 @@ SKIPPED = "was skipped in the latest run"
 LEFT_OUT = "was left out of the latest freshness check"
 OUTDATED = "outdated"
 RUN_FAULTS = {"error": "failed to build", "fail": "failed to build", "partial success": "was only partly built"}
-JOB_FAULT = "failed in its latest run"
+JOB_FAULTS = {"error": "failed in its latest run", "skipped": "did not run, because what starts it failed"}
 _PASS_CAVEATS = {"skipped": "skipped since", OUTDATED: "not run since the build"}
 _BUILT = ("success", "reused", "pass")
 _NO_RESULTS = Health(reason="there are no results for it")
@@ -39,8 +39,8 @@ def _job_health(job: Node) -> Health:
     """Judges a job outside dbt, which has runs and no tests."""
     if job.result is None:
         return _NO_RESULTS
-    if job.result.status in RUN_FAULTS:
-        return _fault("failing", JOB_FAULT, job.result.at)
+    if fault := JOB_FAULTS.get(job.result.status):
+        return _fault("failing", fault, job.result.at)
     return Health("ok", "its latest run succeeded", job.result.at)
 
 

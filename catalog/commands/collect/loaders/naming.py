@@ -1,6 +1,7 @@
 """Turns a dataset's namespace and name into a node, by OpenLineage's naming conventions and without credentials."""
 
 import re
+from hashlib import sha256
 
 from catalog.audience.redact.credentials import mask_credentials
 from catalog.model.columns import unquote
@@ -17,6 +18,7 @@ _GLUE_TABLE = re.compile(r"table/([^/]+)/([^/]+)")
 _ADDRESS = re.compile(r"(?:jdbc:)?([a-z][\w+.-]*)(?::/*(.*))?", re.IGNORECASE | re.DOTALL)
 _PARAMETERS = re.compile(r"[?;&:\s][\w .-]{1,40}=.*", re.DOTALL)
 _HOST = re.compile(r"(?:[\w.,-]*|\[[\da-f:]+\])(?::\d{1,5})?(?:/[\w./-]*)?", re.IGNORECASE)
+_QUERY = re.compile(r"[(\s]*(?:select|with)\s", re.IGNORECASE)
 _NAME_PART = re.compile(r'"[^"]*"|`[^`]*`|\[[^\]]*\]|[^.]+')
 
 
@@ -45,6 +47,9 @@ def _parts(namespace: str) -> tuple[str, str]:
 def dataset_node(namespace: str, name: str) -> OutsideNode:
     """Makes the node of a table, which the catalog may have too, or else that of a file or a stream."""
     scheme, _ = _parts(namespace)
+    if scheme not in _FILE_STORES and _QUERY.match(name):
+        # A read over JDBC can give a query in a table's place.
+        return located_dataset(namespace, f"query-{sha256(name.encode()).hexdigest()[:8]}")
     if glue := scheme == "arn" and _GLUE_TABLE.fullmatch(name):
         return table_node(TableName("", glue[1], glue[2]))
     parts = [unquote(part) for part in _NAME_PART.findall(name)]

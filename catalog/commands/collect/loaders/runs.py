@@ -69,7 +69,7 @@ def latest_runs(events: Iterable[Event]) -> Iterator[Callable[[], Iterator[Lates
         wanted: list[tuple[list[_Spooled], LastRun | None]] = [(found, None) for found in datasets.values()]
         for key, runs in jobs.items():
             if found := [one for run in _describing(runs.values()) for one in run.events]:
-                wanted.append((found, _outcome(key, ended)))
+                wanted.append((found, _outcome(key, runs.values(), ended)))
         wanted.sort(key=lambda one: max(one[0]))
         yield lambda: (Latest(_read(spool, found), last_run) for found, last_run in wanted)
 
@@ -108,8 +108,8 @@ def _describing(runs: Iterable[_Run]) -> list[_Run]:
     return list({run.id: run for run in (*completed[-1:], *named[-1:])}.values())
 
 
-def _outcome(key: Key, ended: dict[Key, _Run]) -> LastRun | None:
-    """Gives a job's last outcome. It has also failed if what starts it has since failed without getting to it."""
+def _outcome(key: Key, runs: Iterable[_Run], ended: dict[Key, _Run]) -> LastRun | None:
+    """Gives a job's last outcome. If what starts it has failed since, it was skipped, or else cut short."""
     if not (own := ended.get(key)):
         return None
     run, seen = own, {key}
@@ -118,6 +118,7 @@ def _outcome(key: Key, ended: dict[Key, _Run]) -> LastRun | None:
         if not (parent := ended.get(link.job.key)):
             break
         if parent.has_failed and parent.id != link.run.run_id and parent.ended_at > own.ended_at:
-            return LastRun("error", parent.ended_at.astimezone(UTC))
+            has_begun = any(one.started_at > own.ended_at for one in runs)
+            return LastRun("error" if has_begun else "skipped", parent.ended_at.astimezone(UTC))
         run = parent
     return LastRun("error" if own.has_failed else "success", own.ended_at.astimezone(UTC))

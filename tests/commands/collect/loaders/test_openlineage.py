@@ -90,11 +90,18 @@ def test_what_a_job_no_longer_writes_is_gone():
     assert nodes[JOB_ID].gaps
 
 
-@pytest.mark.parametrize(("run", "status"), [(1, "success"), (2, "error")])
-def test_a_dag_that_fails_before_it_gets_to_a_task_fails_the_task(run, status):
-    nodes = nodes_of(event("load", "COMPLETE", 1, [FILE], [TABLE], parent="dag"), event("dag", "FAIL", 9, run=run))
+@pytest.mark.parametrize(("run", "starts", "status"), [(1, 0, "success"), (2, 0, "skipped"), (2, 1, "error")])
+def test_a_dag_that_fails_skips_a_task_or_cuts_it_short(run, starts, status):
+    later = [event("load", "START", 8, run=run, parent="dag")] * starts + [event("dag", "FAIL", 9, run=run)]
+    nodes = nodes_of(event("load", "COMPLETE", 1, [FILE], [TABLE], parent="dag"), *later)
     assert nodes[JOB_ID].last_run.status == status
     assert "job.airflow.dag" not in nodes
+
+
+def test_a_query_in_a_tables_place_is_not_kept():
+    query = dataset(WAREHOUSE, "(select a.id from app.a where mail = 'planted') q")
+    nodes = nodes_of(event("load", "COMPLETE", 1, [query], [TABLE]))
+    assert len(nodes[JOB_ID].parents) == 1 and "planted" not in repr(nodes)
 
 
 HISTORY = decoded(

@@ -6,11 +6,14 @@ import json
 import pytest
 
 from catalog import pipeline
+from catalog.audience.selection.evaluate import Evaluator
+from catalog.audience.selection.syntax import parse
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from tests.fixtures.artifacts import model, source, write
 from tests.fixtures.events import WAREHOUSE, dataset, emit, event
 from tests.fixtures.site import broken_links
+from tests.render.explorer.test_finding_the_way import select
 
 RAW = source("people", columns={"email": {"tags": ["pii"]}, "age": "", "land": ""})
 DROP = dataset("s3://inbox", "signups.csv", ["mail"])
@@ -93,6 +96,22 @@ def test_dropping_a_column_of_a_table_that_a_job_reads_blindly_is_breaking(run, 
 def test_a_failed_loader_is_alerted_with_its_time(run):
     out = run([LOAD, SEND, FAILURE], "notify", "--history", "h", "--dry-run").out
     assert "load_signups\n    It failed in its latest run, at 2026-03-01 01:30 UTC\n    At risk: 4 downstream" in out
+
+
+def test_a_task_that_was_never_reached_is_not_said_to_have_failed(run):
+    events = [event("load_signups", "COMPLETE", 1, [DROP], [LOADED], parent="dag"), event("dag", "FAIL", 90, run=2)]
+    out = run(events, "notify", "--history", "h", "--dry-run").out
+    assert "It did not run, because what starts it failed, at 2026-03-01 01:30 UTC\n    At risk: 2" in out
+
+
+def test_the_command_line_and_the_explorer_select_names_with_dots(run, tmp_path, open_tab):
+    assert run([event("dag.load", "COMPLETE", 1, [DROP], [LOADED])], "build", "--out", "site").code == 0
+    catalog = pipeline.load(Setup(Settings(inputs=("a",), collected=("c",))))
+    page = open_tab(tmp_path / "site/browse/lineage.html").page
+    job, file = "job.airflow.dag.load", "dataset.s3.inbox/signups.csv"
+    for text, id_ in (("job:dag.load", job), ("dataset:signups.csv", file), ("job:airflow.dag.*", job)):
+        assert Evaluator(catalog).ids(parse(text)) == {id_}
+        assert select(page, text) == {id_}
 
 
 @pytest.mark.parametrize(
