@@ -50,7 +50,7 @@ class Uses:
 
         A `select *` needs no column, but whatever reads it from there does.
         """
-        holders, users, names = [id_], dict[str, Node](), []
+        holders, users, names = [id_], dict[str, Node](), list[str]()
         for holder in holders:
             users |= {user.id: user for user in self._outside_users(holder, column, mentions=True)}
             names += map(label, self.wide.shown.suspects(self._nodes[holder], column))
