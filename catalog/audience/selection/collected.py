@@ -1,10 +1,14 @@
 """Finds the collected nodes that would give away something hidden just by being there."""
 
+import re
 from collections.abc import Set
 
 from catalog.audience.selection.hidden_names import HiddenNames
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
+
+_TABLE_IN_FIELD = re.compile(r"\[([^\[\]]+)\]")
+"""Where both sides of a join have a field, QuickSight calls one `id[table]`."""
 
 
 def giving_away(catalog: Catalog, visible: Set[str]) -> set[str]:
@@ -18,10 +22,15 @@ def giving_away(catalog: Catalog, visible: Set[str]) -> set[str]:
         is_in_name = names.are_in_name(node.name) or names.are_in_name(node.id.split(".", 2)[-1])
         return names.are_in_sql(node.name) or (is_in_name and not _nearby(catalog, node) <= visible)
 
+    def has_field_naming_hidden(node: Node) -> bool:
+        tables = (table for column in node.columns for table in _TABLE_IN_FIELD.findall(column.name))
+        return any(map(names.are_in_name, tables))
+
     return _feeding_only_hidden(catalog, visible) | {
         node.id
         for node in collected
-        if (
+        if has_field_naming_hidden(node)
+        or (
             not catalog.graph.downstream([node.id]) <= visible
             if node.traits.is_part
             else (node.is_table or node.traits.is_job) and names_hidden(node)

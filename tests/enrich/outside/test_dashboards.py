@@ -128,6 +128,18 @@ def test_an_audience_sees_nothing_of_what_is_hidden(cli, collected, tmp_path, se
     assert [(path, word) for path in files for word in hidden if word.encode() in path.read_bytes().lower()] == []
 
 
+def test_a_joins_field_does_not_name_a_hidden_table(cli, collected, quicksight):
+    rename = {"RenameColumnOperation": {"ColumnName": "net", "NewColumnName": "net[payroll_costs]"}}
+    quicksight.add(dataset("joined", relational("orders", "net month"), transforms=[rename]))
+    quicksight.add_dashboard(
+        "Margins", ["joined"], visual("A", "joined.net[payroll_costs]"), visual("B", "joined.month")
+    )
+    write("dbt", orders(), PAYROLL)
+    assert cli("export", "dbt", *collected(), "--select", "orders+", "--format", "json").code == 0
+    text = Path("exports/data-catalog.json").read_text()
+    assert "Margins" in text and "payroll" not in text
+
+
 @pytest.mark.parametrize(
     "columns", [["orders.net"], {"orders": ["NET"]}, "net,", ["ref('orders').net", None], [{"orders": "net"}]]
 )
