@@ -22,4 +22,4 @@ def with_outside_readers(new: Catalog, joined_old: Catalog) -> Catalog:
     exposures = [node for node in joined_old.nodes.values() if node.provenance and not node.is_collected]
     # A dashboard outlives its exposure.
     kept = [united(new.nodes[old.id], old) if old.id in new.nodes else carried(old) for old in exposures]
-    return new.with_nodes([*map(carried, collected.values()), *kept]) if collected else new
+    return new.with_nodes([*map(carried, collected.values()), *kept]) if collected or kept else new

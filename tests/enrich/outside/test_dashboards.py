@@ -219,3 +219,13 @@ def test_diff_goes_by_an_exposures_declared_columns(cli, column, code):
     write("old", orders(), report)
     write("new", orders(without=column), report)
     assert changes(cli)[0] == code
+
+
+def test_a_declared_dashboard_that_could_not_be_read_may_use_any_table(cli, quicksight):
+    quicksight.add_dashboard("Sales overview", [])
+    quicksight.errors = {f"dashboards/sales-overview{end}": "ConflictException" for end in ("", "/definition")}
+    assert cli("collect", "quicksight", "--out", "c", "--account", ACCOUNT).code == 0
+    sales = exposure("sales", [PAYROLL], url=URL)
+    write("old", orders(), PAYROLL, sales)
+    write("new", orders(without="spare"), PAYROLL, sales)
+    assert changes(cli, "--collected", "c")[0] == 1
