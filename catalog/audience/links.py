@@ -62,6 +62,10 @@ class Linker:
             tests={**catalog.tests, **tests},
         )
 
+    def as_published(self, text: str, node: Node) -> str:
+        """Gives a description of the node or of one of its columns, with its links rewritten."""
+        return self._text(text, node.project, node.package, node.id)
+
     def route(self, url: str, project: str = "") -> tuple[str, str]:
         """The page for one of dbt's own `#!/model/…` addresses (empty if none), and what is wrong with it."""
         route, _, anchor = unquote(url.partition("#!/")[2]).partition("#")

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-
-from codeowners import CodeOwners
+from typing import TYPE_CHECKING
 
 from catalog.model.catalog import Catalog, Project
 from catalog.support.frozen import replace
+
+if TYPE_CHECKING:
+    from codeowners import CodeOwners
 
 NAME = "CODEOWNERS"
 
@@ -70,13 +72,14 @@ def _sections(text: str, is_gitlab: bool) -> list[_Section]:
     return list(sections.values())
 
 
-def _parsed(rules: list[str]) -> CodeOwners:
-    return CodeOwners("\n".join(filter(_is_valid, rules)))
+def _parsed(rules: list[str]) -> "CodeOwners":
+    from codeowners import CodeOwners
 
+    def is_valid(rule: str) -> bool:
+        try:
+            CodeOwners(rule)
+        except (ValueError, re.error):
+            return False
+        return True
 
-def _is_valid(rule: str) -> bool:
-    try:
-        CodeOwners(rule)
-    except (ValueError, re.error):
-        return False
-    return True
+    return CodeOwners("\n".join(filter(is_valid, rules)))

@@ -254,6 +254,22 @@ def test_a_comment_below_is_not_swallowed_by_a_block():
     assert editor.edited_text() == 'a: "two\\nlines"\n      # why\nb: 1\n'
 
 
+@pytest.mark.parametrize(
+    ("marked", "keys", "value"),
+    [
+        ("a: [‹{name: id}›\n  # - name: old\n]\n", ("a",), [{"name": "id"}]),
+        ("a: {‹b: new› # why\n}\n", ("a", "b"), "new"),
+        ("a: &unused # why\n  «old»‹new›\n", ("a",), "new"),
+        ("a:\n  b: |+\n    kept\n\n\n‹  c: new\n›d: 1\n", ("a", "c"), "new"),
+    ],
+)
+def test_comments_and_blank_lines_inside_a_value_stay(marked, keys, value):
+    before, after = before_and_after(marked)
+    editor = YamlEditor(before, "schema.yml")
+    editor.set(keys, value)
+    assert editor.edited_text() == after
+
+
 def test_what_an_anchor_shares_is_left():
     text = "models:\n- &a\n  name: a\n  columns: &c [{name: id}]\n- {name: b, columns: *c}\n- {<<: *a, name: c}\n"
     editor = YamlEditor(text, "schema.yml")

@@ -1,7 +1,9 @@
 """`catalog import`, on tiny projects."""
 
+import csv
 import datetime
 import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -69,6 +71,38 @@ def test_a_conflict_is_reported_and_left_while_the_rest_is_written(cli, shop, bo
     assert (outcome.code, outcome.out.count("conflict")) == (1, 2)
     owner = "**.\n    config:\n      meta:\n        owner: Sales\n"
     assert texts(shop)[YML] == SCHEMA.replace("The key.", "Newer.").replace("**.\n", owner)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("orders", "All **orders**.", "All `orders`."),
+        ("orders", "All **orders**.", "All orders."),
+        ("orders.id", "The key.", "The **key**."),
+        ("orders.id", "The key.", "The [key](#!/model/model.shop.report)."),
+    ],
+)
+def test_a_change_of_markup_alone_is_a_conflict(cli, shop, book, name, old, new):
+    rewrite(shop / YML, old, new)
+    outcome = cli("import", type_into(book, {name: "Something else."}), shop)
+    assert (outcome.code, texts(shop)[YML]) == (1, SCHEMA.replace(old, new))
+    assert "conflict" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "written"),
+    [
+        ((), "Something else.", "Something else."),
+        (("--exclude", "b"), "See the rest first.", "See [the rest](#!/model/model.shop.b) first."),
+    ],
+)
+def test_a_link_that_the_export_rewrote_is_no_conflict(cli, tmp_path, options, typed, written):
+    text = "See [the rest](#!/model/model.shop.b)."
+    schema = f"models:\n- name: a\n  description: {text}\n"
+    shop = project(tmp_path / "shop", {YML: schema}, model("a", description=text, patch_path=YML), model("b"))
+    cli("export", shop, *options)
+    assert cli("import", type_into(tmp_path / "exports/catalog.xlsx", {"a": typed}), shop).code == 0
+    assert texts(shop)[YML] == schema.replace(text, written)
 
 
 def test_a_doc_block_is_changed_only_if_nothing_else_uses_it(cli, shop, book):
@@ -145,6 +179,33 @@ def test_the_csv_of_a_locale_is_read_without_its_guards(cli, shop, tmp_path):
     rewrite(file, '"The key.";""', '"\'=größe; ""b""";""')
     assert cli("import", file, shop).code == 0
     assert texts(shop)[YML] == SCHEMA.replace("The key.", "'=größe; \"b\"'")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "separator", "typed", "cause"),
+    [
+        ("utf-16", "\t", "Größe in €; 订单", ""),
+        ("utf-8-sig", ";", "Größe in €; 订单", ""),
+        ("cp1252", ";", "Why? See https://a.example/b?c", ""),
+        ("cp1252", ";", "Größe in €", "CSV UTF-8"),
+        ("cp1252", ";", "The 订单 key", "CSV UTF-8"),
+        ("utf-8-sig", ",", "Größe in €".encode().decode("cp1252"), "garbled"),
+    ],
+)
+def test_a_csv_as_excel_saves_it_is_read_right_or_refused(cli, shop, tmp_path, encoding, separator, typed, cause):
+    cli("export", shop, "--format", "csv")
+    file = tmp_path / "exports/columns.csv"
+    rows = list(csv.reader(file.read_text("utf-8-sig").replace("The key.", typed, 1).splitlines()))
+    with file.open("w", encoding=encoding, errors="replace", newline="") as saved:
+        csv.writer(saved, delimiter=separator).writerows(rows)
+    outcome = cli("import", file, shop)
+    assert texts(shop)[YML] == (SCHEMA if cause else SCHEMA.replace("The key.", typed))
+    assert bool(outcome.code) == bool(cause) and cause in outcome.out + outcome.err
+
+
+def test_a_workbook_asks_for_the_extra(cli, shop, book, monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    assert "`import` extra" in cli("import", book, shop).err
 
 
 def test_keys_of_format_1_are_read(cli, shop):

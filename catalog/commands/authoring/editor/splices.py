@@ -7,6 +7,8 @@ from catalog.commands.authoring.editor.spelling import MERGE, Alias, Style, flow
 from catalog.commands.authoring.editor.tree import Part, column_of, line_end
 
 _BLOCK_HEADER = re.compile(r"[|>][-+\d]*")
+_KEEPING_HEADER = re.compile(r"[|>]\d?\+")
+_BLANK_LINES = re.compile(r"(?:\r?\n *(?=\r?\n))*")
 _COMMENT_LINE = re.compile(r"(?:[ \t]*\r?\n)+( *)#[^\r\n]*")
 
 
@@ -40,6 +42,9 @@ class _Splicer:
             self._mapping(part, old, new)
         elif part.kind == "list" and part.children:
             self._list(part, old, new)
+        elif part.is_flow and type(old) is type(new) and "#" in self._text[part.start : part.end]:
+            # Empty brackets are filled and not replaced, as they hold a comment.
+            self._insert(part.start + 1, inline(new)[1:-1])
         else:
             if part.kind == "alias" and isinstance(old, dict):
                 new = {MERGE: Alias(part.value)} | {key: new[key] for key in new if old.get(key) != new[key]}
@@ -100,7 +105,12 @@ class _Splicer:
 
     def _below(self, part: Part, indent: int) -> int:
         """Finds the end of a value's last line, or of the comments that are indented under it."""
-        end = line_end(self._text, part.end)
+        end, last = line_end(self._text, part.end), part
+        while last.children:
+            last = last.children[-1]
+        # After `|+`, the blank lines that follow are part of the text.
+        if _KEEPING_HEADER.match(self._text, last.start) and (blanks := _BLANK_LINES.match(self._text, end)):
+            end = blanks.end()
         while (comment := _COMMENT_LINE.match(self._text, end)) and len(comment[1]) > indent:
             end = comment.end()
         return end

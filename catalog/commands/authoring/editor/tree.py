@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import yaml
 
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s*)*")
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s*(?:#.*\s*)*)*")
 
 
 @dataclass(eq=False)

@@ -1,11 +1,14 @@
 """`catalog import`: the descriptions and owners that people changed in an export, as edits of dbt's YAML."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 
 from catalog import pipeline
+from catalog.audience.links import Linker
 from catalog.commands.authoring.editor import NotWrittenError
 from catalog.commands.authoring.entries import Projects
+from catalog.commands.authoring.importing.damage import csv_damage
 from catalog.commands.authoring.importing.descriptions import Description
 from catalog.commands.authoring.importing.edits import Edit, edits_in
 from catalog.commands.authoring.importing.markup import with_edit
@@ -13,12 +16,13 @@ from catalog.commands.authoring.importing.owners import own_owner, write_owner
 from catalog.commands.authoring.importing.rows import read_rows
 from catalog.commands.authoring.outcome import Outcome
 from catalog.model.catalog import Catalog
-from catalog.render.exports.import_key import digest
+from catalog.render.exports.import_key import digest, markup_digest
 from catalog.settings.setup import Setup
 from catalog.support.markdown import to_plain
 from catalog.support.wording import listed
 
 _CONFLICT = "conflict: dbt's text has changed too since the export, or the export masked a part of it"
+_SITE_LINK = re.compile(r"#!/[^\s)>\"']+")
 
 
 def plan_import(setup: Setup, file: Path) -> Outcome:
@@ -36,6 +40,7 @@ class _Importer:
         self._owner_key = owner_key
         self._outcome = outcome
         self._projects = Projects(catalog)
+        self._linker = Linker(catalog)
 
     def run(self, edits: list[Edit]) -> None:
         # All are judged before any is written, since versions of a model share their text.
@@ -44,6 +49,7 @@ class _Importer:
             try:
                 old = self._present_text(edit)
                 if (new := _new_text(edit, old)) is not None:
+                    self._check_markup(edit, old, new)
                     decided.append((edit, old, new))
             except NotWrittenError as reason:
                 self._leave(edit, reason)
@@ -71,6 +77,18 @@ class _Importer:
             return own_owner(properties, edit.node, self._owner_key) or edit.node.owner
         inherited = column.description if column and column.description_kind != "own" else ""
         return Description(properties, edit).own_text() or inherited
+
+    def _check_markup(self, edit: Edit, old: str, new: str) -> None:
+        """Refuses an edit of a text whose words are as they were exported, but whose links or formatting are not."""
+        key = edit.row.key
+        if edit.field != "description" or not key or digest(to_plain(old)) != key.description:
+            return
+        if markup_digest(self._linker.as_published(old, edit.node)) == key.markup:
+            return
+        # An audience's export lacks the links to what it hides. An edit that keeps them overwrites nothing.
+        links = set(_SITE_LINK.findall(old))
+        if not links or not links <= set(_SITE_LINK.findall(new)):
+            raise NotWrittenError("conflict: dbt's text has links or formatting that differ from the export's")
 
     def _write(self, edit: Edit, text: str, versions_alike: set[str]) -> str:
         properties = self._projects.of(edit.node)
@@ -101,29 +119,24 @@ def _new_text(edit: Edit, old: str) -> str | None:
     # Where the export showed nothing, or what was handed down, an edit overwrites nothing that nobody saw.
     is_handed_down = bool(edit.column and edit.column.description_kind != "own")
     was_handed_down = bool(edit.row.key and edit.row.key.is_inherited)
-    if edit.typed == old or (edit.row.is_csv and shown == f"'{edit.typed}"):
+    if edit.typed == old or (edit.row.encoding and shown == f"'{edit.typed}"):
         return None
-    if digest(shown) != edit.exported:
-        if shown.split() in (edit.typed.split(), to_plain(edit.typed).split()):
-            return None
+    has_moved_on = digest(shown) != edit.exported
+    if has_moved_on and shown.split() in (edit.typed.split(), to_plain(edit.typed).split()):
+        return None
+    if edit.row.encoding and (damage := csv_damage(shown, edit.typed, edit.row.encoding)):
+        raise NotWrittenError(damage)
+    if has_moved_on:
         if not old and was_handed_down:
             return edit.typed
         if is_handed_down and edit.column and old == edit.column.description and edit.exported == digest(""):
             return edit.typed
         raise NotWrittenError(_CONFLICT)
-    if edit.row.is_csv and _is_mangled(shown, edit.typed):
-        raise NotWrittenError("saving it as CSV seems to have changed it, so send the workbook")
     if not is_description:
         return " ".join(edit.typed.split())
     if (text := with_edit(old, edit.typed)) is None:
         raise NotWrittenError("the edit cannot be made without losing the text's links or formatting")
     return None if text == old else text
-
-
-def _is_mangled(shown: str, typed: str) -> bool:
-    """Tells whether a spreadsheet made a number or a date of a text, or lost letters that an encoding lacks."""
-    is_converted = bool(shown) and not any(map(str.isalpha, shown)) and len(typed) < 20 and typed[0].isdigit()
-    return is_converted or typed.replace("\ufffd", "?") == shown.encode("ascii", "replace").decode()
 
 
 def _across_versions(edit: Edit, text: str) -> tuple[str, ...]:

@@ -1,13 +1,13 @@
 """Reads the rows of a workbook or a CSV file that people have worked in."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-
-from python_calamine import CalamineError, CalamineWorkbook
 
 from catalog.render.exports.csv_format import unguarded
 from catalog.render.exports.import_key import ImportKey, parse_key
@@ -25,7 +25,8 @@ class Row:
     key: ImportKey | None
     cells: dict[str, str | None]
     """By heading, in lower case. None where the spreadsheet made a date of what was typed."""
-    is_csv: bool
+    encoding: str
+    """That of a CSV file. Empty for a workbook."""
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -41,33 +42,44 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def _workbook_rows(path: Path, content: bytes) -> list[Row]:
+    if not find_spec("python_calamine"):
+        raise CatalogError(
+            f'To read {path}, install catalog again with its `import` extra. Or save the sheet as "CSV UTF-8".'
+        )
+    from python_calamine import CalamineError, CalamineWorkbook
+
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = (
             (name, book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False))
             for name in book.sheet_names
         )
-        return [row for name, lines in sheets for row in _rows(name, lines, is_csv=False)]
+        return [row for name, lines in sheets for row in _rows(name, lines)]
     except CalamineError as error:
         raise CatalogError(f"{path} cannot be read ({error}). Save it again as .xlsx, with no password.") from None
 
 
 def _csv_rows(path: Path, content: bytes) -> list[Row]:
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if is_wide else "ascii" if content.isascii() else "utf-8-sig"
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode(encoding)
     except UnicodeDecodeError:
-        raise CatalogError(f'{path} is neither a workbook nor UTF-8. Save it as .xlsx or as "CSV UTF-8".') from None
+        raise CatalogError(
+            f'{path} is neither a workbook nor Unicode text. Excel\'s plain "CSV" does not say which alphabet it is '
+            'in, so letters could be misread. Open it where it was saved, and save it as .xlsx or as "CSV UTF-8".'
+        ) from None
     heading = re.search(r"""([,;\t|])[ "]*import[ _]key|import[ _]key[ "]*([,;\t|])""", text, re.IGNORECASE)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     separator = heading[1] or heading[2] if heading else ","
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return list(_rows(path.name, ([unguarded(cell) for cell in line] for line in reader), is_csv=True))
+        return list(_rows(path.name, ([unguarded(cell) for cell in line] for line in reader), encoding))
     except csv.Error as error:
         raise CatalogError(f"{path}, line {reader.line_num}, is not valid CSV ({error}). Check its quotes.") from None
 
 
-def _rows(sheet: str, lines: Iterable[Sequence[object]], is_csv: bool) -> Iterator[Row]:
+def _rows(sheet: str, lines: Iterable[Sequence[object]], encoding: str = "") -> Iterator[Row]:
     positions: dict[str, int] = {}
     for number, line in enumerate(lines, 1):
         if not positions:
@@ -76,7 +88,7 @@ def _rows(sheet: str, lines: Iterable[Sequence[object]], is_csv: bool) -> Iterat
         cells = {name: _text(line[at]) if at < len(line) else "" for name, at in positions.items()}
         key = cells.pop(_KEY) or ""
         if _heading(key) != _KEY and (key or any(cells.values())):
-            yield Row(f"{sheet}, row {number}", parse_key(key), cells, is_csv)
+            yield Row(f"{sheet}, row {number}", parse_key(key), cells, encoding)
 
 
 def _positions(sheet: str, line: Sequence[object]) -> dict[str, int]:
