@@ -25,7 +25,8 @@ Inputs = Annotated[
     ),
 ]
 Config = Annotated[
-    Path | None, typer.Option("--config", "-f", metavar="FILE", help="The configuration. Default: ./mkdocs.yml.")
+    Path | None,
+    typer.Option("--config", "-f", metavar="FILE", help="The configuration. Default: ./mkdocs.yml, or the input's."),
 ]
 NoSql = Annotated[bool, typer.Option("--no-sql", help="Leave out all SQL, column expressions included.")]
 Select = Annotated[

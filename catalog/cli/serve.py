@@ -63,9 +63,11 @@ def watched_files(setup: "Setup") -> "Watched":
     """Lists what a site is made from: the inputs, the configuration and the hand-written pages."""
     from catalog import pipeline
     from catalog.settings.config_file import read_config
+    from catalog.settings.discovery import possible_files
     from catalog.support.frozen import replace
 
     watched = pipeline.files_read(setup)
-    file = setup.config_file or Path("mkdocs.yml")
-    pages = [file.parent / str(read_config(file).get("docs_dir") or "docs")] if setup.config_file else []
-    return replace(watched, read=(*watched.read, file, *pages))
+    if not (file := setup.config_file):
+        return replace(watched, read=(*watched.read, *possible_files(setup.settings.inputs)))
+    pages = file.parent / str(read_config(file).get("docs_dir") or "docs")
+    return replace(watched, read=(*watched.read, file, pages))

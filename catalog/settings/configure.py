@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from catalog.settings import Settings
+from catalog.settings.discovery import file_in, find_config
 from catalog.settings.flags import Flags, with_flags
 from catalog.settings.named_input import split_name
 from catalog.settings.section import Section
@@ -20,33 +21,40 @@ from catalog.support.reporter import Reporter
 
 
 def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache) -> Setup:
-    """Reads the configuration and lays the flags over it. Without a file, ./mkdocs.yml counts if it names us."""
-    found = file or next((path for path in map(Path, ("mkdocs.yml", "mkdocs.yaml")) if path.is_file()), None)
-    if found:
-        from catalog.settings.config_file import catalog_options, edit_url_from, read_config
+    """Reads the configuration, which is `file` or else the one that is found, and lays the flags over it."""
+    found = file or find_config(flags.inputs or (), _inputs_named)
+    if not found:
+        if unused := file_in(Path()):
+            reporter.note(f"{unused} is not used, as it has no `catalog` entry under `plugins:`.")
+        return Setup(with_flags(Settings(), flags), reporter, cache)
+    from catalog.settings.config_file import catalog_options, edit_url_from, read_config
 
-        config = read_config(found)
-        if (options := catalog_options(config, found)) is not None:
-            edit_url = edit_url_from(config.get("repo_url"), config.get("edit_uri"))
-            own = parse_settings(options, found, edit_url)
-            name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
-            has_other_inputs = bool(own.inputs and flags.inputs)
-            settings = with_flags(own, flags)
-            replaced = "" if settings.selector == own.selector else own.selector
-            return Setup(
-                settings,
-                reporter,
-                cache,
-                found,
-                name,
-                url,
-                has_other_inputs=has_other_inputs,
-                replaced_selector=replaced,
-            )
-        if file:
-            raise CatalogError(f"{file} has no `catalog` entry. Add `- catalog` under `plugins:`.")
-        reporter.note(f"{found} is not used, as it has no `catalog` entry under `plugins:`.")
-    return Setup(with_flags(Settings(), flags), reporter, cache)
+    config = read_config(found)
+    if (options := catalog_options(config, found)) is None:
+        raise CatalogError(f"{found} has no `catalog` entry. Add `- catalog` under `plugins:`.")
+    if not file and found != file_in(Path()):
+        reporter.note(f"Using {found}.")
+        flags = replace(flags, inputs=flags.inputs or ["."])
+    own = parse_settings(options, found, edit_url_from(config.get("repo_url"), config.get("edit_uri")))
+    name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
+    settings = with_flags(own, flags)
+    return Setup(
+        settings,
+        reporter,
+        cache,
+        found,
+        name,
+        url,
+        has_other_inputs=bool(own.inputs and flags.inputs),
+        replaced_selector="" if settings.selector == own.selector else own.selector,
+    )
+
+
+def _inputs_named(file: Path) -> tuple[str, ...] | None:
+    from catalog.settings.config_file import catalog_options, read_config
+
+    options = catalog_options(read_config(file), file)
+    return None if options is None else parse_settings(options, file, "").inputs
 
 
 def parse_settings(options: object, file: Path, edit_url: str) -> Settings:

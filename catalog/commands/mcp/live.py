@@ -31,6 +31,7 @@ class LiveSite:
         self._start, self._watched, self._audience, self._log = start, watched, audience, log
         setup = start()
         pipeline.check_audience(setup, audience)
+        self._config_file = setup.config_file
         self._watcher = Watcher(watched(setup).read)
         pipeline.read(setup)
         self._state = threading.Condition()
@@ -79,6 +80,10 @@ class LiveSite:
 
     def _load(self) -> Site:
         setup = self._start()
+        # A checkout can take the file away for a while, and what it hides must not be shown meanwhile.
+        if self._config_file and not self._config_file.is_file():
+            raise CatalogError(f"{self._config_file} is gone. Put it back, or restart the server to do without it.")
+        self._config_file = setup.config_file
         if (paths := self._watched(setup).read) != self._watcher.paths:
             self._watcher = Watcher(paths)
         site = with_guides(Site.of(pipeline.load_edition(setup, self._audience)), setup)

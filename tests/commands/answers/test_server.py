@@ -95,3 +95,21 @@ def test_it_refuses_to_start_on_bad_options(cli, tmp_path, arguments, words):
 def test_it_names_the_extra_that_it_needs(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp_types", None)
     assert "`mcp` extra" in cli("mcp").err
+
+
+def test_the_projects_exclusions_hold_from_another_folder_and_while_the_file_is_gone(tmp_path):
+    def settled():
+        while "Newer artifacts" in str((answer := one.ask("browse")).get("unknown")):
+            pass
+        return sorted(item["name"] for item in answer["found"]["items"])
+
+    dbt.write(tmp_path / "shop/target", dbt.model("orders"), dbt.model("salaries"))
+    (tmp_path / "elsewhere").mkdir()
+    file = tmp_path / "shop/mkdocs.yml"
+    file.write_text("plugins: [catalog: {exclude: salaries}]", encoding="utf-8")
+    with assistant(tmp_path / "elsewhere", tmp_path / "shop") as one:
+        assert settled() == ["orders"]
+        file.unlink()
+        assert settled() == ["orders"]
+        file.write_text("plugins: [catalog: {exclude: orders}]", encoding="utf-8")
+        assert settled() == ["salaries"]
