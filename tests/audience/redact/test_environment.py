@@ -94,7 +94,8 @@ def test_a_command_prints_no_secret(cli, project, command):
 def test_the_python_api_gives_no_secret_and_a_selection_goes_by_the_real_tag(project):
     loaded = catalog.load(config=project / "mkdocs.yml")
     assert b"zqx" not in msgspec.json.encode([loaded.nodes, loaded.tests, loaded.warnings]).lower()
-    assert "model.shop.orders" not in catalog.load(project, exclude=f"tag:{SECRET}").nodes
+    loaded = catalog.load(project, config=project / "mkdocs.yml", exclude=f"tag:{SECRET}")
+    assert "model.shop.orders" not in loaded.nodes
 
 
 @pytest.mark.parametrize(
