@@ -39,6 +39,11 @@ def test_every_model_is_described_and_compiled(demo):
     assert {model["config"]["materialized"] for model in models} == {"view", "table", "incremental", "ephemeral"}
 
 
+def test_it_has_a_business_term_and_a_certified_table(demo_site):
+    assert "column-order_count" in (demo_site / "term/jewellery/repeat_buyer.html").read_text(encoding="utf-8")
+    assert "✓ certified" in (demo_site / "browse/layer/certified.html").read_text(encoding="utf-8")
+
+
 def test_variables_make_the_source_fresh_and_break_a_test(demo_copy):
     variables = {"late_source": False, "break_test": True}
     run_dbt(demo_copy, "source", "freshness", variables=variables)

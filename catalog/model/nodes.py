@@ -179,6 +179,16 @@ class Node(Frozen, frozen=True):
         return str(self.meta.get("certified")).lower() in ("true", "yes")
 
     @property
+    def owner_label(self) -> str:
+        """The owner to show, which says where it is from unless dbt names it."""
+        return f"{self.owner} (from {self.owner_from})" if self.owner_from else self.owner
+
+    @property
+    def contact(self) -> str:
+        """The owner to show, with their address."""
+        return ", ".join(dict.fromkeys(filter(None, (self.owner_label, self.owner_email))))
+
+    @property
     def is_stub(self) -> bool:
         return isinstance(self.details, ModelDetails) and self.details.is_stub
 

@@ -47,7 +47,7 @@ def with_code_owners(catalog: Catalog, project: Project) -> Catalog:
     return catalog.with_nodes(
         replace(node, owner=owner, owner_from=NAME)
         for node in catalog.nodes.values()
-        if not node.owner and node.package == project.root_package and node.traits.is_main
+        if not node.contact and node.package == project.root_package and node.traits.is_main
         if node.path and not Path(node.path).is_absolute() and (owner := owners(node.path))
     )
 

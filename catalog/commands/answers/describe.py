@@ -143,7 +143,7 @@ def _of_column(site: Site, node: Node, page: NodePage, name: str) -> Description
     facts = (
         f"Type: {row.type or 'unknown'}",
         page.location and f"Table in the warehouse: {page.location.quoted}",
-        node.owner and f"Owner: {node.owner}",
+        node.owner and f"Owner: {node.owner_label}",
         f"{row.description_note} {source}".strip(),
         *notes_on(row),
         showings_of(row),

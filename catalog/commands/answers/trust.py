@@ -142,7 +142,7 @@ def _fault(site: Site, problem: Problem) -> Fault:
         downstream=reach.nodes,
         at=dated(node.health.at),
         since=dated(problem.since) if node.health.status == "failing" else "",
-        owner=", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email)))),
+        owner=node.contact,
         tests=results_of(site, [test for test in site.query.tests_of(node.id) if test.status in _FAULTS], 3),
         dashboards=Some(dashboards, reach.dashboards, reach.dashboards - len(dashboards)) if dashboards else None,
     )

@@ -60,7 +60,7 @@ def report(query: Query, node: Node, column: str | None) -> Report:
     for one in sorted(impact.nodes, key=lambda one: (not one.certain, catalog.nodes[one.id].title, one.id)):
         affected = catalog.nodes[one.id]
         group = group_of(affected.kind)
-        owner = affected.owner or affected.owner_email
+        owner = affected.owner_label or affected.owner_email
         groups[group].append(_item(one, affected.title, affected.kind, why_affected(query, one), owner))
         columns += [ColumnItem(one.id, affected.title, name) for name in one.columns if affected.is_table]
     tests = [_item(one, *_test_words(catalog, catalog.tests[one.id], one)) for one in impact.tests]

@@ -43,7 +43,7 @@ _TEST_HEADERS = (
 )  # fmt: skip
 _METRIC_HEADERS = (
     "id", "name", "title", "type", "description", "definition", "filters", "in_words", "columns", "owner", "tags",
-    "health", "page", "health_caveat", "import_key",
+    "health", "page", "health_caveat", "import_key", "owner_from",
 )  # fmt: skip
 _DASHBOARD_HEADERS = (
     "id", "name", "title", "type", "description", "url", "maturity", "owner", "owner_email", "reads", "tags", "health",
@@ -170,7 +170,7 @@ def _test_rows(site: Site) -> Rows:
 def _metric_rows(site: Site) -> Rows:
     for node, metric in metrics_of(site):
         about = (node.id, node.name, node.title, metric.type, to_plain(node.description))
-        yield (*about, *calculation(site, metric), node.owner, *_last_cells(site, node))
+        yield (*about, *calculation(site, metric), node.owner, *_last_cells(site, node, node.owner_from))
 
 
 def _dashboard_rows(site: Site) -> Rows:
@@ -179,9 +179,10 @@ def _dashboard_rows(site: Site) -> Rows:
         yield (*about, details.maturity, node.owner, node.owner_email, read_by(site, node), *_last_cells(site, node))
 
 
-def _last_cells(site: Site, node: Node) -> tuple[Cell, ...]:
+def _last_cells(site: Site, node: Node, *more: Cell) -> tuple[Cell, ...]:
     meta = [meta_cell(node.meta, key) for key in meta_keys(site)]
-    return (joined(node.tags), node.health.status, node_page(node.id), node.health.caveat, node_key(node), *meta)
+    shared = (joined(node.tags), node.health.status, node_page(node.id), node.health.caveat, node_key(node))
+    return (*shared, *more, *meta)
 
 
 def _edge_rows(site: Site) -> Rows:

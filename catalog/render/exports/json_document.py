@@ -135,6 +135,7 @@ class Node(Frozen, frozen=True):
     description_markdown: str
     layer: str
     owner: str
+    owner_from: str
     group: str
     access: str
     version: str
@@ -232,6 +233,7 @@ def _node(node: nodes.Node, site_url: str) -> Node:
         description_markdown=node.description.replace(ROOT, site_url),
         layer=node.layer,
         owner=node.owner,
+        owner_from=node.owner_from,
         group=node.group,
         access=model.access,
         version=model.version,

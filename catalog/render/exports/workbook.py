@@ -55,6 +55,7 @@ _TEST_FIELDS = (
 _METRIC_FIELDS = (
     Field("Metric", 32), _DESCRIPTION, Field("Type", 13), Field("Definition", 40), Field("Filters", 40),
     Field("In words", 60), Field("Columns behind it", 40), Field("Owner", 20), Field("Name in dbt", 28), _PAGE,
+    Field("Owner from", 15),
 )  # fmt: skip
 _DASHBOARD_FIELDS = (
     Field("Dashboard", 32), _DESCRIPTION, Field("Type", 13), Field("Address", 40), Field("Owner", 20),
@@ -232,7 +233,7 @@ class _Dictionary:
     def _metrics(self) -> Rows:
         for node, metric in metrics_of(self.site):
             about = (node.title, to_plain(node.description), metric.type)
-            yield (*about, *calculation(self.site, metric), node.owner, *self._last_cells(node))
+            yield (*about, *calculation(self.site, metric), node.owner, *self._last_cells(node, node.owner_from))
 
     def _dashboards(self) -> Rows:
         for node, details in dashboards_of(self.site):
@@ -240,9 +241,9 @@ class _Dictionary:
             owners = (node.owner, node.owner_email)
             yield (*about, *owners, node.health.label, read_by(self.site, node), *self._last_cells(node))
 
-    def _last_cells(self, node: Node) -> tuple[Cell, ...]:
+    def _last_cells(self, node: Node, *more: Cell) -> tuple[Cell, ...]:
         meta = [meta_cell(node.meta, key) for key in meta_keys(self.site)]
-        return (node.name, self._link(node.id), node_key(node), *meta)
+        return (node.name, self._link(node.id), *more, node_key(node), *meta)
 
     def _link(self, node_id: str) -> str:
         return self.site_root + node_page(node_id)

@@ -43,7 +43,7 @@ def glossary_pages(site: Site) -> Iterator[Page]:
             (),
             (),
             (),
-            node.owner,
+            node.owner_label,
             synonyms_of(node),
             found_in(site, node, _MOST_PLACES),
         )
@@ -57,7 +57,7 @@ def glossary_pages(site: Site) -> Iterator[Page]:
             node.details.filters,
             node.details.notes,
             tuple(links.column(ref.node_id, ref.column) for ref in node.details.columns),
-            node.owner,
+            node.owner_label,
         )
         for node in groups_of(site)["kind"].get("metric", ())
         if isinstance(node.details, MetricDetails)

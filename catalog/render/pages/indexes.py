@@ -155,7 +155,7 @@ def _rows(site: Site) -> dict[str, Row]:
             links.node(node.id),
             node.traits.label,
             summary(node.description),
-            node.owner,
+            node.owner_label,
             node.tags,
             has_health=node.traits.is_main,
             is_deprecated=bool(node.deprecation_date),

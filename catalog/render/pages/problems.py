@@ -92,7 +92,7 @@ def _row(site: Site, problem: Problem) -> ProblemRow:
         reason=f"because {health.reason}" if health.steps else health.reason.removeprefix("it "),
         at=result_time(site, health.at),
         since=when(problem.since) if health.status == "failing" else None,
-        owner=", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email)))),
+        owner=node.contact,
         reach=reach.nodes,
         dashboards=Capped(tuple(map(links.node, reach.dashboard_ids)), reach.dashboards - len(reach.dashboard_ids)),
         downstream=Capped(tuple(map(links.node, nearest)), reach.nodes - len(nearest)),

@@ -64,6 +64,8 @@ def test_pages_link_terms_and_say_where_to_write(page, tmp_path):
     assert "mart.html#column-loyal" in read("term/shop/repeat_buyer.html")
     assert "term/shop/repeat_buyer.html" in read("model/shop/mart.html")
     assert "Terms" in read("model/shop/payroll.md") and "(from CODEOWNERS)" in read("model/shop/base.html")
+    assert "@acme/data (from CODEOWNERS)" in read("browse/kind/model.html")
+    assert '"owner_from":"CODEOWNERS"' in "".join(read("exports/data-catalog.json").split())
     assert "returning customer, regular" in read("browse/glossary.html")
     assert read("browse/kind/model.html").count("✓ certified") == 1
     assert "blob/HEAD/models/base.yml" in read("browse/describe-first.html")

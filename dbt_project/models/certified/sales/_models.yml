@@ -1,6 +1,8 @@
 models:
   - name: orders
     description: One row per order, cancelled ones included, with the tax rate and exchange rate that apply to it.
+    config:
+      meta: {certified: true}
     columns:
       - name: order_id
         data_tests: [unique, not_null]

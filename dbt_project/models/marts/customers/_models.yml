@@ -16,6 +16,8 @@ models:
             description: The day of the customer's first order. Empty if they have never ordered.
           - name: order_count
             description: The customer's orders so far, without cancelled ones.
+            config:
+              meta: {terms: [repeat buyer]}
           - name: lifetime_value_eur
             description: The net revenue from all the customer's orders, in euros.
           - name: segment
