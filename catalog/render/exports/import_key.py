@@ -37,8 +37,13 @@ def column_key(node: Node, column: Column) -> str:
 
 
 def _key(subject: str, origin: str, description: str, owner: str = "") -> str:
-    markup = markup_digest(description)
-    return f"{_FORMAT}-{subject}-{origin}{digest(to_plain(description))}{owner}{markup and f'-m{markup}'}"
+    words, markup = _digests(description)
+    return f"{_FORMAT}-{subject}-{origin}{words}{owner}{markup and f'-m{markup}'}"
+
+
+@lru_cache(maxsize=65536)
+def _digests(description: str) -> tuple[str, str]:
+    return digest(to_plain(description)), markup_digest(description)
 
 
 def parse_key(text: str) -> ImportKey | None:
@@ -57,7 +62,6 @@ def markup_digest(markdown: str) -> str:
     return "" if plain == markdown or plain.split() == markdown.split() else digest(" ".join(markdown.split()))
 
 
-@lru_cache(maxsize=4096)
 def digest(cell: str) -> str:
     """Stands for a cell's text, apart from the blanks and line ends that a spreadsheet may change as it saves."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))

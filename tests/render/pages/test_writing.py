@@ -1,11 +1,14 @@
 """Business terms, the certified mark, and the pages that say what to describe and where."""
 
+import json
+
 import openpyxl
 import pytest
 
 from catalog.query import Query
 from catalog.query.undescribed import first_to_describe
 from tests.fixtures.artifacts import doc, model, write
+from tests.fixtures.authoring import project
 from tests.fixtures.lineage import traced
 
 TERM = "Synonyms: returning customer; regular\nOwner: Sales team\n\nHas ordered **twice**."
@@ -65,12 +68,18 @@ def test_pages_link_terms_and_say_where_to_write(page, tmp_path):
     assert "term/shop/repeat_buyer.html" in read("model/shop/mart.html")
     assert "Terms" in read("model/shop/payroll.md") and "(from CODEOWNERS)" in read("model/shop/base.html")
     assert "@acme/data (from CODEOWNERS)" in read("browse/kind/model.html")
-    assert '"owner_from":"CODEOWNERS"' in "".join(read("exports/data-catalog.json").split())
     assert "returning customer, regular" in read("browse/glossary.html")
     assert read("browse/kind/model.html").count("✓ certified") == 1
     assert "blob/HEAD/models/base.yml" in read("browse/describe-first.html")
     assert "blob/HEAD/models/base.yml" in read("model/shop/base.html")
     assert "Paste this into" in read("model/shop/mart.html") and "blob/HEAD" not in read("model/shop/mart.html")
+
+
+def test_json_says_that_an_owner_is_from_codeowners(cli, tmp_path):
+    folder = project(tmp_path / "shop", {"CODEOWNERS": "* @acme/data\n"}, model("orders"))
+    cli("export", folder, "--format", "json")
+    [node] = json.loads((tmp_path / "exports/data-catalog.json").read_bytes())["nodes"]
+    assert (node["owner"], node["owner_from"]) == ("@acme/data", "CODEOWNERS")
 
 
 def test_the_workbook_has_the_terms_and_what_to_describe_first(cli, tmp_path):
