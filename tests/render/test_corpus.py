@@ -11,6 +11,17 @@ def rows(site, name):
         return list(csv.DictReader(file))
 
 
+def address(entry):
+    return entry["schema"].lower(), (entry.get("identifier") or entry.get("alias") or entry["name"]).lower()
+
+
+def names(reader, table):
+    """The only grounds for an edge that dbt lacks: a source is that very table, or a model's SQL spells its name."""
+    if reader["resource_type"] == "source":
+        return address(reader) == address(table)
+    return address(table)[1] in (reader.get("raw_code") or reader["raw_sql"]).lower()
+
+
 def test_a_real_project_builds_whole(cli, tmp_path, corpus_set):
     outcome = cli("build", corpus_set, "--no-cache")
     assert outcome.code == 0, outcome.err
@@ -32,5 +43,7 @@ def test_a_real_project_builds_whole(cli, tmp_path, corpus_set):
     edges = {
         (up, id_) for id_ in nodes for up in (entries[id_].get("depends_on") or {}).get("nodes") or [] if up in nodes
     }
-    assert sorted((row["from_id"], row["to_id"]) for row in rows(site, "lineage.csv")) == sorted(edges)
+    exported = [(row["from_id"], row["to_id"]) for row in rows(site, "lineage.csv")]
+    assert sorted(edge for edge in exported if edge in edges) == sorted(edges)
+    assert [(up, id_) for up, id_ in set(exported) - edges if not names(entries[id_], entries[up])] == []
     assert broken_links(site) == []
