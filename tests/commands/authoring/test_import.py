@@ -166,6 +166,7 @@ def test_rows_that_cannot_be_trusted_are_left(cli, shop, book):
     for text in ("One.", "Two."):
         sheet.append([text if cell.column == 3 else cell.value for cell in sheet[2]])
     sheet["B3"], sheet["C3"], sheet["C4"] = "day", "A day.", datetime.date(2026, 1, 2)
+    sheet["C5"], sheet["C5"].number_format = 0.5, "0%"
     sheet.append(["orders", "new", "Added."])
     workbook.save(book)
     outcome = cli("import", book, shop)

@@ -68,7 +68,9 @@ def _edits_of(row: Row, subjects: dict[str, list[_Subject]], outcome: Outcome) -
             return
         exported = getattr(row.key, field)
         if typed is None:
-            outcome.leave(row.place, f"the spreadsheet made a date of its {field}")
+            outcome.leave(
+                row.place, f"the spreadsheet made a date or a number of its {field}, so start it with an apostrophe"
+            )
         elif digest(typed) == exported:
             continue
         elif typed in _FORMULA_ERRORS:

@@ -24,7 +24,7 @@ class Row:
     """Such as `Columns, row 7`."""
     key: ImportKey | None
     cells: dict[str, str | None]
-    """By heading, in lower case. None where the spreadsheet made a date of what was typed."""
+    """By heading, in lower case. None where the spreadsheet did not keep it as text, as 0.5 for `50%`."""
     encoding: str
     """That of a CSV file. Empty for a workbook."""
 
@@ -108,8 +108,4 @@ def _heading(cell: object) -> str:
 
 
 def _text(cell: object) -> str | None:
-    if isinstance(cell, str):
-        return re.sub(r"\r\n?", "\n", cell).strip()
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return str(cell).removesuffix(".0") if isinstance(cell, int | float) else None
+    return re.sub(r"\r\n?", "\n", cell).strip() if isinstance(cell, str) else None
