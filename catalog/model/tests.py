@@ -29,6 +29,8 @@ class Test(Frozen, frozen=True):
     """
     generic_name: Public[str] = ""
     """Such as `not_null`, without its package."""
+    is_uniqueness: Public[bool] = False
+    """It fails when two rows agree in all of its columns."""
     severity: Public[Literal["error", "warn"]] = "error"
     description: Prose[str] = ""
     accepted_values: Public[tuple[str, ...]] = ()

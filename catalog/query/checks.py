@@ -63,6 +63,8 @@ def check_of(test: Test, nodes: Mapping[str, Node]) -> Check:
         return Check("", test.name, where=test.where)
     rest = dict(test.written_arguments)
     claim = _claim(test.generic_name, rest)
+    if test.is_uniqueness and not claim.startswith("should"):
+        claim = "should be unique" + " together" * (len(test.columns) > 1)
     if test.accepted_values:
         claim = f"should be one of {listed(test.accepted_values, _MOST_VALUES)}"
     condition = str(rest.pop("expression", "")).strip()

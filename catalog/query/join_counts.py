@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from catalog.model.catalog import Catalog
 from catalog.model.tests import Test
-from catalog.query.relationships import UNIQUE_TESTS, Columns, Join, Relationships
+from catalog.query.relationships import Columns, Join, Relationships
 from catalog.support.frozen import Frozen
 
 _FOUND_FAULTS = {"warn": "warned", "fail": "failed"}
@@ -24,11 +24,7 @@ class JoinCount(Frozen, frozen=True):
 def count_rows(catalog: Catalog, relationships: Relationships, join: Join, *, forward: bool) -> JoinCount:
     """Counts the rows that a foreign key refers to or, if not `forward`, those that refer to a row."""
     table_id, columns = (join.to_id, join.to_columns) if forward else (join.from_id, join.from_columns)
-    unique = [
-        test
-        for test in _tests_on(catalog, table_id, columns)
-        if test.generic_name in UNIQUE_TESTS and not test.has_where
-    ]
+    unique = [test for test in _tests_on(catalog, table_id, columns) if test.is_uniqueness and not test.has_where]
     repeats = [f"the test that the key there is unique {fault}" for fault in _faults(unique)]
     is_at_most_one = relationships.keys[table_id].is_unique(columns) and not repeats
     own = _tests_on(catalog, join.from_id, join.from_columns)

@@ -8,10 +8,6 @@ from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 
 Columns = tuple[str, ...]
-UNIQUE_TESTS = {
-    "unique", "unique_combination_of_columns", "expect_column_values_to_be_unique",
-    "expect_compound_columns_to_be_unique", "unique_key", "primary_key",
-}  # fmt: skip
 
 
 class Keys(Frozen, frozen=True):
@@ -63,9 +59,11 @@ def _keys(table: Node, tests: Iterable[Test]) -> Keys:
     names = {column.name for column in table.columns}
     rules = [(constraint.type, constraint.columns) for constraint in table.constraints if constraint.columns]
     rules += [
-        (test.generic_name, test.columns) for test in tests if not test.has_where and names.issuperset(test.columns)
+        ("unique" if test.is_uniqueness and test.generic_name != "primary_key" else test.generic_name, test.columns)
+        for test in tests
+        if not test.has_where and names.issuperset(test.columns)
     ]
-    unique = list(dict.fromkeys(columns for rule, columns in rules if rule in UNIQUE_TESTS))
+    unique = list(dict.fromkeys(columns for rule, columns in rules if rule in ("unique", "primary_key")))
     required = {column for rule, columns in rules if rule == "not_null" for column in columns}
     candidates = [columns for rule, columns in rules if rule == "primary_key"]
     positions = {column.name: index for index, column in enumerate(table.columns)} if len(unique) > 1 else {}

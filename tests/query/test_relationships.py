@@ -5,7 +5,7 @@ import pytest
 
 from catalog.query.join_counts import count_rows
 from catalog.query.relationships import Join, Relationships
-from tests.fixtures.artifacts import data_test, model, read
+from tests.fixtures.artifacts import data_test, macro, model, read
 
 customers = model("customers", columns=["id", "email"])
 orders = model("orders", columns=["id", "customer_id", "parent_id"])
@@ -104,3 +104,20 @@ def test_the_sql_of_a_join_runs_and_the_diagram_has_every_join_of_the_table(buil
     assert database.sql(sql).columns == ["id", "group", "name", "groups_name", "select"]
     diagram = site.text(re.search(r'href="[./]*([^"]*)">See the diagram', site.html(people))[1])
     assert "groups" in diagram and "notes" in diagram
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_key"),
+    [
+        ("group by {{ column_names | join(', ') }}\r\n  HAVING count(*) > 1", True),
+        ("where is_current group by {{ column_names | join(', ') }} having count(*) > 1", False),
+        ("group by {{ column_names | join(', ') }}, day having count(*) > 1", False),
+        ("group by {{ column_names | join(', ') }} having count(*) > 10", False),
+        ("group by {{ other }} having count(*) > 1", False),
+    ],
+)
+def test_a_projects_own_test_is_a_key_if_its_sql_says_so(rest, is_key):
+    sql = f"{{% test once(model, column_names) %}}\nselect 1 from {{{{ model }}}}\n{rest}\n{{% endtest %}}"
+    once = macro("test_once", macro_sql=sql)
+    test = data_test("once", orders, arguments={"column_names": ["id", "parent_id"], "other": "id"}, macros=[once])
+    assert relationships(once, test).keys["model.shop.orders"].is_unique(("id", "parent_id")) == is_key

@@ -17,6 +17,7 @@ from catalog.read.dbt.owners import with_owner_addresses
 from catalog.read.dbt.references import References
 from catalog.read.dbt.terms import as_term
 from catalog.read.dbt.tests import attach, read_test
+from catalog.read.dbt.uniqueness import tests_uniqueness
 from catalog.read.dbt.values import mapping, prose, text, word
 from catalog.support.frozen import replace
 
@@ -134,7 +135,8 @@ class ManifestReader:
         for id_, test in list(self._tests.items()):
             if self._disabled.isdisjoint((test.table_id, *test.parents)):
                 self._warn_of_missing(id_, test.parents)
-                attached = self._tests[id_] = attach(test, linkable, references)
+                judged = replace(test, is_uniqueness=tests_uniqueness(test, nodes))
+                attached = self._tests[id_] = attach(judged, linkable, references)
                 if test.kind != "singular" and not attached.table_ids:
                     self._manifest.entries.warn(f"{id_} is on no table's page, because it depends on none.")
             else:
