@@ -96,15 +96,11 @@ def _match(site: Site, hit: Hit) -> Match:
 def browse(site: Site, filters: dict[str, str], offset: int = 0) -> Listing:
     """Lists the nodes that pass every filter, those with the most direct readers first."""
     ids, groups = _groups(site)
-    for facet, wanted in filters.items():
-        if wanted := wanted.strip():
-            kept = {
-                id_ for value, group in groups[facet].items() if value.casefold() == wanted.casefold() for id_ in group
-            }
-            if not kept:
-                known = listed(sorted(groups[facet]), _PAGE) or "none"
-                raise CatalogError(f"Nothing here has the {facet} `{cut(wanted, SUMMARY)}`. In use: {known}.")
-            ids = [id_ for id_ in ids if id_ in kept]
+    wanted = {facet: value.strip() for facet, value in filters.items() if value.strip()}
+    kept = {facet: _having(groups[facet], facet, value) for facet, value in wanted.items()}
+    # What is not known to be failing may still be, so doubts are counted before that filter.
+    judged = [id_ for id_ in ids if all(id_ in group for facet, group in kept.items() if facet != "health")]
+    ids = [id_ for id_ in judged if id_ in kept["health"]] if "health" in kept else judged
     chosen, counts = set(ids), {}
     for facet, by_value in groups.items():
         if sizes := +Counter({value: len(group & chosen) for value, group in by_value.items()}):
@@ -123,9 +119,18 @@ def browse(site: Site, filters: dict[str, str], offset: int = 0) -> Listing:
         Some(page.items, len(ids), len(ids) - len(page.items)),
         counts,
         as_of=as_of(site),
-        unknown=(*unmarked, *doubts_about_health(site, map(site.catalog.nodes.__getitem__, ids))),
+        unknown=(*unmarked, *doubts_about_health(site, map(site.catalog.nodes.__getitem__, judged))),
         url=url_of(site, BROWSE),
     )
+
+
+def _having(by_value: dict[str, set[str]], facet: str, wanted: str) -> set[str]:
+    """Gives the nodes with a value. One that nothing has is a mistake, unless the tool itself offers it."""
+    kept = {id_ for value, group in by_value.items() if value.casefold() == wanted.casefold() for id_ in group}
+    if not kept and facet not in ("health", "mark"):
+        known = listed(sorted(by_value), _PAGE) or "none"
+        raise CatalogError(f"Nothing here has the {facet} `{cut(wanted, SUMMARY)}`. In use: {known}.")
+    return kept
 
 
 @per_site

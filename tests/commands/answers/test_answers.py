@@ -182,3 +182,11 @@ def test_llms_txt_points_to_the_glossary_and_the_lineage_files(demo_site):
     links = re.findall(r"\]\(([^)]+)\)", (demo_site / "llms.txt").read_text(encoding="utf-8"))
     assert {"browse/glossary.md", "exports/lineage.csv", "exports/column_lineage.csv"} <= set(links)
     assert all((demo_site / link).is_file() for link in links)
+
+
+def test_an_empty_list_is_no_all_clear(tmp_path):
+    site = site_of(dbt.write(tmp_path, dbt.model("people", columns=["id"])))
+    failing, sensitive = browse(site, {"health": "failing"}), browse(site, {"mark": "sensitive"})
+    assert failing.found.total == sensitive.found.total == 0
+    assert "Nothing is known of the health of 1 of 1" in failing.unknown[0]
+    assert "Only marked columns" in sensitive.unknown[0]
