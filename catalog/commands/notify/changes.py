@@ -20,7 +20,7 @@ def pattern_checks(catalog: Catalog, project: str) -> Iterator[Check]:
         outcomes |= {one.column: (True, f"it {in_words(one)}".replace("`", "")) for one in pattern.oddities}
         for column, outcome in sorted(outcomes.items()):
             key = f"{stored_id(id_, project)} {f'nulls in {column}' if column else 'rows'}"
-            yield Check(key, (id_,), *outcome, kind="changed")
+            yield Check(key, (id_,), *outcome, kind="changed", topic="nulls" if column else "rows")
 
 
 def column_news(catalog: Catalog, project: str, told_until: int | None) -> tuple[list[Check], int | None]:

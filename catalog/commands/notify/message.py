@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from itertools import zip_longest
 from typing import get_args
 
 from catalog.commands.notify.news import THE_RUN, Check, Kind, News
@@ -44,6 +45,9 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
     groups = {kind: _by_node(check for check in news.broke if check.kind == kind) for kind in get_args(Kind)}
     groups = {word: facts for word, facts in (groups | {"recovered": _by_node(news.recovered)}).items() if facts}
     reaches = reach_of(catalog, {id_ for facts in groups.values() for id_ in facts} & catalog.nodes.keys())
+    topics: dict[str, set[str]] = {}
+    for check in news.broke:
+        topics.setdefault(check.topic, set()).update(check.node_ids or (check.about,))
 
     def item(id_: str, facts: Sequence[str], word: str) -> Item:
         lines = [fact[:1].upper() + fact[1:] for fact in facts[:_MOST_FACTS]]
@@ -59,7 +63,8 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
 
     def part(word: str, facts: dict[str, list[str]]) -> Part:
         ids = sorted(facts, key=lambda id_: (id_ != THE_RUN, -reaches.get(id_, Reach()).nodes, id_ in reaches, id_))
-        items = tuple(item(id_, facts[id_], word) for id_ in ids[:_MOST_ITEMS])
+        shown = _some_of_each_topic(ids, topics if word == "changed" else {})
+        items = tuple(item(id_, facts[id_], word) for id_ in ids if id_ in shown)
         return Part(word.capitalize(), items, len(ids) - len(items))
 
     counts = [f"{len(facts):,} {word}" for word, facts in groups.items()]
@@ -117,6 +122,13 @@ def _by_node(checks: Iterable[Check]) -> dict[str, list[str]]:
         for id_ in check.node_ids or (check.about,):
             facts.setdefault(id_, []).append(check.words)
     return {id_: list(dict.fromkeys(own)) for id_, own in facts.items()}
+
+
+def _some_of_each_topic(ids: Sequence[str], topics: Mapping[str, Set[str]]) -> set[str]:
+    """Takes from each topic in turn, so that rows lost in many tables do not crowd out the nulls of one."""
+    turns = zip_longest(*([id_ for id_ in ids if id_ in own] for own in topics.values()))
+    in_turn = dict.fromkeys([*(id_ for turn in turns for id_ in turn if id_), *ids])
+    return set(list(in_turn)[:_MOST_ITEMS])
 
 
 def _owner(node: Node) -> str:

@@ -31,6 +31,8 @@ class Check(Frozen, frozen=True):
     about: str = "Tests of no single table"
     """Its heading, if it is about no node."""
     kind: Kind = "broke"
+    topic: str = ""
+    """A message that cannot hold everything still has some of each topic."""
 
 
 class Interest(Frozen, frozen=True):

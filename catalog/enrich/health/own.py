@@ -9,6 +9,7 @@ from catalog.model.health import WORST_FIRST, Health, HealthStatus
 from catalog.model.nodes import Node
 from catalog.model.results import Freshness, is_skipped
 from catalog.model.tests import Test
+from catalog.support.frozen import replace
 from catalog.support.wording import counted
 
 LATE = "is late"
@@ -32,6 +33,10 @@ def own_health(node: Node, tests: Sequence[Test], others: Iterable[Health] = ())
         return _job_health(node)
     found = [_failure(node, tests) or _warning(node, tests) or _doubt(node, tests), *others]
     worst = min(filter(None, found), key=lambda health: WORST_FIRST.index(health.status), default=None)
+    if worst and worst.status == "warning":
+        # A standing warning must not hide a new one, such as lost rows.
+        more = "".join(f", and {one.fault}" for one in found if one and one.status == "warning" and one is not worst)
+        return replace(worst, reason=worst.reason + more, fault=worst.fault + more)
     return worst or _no_fault(node, tests)
 
 

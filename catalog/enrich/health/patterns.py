@@ -24,4 +24,4 @@ def pattern_verdicts(catalog: Catalog) -> Iterator[tuple[str, Health]]:
 
 def in_words(oddity: Oddity) -> str:
     """Words an oddity, to follow a table's name: "has 50 rows; usually about 1,000"."""
-    return f"has no {named(oddity.column)} in {oddity.figures}" if oddity.column else f"has {oddity.figures}"
+    return f"has a null {named(oddity.column)} in {oddity.figures}" if oddity.column else f"has {oddity.figures}"

@@ -35,6 +35,6 @@ def _null_verdicts(samples: Sequence[Sample]) -> Iterator[tuple[str, Oddity | No
     for name, nulls in last.nulls.items():
         counts = [(one.at, one.rows, one.nulls[name]) for one in samples if one.rows and name in one.nulls]
         if verdict := judge_nulls(counts):
-            usually = f"about {percent(verdict.expected)}" if verdict.expected else "none"
+            usually = f"about {percent(verdict.expected)}" if verdict.expected else "0%"
             words = f"{percent(nulls / last.rows)} of rows; usually {usually}"
             yield name, None if verdict.is_usual else Oddity(last.at, name, words)

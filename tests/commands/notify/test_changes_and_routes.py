@@ -31,12 +31,36 @@ def test_lost_rows_new_nulls_and_a_new_column_are_one_message_once(cli, slack, t
     (message,) = slack.texts
     assert "shop: 3 changed" in message
     assert "It has 50 rows; usually about 1,000" in message
-    assert "It has no name in 100% of rows; usually none" in message
+    assert "It has a null name in 100% of rows; usually 0%" in message
     assert "The column email was added (text)" in message
     health = catalog.load("shop").find("orders").health
     assert (health.status, health.reason) == ("warning", "it has 50 rows; usually about 1,000")
     run(8, is_bad=False)
     assert "shop: 1 changed, 2 recovered" in slack.texts[1]
+
+
+def test_rows_lost_in_many_tables_do_not_crowd_out_another_change(cli, slack, tmp_path):
+    marts = [model(f"orders_{number}", status="success") for number in range(20)]
+    products = model("products", built=["name"], status="success")
+    for number, is_bad in enumerate([False] * 6 + [True]):
+        write(tmp_path / "shop", *marts, products, at=hour(number).isoformat())
+        counts = [profile(mart, 50 if is_bad else 1000, at=hour(number)) for mart in marts]
+        write_profiles(tmp_path / "collected", *counts, profile(products, 40, at=hour(number), name=40 * is_bad))
+        assert cli("notify", "shop", "--history", "history", "--collected", "collected").code == 0
+    (message,) = slack.texts
+    assert "a null name in 100% of rows" in message
+    assert "And 6 more" in message
+
+
+def test_a_standing_warning_does_not_hide_the_figures(cli, tmp_path):
+    configure(tmp_path, history="history", collected=["collected"])
+    orders = model("orders", built=["id"], status="success")
+    for number, rows in enumerate([1000] * 5 + [50]):
+        write(tmp_path / "shop", orders, data_test("unique", orders, "id", status="warn"), at=hour(number).isoformat())
+        write_profiles(tmp_path / "collected", profile(orders, rows, at=hour(number)))
+        assert cli("record", "shop").code == 0
+    reason = catalog.load("shop").find("orders").health.reason
+    assert reason == "it has a warning from a test of `id`, and has 50 rows; usually about 1,000"
 
 
 @pytest.mark.parametrize(("materialized", "alerts"), [("table", 1), ("incremental", 0)])
