@@ -1,54 +1,92 @@
 """Decides which columns may never have values. The collector and every build ask here."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.enrich.lineage.sensitivity import MarkFlow, marks
 from catalog.enrich.personal import looks_personal
 from catalog.enrich.suspects import Suspects
 from catalog.model.catalog import Catalog
 from catalog.model.column_graph import walk
-from catalog.model.columns import ColumnRef, Sensitivity
+from catalog.model.columns import Column, ColumnRef, Sensitivity
+from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
 SENSITIVE = "it is sensitive"
 IN_SENSITIVE_TABLE = "its table is marked sensitive"
 PERSONAL = "it looks personal"
+FROM_PERSONAL = "it is made from a field that looks personal"
 RELATED = "it shares its values with a column that is sensitive or looks personal"
 UNCLEARED = "lineage cannot rule out that it holds sensitive or personal data"
+
+_TEXT = re.compile(r"'(?:[^']|'')*'")
+_LOOKS_UP_A_KEY = re.compile(r"->|#>|\[|json|path|extract|\bget\b", re.IGNORECASE)
 
 
 def withheld_columns(catalog: Catalog, labels: Sequence[str]) -> dict[ColumnRef, str]:
     """Gives each column that may not have values, with why. No reason names another table."""
     own: dict[ColumnRef, str] = {}
     of_tables: list[ColumnRef] = []
+    wholly: list[ColumnRef] = []
     cleared: set[ColumnRef] = set()
     for node in catalog.tables():
         is_marked = bool(marks(node.tags, node.meta, labels))
+        # A table is also tagged just because a marked column reaches it, which says nothing of the others' origins.
+        is_whole = is_marked and not any(column.sensitivity for column in node.columns)
         for column in node.columns:
             ref = ColumnRef(node.id, column.name)
             if column.meta and marks(column.tags, column.meta, labels) is None:
                 cleared.add(ref)
             elif is_marked:
                 of_tables.append(ref)
+                wholly += [ref] if is_whole else []
             if column.sensitivity or looks_personal(node, column):
                 own[ref] = SENSITIVE if column.sensitivity else PERSONAL
+            elif ref not in cleared and _reads_personal_field(catalog, node, column):
+                own[ref] = FROM_PERSONAL
     flow = MarkFlow(catalog, cleared)
     known = set(walk(own.keys() - cleared, flow.onward))
+
+    def copied(ref: ColumnRef) -> list[ColumnRef]:
+        edges = (edge for edge in catalog.column_graph.sources(ref) if edge.kind != "derived")
+        return [one for edge in edges if (one := ColumnRef(edge.from_id, edge.from_column)) not in cleared]
 
     def unexplained_inputs(ref: ColumnRef) -> list[ColumnRef]:
         """Where no input is known to be personal, the data must come from one that has a harmless name."""
         inputs = [one for one in catalog.column_graph.made_of(ref) if one not in cleared]
-        copied = [ColumnRef(e.from_id, e.from_column) for e in catalog.column_graph.sources(ref) if e.kind != "derived"]
-        return inputs if known.isdisjoint(inputs) else [one for one in copied if one not in cleared]
+        return inputs if known.isdisjoint(inputs) else copied(ref)
 
-    related = walk(walk(own.keys() - cleared, unexplained_inputs), flow.onward)
-    suspects = Suspects(_marking(catalog, related), labels)
+    related = walk([*walk(own.keys() - cleared, unexplained_inputs), *walk(wholly, copied)], flow.onward)
+    left_over = walk(set(_left_over(catalog, [*related, *of_tables])) - cleared, flow.onward)
+    suspects = Suspects(_marking(catalog, [*related, *left_over]), labels)
     return (
-        dict.fromkeys(suspects.columns, UNCLEARED)
+        dict.fromkeys([*suspects.columns, *left_over], UNCLEARED)
         | dict.fromkeys(related, RELATED)
         | dict.fromkeys(of_tables, IN_SENSITIVE_TABLE)
         | own
     )
+
+
+def _reads_personal_field(catalog: Catalog, node: Node, column: Column) -> bool:
+    """Looks in the formula for what lineage has no column for: a JSON key, a struct's field, an undeclared table's."""
+    if not (node.lineage and (formula := node.lineage.formulas.get(column.name))):
+        return False
+    expression = formula.expression if _LOOKS_UP_A_KEY.search(formula.expression) else _TEXT.sub("", formula.expression)
+    inputs = catalog.column_graph.made_of(ColumnRef(node.id, column.name))
+    names = {name.casefold(): name for name in re.findall(r"\w+", expression)}
+    unlisted = names.keys() - {word for one in inputs for word in re.findall(r"\w+", one.column.casefold())}
+    tables = [catalog.nodes[id_] for id_ in {one.node_id for one in inputs} if id_ in catalog.nodes]
+    tables += (replace(node, name=name.rpartition(".")[2]) for name in node.lineage.direct_tables)
+    return any(looks_personal(table, Column(names[name])) for table in tables or [node] for name in unlisted)
+
+
+def _left_over(catalog: Catalog, personal: Iterable[ColumnRef]) -> Iterator[ColumnRef]:
+    """Gives the columns below personal data that today's SQL does not make, and so may hold anything."""
+    for node in map(catalog.nodes.__getitem__, catalog.graph.downstream({ref.node_id for ref in personal})):
+        for column in node.columns:
+            formula = node.lineage.formulas.get(column.name) if node.lineage else None
+            if formula and formula.origin == "stale" and column.in_warehouse is not False:
+                yield ColumnRef(node.id, column.name)
 
 
 def _marking(catalog: Catalog, refs: Iterable[ColumnRef]) -> Catalog:

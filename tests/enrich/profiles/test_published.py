@@ -101,3 +101,21 @@ def test_values_are_withheld_wherever_personal_data_may_be():
     assert withheld == {
         "people.c1", "people.secret", "named.email", "sibling.a", "onward.who", "blind.x", "past_gap.y", "whole.n",
     }  # fmt: skip
+
+
+def test_values_are_withheld_where_lineage_has_no_column_to_follow():
+    notes = source("notes", built=["body", "kind"])
+    events = source("events", built=["payload", "person", "channel"])
+    fields = "select payload ->> 'ssn' as a, person.phone as b, channel = 'email' as c from {events}"
+    entries = [
+        model("secret", "select body from {notes}", parents=[notes], tags=["pii"], built=["body"]),
+        model("fields", fields, parents=[events], built=["a", "b", "c"]),
+        model("outside", "select name as who, plan from crm.customers", built=["who", "plan"]),
+        model("edited", "select kind from {notes}", parents=[notes], built=["kind", "left_over"]),
+    ]
+    traced = pipeline.add_column_lineage(read(notes, events, *entries), Setup())
+    withheld = {f"{ref.node_id.rpartition('.')[2]}.{ref.column}" for ref in withheld_columns(traced, ["pii"])}
+    assert withheld == {
+        "secret.body", "notes.body", "fields.a", "fields.b", "events.payload", "events.person", "outside.who",
+        "edited.left_over",
+    }  # fmt: skip

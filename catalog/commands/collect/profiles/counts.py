@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import islice
 
-from catalog.commands.collect.profiles.runner import Answer, Runner
+from catalog.commands.collect.profiles.runner import FAILS_ON_ROWS, Runner
 from catalog.commands.collect.profiles.sql import Queries
 from catalog.model.columns import Column
 from catalog.model.nodes import Node
@@ -39,8 +40,8 @@ def count(scans: Sequence[Scan], runner: Runner) -> dict[str, StoredTable]:
     """Gives the counts of each table that can be read, by id, and warns of the rest."""
     at = datetime.now(UTC)
     answered = list(zip(scans, runner.run([scan.sql for scan in scans], "Profiling"), strict=True))
-    failed = [(scan, answer) for scan, answer in answered if answer.rows is None]
-    again = _narrowed(failed, runner)
+    failed = [scan for scan, answer in answered if answer.rows is None]
+    again, errors = _narrowed(failed, runner)
     answered += zip(again, runner.run([scan.sql for scan in again], "Profiling again"), strict=True)
     tables: dict[str, StoredTable] = {}
     for scan, answer in answered:
@@ -54,8 +55,9 @@ def count(scans: Sequence[Scan], runner: Runner) -> dict[str, StoredTable]:
                 # An estimate can exceed the rows.
                 distinct = min(next(figures), filled) if scan.distinct and scan.queries.can_compare(column) else None
                 columns[column.name] = StoredColumn(rows - filled, distinct)
-    for scan, answer in failed:
-        runner.reporter.warn(f"{_lost(scan, tables.get(scan.node.id))}. The warehouse said: {answer.error}")
+    for scan in failed:
+        why = f"The warehouse said: {errors[scan.sql]}" if scan.sql in errors else FAILS_ON_ROWS
+        runner.reporter.warn(f"{_lost(scan, tables.get(scan.node.id))}. {why}")
     return tables
 
 
@@ -63,23 +65,29 @@ def whole(figure: str | None) -> int:
     return int(Decimal(figure or 0))
 
 
-def _narrowed(failed: Sequence[tuple[Scan, Answer]], runner: Runner) -> list[Scan]:
-    """Tries each column of the failed scans on no rows, which costs nothing, and plans scans of those that work."""
-    scans = [scan for scan, _ in failed]
+def _narrowed(scans: Sequence[Scan], runner: Runner) -> tuple[list[Scan], dict[str, str]]:
+    """Tries each column of the failed scans on no rows, which costs nothing and can quote no value.
+
+    Gives scans of the columns that work, and by each failed scan's SQL the first error of its trials.
+    """
+    errors: dict[str, str] = {}
     if sum(len(scan.columns) for scan in scans) > _MOST_TRIALS:
         readable = runner.run([scan.queries.trial([]) for scan in scans], "Finding what failed")
-        scans = [scan for scan, answer in zip(scans, readable, strict=True) if answer.rows]
+        errors = {scan.sql: answer.error for scan, answer in zip(scans, readable, strict=True) if answer.rows is None}
+        scans = [scan for scan in scans if scan.sql not in errors]
     trials = [scan.queries.trial(columns) for scan in scans for columns in ([], *([one] for one in scan.columns))]
-    works = (answer.rows is not None for answer in runner.run(trials, "Finding what failed"))
+    answers = iter(runner.run(trials, "Finding what failed"))
     planned = []
     for scan in scans:
-        is_readable, good = next(works), [column for column in scan.columns if next(works)]
-        if is_readable and len(good) < len(scan.columns):
-            planned.append(replace(scan, columns=good))
-        elif is_readable:
+        of_table, *of_columns = own = list(islice(answers, len(scan.columns) + 1))
+        if failure := next((answer for answer in own if answer.rows is None), None):
+            errors[scan.sql] = failure.error
+            good = [column for column, answer in zip(scan.columns, of_columns, strict=True) if answer.rows]
+            planned += [replace(scan, columns=good)] if of_table.rows else []
+        else:
             # Either the distinct counts ran out of time or memory, or a view fails on one of its rows.
             planned += [replace(scan, distinct=False), replace(scan, columns=())]
-    return planned
+    return planned, errors
 
 
 def _lost(scan: Scan, table: StoredTable | None) -> str:

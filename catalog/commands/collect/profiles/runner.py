@@ -25,6 +25,10 @@ from catalog.support.wording import printable
 
 Rows = list[list[str | None]]
 
+FAILS_ON_ROWS = (
+    "A row or a limit made the query fail. The error may quote a value, so run the SQL of --dry-run to see it."
+)
+
 _NAME = "catalog_profiles"
 _ANSWER = re.compile(r"catalog-answer (\d+) (\[.*\])")
 _MACRO = """
@@ -54,6 +58,7 @@ class Answer:
     rows: Rows | None
     """None if the query failed."""
     error: str = ""
+    """It may quote a value, so it is shown only for a query that reads no row."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +78,8 @@ class Runner:
         if not answers and not errors:
             raise CatalogError(f"dbt could not query the warehouse. Give it what it needs after `--`. It said:\n{said}")
         return [
-            Answer(answers.get(number), without_values(errors.get(f"q{number}", "dbt gave no answer"), sql))
-            for number, sql in enumerate(queries)
+            Answer(answers.get(number), errors.get(f"q{number}", "dbt gave no answer"))
+            for number in range(len(queries))
         ]
 
     def _write_project(self, scratch: Path, queries: Sequence[str]) -> None:
@@ -127,15 +132,6 @@ def jinja_text(text: str) -> str:
     return '"' + re.sub(r"[^A-Za-z0-9 _.,()*=<>+-]", lambda found: f"\\U{ord(found[0]):08x}", text) + '"'
 
 
-def without_values(error: str, sql: str) -> str:
-    """Cuts an error where it may go on to quote a value: at a colon, or at quoted text that the query does not hold."""
-    error = re.sub(r"^(\w+ )+Error: ", "", error)
-    for found in re.finditer(r"""(["'`])(.*?)(\1|$)|: """, error):
-        if not found[1] or not all(part.casefold() in sql.casefold() for part in found[2].split(".")):
-            return f"{error[: min(found.start(), _LONGEST_ERROR)].rstrip()} …"
-    return error[:_LONGEST_ERROR]
-
-
 def _is_about_a_run(variable: str) -> bool:
     """Tells whether a variable would make the scratch project's tests write, or leave them out."""
     return bool(re.fullmatch(r"DBT_(ENGINE_)?(STORE_FAILURES|(EXCLUDE_)?RESOURCE_TYPES|SELECTOR)", variable))
@@ -148,6 +144,7 @@ def _errors(results: Path) -> dict[str, str]:
     errors = {}
     for result in json.loads(results.read_bytes())["results"]:
         lines = [line.strip() for line in (result.get("message") or "").splitlines() if line.strip()]
-        cause = next((line for line in lines if not re.fullmatch(r"\w+ Error( in test .*)?", line)), "no reason given")
-        errors[result["unique_id"].split(".")[2]] = printable(cause)
+        lines = [line for line in lines if not re.fullmatch(r"\w+ Error( in test .*)?", line)] or ["no reason given"]
+        cause = " ".join(lines[: 2 if lines[0].endswith(":") else 1])
+        errors[result["unique_id"].split(".")[2]] = own_secrets().mask(printable(cause))[:_LONGEST_ERROR]
     return errors

@@ -60,9 +60,9 @@ class Queries:
                 parts.append(_APPROXIMATE.get(self.adapter, "count(distinct {})").format(value))
         return self._select(parts)
 
-    def trial(self, columns: Sequence[Column], *, distinct: bool = True) -> str:
+    def trial(self, columns: Sequence[Column]) -> str:
         """Asks whether the counts can be had, without reading a row."""
-        return f"{self.counts(columns, distinct=distinct)}\nwhere 1 = 0"
+        return f"{self.counts(columns)}\nwhere 1 = 0"
 
     def ranges(self, columns: Sequence[Column]) -> str:
         return self._select([f"{end}({self._measure(column)})" for column in columns for end in ("min", "max")])

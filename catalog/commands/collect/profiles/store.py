@@ -17,12 +17,18 @@ def save(
     new: Mapping[str, StoredTable], catalog: Catalog, withheld: Container[ColumnRef], place: Place, reporter: Reporter
 ) -> None:
     """Keeps every other table's profile, but not the values of a column that may no longer have them."""
-    ids = {key_of(node)[0]: node.id for node in catalog.tables()}
+    ids = {key_of(node)[0] for node in catalog.tables()}
+    allowed = {
+        (key_of(node)[0], column.name)
+        for node in catalog.tables()
+        for column in node.columns
+        if ColumnRef(node.id, column.name) not in withheld
+    }
     own_packages = {project.root_package for project in catalog.projects.values()}
 
     def may_keep(table: StoredTable, name: str) -> bool:
         if table.id in ids:
-            return ColumnRef(ids[table.id], name) not in withheld
+            return (table.id, name) in allowed
         # Nothing can clear the values of a table that has left the project.
         return own_packages.isdisjoint(table.id.split(".")[1:2])
 

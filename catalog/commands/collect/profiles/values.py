@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 from itertools import count, pairwise
 
 from catalog.commands.collect.profiles.counts import whole
-from catalog.commands.collect.profiles.runner import Rows, Runner
+from catalog.commands.collect.profiles.runner import FAILS_ON_ROWS, Rows, Runner
 from catalog.commands.collect.profiles.sql import Queries, family_of
 from catalog.model.columns import Column, ColumnRef
 from catalog.model.nodes import Node
@@ -48,7 +48,7 @@ def find_values(wanted: Sequence[Wanted], tables: Mapping[str, StoredTable], run
         answers = runner.run([sql for _, sql in asked], activity)
         for (node, _), answer in zip(asked, answers, strict=True):
             if answer.rows is None:
-                runner.reporter.warn(f"Some values of {node.title} are missing. The warehouse said: {answer.error}")
+                runner.reporter.warn(f"Some values of {node.title} are missing. {FAILS_ON_ROWS}")
         return [answer.rows or [] for answer in answers]
 
     wanted = [
@@ -94,9 +94,9 @@ def edges_for(column: Column, least: str | None, greatest: str | None, rows: int
     if not (low.is_finite() and high.is_finite()) or (low == high and not is_time):
         return []
     bins = max(2, min(_MOST_BINS, rows // FEWEST_ROWS))
-    is_whole = low == low.to_integral() and high == high.to_integral()
-    # A step of 1 would give each whole number a bin, and so name the rare ones.
-    finest = max((high - low) / bins, Decimal(2 if is_whole and high - low > 1 and not is_time else 0))
+    # A step of one last digit would give each value a bin, and so name the rare ones.
+    last_digit = Decimal(1).scaleb(min(0, *(int(end.normalize().as_tuple().exponent) for end in (low, high))))
+    finest = max((high - low) / bins, Decimal(0) if is_time else 2 * last_digit)
     step = next(step for step in _steps(finest, is_time) if step >= finest)
     numbers = range(math.floor(low / step), math.floor(high / step) + 2)
     return [f"{(number * step).normalize():f}" for number in numbers]

@@ -53,6 +53,8 @@ def warehouse(request, tmp_path):
     query("create schema raw")
     query(f"create table raw.{quoted(TABLE)} as select {made} from generate_series(1, 200) as numbers(n)")
     query("create table raw.stale as select 1 as kept")
+    query("create table raw.large as select cast(987654321012 as bigint) as n")
+    query("create view raw.overflows as select cast(n as integer) as n from raw.large")
     query("create table raw.empty (id integer)")
     place = {"database": "profiled", "schema": "raw"}
     write(
@@ -60,6 +62,7 @@ def warehouse(request, tmp_path):
         source("orders", identifier=TABLE, built={name: type_ for name, (type_, _) in COLUMNS.items()}, **place),
         source("stale", built={"kept": "integer", "dropped": "text"}, **place),
         source("empty", built={"id": "integer"}, **place),
+        source("overflows", built={"n": "integer"}, **place),
         source("gone", built={"id": "integer"}, **place),
         adapter=request.param,
     )
@@ -78,8 +81,10 @@ def test_counts_and_values_agree_with_direct_queries(cli, warehouse, tmp_path, m
     schemas = "select schema_name from information_schema.schemata order by 1"
     before = files_in(tmp_path / "shop"), warehouse(schemas)
     done = cli("collect", "profiles", "shop", "--out", "collected", "--", "--target", "prod")
-    assert (done.code, done.out) == (0, "Profiled 3 tables in collected, counts only.\n"), done.err
-    assert "raw.gone was not profiled" in done.err
+    assert (done.code, done.out) == (0, "Profiled 4 tables in collected, counts only.\n"), done.err
+    assert "raw.gone was not profiled. The warehouse said: " in done.err
+    assert "raw.overflows was profiled without n. A row or a limit" in done.err
+    assert "987654" not in done.err
     assert "raw.stale was profiled without dropped" in done.err
     assert (files_in(tmp_path / "shop"), warehouse(schemas)) == before
     assert cli("build", "shop", "--collected", "collected", "--history", "history").code == 0

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlglot import exp
 
-from catalog.commands.collect.profiles.runner import jinja_text, without_values
+from catalog.commands.collect.profiles.runner import jinja_text
 from catalog.commands.collect.profiles.sql import Queries, family_of
 from catalog.commands.collect.profiles.values import edges_for
 from catalog.model.columns import Column
@@ -72,21 +72,15 @@ def test_a_personal_column_is_in_no_query_for_values(cli, tmp_path):
     assert ('"status"' in values, '"phone"' in values) == (True, False)
 
 
-@pytest.mark.parametrize(
-    ("error", "shown"),
-    [
-        ("Conversion Error: Could not convert string 'ann' to INT32", "Could not convert string …"),
-        ('invalid input syntax for type integer: "ann"', "invalid input syntax for type integer …"),
-        ("Bad int64 value: ann", "Bad int64 value …"),
-        ('relation "raw.gone" does not exist', 'relation "raw.gone" does not exist'),
-    ],
-)
-def test_an_error_quotes_no_value(error, shown):
-    assert without_values(error, 'select count(*) from "raw"."gone"') == shown
+@pytest.mark.parametrize(("usual", "rare"), [("40", "41"), ("1234.56", "1234.57")])
+def test_a_narrow_range_does_not_name_its_rare_end(usual, rare):
+    assert rare not in edges_for(Column("n", "float"), usual, rare, 1000)
 
 
 def test_collecting_deletes_the_stored_values_of_what_was_marked_or_removed(cli, tmp_path):
-    orders = model("orders", built=["a", "b"], columns={"a": {"tags": ["pii"]}}, stats={"row_count": 99})
+    orders = model(
+        "orders", "select 1 as a, 2 as b", built=["a", "b"], columns={"a": {"tags": ["pii"]}}, stats={"row_count": 99}
+    )
     write(tmp_path / "shop", orders)
 
     def stored(table, **words):
@@ -94,7 +88,7 @@ def test_collecting_deletes_the_stored_values_of_what_was_marked_or_removed(cli,
         return profile(table, 20, values=values, **dict.fromkeys(words, 0))
 
     others = stored(model("removed"), a="ORPHAN"), stored(model("theirs", package="other"), a="THEIRS")
-    write_profiles(tmp_path / "collected", stored(orders, a="MARKED", b="PLAIN"), *others)
+    write_profiles(tmp_path / "collected", stored(orders, a="MARKED", b="PLAIN", gone="DROPPED"), *others)
     assert cli("collect", "profiles", "shop", "--out", "collected", "--max-rows", "1").code == 0
     text = (tmp_path / "collected" / "profiles.json").read_text()
-    assert [word for word in ("MARKED", "PLAIN", "ORPHAN", "THEIRS") if word in text] == ["PLAIN", "THEIRS"]
+    assert [word for word in ("MARKED", "PLAIN", "DROPPED", "ORPHAN", "THEIRS") if word in text] == ["PLAIN", "THEIRS"]
