@@ -9,7 +9,6 @@ from typing import get_args
 from catalog.commands.notify.news import THE_RUN, Check, Kind, News
 from catalog.model.addresses import HEALTH, node_page
 from catalog.model.catalog import Catalog
-from catalog.model.nodes import Node
 from catalog.query.problems import Reach, reach_of
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted, printable
@@ -59,7 +58,7 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
             lines.append(f"{'At risk' if word == 'broke' else 'It feeds'}: {_downstream(catalog, reaches[id_])}")
         if word == "recovered" and node.health.status in ("failing", "at risk"):
             lines.append(f"Still {node.health.status}: {node.health.reason.replace('`', '')}")
-        return Item(node.title, base and base + node_page(id_), (*lines, f"Owner: {_owner(node) or 'none named'}"))
+        return Item(node.title, base and base + node_page(id_), (*lines, f"Owner: {node.contact or 'none named'}"))
 
     def part(word: str, facts: dict[str, list[str]]) -> Part:
         ids = sorted(facts, key=lambda id_: (id_ != THE_RUN, -reaches.get(id_, Reach()).nodes, id_ in reaches, id_))
@@ -129,10 +128,6 @@ def _some_of_each_topic(ids: Sequence[str], topics: Mapping[str, Set[str]]) -> s
     turns = zip_longest(*([id_ for id_ in ids if id_ in own] for own in topics.values()))
     in_turn = dict.fromkeys([*(id_ for turn in turns for id_ in turn if id_), *ids])
     return set(list(in_turn)[:_MOST_ITEMS])
-
-
-def _owner(node: Node) -> str:
-    return ", ".join(dict.fromkeys(filter(None, (node.owner, node.owner_email))))
 
 
 def _downstream(catalog: Catalog, reach: Reach) -> str:

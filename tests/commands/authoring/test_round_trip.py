@@ -58,7 +58,7 @@ def lines_that_stay(text, typed):
             name = ".".join(filter(None, (above, own and own.value)))
             for key, value in node.value:
                 pending.append((value, name))
-                holds_owner = key.value == "owner" or (key.value == "config" and value.flow_style)
+                holds_owner = key.value == "owner" or (key.value in ("config", "meta") and value.flow_style)
                 if (key.value == "description" and name in typed) or (holds_owner and f"{name}:owner" in typed):
                     edited |= set(range(key.start_mark.line, value.end_mark.line + bool(value.end_mark.column)))
     return [line for number, line in enumerate(text.splitlines()) if number not in edited]
