@@ -35,7 +35,6 @@ def take_pictures(page: Page, site: str) -> None:
     save(page, "table")
 
     visit(explorer_page("model.jewellery.monthly_revenue", "net_revenue_eur"))
-    page.get_by_role("button", name="Fit", exact=True).click()
     save(page, "explorer")
 
     visit(HOME)
