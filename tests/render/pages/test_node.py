@@ -45,7 +45,7 @@ def test_a_column_row_says_its_key_tests_and_origin_and_offers_a_path_only_where
 
 def test_the_home_page_leads_with_used_marts_of_any_domain_and_the_tree_with_tables(build):
     staged = model("staged", parents=[raw], folder="staging")
-    sales = [model(f"sales_{n}", parents=[staged], folder="sales") for n in range(5)]
+    sales = [model(f"sales_{n}", parents=[staged], folder="sales", description="Sales.") for n in range(5)]
     site = build(raw, staged, *sales, model("last", parents=[sales[3]], folder="service"), macro("cents"))
     assert "Most used sales_3" in site.text("index.html")
     top = (site.folder / "catalog-data/tree/folder.js").read_text(encoding="utf-8")
