@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, NoSql, Select, Selector, reads_project
+from catalog.cli.common import (
+    AudienceName,
+    Exclude,
+    InputOptions,
+    Inputs,
+    NoSql,
+    Select,
+    Selector,
+    reads_project,
+    selection_flags,
+)
 from catalog.cli.console import say
 from catalog.cli.serve import watched_files
 from catalog.support.errors import CatalogError
@@ -33,11 +43,8 @@ def show(
 ) -> None:
     """Print a table or a column: its meaning, health, keys, joins, origin, profile and uses."""
     from catalog.commands.show import as_json, as_markdown, show_one
-    from catalog.settings.flags import Flags
 
-    flags = Flags(
-        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
-    )
+    flags = selection_flags(inputs, select, exclude, selector, no_sql=no_sql)
     found = show_one(options.start(flags), audience, name)
     typer.echo(as_json(found) if format_ is Format.JSON else as_markdown(found))
 
@@ -59,9 +66,6 @@ def mcp(
         raise CatalogError("`catalog mcp` needs version 2 of the MCP SDK. Install catalog again with its `mcp` extra.")
     from catalog.commands.mcp.live import LiveSite
     from catalog.commands.mcp.server import serve
-    from catalog.settings.flags import Flags
 
-    flags = Flags(
-        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
-    )
+    flags = selection_flags(inputs, select, exclude, selector, no_sql=no_sql)
     serve(lambda: LiveSite(lambda: options.start(flags), watched_files, audience, say))

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, NoSql, Select, Selector, reads_project
+from catalog.cli.common import (
+    AudienceName,
+    Exclude,
+    InputOptions,
+    Inputs,
+    NoSql,
+    Select,
+    Selector,
+    reads_project,
+    selection_flags,
+)
 from catalog.cli.console import say
 from catalog.support.errors import CatalogError
 
@@ -38,17 +48,12 @@ def build(
     from catalog.render.writing.build import build_site
     from catalog.render.writing.staging import check_output_folder
     from catalog.render.writing.summary import summary_of
-    from catalog.settings.flags import Flags
+    from catalog.support.frozen import replace
 
     if audience and all_audiences:
         raise CatalogError("--audience builds one site, and --all-audiences every one. Give only one of them.")
-    flags = Flags(
-        inputs=inputs or None,
-        select=select,
-        exclude=exclude,
-        selector=selector,
-        sql=False if no_sql else None,
-        compiled_sql=compiled_sql or None,
+    flags = replace(
+        selection_flags(inputs, select, exclude, selector, no_sql=no_sql), compiled_sql=compiled_sql or None
     )
     setup = options.start(flags)
     pipeline.check_audience(setup, audience)

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import DBT_ARGUMENTS, Exclude, InputOptions, Inputs, Select, Selector, reads_project
+from catalog.cli.common import (
+    DBT_ARGUMENTS,
+    Exclude,
+    InputOptions,
+    Inputs,
+    Select,
+    Selector,
+    reads_project,
+    selection_flags,
+)
 
 collect = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -42,11 +51,8 @@ def profiles(
     """
     from catalog.commands.collect.profiles import Request, collect_profiles
     from catalog.commands.collect.profiles.sizes import Size
-    from catalog.settings.flags import Flags
 
-    setup = options.start(
-        Flags(inputs=inputs or None, select=select, exclude=exclude, selector=selector), runs_dbt=True
-    )
+    setup = options.start(selection_flags(inputs, select, exclude, selector), runs_dbt=True)
     for_dbt = tuple(options.context.meta.get(DBT_ARGUMENTS, ()))
     request = Request(out, " ".join(values or ()).strip(), Size(max_rows, max_gb), any_size, for_dbt, dry_run)
     typer.echo(collect_profiles(setup, request))

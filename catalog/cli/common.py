@@ -100,6 +100,17 @@ def reads_project(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def selection_flags(
+    inputs: Inputs, select: Select, exclude: Exclude, selector: Selector, *, no_sql: bool = False
+) -> "Flags":
+    """Gives the flags that say what to read, and how much of it to show."""
+    from catalog.settings.flags import Flags
+
+    return Flags(
+        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
+    )
+
+
 def start(config: Path | None, flags: "Flags", no_cache: bool) -> "Setup":
     from catalog.cli.console import ConsoleReporter
     from catalog.settings.configure import configure

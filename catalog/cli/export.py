@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, NoSql, Select, Selector, reads_project
+from catalog.cli.common import (
+    AudienceName,
+    Exclude,
+    InputOptions,
+    Inputs,
+    NoSql,
+    Select,
+    Selector,
+    reads_project,
+    selection_flags,
+)
 from catalog.support.errors import CatalogError
 from catalog.support.wording import counted
 
@@ -42,20 +52,12 @@ def export(
     """Write the catalog as CSV, Excel, Markdown or JSON, without building a site."""
     from catalog.commands.export import export_catalog
     from catalog.settings.exports import csv_marks
-    from catalog.settings.flags import Flags
+    from catalog.support.frozen import replace
 
     try:
         csv_marks(locale or "")
     except ValueError as error:
         raise CatalogError(f"--locale: {error}.") from None
-    flags = Flags(
-        inputs=inputs or None,
-        select=select,
-        exclude=exclude,
-        selector=selector,
-        sql=False if no_sql else None,
-        locale=locale or None,
-        meta=meta,
-    )
+    flags = replace(selection_flags(inputs, select, exclude, selector, no_sql=no_sql), locale=locale or None, meta=meta)
     tables, files = export_catalog(options.start(flags), audience, format_.value, out, overwrite)
     typer.echo(f"Exported {counted(tables, 'table')} as {counted(files, 'file')} in {out}")

@@ -4,7 +4,16 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, Select, Selector, reads_project
+from catalog.cli.common import (
+    AudienceName,
+    Exclude,
+    InputOptions,
+    Inputs,
+    Select,
+    Selector,
+    reads_project,
+    selection_flags,
+)
 from catalog.cli.console import say
 from catalog.cli.impact import Format
 from catalog.support.errors import CatalogError
@@ -24,11 +33,10 @@ def search(
 ) -> None:
     """Find tables, columns, metrics and dashboards, as the site's search does."""
     from catalog.commands.search import as_json, as_text, notes_on, search_catalog
-    from catalog.settings.flags import Flags
 
     if not query.strip():
         raise CatalogError('The query is empty. Give a name or a few words, as in: catalog search "net revenue".')
-    flags = Flags(inputs=inputs or None, select=select, exclude=exclude, selector=selector)
+    flags = selection_flags(inputs, select, exclude, selector)
     found = search_catalog(options.start(flags), audience, query, limit)
     for note in notes_on(found):
         say(note)

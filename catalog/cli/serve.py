@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from catalog.cli.common import AudienceName, Exclude, InputOptions, Inputs, NoSql, Select, Selector, reads_project
+from catalog.cli.common import (
+    AudienceName,
+    Exclude,
+    InputOptions,
+    Inputs,
+    NoSql,
+    Select,
+    Selector,
+    reads_project,
+    selection_flags,
+)
 from catalog.cli.console import say
 from catalog.support.errors import CatalogError
 
@@ -31,11 +41,8 @@ def serve(
     from catalog.render.site import Site
     from catalog.render.theme.preview import HOST, Follower, preview
     from catalog.render.writing.build import build_site
-    from catalog.settings.flags import Flags
 
-    flags = Flags(
-        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
-    )
+    flags = selection_flags(inputs, select, exclude, selector, no_sql=no_sql)
     setup = options.start(flags)
     follower = Follower(watched_files(setup), lambda advice: say(f"{advice} With --generate, `catalog serve` runs it."))
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch:

@@ -11,7 +11,6 @@ Origin = Literal["columns", "constant", "rows", "dbt", "outside", "self", "stale
 HIDDEN_VALUE = "•••"
 """Stands in published SQL for a value that may have come from `env_var` or `var`."""
 VALUE_KINDS = frozenset({"copy", "rename", "derived"})
-ROW_KINDS = frozenset({"join", "filter", "group"})
 
 
 class ColumnEdge(Frozen, frozen=True):

@@ -189,6 +189,11 @@ class Node(Frozen, frozen=True):
         return ", ".join(dict.fromkeys(filter(None, (self.owner_label, self.owner_email))))
 
     @property
+    def has_contract(self) -> bool:
+        """Tells whether dbt holds a table to its YAML."""
+        return isinstance(self.details, ModelDetails) and self.details.contract_enforced
+
+    @property
     def is_stub(self) -> bool:
         return isinstance(self.details, ModelDetails) and self.details.is_stub
 

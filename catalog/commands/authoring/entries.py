@@ -14,7 +14,7 @@ from catalog.commands.authoring.habit import Habit
 from catalog.commands.authoring.templates import escaped, rendered
 from catalog.model.catalog import Catalog, Project
 from catalog.model.columns import ColumnFinder
-from catalog.model.details import ModelDetails, SourceDetails
+from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
 from catalog.support.errors import CatalogError
 
@@ -158,10 +158,6 @@ class Projects:
 
 def is_own(node: Node, project: Project) -> bool:
     return node.project == project.name and node.package == project.root_package and not node.is_stub
-
-
-def has_contract(node: Node) -> bool:
-    return isinstance(node.details, ModelDetails) and node.details.contract_enforced
 
 
 def version_of(entry: Entry, node: Node) -> Entry | None:

@@ -10,7 +10,6 @@ from catalog.commands.authoring.entries import (
     Projects,
     Properties,
     declared_columns,
-    has_contract,
     includes,
     version_of,
 )
@@ -41,7 +40,7 @@ def plan_scaffold(setup: Setup, select: str, exclude: str) -> Outcome:
             except NotWrittenError as reason:
                 outcome.leave(node.title, reason)
         _add_source_tables(properties, tables, unmanaged, outcome)
-        if unsure := [node.title for node in tables if not node.has_known_columns and not has_contract(node)]:
+        if unsure := [node.title for node in tables if not node.has_known_columns and not node.has_contract]:
             outcome.notes.append(
                 f"Not every column of {listed(unsure, 5)} is known. Build them, and run this with --generate."
             )
@@ -54,7 +53,7 @@ def _add_table(properties: Properties, node: Node, versions: Sequence[Node], cho
     entry = properties.find_or_add(node)
     declared = declared_columns(entry, node)
     # A contract lists every column already. Any other is left over in the warehouse, and would break it.
-    missing = [] if has_contract(node) else [name for name in _undeclared(node) if name not in declared]
+    missing = [] if node.has_contract else [name for name in _undeclared(node) if name not in declared]
     version = version_of(entry, node)
     shared = [name for name in missing if not version or _suits_all(entry, versions, name, chosen)]
     for holder, names in ((entry, shared), (version, [name for name in missing if name not in shared])):
@@ -74,7 +73,7 @@ def _suits_all(entry: Entry, versions: Sequence[Node], column: str, chosen: set[
     entries = dict(entry.listed("versions", by="v"))
     return len(entries) == len(versions) and all(
         node.id in chosen
-        and not has_contract(node)
+        and not node.has_contract
         and column in _undeclared(node)
         and node.version in entries
         and includes(entries[node.version], column)

@@ -6,7 +6,6 @@ from catalog.commands.diff.renames import pairs
 from catalog.enrich.lineage.comparison import LogicReader
 from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.columns import Column, ColumnFinder
-from catalog.model.details import ModelDetails
 from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen
 
@@ -38,11 +37,6 @@ def missing(names: Iterable[str], among: Iterable[str]) -> list[str]:
 
 def warehouse_differs(old: Node, new: Node) -> bool:
     return old.is_catalogued and new.is_catalogued and _listed(old) != _listed(new)
-
-
-def has_contract(node: Node) -> bool:
-    """Tells whether dbt holds a table to its YAML."""
-    return isinstance(node.details, ModelDetails) and node.details.contract_enforced
 
 
 def reshaping(
@@ -100,7 +94,7 @@ def retyped(
 def _types(node: Node, logic: Logic | None) -> dict[str, dict[str, str]]:
     """Gives each column's type by where it is stated, the surest first."""
     configured = node.config.get("column_types")
-    declared = {column.name: column.declared_type for column in node.columns} if has_contract(node) else {}
+    declared = {column.name: column.declared_type for column in node.columns} if node.has_contract else {}
     stated = {
         "yaml": configured if isinstance(configured, Mapping) else declared,
         "warehouse": {column.name: column.data_type for column in node.columns if column.in_warehouse},

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
-from catalog.commands.diff.columns import has_contract, missing, top_level
+from catalog.commands.diff.columns import missing, top_level
 from catalog.commands.diff.evidence import name_of_test
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
@@ -66,7 +66,7 @@ class Readers:
             yield f"Its incremental branch names {quoted_list(lacking)}, which nothing that it reads has."
         if not now or now.rest or self._evidence.ran(node):
             return
-        if has_contract(node):
+        if node.has_contract:
             yield from self._against_contract(node, now)
         if (diff.old is None or diff.edit.options) and node.materialized in ("incremental", "snapshot"):
             details = node.details

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.commands.diff.changes import Change, change_to
-from catalog.commands.diff.columns import has_contract, missing
+from catalog.commands.diff.columns import missing
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.tokens import template_keys
@@ -74,9 +74,9 @@ def _marks(old: Node, diff: TableDiff) -> Iterator[Change]:
 
 def _contract(old: Node, diff: TableDiff) -> Iterator[Change]:
     new = diff.new
-    if has_contract(old) and not has_contract(new):
+    if old.has_contract and not new.has_contract:
         yield change_to(new, "safeguard_removed", "Its contract is no longer enforced.", before="contract")
-    elif has_contract(old):
+    elif old.has_contract:
         kept = {(one.type, _folded(one.columns, {}), template_keys(one.expression)) for one in new.constraints}
         for one in old.constraints:
             is_kept = (one.type, _folded(one.columns, diff.shape.renamed), template_keys(one.expression)) in kept

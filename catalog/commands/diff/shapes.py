@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from catalog.commands.diff.columns import has_contract, missing, top_level
+from catalog.commands.diff.columns import missing, top_level
 from catalog.commands.diff.project_files import seed_header
 from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.jobs import Table
@@ -65,7 +65,7 @@ def listed_columns(node: Node, with_made: bool = False) -> list[str] | None:
             formulas: Mapping[str, object] = {n: f for n, f in node.lineage.formulas.items() if f.origin != "stale"}
             made = {*formulas, *(edge.to_column for edge in node.lineage.edges)}
         return top_level(column for column in node.columns if column.in_warehouse or column.name in made)
-    return top_level(column for column in node.columns if column.declared) if has_contract(node) else None
+    return top_level(column for column in node.columns if column.declared) if node.has_contract else None
 
 
 def shape(node: Node, logic: Logic | None, listed: list[str] | None) -> Table:

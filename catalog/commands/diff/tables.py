@@ -6,7 +6,7 @@ A table is read again if anything can have made it differ: its code, its compile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from catalog.commands.diff.columns import Reshaping, has_contract, reshaping, warehouse_differs
+from catalog.commands.diff.columns import Reshaping, reshaping, warehouse_differs
 from catalog.commands.diff.edits import Edit, Edits
 from catalog.commands.diff.evidence import Evidence
 from catalog.commands.diff.project_files import seed_header
@@ -109,7 +109,7 @@ class Tables:
             return diff
         diff = TableDiff(old, new, self.edits.of(old, new))
         is_stirred = self.is_stirred(old, new)
-        is_contracted = has_contract(new) and _declared(old) != _declared(new)
+        is_contracted = new.has_contract and _declared(old) != _declared(new)
         diff.is_rewritten = diff.edit.touches_code or self._compiles_differently(old, diff, is_stirred)
         if not (diff.is_rewritten or is_stirred or is_contracted or warehouse_differs(old, new)):
             return diff
@@ -229,4 +229,4 @@ class Tables:
 
 
 def _declared(node: Node) -> list[str] | None:
-    return [column.name for column in node.columns if column.declared] if has_contract(node) else None
+    return [column.name for column in node.columns if column.declared] if node.has_contract else None

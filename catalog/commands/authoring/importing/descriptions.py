@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from catalog.commands.authoring.editor import NotWrittenError
-from catalog.commands.authoring.entries import Entry, Properties, declared_columns, has_contract, includes, version_of
+from catalog.commands.authoring.entries import Entry, Properties, declared_columns, includes, version_of
 from catalog.commands.authoring.importing.edits import Edit
 from catalog.commands.authoring.templates import escaped, rendered, sole_doc_call
 
@@ -61,7 +61,7 @@ class Description:
     def _check_may_add_column(self) -> None:
         if self.edit.column and self.edit.column.declared:
             raise NotWrittenError("its entry is no longer in YAML under that name, so run dbt again")
-        if has_contract(self.edit.node):
+        if self.edit.node.has_contract:
             raise NotWrittenError("the model's contract does not list it")
 
     def _versions_using(self, entry: Entry, holder: Entry) -> set[str]:

@@ -73,11 +73,12 @@ def _unpivot(pivot: exp.Expr, scope: Scope, rows: Value) -> Relation:
             groups.append([evaluate(part, scope) for part in _items([node])])
             used.update(column.name.casefold() for column in node.find_all(exp.Column))
     values = [
-        (name_of(_identifier(target)), derive([g[at] for g in groups if at < len(g)], "UNPIVOT(", after=")"))
+        (name_of(stars.identifier_of(target)), derive([g[at] for g in groups if at < len(g)], "UNPIVOT(", after=")"))
         for at, target in enumerate(targets)
     ]
     names = [
-        (name_of(_identifier(label)), Value(form=("the name of the unpivoted column", "", ""))) for label in labels
+        (name_of(stars.identifier_of(label)), Value(form=("the name of the unpivoted column", "", "")))
+        for label in labels
     ]
     made = [*values, *names] if scope.context.rules.unpivots_values_first else [*names, *values]
     kept = [(name, value) for name, value in scope.star if name.casefold() not in used]
@@ -88,10 +89,6 @@ def _unpivot(pivot: exp.Expr, scope: Scope, rows: Value) -> Relation:
 
 def _items(nodes: Sequence[exp.Expr]) -> list[exp.Expr]:
     return [item for node in nodes for item in (node.expressions if isinstance(node, exp.Tuple) else [node.unnest()])]
-
-
-def _identifier(node: exp.Expr) -> exp.Expr:
-    return node.this if isinstance(node, exp.Column) else node
 
 
 def matched(match: exp.Expr, scope: Scope, rows: Value) -> Relation:

@@ -130,7 +130,7 @@ def _modified(relation: Relation, star: exp.Expr, scope: Scope, evaluate: Evalua
         result.append((renamed.pop(folded, name), evaluate(replacement[1], scope) if replacement else value))
     scope.context.flaws.update(Flaw("unmatched", name) for name in (*replaced, *renamed))
     result += [(name, evaluate(node, scope)) for name, node in replaced.values()]
-    olds = {a.this.name.casefold(): name_of(_identifier(a.this)) for a in star.args.get("rename") or ()}
+    olds = {a.this.name.casefold(): name_of(identifier_of(a.this)) for a in star.args.get("rename") or ()}
     result += [(name, relation.unlisted(olds[old]) or marker(UNKNOWN_NAME, old)) for old, name in renamed.items()]
     gone = [*(star.args.get("except_") or ()), *(a.args["alias"] for a in star.args.get("replace") or ())]
     owner = (
@@ -141,14 +141,14 @@ def _modified(relation: Relation, star: exp.Expr, scope: Scope, evaluate: Evalua
 
 def owner_without(relation: Relation, gone: Sequence[exp.Expr], scope: Scope) -> Owner | None:
     """Gives the owner of what a star leaves. To leave a column out is to name it."""
-    names = [scope.context.rules.name(_identifier(node)) for node in gone]
+    names = [scope.context.rules.name(identifier_of(node)) for node in gone]
     for name in names:
         if relation.owner and not relation.find(name) and (value := relation.owner.column(name)):
             scope.context.mentioned.update(value.copies)
     return relation.owner and relation.owner.without(names)
 
 
-def _identifier(node: exp.Expr) -> exp.Expr:
+def identifier_of(node: exp.Expr) -> exp.Expr:
     return node.this if isinstance(node, exp.Column) else node
 
 
