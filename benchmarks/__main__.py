@@ -1,6 +1,7 @@
 """Measure catalog beside dbt-colibri and dbt's own docs, and print Markdown tables."""
 
 import argparse
+import os
 import platform
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from benchmarks.sections.profiles import pattern_tables, profile_tables
 from benchmarks.sections.reading import interaction_tables, page_tables
 from benchmarks.sections.search import query_files, search_tables
 from benchmarks.sections.shapes import shape_tables
+from benchmarks.sections.targets import target_tables
 from benchmarks.sections.upkeep import change_tables, history_tables
 from benchmarks.synthetic.artifacts import write_artifacts
 from benchmarks.synthetic.shapes import SHAPES
@@ -38,7 +40,7 @@ _ON_PROJECTS = {
     "history": history_tables,
     "answers": answer_tables,
 }
-_SECTIONS = [*_ON_PROJECTS, "corpus", "search", "shapes", "events", "profiles", "patterns"]
+_SECTIONS = ["targets", *_ON_PROJECTS, "corpus", "search", "shapes", "events", "profiles", "patterns"]
 
 
 def main() -> int:
@@ -49,6 +51,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="catalog-bench-") as scratch:
         trials = cache(lambda: sorted(_trials(options, Path(scratch)), key=lambda trial: trial.models))
         others: dict[str, Callable[[], Iterator[str]]] = {
+            "targets": lambda: target_tables(trials(), _real_trials(options, Path(scratch) / "real")),
             "corpus": lambda: corpus_tables(options.corpus),
             "search": lambda: search_tables(options.queries or query_files(options.corpus), options.corpus),
             "shapes": lambda: shape_tables(options.shapes, Path(scratch) / "shape"),
@@ -74,7 +77,8 @@ def _options() -> argparse.Namespace:
     projects("--models", nargs="+", type=_count, default=[100, 1_000, 10_000], help="Sizes of project to generate.")
     projects("--artifacts", nargs="+", type=_artifacts, metavar="DIR", help="Measure these folders instead.")
     add("--touched", nargs="+", type=_artifacts, metavar="DIR", help="For each of --artifacts, its edited twin.")
-    add("--corpus", type=_folder, metavar="DIR", help="A folder of folders of real artifacts.")
+    corpus = os.environ.get("CATALOG_CORPUS") or None
+    add("--corpus", type=_folder, default=corpus, metavar="DIR", help="A folder of folders of real artifacts.")
     add("--queries", nargs="+", type=_file, metavar="FILE", help="Searches to score. Default: search-queries.yml.")
     add("--shapes", nargs="+", choices=list(SHAPES), default=list(SHAPES), help="Default: all.")
     add("--runs", type=_count, help="Timed runs of each tool. Default: 5, and 1 above 5,000 models.")
@@ -117,6 +121,11 @@ def _trials(options: argparse.Namespace, scratch: Path) -> Iterator[Trial]:
         folder = scratch / str(models)
         write_artifacts(warehouse(models), folder / "artifacts")
         yield Trial(folder / "artifacts", folder, options.runs)
+
+
+def _real_trials(options: argparse.Namespace, scratch: Path) -> list[Trial]:
+    manifests = sorted(options.corpus.glob("*/manifest.json")) if options.corpus else []
+    return [Trial(path.parent, scratch / path.parent.name, options.runs) for path in manifests]
 
 
 def _setting() -> str:

@@ -19,14 +19,29 @@ CATALOG = _PROGRAMS / "catalog"
 _GENEROUS = Caps(seconds=1800, bytes=8e9)
 
 
+class ColibriError(MeasurementError):
+    """colibri cannot run on these artifacts."""
+
+
 def build(artifacts: Path, folder: Path, *options: str | Path, caps: Caps = _GENEROUS, pss: bool = False) -> Usage:
     """`catalog build` into `folder`/site, over whatever site and cache an earlier build left there."""
     return measure([CATALOG, "build", artifacts, "--out", SITE, *options], folder, caps, pss)
 
 
+def ask(command: str, subject: str, artifacts: Path, folder: Path) -> Usage:
+    """`catalog search`, `show` or `impact`, with the cache in `folder`."""
+    return measure([CATALOG, command, subject, artifacts], folder, _GENEROUS)
+
+
 def run_colibri(artifacts: Path, folder: Path) -> Usage:
+    if not (artifacts / "catalog.json").is_file():
+        raise ColibriError("colibri needs a catalog.json")
     inputs: list[str | Path] = ["--manifest", artifacts / "manifest.json", "--catalog", artifacts / "catalog.json"]
-    return measure([_colibri(), "generate", *inputs, "--output-dir", SITE, "--disable-telemetry"], folder, _GENEROUS)
+    command = [_colibri(), "generate", *inputs, "--output-dir", SITE, "--disable-telemetry"]
+    try:
+        return measure(command, folder, _GENEROUS)
+    except MeasurementError as error:
+        raise ColibriError(str(error)) from error
 
 
 def dbt_docs(artifacts: Path, site: Path) -> Path:

@@ -1,6 +1,7 @@
 """One project under test. Each measurement is made when a section first asks for it, and only once."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,8 +23,6 @@ class Race:
     cold: float
     rebuild: float
     colibri_rss: int
-    stale_files: int
-    """Files of the rebuilt site that differ from a cold build's of the same artifacts."""
 
 
 @dataclass
@@ -66,17 +65,31 @@ class Trial:
         return site
 
     @cached_property
+    def twin(self) -> Path:
+        """The same project, with a few models edited."""
+        return self.given_twin or touch_models(self.artifacts, self.folder / "touched", TOUCHED_MODELS)
+
+    @cached_property
     def race(self) -> Race:
         """The tools take turns, so that a slow spell of the machine falls on both."""
-        twin = self.given_twin or touch_models(self.artifacts, self.folder / "touched", TOUCHED_MODELS)
-        ours, theirs = self.folder / "timed", self.folder / "colibri"
+        twin, ours, theirs = self.twin, self.folder / "timed", self.folder / "colibri"
         rounds = [
             (run_colibri(self.artifacts, emptied(theirs)), build(self.artifacts, emptied(ours)), build(twin, ours))
             for _ in range(self.runs)
         ]
+        colibri, cold, rebuild = (median(usage.seconds for usage in usages) for usages in zip(*rounds, strict=True))
+        return Race(colibri, cold, rebuild, max(usages[0].rss for usages in rounds))
+
+    @cached_property
+    def stale_files(self) -> int:
+        """Files of the race's rebuilt site that differ from a cold build's of the same artifacts."""
+        _, ours = self.race, self.folder / "timed"
         rebuilt = digests(ours / SITE)
-        build(twin, emptied(ours))
+        build(self.twin, emptied(ours))
         stale = differing(rebuilt, digests(ours / SITE))
         emptied(ours)
-        colibri, cold, rebuild = (median(usage.seconds for usage in usages) for usages in zip(*rounds, strict=True))
-        return Race(colibri, cold, rebuild, max(usages[0].rss for usages in rounds), len(stale))
+        return len(stale)
+
+
+def nearest(trials: Sequence[Trial], models: int) -> Trial:
+    return min(trials, key=lambda trial: abs(trial.models - models))

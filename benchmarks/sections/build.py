@@ -7,10 +7,6 @@ from benchmarks.report import JUDGED, Row, at_most, ratio, seconds, size, table,
 from benchmarks.tools import disk_bytes
 from benchmarks.trial import Trial
 
-# Shares of colibri's time, by the number of models.
-_COLD = {1_000: 0.6, 10_000: 0.4}
-_REBUILD = {1_000: 0.3, 10_000: 0.2}
-_MEMORY = {10_000: 1.5e9}
 GROWTH = 1.2
 """How much faster than the project its cost may grow."""
 
@@ -18,7 +14,7 @@ GROWTH = 1.2
 def build_tables(trials: Sequence[Trial]) -> Iterator[str]:
     ours = ("Cold", "Rebuild", "Peak PSS", "Peak RSS", "Site")
     yield table("Build", ("Project", "Runs", *ours, "colibri", "Its RSS", "Its site"), map(_figures, trials))
-    rows = [row for trial in trials for row in _targets(trial)]
+    rows = [_sameness(trial) for trial in trials]
     rows += [row for small, large in pairwise(trials) for row in _growth(small, large)]
     yield table("Build targets", ("Measure", "Project", *JUDGED), rows)
 
@@ -32,15 +28,14 @@ def _figures(trial: Trial) -> Row:
     )
 
 
-def _targets(trial: Trial) -> Iterator[Row]:
-    race, name = trial.race, trial.name
-    yield "Cold build ÷ colibri", name, *at_most(race.cold / race.colibri, _COLD.get(trial.models), ratio)
-    yield "Rebuild ÷ colibri", name, *at_most(race.rebuild / race.colibri, _REBUILD.get(trial.models), ratio)
-    yield "Rebuilt files unlike a cold build's", name, f"{race.stale_files:,}", "0", verdict(not race.stale_files)
-    if limit := _MEMORY.get(trial.models):
-        if trial.memory.pss:
-            yield "Peak memory, summed PSS", name, *at_most(trial.memory.pss, limit, size)
-        yield "Peak memory, summed RSS", name, *at_most(trial.memory.rss, limit, size)
+def _sameness(trial: Trial) -> Row:
+    return (
+        "Rebuilt files unlike a cold build's",
+        trial.name,
+        f"{trial.stale_files:,}",
+        "0",
+        verdict(not trial.stale_files),
+    )
 
 
 def _growth(small: Trial, large: Trial) -> Iterator[Row]:

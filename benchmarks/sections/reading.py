@@ -49,10 +49,9 @@ def page_tables(trials: Sequence[Trial]) -> Iterator[str]:
     headers = ("Project", "catalog", "Time", "colibri", "Time", "dbt docs", "Time")
     yield table("Opening a model's page", headers, figures)
     rows: list[Row] = []
-    for trial, costs in zip(trials, ours, strict=True):
+    for trial in trials:
         html = median(path.stat().st_size for path in trial.site.glob("model/*/*.html"))
         rows.append(("A model's HTML, median", trial.name, *at_most(html, 60e3, size)))
-        rows.append(("Loaded on opening, most", trial.name, *at_most(max(cost.bytes for cost in costs), 450e3, size)))
     if len(trials) > 1:
         growth = _typical(ours[-1]).bytes / _typical(ours[0]).bytes
         name = f"{trials[-1].models:,} ÷ {trials[0].name}"

@@ -7,14 +7,14 @@ from benchmarks.edits import change_description, run_again
 from benchmarks.history import write_year
 from benchmarks.report import JUDGED, Row, at_most, percent, seconds, table
 from benchmarks.tools import SITE, build, differing, digests, emptied
-from benchmarks.trial import Trial
+from benchmarks.trial import Trial, nearest
 
 _MODELS = 1_000
 """The size that these targets are set for. The project nearest to it is measured."""
 
 
 def change_tables(trials: Sequence[Trial]) -> Iterator[str]:
-    trial = _nearest(trials)
+    trial = nearest(trials, _MODELS)
     before, folder = digests(trial.site), trial.folder / "changed"
     edits = {"One description": change_description, "A new run with the same outcomes": run_again}
     rows: list[Row] = []
@@ -28,7 +28,7 @@ def change_tables(trials: Sequence[Trial]) -> Iterator[str]:
 
 
 def history_tables(trials: Sequence[Trial]) -> Iterator[str]:
-    trial = _nearest(trials)
+    trial = nearest(trials, _MODELS)
     rounds = [_without_and_with_history(trial) for _ in range(trial.runs)]
     plain, long = map(median, zip(*rounds, strict=True))
     judged = at_most(long / plain - 1, 0.3 if trial.models == _MODELS else None, percent)
@@ -42,7 +42,3 @@ def _without_and_with_history(trial: Trial) -> tuple[float, float]:
     write_year(trial.artifacts, place)
     plain = build(trial.artifacts, emptied(folder))
     return plain.seconds, build(trial.artifacts, emptied(folder), "--history", place).seconds
-
-
-def _nearest(trials: Sequence[Trial]) -> Trial:
-    return min(trials, key=lambda trial: abs(trial.models - _MODELS))

@@ -9,10 +9,13 @@ from benchmarks.accuracy import Score, catalog_edges, colibri_edges, row_uses, s
 from benchmarks.edits import change_description, run_again, touch_models
 from benchmarks.measure import Caps, MeasurementError, measure
 from benchmarks.report import at_most, ratio
+from benchmarks.sections.targets import real_project_rows
 from benchmarks.synthetic.artifacts import write_artifacts
 from benchmarks.synthetic.shapes import SHAPES
 from benchmarks.synthetic.warehouse import warehouse
 from benchmarks.tools import SITE, build, differing, digests
+from benchmarks.trial import Race, Trial
+from benchmarks.weight import longest_pages
 
 ROOMY = Caps(seconds=60, bytes=2e9)
 
@@ -75,6 +78,33 @@ def test_colibri_is_not_marked_down_for_letter_case_or_edges_between_models(tmp_
 def test_a_figure_over_its_target_is_missed():
     assert at_most(0.6, 0.6, ratio) == ("0.60×", "≤ 0.60×", "met")
     assert at_most(0.61, 0.6, ratio)[2] == "**missed**"
+
+
+def test_the_real_projects_are_the_largest_and_one_that_colibri_cannot_read_is_listed(tmp_path):
+    def project(name, models, cold=None):
+        write_artifacts(warehouse(models), tmp_path / name)
+        trial = Trial(tmp_path / name, tmp_path / "scratch" / name)
+        if cold:
+            trial.race = Race(colibri=10, cold=cold, rebuild=1, colibri_rss=0)
+        else:
+            (tmp_path / name / "catalog.json").unlink()
+        return trial
+
+    projects = [project("e", 1, 1), project("d", 2, 7), project("c", 3, 6), project("b", 4), project("a", 5, 2)]
+    assert [(row[1], row[3], row[5]) for row in real_project_rows(projects)] == [
+        ("a, 5 models", "0.200×", "met"),
+        ("b, 4 models", "", "**not measured**: colibri needs a catalog.json"),
+        ("c, 3 models", "0.600×", "met"),
+        ("d, 2 models", "0.700×", "**missed**"),
+    ]
+    assert [row[5] for row in real_project_rows([])] == ["**not measured**: needs them in `--corpus`"]
+
+
+def test_the_longest_pages_are_the_ones_weighed(tmp_path):
+    (tmp_path / "browse").mkdir()
+    for length, name in enumerate([*"abcdefg", "lineage"]):
+        (tmp_path / f"browse/{name}.html").write_text("x" * length)
+    assert longest_pages(tmp_path, "browse/*.html") == [f"browse/{name}.html" for name in "gfedc"]
 
 
 def test_edits_change_only_what_they_name(artifacts, tmp_path):
