@@ -39,9 +39,11 @@ def measure(command: Sequence[str | Path], folder: Path, caps: Caps, pss: bool =
     folder.mkdir(parents=True, exist_ok=True)
     # An earlier run's files must not be flushed during this one.
     os.sync()
+    # An installed tool has its bytecode. Many containers set this, and every run would then compile the source.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, start_new_session=True)
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True)
         watch = _Watch(process.pid, caps, pss and psutil.LINUX)
         watch.start()
         try:

@@ -32,6 +32,8 @@ def answering_times(trial: Trial) -> Iterator[Answering]:
     folder = trial.site.parent
     after_build = shutil.copytree(folder / FOLDER, emptied(trial.folder / "cache-after-build"))
     for command, names in subjects.items():
+        # Untimed, so that compiling the command's modules is not counted in the first call.
+        ask(command, names[0], trial.artifacts, folder)
         shutil.copytree(after_build, emptied(folder / FOLDER))
         first, *later = (ask(command, name, trial.artifacts, folder).seconds for name in names)
         yield Answering(command, first, median(later))

@@ -1,7 +1,6 @@
 """The main targets in one table: time against colibri's, memory, and what opening a page loads."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from benchmarks.questions import answering_times
 from benchmarks.report import JUDGED, Row, at_most, size, table
