@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,6 +12,7 @@ from catalog.model.catalog import Catalog, Project
 from catalog.model.columns import ColumnFinder
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
+from catalog.read.inputs.project_file import ProjectFile
 from catalog.support.frozen import Frozen, replace
 from catalog.support.markdown import ROOT
 from catalog.support.reporter import Reporter
@@ -47,6 +49,7 @@ class Linker:
         self.files: dict[str, bytes] = {}
         self.broken: list[BrokenLink] = []
         self._packages = {node.package for node in catalog.nodes.values() if node.listed}
+        self._packages_folder = cache(lambda project: ProjectFile(project).packages_folder)
 
     def relinked(self) -> Catalog:
         catalog = self.catalog
@@ -83,8 +86,8 @@ class Linker:
         names = [column.name for column in node.columns]
         if column := ColumnFinder(names).find(anchor):
             return f"{node_page(node.id)}#{column_anchors(names)[column]}", ""
-        are_known = node.is_catalogued or (node.lineage and node.lineage.status == "traced")
-        return node_page(node.id), f"{node.title} has no column {anchor}" if are_known and anchor not in _TABS else ""
+        is_wrong = node.has_known_columns and anchor not in _TABS
+        return node_page(node.id), f"{node.title} has no column {anchor}" if is_wrong else ""
 
     def names_another_package(self, url: str) -> bool:
         """Tells whether an address such as `#!/model/model.shop.orders` names a package that the catalog lacks."""
@@ -139,7 +142,7 @@ class Linker:
         if not project or not project.folder:
             return "", "the dbt project is not at hand; set project_dir in mkdocs.yml"
         folder = Path(project.folder).resolve()
-        for base in (folder, folder / "dbt_packages" / package, folder / "target"):
+        for base in (folder, self._packages_folder(folder) / package, folder / "target"):
             try:
                 file = (base / relative).resolve()
                 if file.is_relative_to(folder) and file.suffix.lower() in _ASSET_SUFFIXES:

@@ -47,6 +47,10 @@ class Project(Frozen, frozen=True):
     folder: Private[str] = ""
     """The dbt project on this machine, if known, for images and selectors.yml."""
 
+    def made_at(self, name: str) -> datetime | None:
+        """Gives the date of one of its artifacts, such as `manifest.json`."""
+        return next((artifact.generated_at for artifact in self.artifacts if artifact.name == name), None)
+
 
 class Collection(Frozen, frozen=True):
     """One file of things outside dbt."""
@@ -89,6 +93,10 @@ class Catalog(Struct, frozen=True, dict=True):
     def project_of(self, item: Node | Test) -> Project:
         """Gives its project, or an empty one for what is outside dbt."""
         return self.projects.get(item.project, _NO_PROJECT)
+
+    def is_installed(self, item: Node | Test) -> bool:
+        """Tells whether it comes from a package that its project installs."""
+        return item.package != self.project_of(item).root_package
 
     def layer_positions(self) -> dict[str, int]:
         return {layer: position for position, layer in enumerate(self.layers)}

@@ -37,4 +37,4 @@ def first_to_describe(catalog: Catalog) -> list[Undescribed]:
 
 def is_editable(catalog: Catalog, node: Node) -> bool:
     """Tells whether the project's own files describe a node, unlike an installed package's or another system's."""
-    return bool(node.project) and node.package == catalog.project_of(node).root_package and not node.is_stub
+    return bool(node.project) and not catalog.is_installed(node) and not node.is_stub

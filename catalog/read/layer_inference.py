@@ -151,7 +151,7 @@ class _Project:
 
 
 def _is_tooling(catalog: Catalog, node: Node) -> bool:
-    return node.package in _TOOLING_PACKAGES and node.package != catalog.project_of(node).root_package
+    return node.package in _TOOLING_PACKAGES and catalog.is_installed(node)
 
 
 def _grouped(models: Iterable[Node], key: Callable[[Node], Key]) -> dict[Key, list[Node]]:

@@ -82,7 +82,7 @@ class Matcher:
             case "file":
                 return lambda item: _is_in_file(item, value)
             case "package" if value == "this":
-                return lambda item: item.package == self._catalog.project_of(item).root_package
+                return lambda item: not self._catalog.is_installed(item)
             case "package":
                 return lambda item: fnmatchcase(item.package, value)
             case "config" if keys:

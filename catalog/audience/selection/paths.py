@@ -13,7 +13,7 @@ class PathIndex:
         self._entries: dict[str, set[str]] = {}
         """What each folder holds, by path. The project's own folder is the empty path."""
         items: list[Node | Test] = [*catalog.nodes.values(), *catalog.tests.values()]
-        own = (item for item in items if item.package == catalog.project_of(item).root_package)
+        own = (item for item in items if not catalog.is_installed(item))
         for path in {path for item in own for path in (item.path, _yaml_path(item))}:
             for entry in _with_folders(path):
                 if entry:

@@ -74,8 +74,7 @@ def dated(at: datetime | None) -> str:
 
 def as_of(site: Site) -> str:
     """Gives the date of the oldest manifest. Results carry dates of their own."""
-    artifacts = (one for project in site.catalog.projects.values() for one in project.artifacts)
-    times = (one.generated_at for one in artifacts if one.name == "manifest.json")
+    times = (project.made_at("manifest.json") for project in site.catalog.projects.values())
     return dated(min(filter(None, times), default=None)) or "unknown"
 
 

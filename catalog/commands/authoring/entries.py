@@ -12,13 +12,14 @@ from catalog.commands.authoring.editor import Keys, NotWrittenError, YamlEditor
 from catalog.commands.authoring.files import Change, ProjectFiles
 from catalog.commands.authoring.habit import Habit
 from catalog.commands.authoring.templates import escaped, rendered
+from catalog.enrich.warehouse.names import UPPER_CASE
 from catalog.model.catalog import Catalog, Project
 from catalog.model.columns import ColumnFinder
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
+from catalog.query.undescribed import is_editable
 from catalog.support.errors import CatalogError
 
-_UPPER_CASE_ADAPTERS = ("snowflake", "oracle", "exasol")
 _IDENTIFIER = re.compile(r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)*")
 
 
@@ -65,7 +66,9 @@ class Properties:
     def __init__(self, catalog: Catalog, project: Project) -> None:
         self.project = project
         self.files = ProjectFiles(Path(project.folder))
-        self.nodes = [node for node in catalog.nodes.values() if is_own(node, project)]
+        self.nodes = [
+            node for node in catalog.nodes.values() if node.project == project.name and is_editable(catalog, node)
+        ]
         self.docs = DocBlocks(self.files, self.nodes, project.root_package)
 
     def find(self, node: Node) -> Entry | None:
@@ -96,7 +99,7 @@ class Properties:
 
     def new_column(self, name: str) -> dict[str, Any]:
         """Gives the entry for a column, spelt so that a test on it would find it."""
-        folds_up = self.project.adapter in _UPPER_CASE_ADAPTERS
+        folds_up = self.project.adapter in UPPER_CASE
         is_folded = name == (name.upper() if folds_up else name.lower())
         minds_case = folds_up or self.project.adapter == "postgres"
         if not _IDENTIFIER.fullmatch(name) or (minds_case and not is_folded and not name.islower()):
@@ -138,6 +141,7 @@ class Projects:
     """The inputs whose files are on this machine."""
 
     def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
         self.local = {name: Properties(catalog, one) for name, one in catalog.projects.items() if one.folder}
         if not self.local:
             raise CatalogError(
@@ -148,16 +152,12 @@ class Projects:
     def of(self, node: Node) -> Properties:
         if not (properties := self.local.get(node.project)):
             raise NotWrittenError("its files are in no dbt project on this machine")
-        if not is_own(node, properties.project):
+        if not is_editable(self._catalog, node):
             raise NotWrittenError(f"it belongs to the package `{node.package}`")
         return properties
 
     def changes(self) -> list[Change]:
         return [change for properties in self.local.values() for change in properties.files.changes()]
-
-
-def is_own(node: Node, project: Project) -> bool:
-    return node.project == project.name and node.package == project.root_package and not node.is_stub
 
 
 def version_of(entry: Entry, node: Node) -> Entry | None:

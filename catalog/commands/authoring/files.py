@@ -13,14 +13,10 @@ from pathlib import Path
 
 from catalog.commands.authoring.editor import NotWrittenError, YamlEditor
 from catalog.commands.authoring.editor.spelling import Style
-from catalog.read.inputs.folders import PROJECT_FILE
+from catalog.read.inputs.project_file import ProjectFile
 from catalog.support.errors import CatalogError
 
 _BOM = "\ufeff"
-_FOLDERS = {
-    "model-paths": "models", "seed-paths": "seeds", "snapshot-paths": "snapshots", "analysis-paths": "analyses",
-    "macro-paths": "macros", "test-paths": "tests", "function-paths": "functions",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -86,9 +82,7 @@ class ProjectFiles:
     @cached_property
     def yaml_paths(self) -> list[str]:
         """The files in which dbt looks for properties."""
-        settings = self.yaml(PROJECT_FILE)
-        folders = [one for key, default in _FOLDERS.items() for one in settings.get((key,)) or [default]]
-        files = (file for folder in folders for file in _yaml_below(self.folder / str(folder), self._packages))
+        files = (file for folder in self._project.property_folders for file in _yaml_below(folder, self._packages))
         return sorted({Path(os.path.relpath(file, self.folder)).as_posix() for file in files})
 
     def package_texts(self) -> Iterator[str]:
@@ -108,8 +102,12 @@ class ProjectFiles:
         return changes
 
     @cached_property
+    def _project(self) -> ProjectFile:
+        return ProjectFile(self.folder).checked("Nothing was written. Fix it first.")
+
+    @cached_property
     def _packages(self) -> Path:
-        return (self.folder / str(self.yaml(PROJECT_FILE).get(("packages-install-path",)) or "dbt_packages")).resolve()
+        return self._project.packages_folder.resolve()
 
     def _file(self, path: str) -> Path:
         """Follows links, so that a link stays one and the file behind it is edited once."""

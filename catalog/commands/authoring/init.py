@@ -10,10 +10,11 @@ from typing import Any
 
 from catalog.commands.authoring.editor import YamlEditor
 from catalog.commands.authoring.editor.spelling import inline
-from catalog.commands.authoring.files import Change, ProjectFiles, write_all
+from catalog.commands.authoring.files import Change, write_all
 from catalog.enrich.warehouse.consoles import console_for
 from catalog.read.dbt.files import MANIFEST, open_artifact
-from catalog.read.inputs.folders import PROJECT_FILE, dbt_variable, find_artifacts, project_around, target_folder
+from catalog.read.inputs.folders import dbt_variable, find_artifacts, project_around, target_folder
+from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
 from catalog.settings.config_file import edit_url_from
 from catalog.settings.warehouse import WarehouseSettings
 from catalog.support.errors import CatalogError
@@ -39,9 +40,9 @@ def init(place: str, reporter: Reporter) -> list[str]:
         project = None
     manifest = target_folder(project) / MANIFEST if project else find_artifacts(path).manifest
     metadata = open_artifact(manifest, str(manifest), (MANIFEST,), reporter).metadata if manifest.exists() else None
-    settings = ProjectFiles(project).yaml(PROJECT_FILE) if project else None
-    name = (metadata and metadata.project_name) or (settings and settings.get(("name",))) or "data"
-    profile = _profile(project, str(settings.get(("profile",)))) if project and settings else {}
+    options = ProjectFile(project).checked("Fix it first.").options if project else {}
+    name = (metadata and metadata.project_name) or options.get("name") or "data"
+    profile = _profile(project, str(options.get("profile"))) if project else {}
     adapter = str((metadata and metadata.adapter_type) or profile.get("type") or "").lower()
 
     changes, said = [], []

@@ -9,7 +9,7 @@ from catalog.audience.selection import selected_ids
 from catalog.commands.check.blind_spots import blind_spots
 from catalog.commands.check.faults import faults
 from catalog.commands.check.findings import Finding, Measurement, Report
-from catalog.commands.check.locator import Locator, is_installed
+from catalog.commands.check.locator import Locator
 from catalog.commands.check.thresholds import measure, minimums
 from catalog.model.catalog import Catalog
 from catalog.query.coverage import is_measured
@@ -78,7 +78,7 @@ def _measure_rule(
 
 def _can_fail(catalog: Catalog, fault: Finding, settings: CheckSettings, checks_all: bool) -> bool:
     node = catalog.nodes.get(fault.node_id)
-    if node and is_installed(catalog, node) and fault.kind not in ("sensitive", "drift"):
+    if node and catalog.is_installed(node) and fault.kind not in ("sensitive", "drift"):
         return False
     return fault.kind in _gates(settings, checks_all)
 

@@ -41,5 +41,4 @@ def _declares_unverified_columns(node: Node) -> bool:
 
 
 def _has_unverified_columns(node: Node) -> bool:
-    is_known = node.is_catalogued or node.is_stub or (node.lineage is not None and node.lineage.status == "traced")
-    return not is_known and any(column.declared for column in node.columns)
+    return not (node.has_known_columns or node.is_stub) and any(column.declared for column in node.columns)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -11,21 +12,19 @@ from catalog.model.catalog import Catalog
 from catalog.model.columns import unquote
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
+from catalog.read.inputs.project_file import ProjectFile
 from catalog.support.frozen import replace
 
 _Lines = dict[tuple[str, ...], int]
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Locator:
     def __init__(self, catalog: Catalog, root: Path) -> None:
-        """Sets where paths start.
-
-        A project inside `root` gets paths from there. Any other keeps those of dbt, from its own folder.
-        """
+        """A project inside `root` gets paths from there. Any other keeps those of dbt, from its own folder."""
         self._catalog = catalog
         self._root = root.resolve()
         self._lines: dict[Path, _Lines] = {}
+        self._packages_folder = cache(_packages_folder)
 
     def located(self, finding: Finding) -> Finding:
         node = self._catalog.nodes.get(finding.node_id) or self._overview()
@@ -33,8 +32,8 @@ class Locator:
             return finding
         project = self._catalog.project_of(node)
         file = node.path if finding.kind in ("sensitive", "direct-table", "deprecated") else node.yaml_path or node.path
-        if is_installed(self._catalog, node):
-            file = f"dbt_packages/{node.package}/{file}"
+        if self._catalog.is_installed(node):
+            file = f"{self._packages_folder(project.folder)}/{node.package}/{file}"
         if not project.folder:
             return replace(finding, file=file)
         path = Path(project.folder).resolve() / file
@@ -55,18 +54,17 @@ class Locator:
         return self._lines[path].get((*names, column.casefold())) or self._lines[path].get(names)
 
 
-def is_installed(catalog: Catalog, node: Node) -> bool:
-    """Tells whether a node comes from an installed package.
-
-    It belongs to a package that the project installs, and so cannot be edited there.
-    """
-    return node.package != catalog.project_of(node).root_package
+def _packages_folder(project: str) -> str:
+    """Gives the path from a project to its installed packages."""
+    if not project:
+        return "dbt_packages"
+    return Path(os.path.relpath(ProjectFile(Path(project)).packages_folder, project)).as_posix()
 
 
 def _lines_by_names(path: Path) -> _Lines:
     """The line of each entry, by the names that lead to it: (model, column) or (source, table, column)."""
     try:
-        document = yaml.compose(path.read_bytes(), Loader=_LOADER)
+        document = yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader)
     except (OSError, yaml.YAMLError):
         return {}
     lines: _Lines = {}

@@ -1,7 +1,6 @@
 """What the new side's own run shows. A target folder may still hold the files of an earlier one."""
 
 from collections.abc import Container, Iterator
-from datetime import datetime
 
 from catalog.commands.diff.changes import FailedTest, RowCount
 from catalog.commands.diff.run_noise import Template
@@ -22,13 +21,16 @@ class Evidence:
 
     def ran(self, item: Node | Test) -> bool:
         """Tells whether the warehouse took the very code that the manifest holds."""
-        result, parsed = self.result(item), self._made_at(item, "manifest.json")
+        result, parsed = self.result(item), self._new.project_of(item).made_at("manifest.json")
         is_current = bool(result and result.at and parsed and result.at >= parsed)
         return is_current and result is not None and result.status not in ("error", "skipped")
 
     def is_listed_anew(self, node: Node) -> bool:
         """Tells whether catalog.json shows the table as the change leaves it."""
-        listed, parsed = self._made_at(node, "catalog.json"), self._made_at(node, "manifest.json")
+        listed, parsed = (
+            self._new.project_of(node).made_at("catalog.json"),
+            self._new.project_of(node).made_at("manifest.json"),
+        )
         result = self.result(node)
         if not node.is_catalogued or not listed or not parsed or (result and result.status in ("error", "skipped")):
             return False
@@ -75,9 +77,6 @@ class Evidence:
         if new.materialized in ("incremental", "snapshot"):
             return self.result(new) is not None
         return bool(Template(self._new, new).branches) and self.result(new) is not None
-
-    def _made_at(self, item: Node | Test, name: str) -> datetime | None:
-        return next((one.generated_at for one in self._new.project_of(item).artifacts if one.name == name), None)
 
 
 def name_of_test(test: Test) -> str:

@@ -5,11 +5,9 @@ import hashlib
 import io
 from pathlib import Path
 
-import yaml
-
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
-from catalog.read.inputs.folders import PROJECT_FILE
+from catalog.read.inputs.project_file import ProjectFile
 from catalog.support.frozen import replace
 
 
@@ -71,11 +69,6 @@ def _header(text: str, seed: Node) -> list[str] | None:
 
 def variables(folder: str, package: str) -> dict[str, object] | None:
     """Gives the `vars` that dbt_project.yml sets for a package's models. None if the file cannot be read."""
-    try:
-        content = yaml.safe_load(Path(folder, PROJECT_FILE).read_bytes()) if folder else None
-    except (OSError, ValueError, yaml.YAMLError, RecursionError):
+    if not folder or not (file := ProjectFile(Path(folder))).options:
         return None
-    if not isinstance(content, dict):
-        return None
-    found = content["vars"] if isinstance(content.get("vars"), dict) else {}
-    return found | (found[package] if isinstance(found.get(package), dict) else {})
+    return file.variables(package)

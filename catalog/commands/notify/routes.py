@@ -7,6 +7,7 @@ from catalog.audience.selection import selected_ids
 from catalog.commands.notify.channels import Channel, addresses_in, open_email, webhook_in
 from catalog.commands.notify.news import Interest, Kind
 from catalog.model.catalog import Catalog
+from catalog.model.nodes import Node
 from catalog.settings.notify import NotifySettings, Route, as_list
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
@@ -93,9 +94,15 @@ def _routed_ids(catalog: Catalog, route: Route) -> Set[str] | None:
         node.id
         for node in catalog.nodes.values()
         if node.id in selected
-        and (not owners or not owners.isdisjoint((node.owner.casefold(), node.owner_email.casefold())))
+        and (not owners or not owners.isdisjoint(_owners_of(node)))
         and (not tags or not tags.isdisjoint(map(str.casefold, node.tags)))
     }
+
+
+def _owners_of(node: Node) -> set[str]:
+    """Gives the names and addresses that a route may use. A table with several owners is each one's."""
+    texts = (node.owner.casefold(), node.owner_email.casefold())
+    return {*texts, *(one.strip() for text in texts for one in text.split(","))}
 
 
 def _dashboards_by_address(catalog: Catalog, reporter: Reporter) -> Iterator[tuple[str, list[str]]]:

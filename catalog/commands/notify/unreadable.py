@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 
-import yaml
-
 from catalog.commands.notify.alerts import Alerts
 from catalog.commands.notify.news import THE_RUN, Check
 from catalog.enrich.history.files import digest
 from catalog.model.catalog import Catalog
 from catalog.read.inputs import inputs_of
-from catalog.read.inputs.folders import PROJECT_FILE, project_around
+from catalog.read.inputs.folders import project_around
+from catalog.read.inputs.project_file import ProjectFile
 from catalog.settings.named_input import split_name
 from catalog.settings.setup import Setup
 from catalog.support.files import local_path
@@ -31,7 +30,7 @@ def _project_name(spec: str) -> str:
     name, place = split_name(spec)
     if name or "://" in place:
         return name or place
-    with suppress(OSError, yaml.YAMLError, TypeError, KeyError):
+    with suppress(OSError):
         if folder := project_around(local_path(place)):
-            return str(yaml.load((folder / PROJECT_FILE).read_bytes(), yaml.BaseLoader)["name"])
+            return str(ProjectFile(folder).options.get("name", "dbt"))
     return "dbt"

@@ -40,16 +40,12 @@ def _is_seen_after(catalog: Catalog, node: Node, taken_at: datetime) -> bool:
     if node.freshness and node.freshness.loaded_at:
         times.append(node.freshness.checked_at)
     if node.is_catalogued:
-        times.append(_made_at(catalog, node, "catalog.json"))
+        times.append(catalog.project_of(node).made_at("catalog.json"))
     # With no sign of it at all, it may have been added to the project since.
-    known = list(filter(None, times)) or [_made_at(catalog, node, "manifest.json") or LONG_AGO]
+    known = list(filter(None, times)) or [catalog.project_of(node).made_at("manifest.json") or LONG_AGO]
     return max(known) > taken_at
 
 
 def _is_built_since_listed(catalog: Catalog, node: Node) -> bool:
     """Tells whether a column that catalog.json lists may have been taken out by a later build."""
-    return (rebuilt_at(node.result) or LONG_AGO) > (_made_at(catalog, node, "catalog.json") or LONG_AGO)
-
-
-def _made_at(catalog: Catalog, node: Node, name: str) -> datetime | None:
-    return next((one.generated_at for one in catalog.project_of(node).artifacts if one.name == name), None)
+    return (rebuilt_at(node.result) or LONG_AGO) > (catalog.project_of(node).made_at("catalog.json") or LONG_AGO)

@@ -28,7 +28,7 @@ def field_checksum(node: Node) -> int | None:
 def run_file(invocation: Invocation, catalog: Catalog, project: Project, model_schemas: Iterable[str]) -> RunFile:
     times = [result.at for result in invocation.results.values()]
     times += [freshness.checked_at for freshness in invocation.freshness.values()]
-    at = _millis(invocation.at or max(filter(None, times), default=_made_at(project, "manifest.json")), 0)
+    at = _millis(invocation.at or max(filter(None, times), default=project.made_at("manifest.json")), 0)
     entries = {id_: _result_entry(result, at) for id_, result in invocation.results.items()}
     entries |= {id_: _freshness_entry(catalog.nodes[id_], check, at) for id_, check in invocation.freshness.items()}
     results = dict(sorted((stored_id(id_, project.name), entry) for id_, entry in entries.items()))
@@ -51,14 +51,10 @@ def catalog_files(catalog: Catalog, project: Project) -> Iterator[Record]:
             tables[stored_id(node.id, project.name)] = columns
             if node.relation and node.relation.row_count is not None:
                 row_counts[stored_id(node.id, project.name)] = node.relation.row_count
-    if tables and (at := _made_at(project, "catalog.json")):
+    if tables and (at := project.made_at("catalog.json")):
         schema = SchemaFile(FORMAT, dict(sorted(tables.items())))
         yield schema
         yield CatalogFile(FORMAT, _millis(at, 0), schema.name, dict(sorted(row_counts.items())))
-
-
-def _made_at(project: Project, name: str) -> datetime | None:
-    return next((found.generated_at for found in project.artifacts if found.name == name and not found.note), None)
 
 
 def _millis(at: datetime | None, default: int) -> int:

@@ -22,7 +22,7 @@ class ProductionNames:
         database, schema = self._databases.rename(old_database, spell), self._schemas.rename(old_schema, spell)
         if (database, schema) == (old_database, old_schema):
             return relation
-        quoted = quoted_name(database, schema, name, adapter)
+        quoted = quoted_name(database, schema, name, adapter, like=relation.quoted)
         # The rows and size were those of CI's copy.
         return replace(
             relation, database=database, schema=schema, name=name, quoted=quoted, row_count=None, size_bytes=None

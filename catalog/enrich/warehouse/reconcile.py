@@ -1,7 +1,6 @@
 """Compare the catalog with an inventory of the live warehouse."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from catalog.enrich.warehouse.drift import column_drift, described_but_absent
 from catalog.enrich.warehouse.inventory_file import read_inventory
@@ -9,6 +8,7 @@ from catalog.enrich.warehouse.names import stored_parts
 from catalog.model.catalog import Catalog
 from catalog.model.inventory import Finding, Inventory, LiveRelation, Reconciliation
 from catalog.model.nodes import Node, Relation
+from catalog.support.files import local_path
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
@@ -25,7 +25,7 @@ def add_reconciliation(catalog: Catalog, inventory_path: str, reporter: Reporter
         findings = tuple(_absent_columns(catalog.tables()))
         return replace(catalog, reconciliation=Reconciliation(findings) if findings else None)
 
-    inventory = read_inventory(Path(inventory_path))
+    inventory = read_inventory(local_path(inventory_path))
     catalog = reconcile(catalog, inventory)
     if catalog.reconciliation and not catalog.reconciliation.compared_ids:
         covered = ", ".join((*inventory.databases, *inventory.schemas))

@@ -1,16 +1,11 @@
 """Artifacts on this machine: in a folder, in a dbt project, or beside a manifest."""
 
 import os
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import yaml
-
+from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
 from catalog.support.errors import CatalogError
-
-PROJECT_FILE = "dbt_project.yml"
-_ENV_VAR = re.compile(r"""\{\{-?\s*env_var\(\s*["']([^"']+)["']\s*(?:,\s*["']([^"']*)["']\s*)?\)\s*-?\}\}""")
 
 
 @dataclass(frozen=True)
@@ -81,7 +76,8 @@ def project_around(folder: Path) -> Path | None:
 
 def target_folder(project: Path) -> Path:
     """Where dbt writes its artifacts, by its own order: the environment, then dbt_project.yml."""
-    return project / (dbt_variable("TARGET_PATH") or _configured_target(project))
+    named = dbt_variable("TARGET_PATH")
+    return project / named if named else _configured_target(project)
 
 
 def dbt_variable(name: str) -> str:
@@ -89,23 +85,12 @@ def dbt_variable(name: str) -> str:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}", "")
 
 
-def _configured_target(project: Path) -> str:
-    file = project / PROJECT_FILE
-    try:
-        content = yaml.load(file.read_bytes(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
+def _configured_target(project: Path) -> Path:
+    file = ProjectFile(project).checked("Fix it, or name the target folder as the input.")
+    target = file.folders({"target-path": "target"})[0]
+    if any(tag in str(target).removeprefix(str(project)) for tag in ("{{", "{%")):
         raise CatalogError(
-            f"{file} is not valid YAML{where}. Fix it, or name the target folder as the input."
-        ) from None
-    written = content.get("target-path") if isinstance(content, dict) else None
-    if not isinstance(written, str) or written in ("", "~", "null"):
-        return "target"
-    target = _ENV_VAR.sub(lambda match: os.environ.get(match[1], match[0] if match[2] is None else match[2]), written)
-    if "{{" in target or "{%" in target:
-        raise CatalogError(
-            f"{file} sets target-path to `{written}`, which only dbt can work out. "
+            f"{file.path} sets target-path to `{file.options['target-path']}`, which only dbt can work out. "
             "Set DBT_TARGET_PATH, or name the target folder as the input."
         )
     return target

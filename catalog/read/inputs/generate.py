@@ -14,7 +14,6 @@ from functools import cache
 from pathlib import Path
 
 from catalog.read.inputs.folders import (
-    PROJECT_FILE,
     Artifacts,
     dbt_variable,
     in_folder,
@@ -22,6 +21,7 @@ from catalog.read.inputs.folders import (
     results_in,
     target_folder,
 )
+from catalog.read.inputs.project_file import PROJECT_FILE
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
 

@@ -1,26 +1,19 @@
 """What a preview follows on this machine. Nothing here need exist: `dbt clean` deletes it, and a run brings it back."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import yaml
-
 from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES
 from catalog.read.inputs import inputs_of
-from catalog.read.inputs.folders import PROJECT_FILE, project_around, target_folder
+from catalog.read.inputs.folders import project_around, target_folder
 from catalog.read.inputs.generate import folders_for
+from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
 from catalog.settings.named_input import split_name
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
 from catalog.support.watching import Watched
 
-# dbt's options for where a project's files are, with their defaults.
-_FOLDERS = {
-    "model-paths": "models", "seed-paths": "seeds", "snapshot-paths": "snapshots", "test-paths": "tests",
-    "macro-paths": "macros", "analysis-paths": "analyses", "function-paths": "functions", "docs-paths": "models",
-}  # fmt: skip
 _BESIDE_PROJECT_FILE = (PROJECT_FILE, "packages.yml", "dependencies.yml", "profiles.yml")
 
 
@@ -44,9 +37,11 @@ def watched_by(setup: Setup) -> Watched:
         else:
             project, target = folders_for(path, setup.generate)
             # The packages are back once `dbt deps` has followed `dbt clean`.
-            packages = project / str(_options(project).get("packages-install-path") or "dbt_packages")
+            packages = ProjectFile(project).packages_folder
             read += [target / RUN_RESULTS, target / SOURCES, *_sources(project), packages]
-        read += [project / "selectors.yml", *_folders(project, {"asset-paths": "assets"})] if project else ()
+        if project:
+            assets = ProjectFile(project).folders({"asset-paths": "assets"})
+            read += [project / "selectors.yml", *_narrower_than(project, assets)]
     return Watched(tuple(read), tuple(through_dbt))
 
 
@@ -61,22 +56,11 @@ def _artifacts(path: Path) -> list[Path]:
 
 
 def _sources(project: Path) -> list[Path]:
-    return [*(project / name for name in _BESIDE_PROJECT_FILE), *_folders(project, _FOLDERS)]
+    file = ProjectFile(project)
+    folders = [*file.property_folders, *file.folders({"docs-paths": "models"})]
+    return [*(project / name for name in _BESIDE_PROJECT_FILE), *_narrower_than(project, folders)]
 
 
-def _folders(project: Path, defaults: dict[str, str]) -> Iterator[Path]:
-    options = _options(project)
-    for option, default in defaults.items():
-        names = options.get(option) or default
-        for folder in (project / str(name) for name in (names if isinstance(names, list) else [names])):
-            # All of a project would include dbt's logs and the cache, which every rebuild writes.
-            if not project.resolve().is_relative_to(folder.resolve()):
-                yield folder
-
-
-def _options(project: Path) -> dict[str, object]:
-    try:
-        content = yaml.load((project / PROJECT_FILE).read_bytes(), yaml.BaseLoader)
-    except (OSError, yaml.YAMLError):
-        return {}
-    return content if isinstance(content, dict) else {}
+def _narrower_than(project: Path, folders: list[Path]) -> list[Path]:
+    """Drops a folder that holds the whole project, with dbt's logs and the cache, which every rebuild writes."""
+    return [folder for folder in folders if not project.resolve().is_relative_to(folder.resolve())]

@@ -97,3 +97,10 @@ def test_drift_fails_when_it_is_named_and_needs_an_inventory(check, tmp_path):
     assert check(*entries, flags=(*inventory, "--fail-on", "drift", "--baseline", baseline)).code == 0
     outcome = check(*entries, flags=("--fail-on", "drift"))
     assert (outcome.code, "--inventory" in outcome.err) == (2, True)
+
+
+def test_a_source_with_a_parent_still_needs_catalog_json_to_clear_its_columns(check):
+    orders = model("orders", "select 1 as id", built=False)
+    twin = source("orders", "main", columns=["id", "long_gone"], built=False)
+    outcome = check(orders, twin, flags=("--fail-on", "stale-columns"))
+    assert "Not checked for stale-columns: the real columns of 1 table are not known" in outcome.out

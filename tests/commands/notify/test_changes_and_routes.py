@@ -104,6 +104,14 @@ def test_each_route_hears_of_its_own_tables_once(cli, broken_shop, slack, smtp, 
     assert ("stock" in text, "orders" in text) == (True, False)
 
 
+@pytest.mark.parametrize("owner", ["Sales", "finance@example.com", "Sales, Finance"])
+def test_a_table_with_several_owners_is_routed_to_each(cli, tmp_path, owner):
+    owners = [{"name": "Sales", "email": "sales@example.com"}, {"name": "Finance", "email": "finance@example.com"}]
+    write(tmp_path / "shop", model("orders", meta={"owner": owners}, status="error"))
+    configure(tmp_path, history="history", notify={"routes": [{"owner": owner, "email_to": "team@example.com"}]})
+    assert "To team@example.com:\nshop: 1 broke" in cli("notify", "shop", "--dry-run").out
+
+
 def test_a_route_that_cannot_be_used_stops_no_other(cli, broken_shop, slack, tmp_path):
     routes = [{"webhook_env": "UNSET_HOOK"}, {"select": "mistyped", "email_to": "a@example.com"}]
     configure(tmp_path, history="history", notify={"routes": routes})

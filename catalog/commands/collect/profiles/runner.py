@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from catalog.read.inputs.folders import PROJECT_FILE
 from catalog.read.inputs.generate import DbtCall
+from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
 from catalog.support.secrets import own_secrets
@@ -83,11 +83,7 @@ class Runner:
         ]
 
     def _write_project(self, scratch: Path, queries: Sequence[str]) -> None:
-        file = self.dbt.project / PROJECT_FILE
-        try:
-            own = dict(yaml.safe_load(file.read_bytes()))
-        except (yaml.YAMLError, TypeError, ValueError) as error:
-            raise CatalogError(f"{file} cannot be read: {error}") from None
+        own = ProjectFile(self.dbt.project).checked("Fix it first.").options
         shared = {key: own[key] for key in ("profile", "flags", "dbt-cloud") if own.get(key)}
         project = {"name": _NAME, "version": "1.0.0", "config-version": 2, **shared}
         (scratch / PROJECT_FILE).write_text(yaml.safe_dump(project), encoding="utf-8")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from catalog.enrich.warehouse.names import quoted_name, quoted_part
 from catalog.model.columns import Column
 from catalog.model.nodes import Relation
 from catalog.model.profiles import FEWEST_ROWS
@@ -19,8 +20,6 @@ _APPROXIMATE = {
 }
 _ANY_TYPE = {"duckdb": "{}", "postgres": "cast({} as text)"}
 """How to compare the values of any type, where a warehouse can."""
-_BACKTICKS = ("bigquery", "databricks", "spark", "hive", "mysql", "clickhouse")
-_BACKSLASH_ESCAPES = ("bigquery", "clickhouse")
 _FAMILIES: dict[Family, str] = {
     "number": r"u?(tiny|small|medium|big|huge|byte)?int(eger)?\d*|long|short|(big)?(numeric|decimal)|number|real"
     r"|float\d*|double( precision)?",
@@ -98,14 +97,8 @@ class Queries:
         return f"select\n{listed}\nfrom {self._table()} profiled"
 
     def _column(self, column: Column) -> str:
-        return f"profiled.{self._quoted(column.name)}"
+        return f"profiled.{quoted_part(column.name, self.adapter, like=self.relation.quoted)}"
 
     def _table(self) -> str:
         relation = self.relation
-        return ".".join(self._quoted(part) for part in (relation.database, relation.schema, relation.name) if part)
-
-    def _quoted(self, name: str) -> str:
-        if self.adapter in _BACKSLASH_ESCAPES:
-            return "`" + name.replace("\\", "\\\\").replace("`", "\\`").replace("\n", "\\n") + "`"
-        mark = "`" if self.adapter in _BACKTICKS or self.relation.quoted.startswith("`") else '"'
-        return mark + name.replace(mark, mark * 2) + mark
+        return quoted_name(relation.database, relation.schema, relation.name, self.adapter, like=relation.quoted)

@@ -35,6 +35,18 @@ def test_each_query_parses_and_keeps_its_names(adapter):
     assert len(list(sqlglot.parse_one(counts, adapter).find_all(exp.ApproxDistinct))) == 2
 
 
+@pytest.mark.parametrize(
+    ("adapter", "quoted", "table"),
+    [
+        ("oracle", "", '"shop"."orders"'),
+        ("clickhouse", "", "`shop`.`orders`"),
+        ("unlisted", "`shop`.`shop`.`orders`", "`shop`.`shop`.`orders`"),
+    ],
+)
+def test_a_table_is_named_as_its_warehouse_takes_it(adapter, quoted, table):
+    assert f"from {table} profiled" in Queries(adapter, Relation("shop", "shop", "orders", quoted)).counts([])
+
+
 @given(st.text())
 def test_any_text_stays_text_in_jinja(text):
     assert jinja2.Environment().compile_expression(jinja_text(text))() == text
