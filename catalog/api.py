@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from catalog import pipeline
 from catalog.model.catalog import Project
-from catalog.model.graph import DiGraph
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query import Query
@@ -14,6 +14,9 @@ from catalog.settings.configure import configure
 from catalog.settings.flags import Flags
 from catalog.support.cache import Cache
 from catalog.support.reporter import Reporter
+
+if TYPE_CHECKING:
+    from catalog.model.graph import DiGraph
 
 PathLike = str | os.PathLike[str]
 
@@ -37,7 +40,7 @@ class LoadedCatalog:
         return list(self._query.catalog.tables())
 
     @property
-    def graph(self) -> DiGraph:
+    def graph(self) -> "DiGraph":
         """A networkx graph of ids, with edges from parent to child."""
         return self._query.catalog.graph.digraph
 

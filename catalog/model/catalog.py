@@ -103,7 +103,7 @@ class Catalog(Struct, frozen=True, dict=True):
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.nodes.values())
+        return Graph.of(self.nodes.values())
 
     @cached_property
     def column_graph(self) -> ColumnGraph:
