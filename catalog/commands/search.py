@@ -1,7 +1,6 @@
 """`catalog search`: the site's hits, without a site."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
 import msgspec
 
@@ -10,6 +9,7 @@ from catalog.query.search import Found, Hit
 from catalog.render.site import Site
 from catalog.render.theme.build import with_guides
 from catalog.settings.setup import Setup
+from catalog.support.wording import printable, shortened
 
 _SUMMARY = 110
 
@@ -37,4 +37,5 @@ def _hit_as_text(hit: Hit) -> str:
     name = f"{hit.title}.{hit.column}" if hit.column else hit.title
     facts = (hit.kind.replace("_", " "), hit.layer, hit.deprecation_date and "deprecated")
     line = f"{name}  ({', '.join(filter(None, facts))}; matched in {', '.join(hit.matched_in)})"
-    return f"{line}\n    {shorten(hit.description, _SUMMARY, placeholder='…')}" if hit.description else line
+    lines = [line, f"    {shortened(' '.join(hit.description.split()), _SUMMARY)}"] if hit.description else [line]
+    return "\n".join(map(printable, lines))

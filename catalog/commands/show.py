@@ -15,7 +15,7 @@ from catalog.commands.answers.trust import TestResult
 from catalog.render.site import Site
 from catalog.settings.setup import Setup
 from catalog.support.markdown import code_block, code_span
-from catalog.support.wording import printable
+from catalog.support.wording import listed, printable
 
 T = TypeVar("T")
 _MARKUP = re.compile(r"\\(?=[<(])|<(?=[A-Za-z/!?])|(?<=\])\(")
@@ -69,8 +69,7 @@ def _bullets(found: Some[T] | None, word: Callable[[T], str]) -> Iterator[str]:
 
 
 def _names(found: Some[str] | None) -> str:
-    more = f" and {found.left_out:,} more" if found and found.left_out else ""
-    return ", ".join(map(code_span, found.items)) + more if found else ""
+    return listed([code_span(name) for name in found.items], len(found.items), more=found.left_out) if found else ""
 
 
 def _fields(part: Part | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from catalog.enrich.lineage.sensitivity import marks
+from catalog.enrich.lineage.sensitivity import cleared_columns, marks
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.nodes import Node
@@ -30,7 +30,8 @@ class Suspects:
         """Those of which any column may, listed or not."""
         self.columns: dict[ColumnRef, str] = {}
         self._catalog = catalog
-        self._cleared = set(_cleared(catalog, labels))
+        cleared_ids = (node.id for node in catalog.tables() if marks(node.tags, node.meta, labels) is None)
+        self._cleared: set[str | ColumnRef] = {*cleared_ids, *cleared_columns(catalog, labels)}
         self._named_by = _names_in_untraced_code(catalog)
         self._pending: deque[ColumnRef] = deque()
         self._holders: set[str] = set()
@@ -116,15 +117,6 @@ class Suspects:
         for id_ in (*self._catalog.column_graph.direct_readers(node.id), *self._named_by.get(name, ())):
             if id_ != node.id:
                 yield nodes[id_], f"names {node.title} without ref() or source()"
-
-
-def _cleared(catalog: Catalog, labels: Sequence[str]) -> Iterator[str | ColumnRef]:
-    for node in catalog.tables():
-        if marks(node.tags, node.meta, labels) is None:
-            yield node.id
-        for column in node.columns:
-            if column.meta and marks(column.tags, column.meta, labels) is None:
-                yield ColumnRef(node.id, column.name)
 
 
 def _names_in_untraced_code(catalog: Catalog) -> dict[str, list[str]]:

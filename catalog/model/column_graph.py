@@ -1,7 +1,6 @@
 """Column lineage as a graph that can be walked up and down."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from catalog.model.columns import ColumnRef
@@ -9,6 +8,7 @@ from catalog.model.details import MetricDetails
 from catalog.model.graph import Graph
 from catalog.model.lineage import VALUE_KINDS, ColumnEdge
 from catalog.model.nodes import Node
+from catalog.support.walking import walk
 
 Reached = dict[ColumnRef, ColumnRef | None]
 """Columns, nearest first, each with the column that it was reached from. A start has None."""
@@ -79,6 +79,12 @@ class ColumnGraph:
         inputs = [ColumnRef(edge.from_id, edge.from_column) for edge in self.sources(column)]
         return inputs + [ColumnRef(column.node_id, from_) for from_, to in self._carried(column) if to == column.column]
 
+    def copied_from(self, column: ColumnRef) -> list[ColumnRef]:
+        """Gives the one column that this is a plain copy of, perhaps renamed, or else none."""
+        edges = self.sources(column)
+        is_copy = len(edges) == 1 and edges[0].kind != "derived"
+        return [ColumnRef(edges[0].from_id, edges[0].from_column)] if is_copy else []
+
     def made_from(self, column: ColumnRef) -> list[ColumnRef]:
         """Gives the columns whose values are made directly from this one."""
         made = [ColumnRef(id_, edge.to_column) for id_, edge in self.uses(column) if edge.kind in VALUE_KINDS]
@@ -107,15 +113,3 @@ class ColumnGraph:
             for ref in node.details.columns if isinstance(node.details, MetricDetails) else ():
                 measured.setdefault(ref.node_id, {}).setdefault(node.id, []).append(ref.column)
         return measured
-
-
-def walk(starts: Iterable[ColumnRef], step: Callable[[ColumnRef], Iterable[ColumnRef]]) -> Reached:
-    reached: Reached = dict.fromkeys(starts)
-    pending = deque(reached)
-    while pending:
-        column = pending.popleft()
-        for following in step(column):
-            if following not in reached:
-                reached[following] = column
-                pending.append(following)
-    return reached

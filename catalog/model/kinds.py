@@ -20,6 +20,8 @@ class Traits(Frozen, frozen=True):
     """dbt makes it in the warehouse."""
     is_select: bool = False
     """Its code is a query over its parents."""
+    is_file: bool = False
+    """Its rows are a file in the project, of which the manifest has only a checksum."""
     is_consumer: bool = False
     """It only reads, so it is as healthy as what it reads."""
     is_dashboard: bool = False
@@ -50,7 +52,7 @@ class Traits(Frozen, frozen=True):
 KINDS: dict[str, Traits] = {
     "model": Traits("Model", "Models", has_columns=True, is_built=True, is_select=True, is_main=True),
     "source": Traits("Source", "Sources", has_columns=True, is_main=True, layer="sources"),
-    "seed": Traits("Seed", "Seeds", has_columns=True, is_built=True, is_main=True, layer="seeds"),
+    "seed": Traits("Seed", "Seeds", has_columns=True, is_built=True, is_file=True, is_main=True, layer="seeds"),
     "snapshot": Traits(
         "Snapshot", "Snapshots", has_columns=True, is_built=True, is_select=True, is_main=True, layer="snapshots"
     ),

@@ -87,7 +87,7 @@ class Query:
     @cached_property
     def impacts(self) -> Impacts:
         """Says what a change to a table or a column affects."""
-        return Impacts(self.catalog)
+        return Impacts(self.catalog, self.uses)
 
     @cached_property
     def relationships(self) -> Relationships:

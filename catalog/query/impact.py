@@ -1,16 +1,15 @@
 """Follows a change downstream: by value, through the rows that it decides, and blindly where lineage has gaps."""
 
-from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef
 from catalog.query.uses import EFFECTS, Use, Uses
 from catalog.support.frozen import Frozen
+from catalog.support.walking import walk
 
 Reason = Literal["value", "rows", "mention", "reads", "untraced"]
 
@@ -54,10 +53,10 @@ class _Spread:
 
 
 class Impacts:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, uses: Uses) -> None:
         self._catalog = catalog
         self._nodes = catalog.nodes
-        self._uses = Uses(catalog)
+        self._uses = uses
         self._by_column = cache(self._uses.by_column)
 
     def of(self, node_id: str, columns: Iterable[str] | None = None, *, mentions: bool = True) -> Impact:
@@ -104,13 +103,8 @@ class Impacts:
         return [ColumnRef(use.node_id, use.column) for use in self._uses_of(ref) if EFFECTS[use.kind] == "value"]
 
     def _extend(self, reached: dict[str, str]) -> None:
-        pending = deque(reached)
-        while pending:
-            id_ = pending.popleft()
-            for child in self._catalog.graph.children(id_):
-                if child not in reached:
-                    reached[child] = id_
-                    pending.append(child)
+        """Adds all that is downstream."""
+        reached.update({id_: parent for id_, parent in walk(reached, self._catalog.graph.children).items() if parent})
 
     def _affected(self, id_: str, spread: _Spread) -> Affected:
         columns = tuple(spread.columns.get(id_, ()))

@@ -30,12 +30,12 @@ def shortest_paths(relationships: Relationships, from_id: str, to_id: str, limit
         return sum(not relationships.keys[step.end[0]].is_unique(step.end[1]) for step in path)
 
     if from_id == to_id:
-        own: list[Path] = [(step,) for step in _steps(relationships, from_id) if step.end[0] == to_id]
+        own: list[Path] = [(step,) for step in steps_from(relationships, from_id) if step.end[0] == to_id]
         return own[:limit], len(own)
     arrivals: dict[str, list[Step]] = {from_id: []}
     edge = {from_id: arrivals[from_id]}
     while edge and to_id not in arrivals:
-        steps = [step for id_ in edge for step in _steps(relationships, id_) if step.end[0] not in arrivals]
+        steps = [step for id_ in edge for step in steps_from(relationships, id_) if step.end[0] not in arrivals]
         edge = {}
         for step in steps:
             edge.setdefault(step.end[0], []).append(step)
@@ -52,5 +52,5 @@ def shortest_paths(relationships: Relationships, from_id: str, to_id: str, limit
     return best.get(to_id, []), counts.get(to_id, 0)
 
 
-def _steps(relationships: Relationships, table_id: str) -> list[Step]:
+def steps_from(relationships: Relationships, table_id: str) -> list[Step]:
     return [Step(join, join.from_id == table_id) for join in relationships.joins_by_table.get(table_id, ())]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from catalog.enrich.lineage.sensitivity import MarkFlow, marks
+from catalog.enrich.lineage.sensitivity import MarkFlow, cleared_columns, marks
 from catalog.enrich.personal import looks_personal
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef
 from catalog.support.frozen import Frozen
+from catalog.support.walking import walk
 
 
 class Suggestion(Frozen, frozen=True):
@@ -27,12 +27,7 @@ class Personal:
     @cached_property
     def switched_off(self) -> list[ColumnRef]:
         """The columns that say `pii: false`."""
-        return [
-            ColumnRef(node.id, column.name)
-            for node in self._catalog.tables()
-            for column in node.columns
-            if column.meta and marks(column.tags, column.meta, self._labels) is None
-        ]
+        return list(cleared_columns(self._catalog, self._labels))
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:
@@ -64,17 +59,14 @@ class Personal:
         """Goes back while the column is a plain copy of one other. None if all that it is made of was dismissed."""
         columns = self._catalog.column_graph
 
-        def copied_from(column: ColumnRef) -> list[ColumnRef]:
-            edges = columns.sources(column)
-            is_copy = len(edges) == 1 and edges[0].kind != "derived"
-            return [ColumnRef(edges[0].from_id, edges[0].from_column)] if is_copy else []
-
         if settled:
             inputs = walk([ref], lambda column: () if column in settled else columns.made_of(column))
             if not any(column not in settled and not columns.made_of(column) for column in inputs):
                 return None
         # Only dbt's own columns can be marked, not those of the file that a source was loaded from.
-        markable = [one for one in walk([ref], copied_from) if not self._catalog.nodes[one.node_id].is_collected]
+        markable = [
+            one for one in walk([ref], columns.copied_from) if not self._catalog.nodes[one.node_id].is_collected
+        ]
         return markable[-1] if markable else None
 
     @cached_property

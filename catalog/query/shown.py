@@ -5,10 +5,10 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef
 from catalog.model.nodes import Node
 from catalog.model.outside import UPLOAD
+from catalog.support.walking import walk
 
 
 class Showing(NamedTuple):
@@ -94,13 +94,11 @@ class Shown:
         dashboard = self._nodes[dashboard_id]
         if dashboard.lineage and dashboard.lineage.may_hide_uses:
             return set()
-        pending = [id_ for id_ in dashboard.parents if self._nodes[id_].provenance]
-        behind: set[str] = set()
-        while pending:
-            new = set(self._nodes[pending.pop()].parents) - behind
-            behind |= new
-            pending += [id_ for id_ in new if self._nodes[id_].provenance]
-        return behind
+
+        def inputs(id_: str) -> tuple[str, ...]:
+            return self._nodes[id_].parents if self._nodes[id_].provenance else ()
+
+        return set(walk((id_ for parent in dashboard.parents for id_ in inputs(parent)), inputs))
 
     @cached_property
     def _showings(self) -> dict[ColumnRef, list[Showing]]:

@@ -138,7 +138,7 @@ class _Project:
         """Tells whether no data of the warehouse enters or leaves some models."""
         ids = {model.id for model in models}
         touched = {id_ for model in models for id_ in (*model.parents, *self._catalog.graph.children(model.id))}
-        return all(self._catalog.nodes[id_].kind == "seed" for id_ in touched - ids)
+        return all(self._catalog.nodes[id_].traits.is_file for id_ in touched - ids)
 
     def _readers(self, model: Node) -> list[Node]:
         return [self._catalog.nodes[child] for child in self._catalog.graph.children(model.id)]

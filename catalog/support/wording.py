@@ -9,21 +9,23 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\
 
 
 def counted(count: int, noun: str) -> str:
-    """Words a count. Such as "1 model" or "1,200 models"."""
+    """Words a count, such as "1 model" or "1,200 models"."""
     return f"{count:,} {noun if count == 1 else _IRREGULAR_PLURALS.get(noun, f'{noun}s')}"
 
 
-def listed(items: Sequence[str], limit: int) -> str:
-    """Words a list. Such as "a, b and 3 more"."""
-    shown = ", ".join(items[:limit])
-    return f"{shown} and {len(items) - limit:,} more" if len(items) > limit else shown
+def listed(items: Sequence[str], limit: int, *, more: int = 0) -> str:
+    """Words a list, such as "a, b and 3 more". `more` counts items that are already left out."""
+    shown, rest = ", ".join(items[:limit]), max(0, len(items) - limit) + more
+    return f"{shown} and {rest:,} more" if rest else shown
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cuts a text at a word, or where it has no spaces, at the limit."""
+    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + "…"
 
 
 def printable(text: str) -> str:
-    """Takes control characters out of a text.
-
-    On one line, so that a name from the artifacts can give no order to a terminal or a CI runner.
-    """
+    """Blanks line ends and control characters, so that a name can give no order to a terminal or a CI runner."""
     return _UNPRINTABLE.sub(" ", text)
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from catalog.commands.impact.rebuild import rebuild_commands
 from catalog.query import Query
-from catalog.query.impact import Impacts
 from catalog.support.errors import CatalogError
 from tests.fixtures.artifacts import (
     data_test,
@@ -67,7 +66,7 @@ def short(id_):
 
 
 def test_a_column_reaches_what_uses_it_and_nothing_else(catalog):
-    impact = Impacts(catalog).of("model.shop.orders", ["amount"])
+    impact = Query(catalog).impacts.of("model.shop.orders", ["amount"])
     assert {short(one.id): (one.reason, one.certain, one.columns) for one in impact.nodes} == {
         "totals": ("value", True, ("twice",)),
         "large": ("rows", True, ()),
@@ -94,12 +93,12 @@ def test_a_column_reaches_what_uses_it_and_nothing_else(catalog):
 
 
 def test_a_changed_value_does_not_reach_what_only_names_the_column(catalog):
-    impact = Impacts(catalog).of("model.shop.orders", ["amount"], mentions=False)
+    impact = Query(catalog).impacts.of("model.shop.orders", ["amount"], mentions=False)
     assert "mention" not in {one.reason for one in impact.nodes}
 
 
 def test_a_table_reaches_all_that_reads_it(catalog):
-    impact = Impacts(catalog).of("model.shop.ids")
+    impact = Query(catalog).impacts.of("model.shop.ids")
     assert [short(one.id) for one in impact.nodes] == ["exposure.keys"]
 
 
@@ -126,7 +125,7 @@ def test_the_keys_that_dbt_merges_on_decide_rows(make, config, deciding):
     names = ["id", "day", "note"]
     raw = source("orders", columns=names)
     kept = make("kept", parents=[raw], config=config)
-    impacts = Impacts(traced(raw, kept, model("counted", "select count(*) as n from {kept}", parents=[kept])))
+    impacts = Query(traced(raw, kept, model("counted", "select count(*) as n from {kept}", parents=[kept]))).impacts
     assert [name for name in names if len(impacts.of(raw["unique_id"], [name]).nodes) == 2] == deciding
 
 
@@ -135,7 +134,7 @@ def test_stacked_diamonds():
     for n in range(40):
         sides = [model(f"{side}{n}", parents=[entries[-1]]) for side in "lr"]
         entries += [*sides, model(f"j{n}", f"select x.a + y.a as a from {{l{n}}} x, {{r{n}}} y", parents=sides)]
-    assert len(Impacts(traced(*entries)).of("source.shop.raw.t", ["a"]).nodes) == 120
+    assert len(Query(traced(*entries)).impacts.of("source.shop.raw.t", ["a"]).nodes) == 120
 
 
 def test_the_command(cli, tmp_path):

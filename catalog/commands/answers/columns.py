@@ -42,7 +42,7 @@ def notes_on(row: ColumnRow) -> tuple[str, ...]:
 def showings_of(row: ColumnRow) -> str:
     lines = []
     for one in row.shown:
-        parts = listed([link.title for link in one.parts] + [""] * one.more_parts, len(one.parts))
+        parts = listed([link.title for link in one.parts], len(one.parts), more=one.more_parts)
         lines.append(f"{one.words} {parts and f'{parts}, on '}{one.dashboard.title}")
         lines += [f"and {one.more:,} more"] if one.more else []
     return "; ".join(lines)

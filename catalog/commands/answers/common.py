@@ -127,7 +127,7 @@ def mention(site: Site, node_id: str, *, steps: int = 0, about: str = "") -> Men
     title = links_of(site).node(node_id).title if node.label and name == node_id else ""
     health = status_now(site, node) if node.is_in_graph else ""
     about = ": ".join(filter(None, (title, about)))
-    return Mention(name, type_in_words(node), health, node.owner or node.owner_email, steps, about)
+    return Mention(name, type_in_words(node), health, node.owner, steps, about)
 
 
 def resolve(site: Site, name: str) -> tuple[Node, str]:

@@ -22,7 +22,7 @@ from catalog.commands.answers.trust import Health, TestResult, health_of, result
 from catalog.model.addresses import node_page
 from catalog.model.columns import ColumnRef
 from catalog.model.nodes import Node
-from catalog.query.join_paths import Step
+from catalog.query.join_paths import steps_from
 from catalog.query.search.pages import own_pages
 from catalog.query.terms import synonyms_of
 from catalog.render.pages.links import links_of
@@ -124,7 +124,7 @@ def _facts(site: Site, node: Node, page: NodePage) -> list[str]:
         links = listed([link.title for link in fact.links], _MOST)
         facts.append((fact.label, " ".join(filter(None, (links, fact.text, fact.sql)))))
     for place in page.found_in or ():
-        facts.append((place.label, listed([link.title for link in place.links] + [""] * place.more, _MOST)))
+        facts.append((place.label, listed([link.title for link in place.links], _MOST, more=place.more)))
     for title, fields in page.fields.items():
         for one in fields:
             said = filter(None, (one.type, one.expression, plain(one.description)))
@@ -171,6 +171,6 @@ def _of_column(site: Site, node: Node, page: NodePage, name: str) -> Description
 
 
 def _joins(site: Site, node: Node, column: str = "") -> Some[JoinStep] | None:
-    steps = [Step(join, join.from_id == node.id) for join in site.query.relationships.joins_by_table.get(node.id, ())]
+    steps = steps_from(site.query.relationships, node.id)
     steps = sorted((step for step in steps if not column or column in step.start[1]), key=lambda step: not step.forward)
     return some_if_any(steps, _MOST, lambda step: join_step(site, step))

@@ -32,7 +32,7 @@ _MOST_VALUES = 15
 _FACETS: dict[str, Callable[[Node], Iterable[str]]] = {
     "kind": lambda node: ("dashboard" if node.traits.is_dashboard else node.kind,),
     "layer": lambda node: (node.layer,),
-    "owner": lambda node: (node.owner or node.owner_email,),
+    "owner": lambda node: (node.owner,),
     "tag": lambda node: node.tags,
     "health": lambda node: (node.health.status if node.traits.is_main else "",),
     "mark": lambda node: (

@@ -42,7 +42,7 @@ def impact(site: Site, name: str, limit: int = MOST) -> Impact:
     groups: dict[str, list[Affected]] = {"table": [], "dashboard": [], "metric": [], "other": []}
     for one in sorted(found.nodes, key=lambda one: (one.id not in direct, not one.certain, not one.columns)):
         groups[group_of(nodes[one.id].kind)].append(one)
-    owners = Counter(nodes[one.id].owner or nodes[one.id].owner_email for one in found.nodes)
+    owners = Counter(nodes[one.id].owner for one in found.nodes)
     tests = sorted(found.tests, key=lambda one: (one.via != node.id, not one.certain))
     unknown = list(gaps_downstream(site, [node.id, *(one.id for one in found.nodes)]))
     if unsure := sum(not one.certain for one in found.nodes):
@@ -56,7 +56,7 @@ def impact(site: Site, name: str, limit: int = MOST) -> Impact:
             reads_it_directly=one.id in direct,
             is_uncertain=not one.certain,
             columns=some_if_any(one.columns, _MOST_COLUMNS, str),
-            owner=nodes[one.id].owner or nodes[one.id].owner_email,
+            owner=nodes[one.id].owner,
         )
 
     return Impact(

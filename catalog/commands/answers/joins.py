@@ -9,6 +9,7 @@ from catalog.query.join_paths import Path, Step, shortest_paths
 from catalog.render.pages.joins import count_in_words, join_sql
 from catalog.render.site import Site
 from catalog.support.errors import CatalogError
+from catalog.support.walking import walk
 
 _MOST_PATHS = 3
 _MOST_SHARED = 10
@@ -96,8 +97,4 @@ def _shared(site: Site, start: Node, end: Node, keys: set[str]) -> tuple[list[st
 
 
 def _first_copy(site: Site, ref: ColumnRef) -> ColumnRef:
-    seen = set()
-    while ref not in seen and len(edges := site.query.columns.sources(ref)) == 1 and edges[0].kind != "derived":
-        seen.add(ref)
-        ref = ColumnRef(edges[0].from_id, edges[0].from_column)
-    return ref
+    return list(walk([ref], site.query.columns.copied_from))[-1]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from catalog.model.details import ExposureDetails
+from catalog.model.kinds import KINDS
 from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen
 
@@ -127,13 +128,17 @@ def change_to(
 
 
 def label(node: Node) -> str:
-    """Names a node. A semantic model is usually called after its table, so it says what it is."""
+    """Names a node in a comment."""
     if node.provenance and node.provenance.has_unknown_inputs:
         return f"{node.title} (could not be read, so may use it)"
-    return f"{node.title} (semantic model)" if node.kind == "semantic_model" else node.title
+    return named_apart(node.title, node.kind)
+
+
+def named_apart(name: str, kind: str) -> str:
+    """Adds the kind to the name of what is usually called after its table, as a semantic model is."""
+    return f"{name} ({KINDS[kind].label.lower()})" if KINDS[kind].shares_names else name
 
 
 def as_affected(node: Node, columns: tuple[str, ...] = (), certain: bool = True) -> Affected:
     type_ = node.details.type or "exposure" if isinstance(node.details, ExposureDetails) else node.kind
-    owner = node.owner or node.owner_email
-    return Affected(node.id, node.title, type_, owner, columns, certain, node.traits.is_dashboard)
+    return Affected(node.id, node.title, type_, node.owner, columns, certain, node.traits.is_dashboard)

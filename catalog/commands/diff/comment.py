@@ -6,6 +6,7 @@ from itertools import groupby
 from catalog.commands.diff.changes import Affected, Change, FailedTest, Review
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.picture import picture
+from catalog.model.kinds import KINDS
 from catalog.support.frozen import replace
 from catalog.support.wording import counted, listed, percent
 
@@ -101,8 +102,8 @@ def _item(change: Change) -> str:
 def _affected(one: Affected) -> str:
     if one.columns:
         return f"{quoted(one.name)} ({quoted_list(one.columns, 2)})"
-    is_table = one.type in ("model", "source", "seed", "snapshot")
-    return quoted(one.name) if is_table or one.is_exposure else f"{one.type.replace('_', ' ')} {quoted(one.name)}"
+    is_plain = one.is_exposure or (KINDS[one.type].has_columns and not KINDS[one.type].is_consumer)
+    return quoted(one.name) if is_plain else f"{one.type.replace('_', ' ')} {quoted(one.name)}"
 
 
 def _failures(tests: Sequence[FailedTest]) -> list[str]:

@@ -129,7 +129,7 @@ _PARTS = ("database", "schema", "identifier")
 
 
 def same_source(old: Node, new: Node) -> bool:
-    if new.kind == "seed":
+    if new.traits.is_file:
         return old.checksum == new.checksum
     if not old.code or not new.code or not (old.code.source and new.code.source):
         return True

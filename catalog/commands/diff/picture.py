@@ -2,8 +2,9 @@
 
 import re
 
-from catalog.commands.diff.changes import Review
+from catalog.commands.diff.changes import Review, named_apart
 from catalog.support.markdown import code_block
+from catalog.support.walking import walk
 
 _MOST_BOXES = 14
 _MOST_CHANGES = 4
@@ -21,7 +22,7 @@ def picture(review: Review) -> str:
     reached = sorted((one for change in changes for one in change.affected), key=lambda one: one.type != "model")
     dashboards = {one.id: one.name for one in reached if one.is_exposure}
     changed = {change.id: change.name for change in changes}
-    between = {one.id: f"{one.name} (semantic model)" if one.type == "semantic_model" else one.name for one in reached}
+    between = {one.id: one.name if one.is_exposure else named_apart(one.name, one.type) for one in reached}
     readers = {parent: child for parent, child in reversed(review.edges) if child in between}
     worst = [id_ for start in list(changed)[:_MOST_CHANGES] for id_ in (start, readers.get(start, start))]
     everything = dashboards | changed | between
@@ -33,26 +34,22 @@ def picture(review: Review) -> str:
     styles = {change.id: ":::breaking" if change.gate == "breaking" else ":::changed" for change in reversed(changes)}
     shapes = {id_: '(["{}"])' if id_ in dashboards else '["{}"]' for id_ in names}
     boxes = [f"n{numbers[id_]}{shapes[id_].format(_label(name))}{styles.get(id_, '')}" for id_, name in names.items()]
+    chart = "\n".join(["flowchart LR", *boxes, *arrows, *_STYLES])
     left_out = len(everything) - len(names)
     caption = "Red breaks something, yellow changed, and the rest is affected."
     caption += f" {left_out:,} more are left out, and a dotted arrow passes through them." if left_out else ""
-    return f"{code_block(chr(10).join(['flowchart LR', *boxes, *arrows, *_STYLES]), 'mermaid')}\n\n{caption}"
+    return f"{code_block(chart, 'mermaid')}\n\n{caption}"
 
 
 def _arrows(review: Review, numbers: dict[str, int]) -> list[str]:
     children: dict[str, list[str]] = {}
     for parent, child in review.edges:
         children.setdefault(parent, []).append(child)
-    arrows = []
+    arrows: list[str] = []
     for start, number in numbers.items():
         direct = children.get(start, [])
-        found, seen = list(direct), set(direct)
-        for id_ in found:
-            if id_ in numbers:
-                arrows.append(f"n{number} {'-->' if id_ in direct else '-.->'} n{numbers[id_]}")
-            else:
-                found += (child for child in children.get(id_, ()) if child not in seen)
-                seen.update(children.get(id_, ()))
+        found = walk(direct, lambda id_: () if id_ in numbers else children.get(id_, ()))
+        arrows += (f"n{number} {'-->' if id_ in direct else '-.->'} n{numbers[id_]}" for id_ in found if id_ in numbers)
     return arrows
 
 

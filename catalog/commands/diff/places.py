@@ -12,6 +12,7 @@ from catalog.commands.diff.uses import Uses
 from catalog.model.catalog import Catalog
 from catalog.model.details import SemanticModelDetails
 from catalog.model.nodes import Node
+from catalog.support.walking import walk
 from catalog.support.wording import counted
 
 PLACE_OPTIONS = frozenset({"alias", "database", "schema", "target_database", "target_schema"})
@@ -109,12 +110,9 @@ def _moved_by_macro(macro: Node, moved: list[Node], uses: Uses) -> Change:
 
 def _naming_macros(catalog: Catalog, name: str) -> list[Node]:
     """Finds the project's own macros of that name, or dispatched from it, and those that they call."""
-    found = [node for node in catalog.nodes.values() if node.kind == "macro" and node.name.split("__")[-1] == name]
-    for macro in found:
-        found += (
-            catalog.nodes[id_] for id_ in macro.macros if id_ in catalog.nodes and catalog.nodes[id_] not in found
-        )
-    return found
+    nodes = catalog.nodes
+    named = (node.id for node in nodes.values() if node.kind == "macro" and node.name.split("__")[-1] == name)
+    return [nodes[id_] for id_ in walk(named, lambda id_: filter(nodes.__contains__, nodes[id_].macros))]
 
 
 def _keys(macros: list[Node]) -> list[str]:

@@ -19,7 +19,7 @@ def own_folder(old: Catalog, node: Node, new: Catalog) -> str:
 
 def lacks_checksum(node: Node) -> bool:
     """For a seed over 1 MB, dbt keeps the path in place of a checksum."""
-    return node.kind == "seed" and node.checksum.lower().endswith(".csv")
+    return node.traits.is_file and node.checksum.lower().endswith(".csv")
 
 
 def with_seed_checksums(old: Catalog, new: Catalog) -> tuple[Catalog, Catalog]:
@@ -41,7 +41,7 @@ def with_seed_checksums(old: Catalog, new: Catalog) -> tuple[Catalog, Catalog]:
 
 def seed_header(seed: Node, *sides: Catalog) -> list[str] | None:
     """Reads a seed's columns from either side's file, if that is the very file that dbt read."""
-    if seed.kind != "seed" or lacks_checksum(seed):
+    if not seed.traits.is_file or lacks_checksum(seed):
         return None
     texts = (_seed_text(side.project_of(seed).folder, seed) for side in sides if seed.id in side.nodes)
     return next((_header(text, seed) for text in texts if text and _checksum(text) == seed.checksum), None)

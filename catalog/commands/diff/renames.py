@@ -73,7 +73,7 @@ def with_new_ids(old: Catalog, renames: Mapping[str, str]) -> Catalog:
 
 
 def _code(node: Node, renames: Mapping[str, str]) -> Hashable:
-    if node.kind == "seed":
+    if node.traits.is_file:
         return node.checksum and (node.kind, node.checksum)
     return node.code and node.code.source and (node.kind, *template_keys(node.code.source))
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from catalog import pipeline
 from catalog.commands.diff.edits import Edits
 from catalog.commands.diff.tokens import same_template, words
-from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX
+from catalog.enrich.lineage.planner import cte_names
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder
 from catalog.model.nodes import Code, Node
@@ -99,7 +99,7 @@ def relocated(sql: str, pairs: Mapping[str, str], from_: Catalog, to: Catalog) -
 
 def _written(node: Node) -> str:
     if node.materialized == "ephemeral":
-        return f"{EPHEMERAL_PREFIX}{node.name}{f'_v{node.version}' if node.version else ''}"
+        return cte_names(node)[0]
     return node.relation.quoted if node.relation else ""
 
 

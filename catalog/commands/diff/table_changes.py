@@ -100,7 +100,7 @@ class TableChanges:
             )
 
         cause = self._cause(diff) if logic.columns or logic.rows or logic.in_branch or logic.unknown else ""
-        if node.kind == "seed" and diff.edit.source:
+        if node.traits.is_file and diff.edit.source:
             if diff.shape.lost or diff.shape.added:
                 text = "The seed's other columns may have changed too: dbt keeps only a checksum of the file."
                 yield change_to(node, "logic_changed", text, _perhaps(uses.affected(node.id)))

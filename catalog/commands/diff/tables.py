@@ -140,7 +140,7 @@ class Tables:
             return as_table(old, before.columns, before.is_open), as_table(new, after.columns, after.is_open)
         old_listed, new_listed = listed_columns(old), listed_columns(new)
         is_current = self.evidence.is_listed_anew(new) or warehouse_differs(old, new) or not new.is_catalogued
-        if new.kind == "seed" and diff.is_rewritten:
+        if new.traits.is_file and diff.is_rewritten:
             old_listed = seed_header(old, self.old) or old_listed
             new_listed = seed_header(new, self.new) or (new_listed if is_current else None)
         elif not is_current and diff.is_rewritten:

@@ -60,8 +60,7 @@ def report(query: Query, node: Node, column: str | None) -> Report:
     for one in sorted(impact.nodes, key=lambda one: (not one.certain, catalog.nodes[one.id].title, one.id)):
         affected = catalog.nodes[one.id]
         group = group_of(affected.kind)
-        owner = affected.owner_label or affected.owner_email
-        groups[group].append(_item(one, affected.title, affected.kind, why_affected(query, one), owner))
+        groups[group].append(_item(one, affected.title, affected.kind, why_affected(query, one), affected.owner_label))
         columns += [ColumnItem(one.id, affected.title, name) for name in one.columns if affected.is_table]
     tests = [_item(one, *_test_words(catalog, catalog.tests[one.id], one)) for one in impact.tests]
     commands = rebuild_commands(catalog, [node.id, *(item.id for item in groups["table"])])
@@ -113,12 +112,13 @@ def why_affected(query: Query, one: Affected) -> str:
 
 
 def _how(catalog: Catalog, one: Affected) -> str:
-    via, node = catalog.nodes[one.via].title, catalog.nodes[one.id]
-    if catalog.nodes[one.via].kind == "semantic_model":
-        return f"reads the semantic model {via}"
-    if node.kind == "semantic_model":
-        return f"is a semantic model of the table {via}"
-    if catalog.nodes[one.via].kind == "function":
+    parent, node = catalog.nodes[one.via], catalog.nodes[one.id]
+    via = parent.title
+    if parent.traits.shares_names:
+        return f"reads the {parent.traits.label.lower()} {via}"
+    if node.traits.shares_names:
+        return f"is a {node.traits.label.lower()} of the table {via}"
+    if parent.traits.is_built and not parent.is_table:
         return f"calls {via}"
     if one.reason == "untraced":
         has_gap = node.lineage and node.lineage.status != "traced"

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import walk
 from catalog.model.columns import ColumnRef, Meta, Sensitivity
 from catalog.support.frozen import replace
+from catalog.support.walking import walk
 
 _NO = frozenset({"false", "no", "n", "0", "off", "none"})
 
@@ -19,22 +19,27 @@ def marks(tags: Iterable[str], meta: Meta, labels: Sequence[str]) -> tuple[str, 
     return None if answers and not found else found
 
 
-def spread_sensitivity(catalog: Catalog, labels: Sequence[str]) -> Catalog:
-    marked: dict[ColumnRef, tuple[str, ...]] = {}
-    cleared: set[ColumnRef] = set()
+def cleared_columns(catalog: Catalog, labels: Sequence[str]) -> Iterator[ColumnRef]:
+    """Gives the columns whose `meta` switches the mark off, as `pii: false` does."""
     for node in catalog.tables():
         for column in node.columns:
-            found = marks(column.tags, column.meta, labels) if column.tags or column.meta else ()
-            if found is None:
-                cleared.add(ColumnRef(node.id, column.name))
-            elif found:
-                marked[ColumnRef(node.id, column.name)] = found
+            if column.meta and marks(column.tags, column.meta, labels) is None:
+                yield ColumnRef(node.id, column.name)
+
+
+def spread_sensitivity(catalog: Catalog, labels: Sequence[str]) -> Catalog:
+    marked = {
+        ColumnRef(node.id, column.name): found
+        for node in catalog.tables()
+        for column in node.columns
+        if (column.tags or column.meta) and (found := marks(column.tags, column.meta, labels))
+    }
     if not marked:
         return catalog
 
-    flow = MarkFlow(catalog, cleared)
+    flow = MarkFlow(catalog, set(cleared_columns(catalog, labels)))
     previous = walk(marked, flow.onward)
-    starts = {label: [ref for ref, found in marked.items() if label in found] for label in labels}
+    starts = {label: [ref for ref in marked if label in marked[ref]] for label in labels}
     reached = {
         label: previous if len(refs) == len(marked) else walk(refs, flow.onward) for label, refs in starts.items()
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from catalog.model.outside import OutsideNode
+from catalog.support.walking import walk
 
 
 def connected(outside: Mapping[str, OutsideNode], own: Iterable[str]) -> set[str]:
@@ -12,15 +13,6 @@ def connected(outside: Mapping[str, OutsideNode], own: Iterable[str]) -> set[str
     for node in outside.values():
         for parent in node.parents:
             children.setdefault(parent, []).append(node.id)
-    fed = reach({*own, *(node.id for node in outside.values() if node.has_unknown_inputs)}, children)
-    return reach(fed, {node.id: node.parents for node in outside.values()}) - own
-
-
-def reach(starts: set[str], steps: Mapping[str, Iterable[str]]) -> set[str]:
-    """Gives the starts, and all that any number of steps lead to."""
-    reached, pending = set(starts), list(starts)
-    while pending:
-        new = set(steps.get(pending.pop(), ())) - reached
-        reached |= new
-        pending += new
-    return reached
+    unplaced = (node.id for node in outside.values() if node.has_unknown_inputs)
+    fed = walk({*own, *unplaced}, lambda id_: children.get(id_, ()))
+    return walk(fed, lambda id_: outside[id_].parents if id_ in outside else ()).keys() - own

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from catalog.enrich.lineage.sensitivity import MarkFlow, marks
+from catalog.enrich.lineage.sensitivity import MarkFlow, cleared_columns, marks
 from catalog.enrich.personal import looks_personal
 from catalog.enrich.suspects import Suspects
 from catalog.model.catalog import Catalog
-from catalog.model.column_graph import walk
 from catalog.model.columns import Column, ColumnRef, Sensitivity
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
+from catalog.support.walking import walk
 
 SENSITIVE = "it is sensitive"
 IN_SENSITIVE_TABLE = "its table is marked sensitive"
@@ -28,16 +28,14 @@ def withheld_columns(catalog: Catalog, labels: Sequence[str]) -> dict[ColumnRef,
     own: dict[ColumnRef, str] = {}
     of_tables: list[ColumnRef] = []
     wholly: list[ColumnRef] = []
-    cleared: set[ColumnRef] = set()
+    cleared = set(cleared_columns(catalog, labels))
     for node in catalog.tables():
         is_marked = bool(marks(node.tags, node.meta, labels))
         # A table is also tagged just because a marked column reaches it, which says nothing of the others' origins.
         is_whole = is_marked and not any(column.sensitivity for column in node.columns)
         for column in node.columns:
             ref = ColumnRef(node.id, column.name)
-            if column.meta and marks(column.tags, column.meta, labels) is None:
-                cleared.add(ref)
-            elif is_marked:
+            if is_marked and ref not in cleared:
                 of_tables.append(ref)
                 wholly += [ref] if is_whole else []
             if column.sensitivity or looks_personal(node, column):

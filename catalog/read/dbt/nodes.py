@@ -70,7 +70,7 @@ class NodeReader:
             relation=read_relation(name, entry, table, self._has_catalog and is_table) if has_relation else None,
             columns=columns,
             constraints=_constraints(entry, columns),
-            code=None if kind == "seed" else read_code(entry),
+            code=None if KINDS[kind].is_file else read_code(entry),
             parents=words(entry.depends_on.nodes),
             macros=words(entry.depends_on.macros),
             details=_details(kind, entry),

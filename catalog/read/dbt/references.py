@@ -25,7 +25,7 @@ class References:
                 self._by_name.setdefault(("source", node.details.source_name, node.name), []).append(node)
             elif node.is_table:
                 self._by_name.setdefault(("ref", node.name), []).append(node)
-            if node.relation and (node.kind != "source" or node.relation.quoted not in self._by_relation):
+            if node.relation and (not node.is_loaded or node.relation.quoted not in self._by_relation):
                 self._by_relation[node.relation.quoted] = node.id
 
     def table(self, written: object, package: str, among: Collection[str] = ()) -> str:

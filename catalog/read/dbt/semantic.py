@@ -11,6 +11,7 @@ from catalog.read.dbt.semantic_filters import conditions, fields_in, ordering, w
 from catalog.read.dbt.semantic_index import SemanticIndex
 from catalog.read.dbt.values import prose, text, word, words
 from catalog.support.frozen import replace
+from catalog.support.walking import walk
 
 KINDS = ("semantic_model", "metric", "saved_query")
 
@@ -26,11 +27,7 @@ def with_semantic_details(nodes: Mapping[str, Node], entries: Mapping[str, shape
 
 def _with_inputs(id_: str, metrics: Mapping[str, MetricDetails], nodes: Mapping[str, Node]) -> MetricDetails:
     """Completes a metric with what its inputs read. A metric made from other metrics reads all that they read."""
-    reached, seen = [id_], {id_}
-    for current in reached:
-        inputs = [parent for parent in nodes[current].parents if parent in metrics and parent not in seen]
-        seen.update(inputs)
-        reached += inputs
+    reached = walk([id_], lambda metric: (parent for parent in nodes[metric].parents if parent in metrics))
     return replace(
         metrics[id_],
         measures=tuple(dict.fromkeys(name for one in reached for name in metrics[one].measures)),

@@ -13,7 +13,7 @@ _KEY_ENTITIES = ("primary", "unique", "natural")
 class SemanticIndex:
     def __init__(self, nodes: Mapping[str, Node], entries: Mapping[str, shapes.Entry]) -> None:
         self._nodes = nodes
-        self.metric_labels = {nodes[id_].name: nodes[id_].label for id_ in entries if nodes[id_].kind == "metric"}
+        self.metric_labels = {nodes[id_].name: nodes[id_].label for id_ in entries if nodes[id_].traits.is_metric}
         self.measures: dict[str, tuple[str, shapes.SemanticField]] = {}
         self._models: dict[str, tuple[str, str]] = {}
         """Each semantic model's table id and default time dimension."""

@@ -6,7 +6,7 @@ from collections import Counter
 import duckdb
 import pytest
 
-from catalog.query.impact import Impacts
+from catalog.query import Query
 from tests.fixtures.artifacts import model, source
 from tests.fixtures.lineage import TABLES, load_cases, trace_sql, traced
 
@@ -128,7 +128,7 @@ def test_every_output_that_changes_is_in_the_impact(seed):
         if number < 3:
             tables[name] = made[name]
     catalog = traced(*entries.values(), adapter="duckdb")
-    impacts = Impacts(catalog)
+    impacts = Query(catalog).impacts
 
     def results():
         return {name: database.execute(f"from {name}").fetchall() for name in made}

@@ -173,3 +173,10 @@ def test_the_command_prints_text_or_json_and_keeps_to_an_audience(cli, tmp_path)
 def test_a_word_keeps_the_synonyms_of_every_group_that_it_is_in():
     query = query_of(model("turnover"), model("units_sold"), model("stock"))
     assert set(found(query, "sales")) == {"turnover", "units_sold"}
+
+
+def test_the_command_prints_only_text_and_cuts_a_description_without_spaces(cli, tmp_path):
+    orders = model("orders", description="注文" * 100, columns={"orders\x1b[2J": "Wipes\x1b[2J the screen."})
+    printed = cli("search", "orders", write(tmp_path / "target", orders)).out
+    assert "注文" * 50 in printed
+    assert "\x1b" not in printed + cli("search", "wipes", "target").out

@@ -9,9 +9,9 @@ from catalog.commands.collect.quicksight.fields import Field, Table, Usage, colu
 from catalog.commands.collect.quicksight.preparation import Preparation
 from catalog.enrich.lineage.dialects import dialect_of
 from catalog.enrich.lineage.sql.literals import without_literals
-from catalog.enrich.outside.connected import reach
 from catalog.model.outside import UPLOAD, OutsideColumn, OutsideNode, OutsideSql, TableName, table_node
 from catalog.support import frozen
+from catalog.support.walking import walk
 
 _ADAPTERS = {"AURORA": "mysql", "AURORA_POSTGRESQL": "postgres"}
 """Where a data source's type, in lower case, is not the name of dbt's adapter."""
@@ -82,7 +82,8 @@ class Datasets:
     def _behind_rules(self) -> set[str]:
         """Gives the ids of the datasets of row-level rules, and of all that they are built on."""
         parents = {one.node.id: one.node.parents for one in self._read.values()}
-        return reach({self._read[arn].node.id for arn in self._rules if arn in self._read}, parents)
+        rules = (self._read[arn].node.id for arn in self._rules if arn in self._read)
+        return set(walk(rules, lambda id_: parents.get(id_, ())))
 
     def _prepare(self, arn: str, dataset: Dataset, found: Json) -> None:
         about = found.get("SemanticModelConfiguration", {}).get("SemanticMetadata", ())
