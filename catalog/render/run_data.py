@@ -5,7 +5,7 @@ A new run rewrites these files and no page. Times are minutes since 1970.
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 
@@ -19,7 +19,7 @@ from catalog.model.tests import Test
 from catalog.query.problems import failing_since
 from catalog.render.output import File, data_file
 from catalog.render.shards import sharded
-from catalog.render.site import Site
+from catalog.render.site import Site, per_site
 
 _NODES_PER_FILE = 32
 _BYTES_PER_FILE = 20_000
@@ -68,17 +68,21 @@ def run_files(site: Site) -> Iterator[File]:
     yield data_file("runs/index", count)
     for number, shard in enumerate(shards):
         yield data_file(f"runs/{number}", shard)
-    yield from sharded("runs/statuses", _statuses(site), _BYTES_PER_FILE)
+    yield from sharded("runs/statuses", _statuses(site).items(), _BYTES_PER_FILE)
 
 
-def _statuses(site: Site) -> Iterator[tuple[str, object]]:
+def listed_statuses(site: Site, page: str, listed: Iterable[str]) -> File:
+    """Dates the statuses on one page, given the paths that it lists. In `runs/statuses` each could cost a file."""
+    statuses = _statuses(site)
+    return data_file(f"runs/pages/{page}", {path: statuses.get(path) for path in listed})
+
+
+@per_site
+def _statuses(site: Site) -> dict[str, tuple[int | None, int, str]]:
     """Dates each status for the lists and cards that show many. By page, so that neighbours share a file."""
-    for node in site.catalog.nodes.values():
-        if node.health.at:
-            yield (
-                node_page(node.id),
-                (_minutes(node.health.at), site.settings.health.old_after_hours, node.health.caveat),
-            )
+    old_after = site.settings.health.old_after_hours
+    dated = (node for node in site.catalog.nodes.values() if node.health.at)
+    return {node_page(node.id): (_minutes(node.health.at), old_after, node.health.caveat) for node in dated}
 
 
 def _entry(site: Site, history: History, node: Node, times: dict[tuple[int, ...], int]) -> Entry:

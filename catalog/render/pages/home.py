@@ -14,6 +14,7 @@ from catalog.render.pages.indexes import Group
 from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.navigation import Navigation, navigation_of
 from catalog.render.pages.problems import Problems, When, problem_rows, when
+from catalog.render.run_data import listed_statuses
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.markdown import escape, summary
@@ -82,7 +83,7 @@ def _collected_words(left_out: int) -> str:
     return "Lineage outside dbt" + (f" ({left_out:,} left out as unconnected)" if left_out else "")
 
 
-def home_page(site: Site) -> Iterator[Page]:
+def home_page(site: Site) -> Iterator[Page | File]:
     catalog = site.catalog
     projects = catalog.projects.values()
     kinds = {kind: len(nodes) for kind, nodes in groups_of(site)["kind"].items() if KINDS[kind].is_main}
@@ -126,6 +127,7 @@ def home_page(site: Site) -> Iterator[Page]:
         navigation=navigation_of(site),
     )
     yield Page(site.home, site.title, "home", model)
+    yield listed_statuses(site, site.home, (item.link.path for item in (*favourites, *starts)))
 
 
 def llms_file(site: Site) -> Iterator[File]:

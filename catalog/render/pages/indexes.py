@@ -12,6 +12,7 @@ from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.neighbours import MOST_LISTED, users_page
 from catalog.render.pages.paging import ROWS_PER_PAGE, Paging, paged
 from catalog.render.pages.tree import open_levels
+from catalog.render.run_data import listed_statuses
 from catalog.render.site import Site, per_site
 from catalog.support.frozen import Frozen, replace
 from catalog.support.markdown import summary
@@ -88,7 +89,9 @@ def users_pages(site: Site) -> Iterator[Page | File]:
             link = links_of(site).node(node.id)
             top = Index((Link(link.title, link.path),))
             rows = sorted(map(_rows(site).__getitem__, users), key=lambda row: row.link.title.casefold())
-            yield from _listing(users_page(node.id), f"What uses {link.title}", top, rows, f"users/{segment(node.id)}")
+            yield from _listing(
+                site, users_page(node.id), f"What uses {link.title}", top, rows, f"users/{segment(node.id)}"
+            )
 
 
 def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterator[Page | File]:
@@ -106,10 +109,12 @@ def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterato
         tree=open_levels(trail, schema_trail(nodes[0]) if facet == "schema" else ()),
     )
     title, rows = KINDS[value].plural if facet == "kind" else value, [_rows(site)[node.id] for node in nodes]
-    yield from _listing(index_page(facet, value), title, top, rows, f"{facet}/{segment(value)}")
+    yield from _listing(site, index_page(facet, value), title, top, rows, f"{facet}/{segment(value)}")
 
 
-def _listing(address: str, title: str, top: Index, rows: list[Row], data_name: str) -> Iterator[Page | File]:
+def _listing(
+    site: Site, address: str, title: str, top: Index, rows: list[Row], data_name: str
+) -> Iterator[Page | File]:
     """Makes the pages and the data of one list. `top` holds what stands above its rows."""
     whole = replace(
         top,
@@ -123,6 +128,8 @@ def _listing(address: str, title: str, top: Index, rows: list[Row], data_name: s
         yield data_file(whole.data, [_as_data(row) for row in rows])
     for path, part, paging in paged(address, rows):
         yield Page(path, title, "index", replace(whole, rows=part, paging=paging))
+        if whole.data:
+            yield listed_statuses(site, path, (row.link.path for row in part if row.has_health))
 
 
 def _groups(site: Site, facet: str, values: Iterable[str], short: bool = False) -> tuple[Group, ...]:

@@ -9,10 +9,21 @@ function statusAge(at, oldHours) {
   return minutes > 60 * oldHours ? runAge(minutes) : "";
 }
 
+const pageWithStatuses = document.querySelector("[data-catalog-statuses]")?.getAttribute("data-catalog-statuses");
+
+/**
+ * From the file of this page's own list, if the node is in it.
+ * @param {string} path
+ * @returns {Promise<[at: number, oldHours: number, caveat: string] | null | undefined>}
+ */
+async function statusEntry(path) {
+  const listed = pageWithStatuses ? await Catalog.load(`runs/pages/${pageWithStatuses}`) : {};
+  return path in listed ? listed[path] : CatalogShards.get("runs/statuses", path);
+}
+
 window.CatalogStatus = {
   async read(path, status) {
-    /** @type {[at: number, oldHours: number, caveat: string] | undefined} */
-    const entry = await CatalogShards.get("runs/statuses", path).catch(() => undefined);
+    const entry = await statusEntry(path).catch(() => undefined);
     const [at, oldHours, caveat] = entry ?? [];
     if (at === undefined || oldHours === undefined) {
       return { label: status === "ok" ? "ok, undated" : status, tone: statusTone(status, false), date: "" };
