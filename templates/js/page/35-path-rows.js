@@ -1,4 +1,4 @@
-// On a table's page, a column's link to the explorer opens its path in a row below instead.
+// On a table's page, a column's link to the explorer opens its path in a row below instead. js/paths loads on first use.
 
 const ROW_PATH_LIMITS = { steps: 60, branches: 30, uses: false, kept: new Set() };
 
@@ -15,8 +15,9 @@ async function togglePathRow(link, row, id) {
   row.after(el("tr", { class: "cat-path-row" }, cell));
   const explore = el("a", { class: "cat-path-explore", href: link.href }, "Open in the lineage explorer");
   try {
-    const path = await tracePath(id, link.dataset.column ?? "", ROW_PATH_LIMITS);
-    cell.replaceChildren(path ? await describePath(path) : "Nothing is known of this column’s path. ", explore);
+    await Catalog.load("lineage/paths");
+    const path = await CatalogPaths.trace(id, link.dataset.column ?? "", ROW_PATH_LIMITS);
+    cell.replaceChildren(path ? await CatalogPaths.describe(path) : "Nothing is known of this column’s path. ", explore);
   } catch {
     cell.replaceChildren("The path could not be loaded. Reload the page and try again.");
   }
