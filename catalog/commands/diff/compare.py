@@ -9,19 +9,19 @@ from catalog.commands.diff.accept import with_keys
 from catalog.commands.diff.changes import Change, Review, change_to, label
 from catalog.commands.diff.consequences import with_consequences
 from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_seeds, unseen_variables
+from catalog.commands.diff.excerpts import Excerpts
 from catalog.commands.diff.neighbours import with_neighbours
 from catalog.commands.diff.places import place_changes
 from catalog.commands.diff.profiles import with_profiles
 from catalog.commands.diff.project_files import with_seed_checksums
+from catalog.commands.diff.reach import Reach
 from catalog.commands.diff.readers import Readers
 from catalog.commands.diff.renames import renamed_tables, with_new_ids
 from catalog.commands.diff.safeguards import weakened_safeguards
 from catalog.commands.diff.semantic import semantic_changes
-from catalog.commands.diff.shown import Shown
 from catalog.commands.diff.sides import comparable
 from catalog.commands.diff.table_changes import TableChanges
 from catalog.commands.diff.tables import Tables
-from catalog.commands.diff.uses import Uses
 from catalog.commands.diff.variables import with_variables
 from catalog.commands.diff.weakened_tests import weakened_tests
 from catalog.model.catalog import Catalog
@@ -58,11 +58,11 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     uncompiled = {node.id for side in (old, new) for node in side.tables() if node.code and not node.code.compiled}
     old, new = comparable(old, new, dataclasses.replace(setup, settings=replace(setup.settings, collected=())))
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
-    uses = Uses(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
+    reach = Reach(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
     foreign = {node.id for node in {**new.nodes, **old.nodes}.values() if projects and node.project not in projects}
-    found = _changes(tables, uses, setup.settings)
+    found = _changes(tables, reach, setup.settings)
     changes = [change for change in found if change.id not in foreign or change.kind == "reader_broken"]
-    changes += _failed_builds(tables, uses, changes)
+    changes += _failed_builds(tables, reach, changes)
     reached = _reached(changes)
     return Review(
         changes=tuple(sorted(with_consequences(with_keys(changes), tables), key=lambda change: change.id)),
@@ -73,33 +73,33 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
             *unseen_seeds(tables, foreign),
             *unchecked_names(tables),
         ),
-        edges=tuple(_edges((tables.old, uses.wide.catalog), reached)),
+        edges=tuple(_edges((tables.old, reach.wide.catalog), reached)),
     )
 
 
-def _changes(tables: Tables, uses: Uses, settings: Settings) -> Iterator[Change]:
-    shown = Shown(tables, settings.sql)
-    yield from place_changes(tables, uses)
-    of_table = TableChanges(tables, uses, shown).of
+def _changes(tables: Tables, reach: Reach, settings: Settings) -> Iterator[Change]:
+    excerpts = Excerpts(tables, settings.sql)
+    yield from place_changes(tables, reach)
+    of_table = TableChanges(tables, reach, excerpts).of
     for diff in tables.diffs.values():
         yield from (
             of_table(diff.old, diff) if diff.old else [change_to(diff.new, "table_added", f"A new {diff.new.kind}.")]
         )
-    yield from Readers(tables, uses).broken()
-    yield from not_judged(tables, uses)
-    yield from semantic_changes(tables.old, tables.new, uses, shown)
+    yield from Readers(tables, reach).broken()
+    yield from not_judged(tables, reach)
+    yield from semantic_changes(tables.old, tables.new, reach, excerpts)
     yield from weakened_safeguards(tables, settings.lineage.sensitive)
-    yield from weakened_tests(tables, shown)
+    yield from weakened_tests(tables, excerpts)
 
 
-def _failed_builds(tables: Tables, uses: Uses, changes: list[Change]) -> Iterator[Change]:
+def _failed_builds(tables: Tables, reach: Reach, changes: list[Change]) -> Iterator[Change]:
     """Reports what the new side's own run could not build, where no other change says why."""
     explained = {name for change in changes for name in change.used_by}
     for node in tables.new.tables():
         result = tables.evidence.result(node)
         if result and result.status == "error" and label(node) not in explained:
             text = "It failed to build on the new side. dbt's log says why."
-            yield change_to(node, "build_failed", text, uses.affected(node.id), [label(node)])
+            yield change_to(node, "build_failed", text, reach.affected(node.id), [label(node)])
 
 
 def _reached(changes: list[Change]) -> set[str]:

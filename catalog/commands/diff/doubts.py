@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from catalog.commands.diff.changes import Change, change_to
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.project_files import lacks_checksum
-from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.reach import Reach
 from catalog.commands.diff.tables import TableDiff, Tables
-from catalog.commands.diff.uses import Uses
+from catalog.commands.diff.template import Template
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
@@ -17,10 +17,10 @@ _SUSPECT = {
 }
 
 
-def not_judged(tables: Tables, uses: Uses) -> Iterator[Change]:
+def not_judged(tables: Tables, reach: Reach) -> Iterator[Change]:
     for diff in tables.diffs.values():
-        if not diff.new.is_stub and _status(diff.new, tables) != "error" and (text := _doubt(diff, tables, uses)):
-            affected = tuple(replace(one, certain=False) for one in uses.affected(diff.new.id))
+        if not diff.new.is_stub and _status(diff.new, tables) != "error" and (text := _doubt(diff, tables, reach)):
+            affected = tuple(replace(one, certain=False) for one in reach.affected(diff.new.id))
             yield change_to(diff.new, "not_judged", text, affected)
 
 
@@ -60,7 +60,7 @@ def unchecked_names(tables: Tables) -> Iterator[str]:
         yield f"Nothing shows whether these exist: {quoted_list(sorted(names), 3)}. Run `dbt docs generate`."
 
 
-def _doubt(diff: TableDiff, tables: Tables, uses: Uses) -> str:
+def _doubt(diff: TableDiff, tables: Tables, reach: Reach) -> str:
     node = diff.new
     selector = f"{node.name}.v{node.version}" if node.version else node.name
     build = f"Run {quoted(f'dbt build --select {selector}+')} and `dbt docs generate`."
@@ -73,8 +73,8 @@ def _doubt(diff: TableDiff, tables: Tables, uses: Uses) -> str:
         return f"{text} Run {quoted(f'dbt build --select {selector}')}."
     if diff.is_shape_known:
         return ""
-    readers = uses.query.child_nodes(node.id)
-    has_dashboard = any(one.traits.is_dashboard or one.is_collected for one in uses.wide.child_nodes(node.id))
+    readers = reach.query.child_nodes(node.id)
+    has_dashboard = any(one.traits.is_dashboard or one.is_collected for one in reach.wide.child_nodes(node.id))
     if not tables.after.of(node.id).is_open:
         advice = "Run `dbt docs generate` for the old side."
         return f"Its old columns are unknown, and a dashboard reads it. {advice}" if has_dashboard else ""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 
 from catalog.commands.diff.project_files import own_folder, variables
-from catalog.commands.diff.run_noise import OF_THE_RUN, VARIABLE, Template
+from catalog.commands.diff.template import OF_THE_RUN, VARIABLE, Template
 from catalog.commands.diff.tokens import config_arguments, same_template
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node, Relation

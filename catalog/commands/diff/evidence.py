@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 
 from catalog.commands.diff.changes import FailedTest, RowCount
-from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.template import Template
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.model.results import Result

@@ -8,11 +8,11 @@ from catalog.commands.diff.columns import missing, top_level
 from catalog.commands.diff.evidence import name_of_test
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
-from catalog.commands.diff.run_noise import Template
+from catalog.commands.diff.reach import Reach
 from catalog.commands.diff.sides import counterparts
 from catalog.commands.diff.tables import Reading, TableDiff, Tables
+from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import words
-from catalog.commands.diff.uses import Uses
 from catalog.enrich.lineage.comparison import as_table
 from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.details import SemanticModelDetails, SnapshotDetails
@@ -36,8 +36,8 @@ _FLAWS = {
 
 
 class Readers:
-    def __init__(self, tables: Tables, uses: Uses) -> None:
-        self._tables, self._uses, self._evidence = tables, uses, tables.evidence
+    def __init__(self, tables: Tables, reach: Reach) -> None:
+        self._tables, self._reach, self._evidence = tables, reach, tables.evidence
 
     def broken(self) -> Iterator[Change]:
         """Finds what no longer fits its parents, but for a name that one of them lost: that is the parent's change."""
@@ -45,7 +45,7 @@ class Readers:
         for node in new.nodes.values():
             texts = self._of_table(self._tables.diffs[node.id]) if node.is_table else self._of_consumer(node)
             if text := " ".join(texts):
-                yield change_to(node, "reader_broken", text, self._uses.affected(node.id), [label(node)])
+                yield change_to(node, "reader_broken", text, self._reach.affected(node.id), [label(node)])
         for test in new.tests.values():
             if test.table_ids and (names := self._lacking_in_test(old.tests.get(test.id), test)):
                 table = new.nodes[test.table_ids[0]]
@@ -148,7 +148,7 @@ class Readers:
             and not self._tables.is_stirred(old, test)
         ):
             return []
-        flaws = self._unexplained(test, self._uses.reading_of(test.id))
+        flaws = self._unexplained(test, self._reach.reading_of(test.id))
         public = words(test.code.source if test.code else "")
         names = (name for kind in ("missing", "ambiguous") for name in flaws.get(kind, ()))
         return [name if words(name) <= public else HIDDEN_VALUE for name in names]

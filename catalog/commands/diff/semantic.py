@@ -3,26 +3,26 @@
 from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
+from catalog.commands.diff.excerpts import Excerpts
 from catalog.commands.diff.names import quoted_list
-from catalog.commands.diff.shown import Shown
+from catalog.commands.diff.reach import Reach
 from catalog.commands.diff.tokens import template_keys
-from catalog.commands.diff.uses import Uses
 from catalog.model.catalog import Catalog
 from catalog.model.details import MetricDetails, SavedQueryDetails, SemanticModelDetails
 from catalog.model.nodes import Node
 
 
-def semantic_changes(old: Catalog, new: Catalog, uses: Uses, shown: Shown) -> Iterator[Change]:
+def semantic_changes(old: Catalog, new: Catalog, reach: Reach, excerpts: Excerpts) -> Iterator[Change]:
     for was in old.nodes.values():
         now = new.nodes.get(was.id)
         if now and was.traits.is_metric and _keys(_metric(was)) != _keys(_metric(now)):
-            before, after = shown.texts(*(_metric(one, with_inputs=False) for one in (was, now)))
-            before, after = (before, after) if before or after else shown.texts(_metric(was), _metric(now))
-            affected = tuple(one for one in uses.downstream([now]) if one.id != now.id)
+            before, after = excerpts.texts(*(_metric(one, with_inputs=False) for one in (was, now)))
+            before, after = (before, after) if before or after else excerpts.texts(_metric(was), _metric(now))
+            affected = tuple(one for one in reach.downstream([now]) if one.id != now.id)
             text = "The metric's definition changed."
             yield change_to(now, "metric_changed", text, affected, before=before, after=after, is_sql=True)
         elif isinstance(was.details, SemanticModelDetails):
-            yield from _semantic_model(was, now, new, uses, shown)
+            yield from _semantic_model(was, now, new, reach, excerpts)
 
 
 def _metric(node: Node, with_inputs: bool = True) -> list[str]:
@@ -38,7 +38,7 @@ def _keys(texts: list[str]) -> list[tuple[str, ...]]:
     return sorted(map(template_keys, texts))
 
 
-def _semantic_model(was: Node, now: Node | None, new: Catalog, uses: Uses, shown: Shown) -> Iterator[Change]:
+def _semantic_model(was: Node, now: Node | None, new: Catalog, reach: Reach, excerpts: Excerpts) -> Iterator[Change]:
     """Reports its dimensions and entities. A change to a measure is one to the metrics that use it."""
     before, after = _fields(was), _fields(now)
     names = [name for name, text in before.items() if _keys([text]) != _keys([after.get(name, "")])]
@@ -50,9 +50,11 @@ def _semantic_model(was: Node, now: Node | None, new: Catalog, uses: Uses, shown
     removed = [name for name in names if name not in after]
     parts = [("These were removed", removed), ("These are defined differently", [n for n in names if n in after])]
     text = " ".join(f"{what}: {quoted_list(found)}." for what, found in parts if found)
-    old_sql, new_sql = shown.texts([before[name] for name in names], [after[name] for name in names if name in after])
+    old_sql, new_sql = excerpts.texts(
+        [before[name] for name in names], [after[name] for name in names if name in after]
+    )
     yield change_to(
-        now or was, "semantic_model_changed", text, uses.downstream(users), map(label, broken),
+        now or was, "semantic_model_changed", text, reach.downstream(users), map(label, broken),
         before=old_sql, after=new_sql, is_sql=True,
     )  # fmt: skip
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
 from catalog.commands.diff.columns import retyped
+from catalog.commands.diff.excerpts import Excerpts, Pair
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.places import PLACE_OPTIONS
-from catalog.commands.diff.run_noise import Template
-from catalog.commands.diff.shown import Pair, Shown
+from catalog.commands.diff.reach import Reach
 from catalog.commands.diff.sides import counterparts
 from catalog.commands.diff.tables import TableDiff, Tables
+from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import sql_tokens
-from catalog.commands.diff.uses import Uses
 from catalog.model.columns import ColumnFinder
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
@@ -26,8 +26,8 @@ _DATA_OPTIONS = frozenset({
 
 
 class TableChanges:
-    def __init__(self, tables: Tables, uses: Uses, shown: Shown) -> None:
-        self._tables, self._uses, self._shown = tables, uses, shown
+    def __init__(self, tables: Tables, reach: Reach, excerpts: Excerpts) -> None:
+        self._tables, self._reach, self._excerpts = tables, reach, excerpts
 
     def of(self, old: Node, diff: TableDiff) -> Iterator[Change]:
         yield from self._columns(old, diff)
@@ -47,7 +47,7 @@ class TableChanges:
         )
         next_run = [f"{node.title} (its next incremental run)"] if node.config.get("full_refresh") is not True else []
         for name in shape.lost:
-            affected, users = self._uses.of_lost_column(node.id, name)
+            affected, users = self._reach.of_lost_column(node.id, name)
             users += next_run if policy in ("ignore", "fail") and "." not in name else []
             if now := shape.renamed.get(name):
                 text = f"Column {quoted(name)} was renamed to {quoted(now)}."
@@ -76,8 +76,8 @@ class TableChanges:
         for name, found in respelt.items():
             if f'"{name}"' in requoted or f'"{found}"' in requoted:
                 text = f"Column {quoted(name)} was renamed to {quoted(found)}."
-                users = set(self._uses.users_of_values(node.id, name)) - followers
-                affected = self._uses.affected(node.id, [name])
+                users = set(self._reach.users_of_values(node.id, name)) - followers
+                affected = self._reach.affected(node.id, [name])
                 yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=found)
 
     def _types(self, old: Node, diff: TableDiff) -> Iterator[Change]:
@@ -85,14 +85,14 @@ class TableChanges:
         for one in retyped(old, node, diff.shape.renamed, reading.was, reading.now, self._tables.new_reader):
             verb = "was widened" if one.is_wider else "changed type"
             text = f"Column {quoted(one.column)} {verb} from {quoted(one.before)} to {quoted(one.after)}."
-            users = [] if one.is_wider else self._uses.users_of_values(node.id, one.column)
-            affected = self._uses.affected(node.id, [one.column])
+            users = [] if one.is_wider else self._reach.users_of_values(node.id, one.column)
+            affected = self._reach.affected(node.id, [one.column])
             yield change_to(
                 node, "column_retyped", text, affected, users, column=one.column, before=one.before, after=one.after
             )
 
     def _logic(self, old: Node, diff: TableDiff) -> Iterator[Change]:
-        node, logic, uses, shown = diff.new, diff.logic, self._uses, self._shown
+        node, logic, reach, excerpts = diff.new, diff.logic, self._reach, self._excerpts
 
         def change(kind: ChangeKind, text: str, affected: tuple[Affected, ...], sql: Pair, column: str = "") -> Change:
             return change_to(
@@ -103,24 +103,26 @@ class TableChanges:
         if node.traits.is_file and diff.edit.source:
             if diff.shape.lost or diff.shape.added:
                 text = "The seed's other columns may have changed too: dbt keeps only a checksum of the file."
-                yield change_to(node, "logic_changed", text, _perhaps(uses.affected(node.id)))
+                yield change_to(node, "logic_changed", text, _perhaps(reach.affected(node.id)))
             else:
-                yield change_to(node, "rows_changed", "The seed's data changed.", uses.affected(node.id))
+                yield change_to(node, "rows_changed", "The seed's data changed.", reach.affected(node.id))
         if logic.unknown:
             text = "Its code changed. One side has no SQL that can be traced in full, so any column may differ."
-            yield change("logic_changed", text, _perhaps(uses.affected(node.id)), shown.code(diff))
+            yield change("logic_changed", text, _perhaps(reach.affected(node.id)), excerpts.code(diff))
         if logic.rows or logic.in_branch:
             what = "A branch that not every run takes" if logic.in_branch else "A filter, join or grouping"
             yield change(
-                "rows_changed", f"{what} changed, so its rows may differ.", uses.affected(node.id), shown.rows(diff)
+                "rows_changed", f"{what} changed, so its rows may differ.", reach.affected(node.id), excerpts.rows(diff)
             )
         if len(logic.columns) > _COLUMNS_ONE_BY_ONE:
             text = f"These columns are computed differently: {quoted_list(logic.columns)}."
-            yield change("logic_changed", text, uses.affected(node.id, logic.columns), shown.code(diff))
+            yield change("logic_changed", text, reach.affected(node.id, logic.columns), excerpts.code(diff))
             return
         for name in logic.columns:
             text = f"Column {quoted(name)} is computed differently."
-            yield change("column_logic_changed", text, uses.affected(node.id, [name]), shown.column(diff, name), name)
+            yield change(
+                "column_logic_changed", text, reach.affected(node.id, [name]), excerpts.column(diff, name), name
+            )
 
     def _cause(self, diff: TableDiff) -> str:
         if macros := [id_.rpartition(".")[2] for id_ in diff.edit.macros]:
@@ -140,7 +142,7 @@ class TableChanges:
                 text = (
                     f"It now reads {quoted(after.nodes[id_].title)} in place of {quoted(before.nodes[earlier].title)}."
                 )
-                yield change_to(new, "rows_changed", text, self._uses.affected(new.id))
+                yield change_to(new, "rows_changed", text, self._reach.affected(new.id))
 
     def _configuration(self, old: Node, diff: TableDiff) -> Iterator[Change]:
         new = diff.new
@@ -149,12 +151,12 @@ class TableChanges:
         text, users = f"Its configuration changed: {quoted_list(options)}.", []
         if "materialized" in options:
             text += f" It was built as {quoted(old.materialized)}, and now as {quoted(new.materialized)}."
-            users += self._uses.readers_of_place(old) if new.materialized == "ephemeral" else []
+            users += self._reach.readers_of_place(old) if new.materialized == "ephemeral" else []
         if "access" in options and new.config.get("access") != "public":
-            users += (child for child in self._uses.query.child_nodes(new.id) if _is_foreign_ref(child, new))
+            users += (child for child in self._reach.query.child_nodes(new.id) if _is_foreign_ref(child, new))
         kept_rows = {old.materialized, new.materialized} & {"incremental"} if "materialized" in options else set()
         changes_data = bool(kept_rows) or not _DATA_OPTIONS.isdisjoint(options)
-        affected = self._uses.affected(new.id) if changes_data else self._uses.downstream(users)
+        affected = self._reach.affected(new.id) if changes_data else self._reach.downstream(users)
         yield change_to(new, "config_changed", text, affected, map(label, users))
 
 

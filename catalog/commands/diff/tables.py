@@ -10,9 +10,10 @@ from catalog.commands.diff.columns import Reshaping, reshaping, warehouse_differ
 from catalog.commands.diff.edits import Edit, Edits
 from catalog.commands.diff.evidence import Evidence
 from catalog.commands.diff.project_files import seed_header
-from catalog.commands.diff.run_noise import Template, without_run_noise
+from catalog.commands.diff.run_noise import without_run_noise
 from catalog.commands.diff.shapes import Shapes, listed_columns, shape, sql_of
 from catalog.commands.diff.sides import counterparts, relocated
+from catalog.commands.diff.template import Template
 from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.jobs import Table

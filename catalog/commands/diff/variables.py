@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from catalog.commands.diff.project_files import own_folder, variables
-from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.sides import lent_code
+from catalog.commands.diff.template import Template
 from catalog.enrich.lineage.jobs import Job
 from catalog.enrich.lineage.templates import Templates
 from catalog.enrich.lineage.tracer import Tracer

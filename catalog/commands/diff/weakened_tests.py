@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator, Mapping
 
 from catalog.commands.diff.changes import Change, ChangeKind
 from catalog.commands.diff.evidence import name_of_test
+from catalog.commands.diff.excerpts import Excerpts, lines_of
 from catalog.commands.diff.names import quoted, quoted_list
-from catalog.commands.diff.run_noise import OF_THE_RUN
-from catalog.commands.diff.shown import Shown, lines_of
 from catalog.commands.diff.tables import Tables
+from catalog.commands.diff.template import OF_THE_RUN
 from catalog.commands.diff.tokens import same_template, template_keys
 from catalog.model.tests import Test
 from catalog.support.frozen import replace
@@ -18,7 +18,7 @@ _THRESHOLDS = ("error_if", "warn_if", "fail_calc", "limit")
 _WORD = re.compile(r"\w+")
 
 
-def weakened_tests(tables: Tables, shown: Shown) -> Iterator[Change]:
+def weakened_tests(tables: Tables, excerpts: Excerpts) -> Iterator[Change]:
     """Pairs each old test with its successor. A test's id changes with its arguments and its table's name."""
     old, new = tables.old, tables.new
     successors: dict[Hashable, list[Test]] = {}
@@ -31,7 +31,7 @@ def weakened_tests(tables: Tables, shown: Shown) -> Iterator[Change]:
         if any(id_ not in new.nodes for id_ in was.table_ids):
             continue
         if was.id in new.tests:
-            yield from _weakening(was, new.tests[was.id], tables, shown, _renamed(was, renames))
+            yield from _weakening(was, new.tests[was.id], tables, excerpts, _renamed(was, renames))
             continue
         if was.table_id in renames and renames[was.table_id].is_about_removed(was):
             continue
@@ -44,7 +44,7 @@ def weakened_tests(tables: Tables, shown: Shown) -> Iterator[Change]:
             unpaired.append((was, followed))
     for was, followed in unpaired:
         if candidates := successors.get(_purpose(followed), []):
-            yield from _weakening(was, candidates.pop(0), tables, shown, followed)
+            yield from _weakening(was, candidates.pop(0), tables, excerpts, followed)
         else:
             yield replace(_change("test_removed", was, tables, "was removed"), before=name_of_test(was))
 
@@ -140,14 +140,14 @@ def _public(test: Test) -> list[str]:
     return [f"{key}: {value}" for key, value in {**own, **test.written_arguments}.items() if value != ""]
 
 
-def _weakening(was: Test, now: Test, tables: Tables, shown: Shown, followed: Test) -> Iterator[Change]:
+def _weakening(was: Test, now: Test, tables: Tables, excerpts: Excerpts, followed: Test) -> Iterator[Change]:
     found = list(_differences(followed, now)) if any(_differences(was, now)) else []
     if now.kind == "generic" and (macros := [id_ for id_ in tables.edits.macros_of(now) if id_ in tables.new.nodes]):
         sides = (tables.old, tables.new)
         before, after = (lines_of(*(side.nodes[id_].code for id_ in macros if id_ in side.nodes)) for side in sides)
         found.append(("has other SQL", before, after))
     if found:
-        before_text, after_text = shown.texts(
+        before_text, after_text = excerpts.texts(
             [t for one in found for t in one[1]], [t for one in found for t in one[2]]
         )
         change = _change("test_weakened", now, tables, " and ".join(one[0] for one in found))

@@ -1,58 +1,20 @@
+"""Each kind of change to a table, and what it reaches."""
+
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from catalog.commands.diff.changes import Affected, Change, Review
-from catalog.commands.diff.comment import MAX_BYTES, as_markdown
-from catalog.commands.diff.compare import review
-from catalog.commands.diff.names import quoted
-from catalog.commands.diff.tokens import same_template
-from catalog.settings.setup import Setup
-from catalog.support.markdown import to_html
 from tests.fixtures.artifacts import (
     data_test,
     exposure,
     macro,
     metric,
     model,
-    read,
     seed,
     semantic_model,
-    source,
     write,
 )
-
-RAW = source("raw_orders", columns=["id", "amount", "status", "at"])
-PLAIN = "select id, amount, status from {raw_orders}"
-
-
-def orders(sql=PLAIN, name="orders", **fields):
-    return model(name, sql, parents=[RAW], **fields)
-
-
-def child(name, sql, parent, **fields):
-    return model(name, sql.replace("{}", f"{{{parent['name']}}}"), parents=[parent], **fields)
-
-
-def changes(old, new):
-    return list(review(read(RAW, *old), read(RAW, *new), Setup()).changes)
-
-
-def kinds(old, new):
-    return [(change.kind, change.column) for change in changes(old, new)]
-
-
-def reach(change):
-    return {one.name + "?" * (not one.certain) for one in change.affected}
-
-
-def project(table):
-    totals = child("totals", "select sum(amount) as total from {}", table)
-    ids = child("ids", "select id from {}", table)
-    script = child("script", "def model(dbt, session): return 1", ids, language="python")
-    return [table, totals, ids, script, exposure("board", [totals])]
+from tests.fixtures.review import PLAIN, RAW, changes, child, kinds, orders, project, reach
 
 
 def test_one_columns_logic_reaches_only_what_reads_it():
@@ -198,13 +160,6 @@ def test_diff_and_check_leave_a_configured_history_alone(cli, tmp_path):
     assert cli("record", side).code == 2
 
 
-def test_a_test_is_removed_only_if_none_takes_its_place():
-    table = orders()
-    old = [table, data_test("unique", table, "id"), data_test("accepted_values", table, "status", name="values_a")]
-    new = [table, data_test("accepted_values", table, "status", name="values_a_b")]
-    assert kinds(old, new) == [("test_removed", "id")]
-
-
 def test_configuration_counts_as_written_and_seeds_by_their_data():
     (change,) = changes(project(orders()), project(orders(materialized="view", config={"tags": ["x"]})))
     assert (change.kind, change.affected) == ("config_changed", ())
@@ -217,45 +172,6 @@ def test_configuration_counts_as_written_and_seeds_by_their_data():
     ]
 
 
-def incremental(amount, run, newer=">"):
-    """As production compiles it, or CI: in another schema, at another time, and with no table to add to."""
-    raw = (
-        f"select id, {amount} as amount, '{{{{ run_started_at }}}}' as loaded"
-        " from {{ source('raw', 'raw_orders') }}"
-        f"\n{{% if is_incremental() %}} where at {newer} (select max(loaded) from {{{{ this }}}}) {{% endif %}}"
-    )
-    stamp = "2026-03-01 06:00:00" if run == "prod" else "2026-03-02 09:30:12"
-    compiled = f"select id, {amount} as amount, '{stamp}' as loaded from db.raw.raw_orders"
-    if run == "prod":
-        compiled += f"\n where at {newer} (select max(loaded) from db.prod.orders)"
-    return orders(raw_code=raw, compiled_code=compiled, schema=run, materialized="incremental")
-
-
-def test_what_only_the_run_changed_is_no_change_even_in_an_edited_model():
-    old = [incremental("amount", "prod")]
-    assert kinds(old, [incremental("amount", "ci")]) == []
-    assert kinds(old, [incremental("amount + 1", "ci")]) == [("column_logic_changed", "amount")]
-    assert kinds(old, [incremental("(select max(1))", "ci")]) == [("column_logic_changed", "amount")]
-    assert kinds([incremental("amount", "ci")], [incremental("amount", "ci", ">=")]) == [("rows_changed", "")]
-
-
-def test_a_column_added_beside_a_value_of_the_run_leaves_that_one_unchanged():
-    def side(columns, target):
-        sql = f"select {columns}, '%s' as env from db.raw.raw_orders"
-        return [orders(raw_code=sql % "{{ target.name }}", compiled_code=sql % target)]
-
-    assert kinds(side("id", "prod"), side("id, status", "ci")) == [("column_added", "status")]
-
-
-def test_a_side_without_a_catalog_resolves_names_as_the_other_does():
-    def side(amount, built):
-        script = model("script", "def model(d, s): return 1", language="python", built=built)
-        sql = f"select id, {amount} as amount from {{script}} where id > (select max(id) from db.main.report)"
-        return [script, model("report", sql, parents=[script], built=built)]
-
-    assert kinds(side("amount", ["id", "amount"]), side("-amount", False)) == [("column_logic_changed", "amount")]
-
-
 def test_an_edited_macro_changes_the_column_that_uses_it():
     def side(body, comment=""):
         inner = macro("rate", body + comment)
@@ -266,76 +182,6 @@ def test_an_edited_macro_changes_the_column_that_uses_it():
     assert changes(side("2"), side("2", "{# Twice. #}")) == []
     (change,) = changes(side("2"), side("3"))
     assert (change.column, "`rate`" in change.explanation) == ("amount", True)
-
-
-def test_code_that_cannot_be_traced_may_affect_all_that_reads_it():
-    def side(code):
-        return project(orders(code, language="python"))
-
-    assert changes(side("def model(d, s): return 1"), side("def model(d, s):\n    # One.\n    return 1")) == []
-    change, doubt = changes(side("def model(d, s): return 1"), side("def model(d, s): return 2"))
-    assert (doubt.kind, "`dbt build --select orders+`" in doubt.explanation) == ("not_judged", True)
-    assert (change.kind, reach(change)) == ("logic_changed", {"totals?", "ids?", "script?", "board?"})
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("select 'a  b'", "select 'a b'"),
-        ("select '--', 1", "select '--', 2"),
-        (r"select 'it\'s -- a'", r"select 'it\'s -- b'"),
-        (r"select '\', '-- a'", r"select '\', '-- b'"),
-        ('select "Id"', 'select "id"'),
-        ("select body:Id", "select body:id"),
-        ("select {{ f('A') }}", "select {{ f('a') }}"),
-        ("-- {% set n = 1 %}\nselect {{ n }}", "-- {% set n = 2 %}\nselect {{ n }}"),
-        ("select 1 -- a\n+ 2", "select 1 -- a + 2"),
-    ],
-)
-def test_edits_that_only_look_like_formatting(old, new):
-    assert not same_template(old, new)
-
-
-@given(st.lists(st.sampled_from([" ", "\r\n", "\t", " -- it's\n", " /* '{{ x }}' */ ", " {# { #} "]), min_size=7))
-def test_no_spacing_or_comment_is_an_edit(gaps):
-    pieces = ["select", "a", ",", "'b -- c'", "from", "{{ ref('t') }}"]
-    respelt = ["SELECT", "A", ",", "'b -- c'", "From", '{{-ref( "t" )}}']
-    assert same_template(" ".join(pieces), "".join(map(str.__add__, gaps, respelt)))
-
-
-@pytest.mark.parametrize("name", ["@team", "`@team`", "a\n\n# @team", "<img src=x>|@team", "\\|@team", "[@team](x)"])
-def test_names_stay_text(name):
-    board = Affected("e", name, "dashboard", name, is_exposure=True)
-    change = Change("column_removed", "m", name, f"{quoted(name)}.", used_by=(name,), affected=(board,))
-    outside_code = [piece.partition("<code>")[0] for piece in to_html(as_markdown(Review((change,)))).split("</code>")]
-    assert "@" not in "".join(outside_code)
-    assert "<img" not in "".join(outside_code)
-
-
-def test_markdown_fits_a_comment_and_keeps_what_breaks():
-    many = tuple(Affected(f"e{n}", "é" * 500 + str(n), "dashboard", "é" * 500, is_exposure=True) for n in range(99))
-    found = [Change("rows_changed", f"m{n}", f"m{n}", "Changed.", affected=many) for n in range(300)]
-    text = as_markdown(Review((*found, Change("column_removed", "z", "z", "Gone.", used_by=("m1",)))))
-    assert len(text.encode()) < MAX_BYTES + 200
-    assert "### Breaking\n\n- `z`: Gone." in text
-    assert "more changes did not fit" in text
-
-
-def test_the_command_prints_no_secret_and_fails_only_when_asked(cli, tmp_path):
-    def side(name, sql, secret):
-        raw = sql.replace("'hunter2'", "'{{ env_var(\"S\") }}'")
-        table = orders(sql, raw_code=raw, config={"post_hook": [{"sql": f"call load('{secret}')"}]})
-        tests = [data_test("accepted_values", table, "id", name=f"values_{secret}", path="models/a.yml")] * (
-            name == "old"
-        )
-        return write(tmp_path / name, RAW, *project(table), *tests)
-
-    sides = side("old", PLAIN, "hunter1"), side("new", "select id, 'hunter2' as status from {raw_orders}", "hunter3")
-    markdown, as_json = cli("diff", *sides), cli("diff", *sides, "--format", "json", "--fail-on", "breaking")
-    assert (markdown.code, as_json.code) == (0, 1)
-    assert len(json.loads(as_json.out)["changes"]) == 4
-    assert "hunter" not in markdown.out + as_json.out
-    assert cli("diff", sides[0], "missing").code == 2
 
 
 def test_a_corpus_set_compared_with_itself_has_no_changes(cli, corpus_set):

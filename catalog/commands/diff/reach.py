@@ -7,8 +7,8 @@ from catalog.commands.diff.changes import Affected, as_affected, label
 from catalog.commands.diff.edits import same_source
 from catalog.commands.diff.mentions import Mentions, words_of
 from catalog.commands.diff.outside import with_outside_readers
-from catalog.commands.diff.run_noise import Template
 from catalog.commands.diff.tables import Reading, Tables
+from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import has_jinja, words
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnFinder, ColumnRef
@@ -18,7 +18,7 @@ from catalog.query import Query
 from catalog.support.frozen import replace
 
 
-class Uses:
+class Reach:
     def __init__(self, tables: Tables, joined_old: Catalog) -> None:
         """`joined_old` is the old side with what was collected outside dbt."""
         self._tables, self._new = tables, tables.new
@@ -65,9 +65,9 @@ class Uses:
                     names.append(name)
                     users |= {namer.id: namer} if isinstance(namer, Node) else {}
         readers = [*users, *self.wide.shown.unplaced]
-        reach = self.wide.downstream(readers).union(holders) if readers or holders[1:] else set()
-        found = self._impact(self._old_query, id_, [column], mentions=True) if reach else ()
-        affected = {one.id: one for one in found if one.id in reach}
+        within = self.wide.downstream(readers).union(holders) if readers or holders[1:] else set()
+        found = self._impact(self._old_query, id_, [column], mentions=True) if within else ()
+        affected = {one.id: one for one in found if one.id in within}
         affected |= {
             user.id: as_affected(user) for user in users.values() if user.id not in affected and user.id != id_
         }

@@ -14,7 +14,7 @@ from catalog.model.nodes import Code
 Pair = tuple[str, str]
 
 
-class Shown:
+class Excerpts:
     def __init__(self, tables: Tables, sql: bool) -> None:
         self._tables, self._sql = tables, sql
         self._wordings = cache(self._read)

@@ -1,0 +1,75 @@
+"""What `--fail-on weakened` guards: tests, marks, contracts, freshness rules, exposures and access."""
+
+import pytest
+
+from tests.fixtures.artifacts import (
+    data_test,
+    exposure,
+    source,
+)
+from tests.fixtures.review import PLAIN, SHORT, gated, kinds, orders
+
+
+def test_one_new_exposure_stands_for_one_old_one_at_the_same_address():
+    def side(*names, url="https://bi.example/1"):
+        return [orders(), *(exposure(name, [orders()], url=url) for name in names)]
+
+    assert gated(side("a"), side("c"), "weakened") == {}
+    assert len(gated(side("a", "b"), side("c"), "weakened")) == 1
+    assert len(gated(side("a"), side("c", url="https://bi.example/2"), "weakened")) == 1
+
+
+def accepted_values(values=("a", "b"), **fields):
+    name = f"values_{'_'.join(values)}"
+    return data_test("accepted_values", orders(), "status", arguments={"values": list(values)}, name=name, **fields)
+
+
+def fresh(hours):
+    rule = {"error_after": {"count": hours, "period": "hour"}} if hours else None
+    return [source("events", freshness=rule)]
+
+
+def marked(**meta):
+    return [orders(columns={"id": {}, "amount": {"meta": meta}, "status": {}})]
+
+
+CONTRACT = {"config": {"contract": {"enforced": True}}, "columns": ["id", "amount", "status"]}
+
+
+@pytest.mark.parametrize(
+    ("strong", "weak", "key"),
+    [
+        ([accepted_values()], [], "test_removed/orders.status"),
+        ([accepted_values()], [accepted_values(config={"severity": "warn"})], "test_weakened/orders.status"),
+        ([accepted_values()], [accepted_values(config={"where": "id > 5"})], "test_weakened/orders.status"),
+        ([accepted_values()], [accepted_values(config={"error_if": ">100"})], "test_weakened/orders.status"),
+        ([accepted_values()], [accepted_values(("a", "b", "c"))], "test_weakened/orders.status"),
+        (marked(pii=True), marked(), "safeguard_removed/orders.amount"),
+        ([orders(tags=["pii"])], [orders()], "safeguard_removed/orders"),
+        ([orders(**CONTRACT)], [orders()], "safeguard_removed/orders"),
+        (fresh(12), fresh(None), "safeguard_removed/raw.events"),
+        (fresh(12), fresh(48), "safeguard_removed/raw.events"),
+        ([exposure("board", [orders()])], [], "safeguard_removed/board"),
+        ([orders(access="protected")], [orders(access="public")], "access_widened/orders"),
+        ([orders()], [orders(config={"grants": {"select": ["everyone"]}})], "access_widened/orders"),
+    ],
+)
+def test_a_safeguard_is_weakened_in_one_direction_only(strong, weak, key):
+    strong, weak = ([orders(), *side] for side in (strong, weak))
+    assert list(gated(strong, weak, "weakened")) == [key]
+    assert gated(weak, strong, "weakened") == gated(strong, weak) == {}
+
+
+def test_a_test_that_follows_its_column_is_not_weakened():
+    def side(sql, column):
+        return [orders(sql), data_test("is_true", orders(), arguments={"expression": f"{column} > 0"}, name=column)]
+
+    assert gated(side(PLAIN, "amount"), side(PLAIN.replace("amount", "amount as cents"), "cents"), "weakened") == {}
+    assert gated([orders(), data_test("unique", orders(), "amount")], [orders(SHORT)], "weakened") == {}
+
+
+def test_a_test_is_removed_only_if_none_takes_its_place():
+    table = orders()
+    old = [table, data_test("unique", table, "id"), data_test("accepted_values", table, "status", name="values_a")]
+    new = [table, data_test("accepted_values", table, "status", name="values_a_b")]
+    assert kinds(old, new) == [("test_removed", "id")]
