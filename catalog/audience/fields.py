@@ -41,11 +41,11 @@ class Rewriter:
     def _within(self, value: Any) -> Any:
         if isinstance(value, msgspec.Struct):
             changed = {}
-            for name, treat in self._plan(type(value)):
+            for name, treat in self._plans.get(type(value)) or self._plan(type(value)):
                 if (old := getattr(value, name)) and (new := treat(old)) is not old:
                     changed[name] = new
             return replace(value, **changed) if changed else value
-        if isinstance(value, tuple | list):
+        if isinstance(value, (tuple, list)):
             items = list(map(self._within, value))
             return value if all(map(is_, items, value)) else type(value)(items)
         if isinstance(value, Mapping):
@@ -70,7 +70,7 @@ def each_text(value: Any, change: Callable[[str], str]) -> Any:
     """Changes a text, or each text in a list or among a mapping's values."""
     if isinstance(value, str):
         return change(value)
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         items = [each_text(item, change) for item in value]
         return value if all(map(is_, items, value)) else type(value)(items)
     if isinstance(value, Mapping):

@@ -19,7 +19,6 @@ from catalog.support.reporter import Reporter
 
 _ASSET_SUFFIXES = {".avif", ".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp"}
 _SCRIPT = re.compile(r"<(?:\w+:)?script|\son[a-z]+\s*=|javascript:", re.IGNORECASE)
-_MAY_LINK = re.compile(r"\]\(|\]:|href|src|#!/", re.IGNORECASE)
 _ADDRESS = re.compile(
     r"""(?P<code>```.*?```|`[^`\n]*`)
     | (?P<before>\]\([ \t]*<?|^[ ]{0,3}\[(?!\^)[^\]\n]{1,200}\]:[ \t]*<?|\b(?:href|src)[ ]?=[ ]?["']?)
@@ -110,13 +109,13 @@ class Linker:
         if isinstance(node.details, SourceDetails) and node.details.source_description:
             text = self._text(node.details.source_description, *where)
             node = replace(node, details=replace(node.details, source_description=text))
-        if _MAY_LINK.search("\n".join(column.description for column in node.columns)):
+        if _may_link("\n".join([column.description for column in node.columns])):
             columns = (replace(c, description=self._text(c.description, *where, c.name)) for c in node.columns)
             node = replace(node, columns=tuple(columns))
         return node
 
     def _text(self, text: str, project: str, package: str, node_id: str = "", column: str = "") -> str:
-        if not _MAY_LINK.search(text):
+        if not _may_link(text):
             return text
 
         def rewrite(match: re.Match[str]) -> str:
@@ -156,6 +155,11 @@ class Linker:
             except (OSError, ValueError, RuntimeError):
                 continue
         return "", "there is no such file inside the dbt project"
+
+
+def _may_link(text: str) -> bool:
+    folded = text.casefold()
+    return "](" in text or "]:" in text or "#!/" in text or "href" in folded or "src" in folded
 
 
 def _is_link(match: re.Match[str], text: str) -> bool:

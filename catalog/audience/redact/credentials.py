@@ -1,6 +1,7 @@
 """Finding literal credentials in text. Every pattern is bounded or possessive, so the time is linear."""
 
 import re
+from functools import lru_cache
 
 from catalog.support.secrets import MASK
 
@@ -101,13 +102,18 @@ def mask_credentials(text: str) -> str:
 
 def is_credential(name: str, value: str) -> bool:
     """Whether a value in a mapping is one, going by its key."""
-    match = _ENDS_IN_NAME.search(name[-40:])
+    match = _name_ending(name[-40:])
     if match is None or _FLAG.match(name) or not _may_be_secret(value):
         return False
     if match[0].lower() == "authorization":
         # In `meta` this is more often who may read the table than a header.
         return _DIGIT_OR_SIGN.search(value) is not None or value.startswith(("Bearer ", "Basic ", "Token "))
     return bool(match["sure"]) or (len(value) >= 8 and " " not in value and not value.startswith("0x"))
+
+
+@lru_cache(maxsize=1024)
+def _name_ending(key: str) -> re.Match[str] | None:
+    return _ENDS_IN_NAME.search(key)
 
 
 def warning_about(where: str) -> str:

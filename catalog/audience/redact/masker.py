@@ -29,7 +29,9 @@ class Masker:
 
     def texts(self, value: Any) -> Any:
         """Masks a text, or each text in a list or a mapping."""
-        return self._text(value) if type(value) is str else each_text(value, self._text)
+        if type(value) is str:
+            return value if value in self._clean else self._text(value)
+        return each_text(value, self._text)
 
     def locations(self, value: Any) -> Any:
         """Does the same for what dbt fills in from `env_var`, often with a folder of the machine that it ran on."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from catalog.enrich.lineage.dialects import chosen_dialect, dialect_of
 from catalog.enrich.lineage.jobs import EPHEMERAL_PREFIX, Job, Table
@@ -87,7 +88,7 @@ def listed_table(node: Node) -> Table:
 
 
 def table_of(node: Node, columns: Sequence[str], is_exact: bool, is_open: bool) -> Table:
-    structs = {column.name: column.data_type for column in node.columns if _HAS_FIELDS.search(column.data_type)}
+    structs = {column.name: column.data_type for column in node.columns if _has_fields(column.data_type)}
     quoted = node.relation.quoted if node.relation else ""
     return Table(
         id=node.id,
@@ -100,6 +101,11 @@ def table_of(node: Node, columns: Sequence[str], is_exact: bool, is_open: bool) 
         written_as=quoted if _IS_NO_NAME.match(quoted) else "",
         title=node.title,
     )
+
+
+@lru_cache(maxsize=1024)
+def _has_fields(data_type: str) -> bool:
+    return _HAS_FIELDS.search(data_type) is not None
 
 
 def _path(node: Node) -> tuple[str, str, str]:

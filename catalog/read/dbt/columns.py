@@ -76,14 +76,15 @@ def _column(
 ) -> Column:
     yaml, warehouse = declared or _UNDECLARED, built or _UNBUILT
     config_tags, config_meta = (yaml.config.tags, yaml.config.meta) if yaml.config else (None, None)
-    description, comment = prose(yaml.description), prose(warehouse.comment)
+    description = intern(prose(yaml.description)) if yaml.description else ""
+    comment = intern(prose(warehouse.comment)) if warehouse.comment else ""
     return Column(
         name=intern(name),
         data_type=word(warehouse.type or yaml.data_type),
-        description=intern(description or comment),
+        description=description or comment,
         description_kind="comment" if comment and not description else "own",
-        comment=intern(comment),
-        tags=words(yaml.tags, config_tags),
+        comment=comment,
+        tags=words(yaml.tags, config_tags) if yaml.tags or config_tags else (),
         meta=mapping(yaml.meta, config_meta) if yaml.meta or config_meta else NO_VALUES,
         declared=declared is not None,
         in_warehouse=built is not None if is_listed else None,

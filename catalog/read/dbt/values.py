@@ -35,10 +35,13 @@ def word(value: object) -> str:
 
 def words(*values: object) -> tuple[str, ...]:
     """The distinct strings in `values`, each of which is a string, a list or absent."""
-    if not any(values):
-        return ()
-    items = (item for value in values if value for item in (value if isinstance(value, list) else [value]))
-    return tuple(name for name in dict.fromkeys(map(word, items)) if name)
+    found = {}
+    for value in values:
+        if value:
+            for item in value if isinstance(value, list) else (value,):
+                if name := word(item):
+                    found[name] = True
+    return tuple(found)
 
 
 def spelled(value: object) -> str:
@@ -57,7 +60,7 @@ def mapping(*layers: object) -> Mapping[str, object]:
 
 def settings(config: dict[str, Any]) -> Mapping[str, object]:
     """A config without the many keys that dbt lists as unset."""
-    return mapping({key: value for key, value in config.items() if value or value == 0})
+    return {intern(key): _portable(value, 1) for key, value in config.items() if value or value == 0} or NO_VALUES
 
 
 def _portable(value: Any, depth: int) -> Any:
