@@ -15,7 +15,7 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def say(message: str) -> None:
-    """Prints a message. To stderr. Names from artifacts cannot move the cursor or colour the terminal."""
+    """Prints a message to stderr. Names from artifacts cannot move the cursor or colour the terminal."""
     message = own_secrets().mask(message)
     erase_progress = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(erase_progress + "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)

@@ -10,6 +10,9 @@ EdgeKind = Literal["copy", "rename", "derived", "join", "filter", "group", "ment
 Origin = Literal["columns", "constant", "rows", "dbt", "outside", "self", "stale", "hidden", "unknown"]
 HIDDEN_VALUE = "•••"
 """Stands in published SQL for a value that may have come from `env_var` or `var`."""
+A_FILE = "a file"
+"""Stands in `direct_tables` for a path or a URL, which may hold a credential."""
+
 VALUE_KINDS = frozenset({"copy", "rename", "derived"})
 
 

@@ -37,7 +37,7 @@ class Relation(Frozen, frozen=True):
 
 
 class Constraint(Frozen, frozen=True):
-    """A key or a check that a table declares. Declared on a model or on one of its columns."""
+    """A key or a check that a model or one of its columns declares."""
 
     type: Public[str]
     columns: Public[tuple[str, ...]] = ()

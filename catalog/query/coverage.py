@@ -30,10 +30,7 @@ def is_measured(node: Node) -> bool:
 
 
 def coverage(nodes: Iterable[Node], tested_ids: Container[str]) -> Coverage:
-    """Measures how much is described, tested and owned.
-
-    Of the models among `nodes`. `tested_ids` is as a rule `Catalog.tests_by_table`.
-    """
+    """Measures how many of the models among `nodes` are described, tested and owned."""
     models = list(filter(is_measured, nodes))
     return Coverage(
         described_columns=_share([bool(column.description.strip()) for model in models for column in model.columns]),

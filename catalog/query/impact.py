@@ -60,9 +60,9 @@ class Impacts:
         self._by_column = cache(self._uses.by_column)
 
     def of(self, node_id: str, columns: Iterable[str] | None = None, *, mentions: bool = True) -> Impact:
-        """Finds what a change affects.
+        """Finds what a change to some columns affects or, without `columns`, a change to the table or its rows.
 
-        Without `columns`, of the table or its rows. `mentions` matter when a column goes, not when it changes.
+        `mentions` matter when a column goes, not when it changes.
         """
         spread = _Spread()
         if columns is None:

@@ -32,10 +32,7 @@ def with_layers(catalog: Catalog, configured: Mapping[str, tuple[str, ...]], rep
 
 
 def _configured(catalog: Catalog, configured: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
-    """Assigns the layers that the options define.
-
-    The longest folder that fits wins, and any folder wins over a schema.
-    """
+    """Assigns the configured layers. The longest folder that fits wins, and any folder wins over a schema."""
     rules = [
         (pattern.replace("\\", "/").removeprefix("./").strip("/ ").lower(), layer)
         for layer, patterns in configured.items()
@@ -64,10 +61,7 @@ def _configured(catalog: Catalog, configured: Mapping[str, tuple[str, ...]]) -> 
 
 
 def _in_order_of_flow(catalog: Catalog, layers: Mapping[str, str]) -> list[str]:
-    """Orders the layers.
-
-    By how far downstream their tables lie. Layers with usual names keep the usual order among themselves.
-    """
+    """Orders the layers by how far downstream their tables lie. Those with usual names keep their usual order."""
     depths: dict[str, int] = {}
     by_layer: dict[str, list[int]] = {}
     for id_ in catalog.graph.order:

@@ -26,10 +26,7 @@ class Audience(Section, frozen=True):
 
 
 def check_audience_names(names: Iterable[str]) -> None:
-    """Checks that each audience's name can name a folder.
-
-    A name becomes part of a folder's name, on file systems that ignore case too. Raises ValueError.
-    """
+    """Raises ValueError unless each name can be part of a folder's, on file systems that ignore case too."""
     seen: dict[str, str] = {}
     for name in names:
         if not _NAME.fullmatch(name):

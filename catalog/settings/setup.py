@@ -28,8 +28,5 @@ class Setup:
     """The command names its own inputs, in place of those that the configuration was written for."""
 
     def for_stored(self, inputs: Sequence[str]) -> "Setup":
-        """Gives the setup for other artifacts.
-
-        For reading other artifacts just as they are, such as a baseline: no dbt is run and no results are added.
-        """
+        """Gives the setup for other artifacts, such as a baseline. No dbt is run on them, and no results are added."""
         return replace(self, settings=frozen.replace(self.settings, inputs=tuple(inputs), results=()), generate=None)

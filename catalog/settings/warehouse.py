@@ -57,11 +57,10 @@ class NameRules:
         ]
 
     def rename(self, name: str, spell: Callable[[str], str] = str) -> str:
-        """Gives production's name for a database or a schema.
+        """Gives production's name for a database or a schema, by the first rule that fits.
 
-        By the first rule that fits. The target's stars take what the pattern's last stars matched.
-
-        `spell` gives the warehouse's letter case for a target that is not in quotes.
+        The target's stars take what the pattern's last stars matched. `spell` gives the warehouse's letter case for a
+        target that is not in quotes.
         """
         for pattern, target in self._rules:
             if name and (match := pattern.fullmatch(name)):

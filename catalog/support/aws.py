@@ -125,10 +125,7 @@ def client(service: str, attempts: int = 0) -> Client:
 
 @lru_cache(maxsize=1)
 def _session(variables: frozenset[tuple[str, str]]) -> Any:
-    """Gives boto3's session.
-
-    One while AWS's variables stay the same: each session assumes a profile's role anew, and asks for an MFA code.
-    """
+    """Keeps one session while AWS's variables stay the same. A new one would assume a role, and ask for MFA, anew."""
     import boto3
 
     # The AWS CLI and the other SDKs read AWS_REGION first. boto3 does not read it at all.

@@ -7,7 +7,4 @@ __all__ = ["Frozen", "replace"]
 
 
 class Frozen(msgspec.Struct, frozen=True, gc=False):
-    """The base of the model's types.
-
-    Immutable, compact and quick to encode. It holds no cycles, so the garbage collector can skip it.
-    """
+    """The immutable base of the model's types. It holds no cycles, so the garbage collector can skip it."""

@@ -10,10 +10,7 @@ class Reporter:
         self.warnings: dict[str, None] = {}
 
     def warn(self, message: str) -> None:
-        """Reports a warning.
-
-        Something in the input is wrong or was left out. `--strict` fails on these. Repeats count once.
-        """
+        """Reports that something in the input is wrong or was left out. `--strict` fails on it. Repeats count once."""
         message = own_secrets().mask(message)
         if message not in self.warnings:
             self.warnings[message] = None

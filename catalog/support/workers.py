@@ -45,10 +45,7 @@ def context() -> "ForkContext | SpawnContext":
 
 
 def start(process: BaseProcess) -> None:
-    """Starts a worker.
-
-    Signals wait meanwhile: Python would swallow one that met a fork's handlers, and the worker is not ready.
-    """
+    """Starts a worker while signals wait: Python would swallow one that met a fork's handlers."""
     _hold_signals(True)
     try:
         process.start()
@@ -62,10 +59,7 @@ def _hold_signals(hold: bool) -> None:
 
 
 def follow_parent() -> None:
-    """Ties a worker to its parent.
-
-    Call first in a worker. It leaves Ctrl-C to the parent, and ends when the parent does, however that ends.
-    """
+    """Leaves Ctrl-C to the parent, and ends a worker when its parent ends. Call it first in a worker."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _hold_signals(False)

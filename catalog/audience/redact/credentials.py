@@ -155,18 +155,12 @@ def _value_of(name: re.Match[str], text: str) -> re.Match[str] | None:
 
 
 def _may_be_secret(value: str) -> bool:
-    """Tells whether a value could be a secret at all.
-
-    Not a placeholder, a template, or the code between two strings.
-    """
+    """Tells whether a value could be a secret, unlike a placeholder, a template or the code between two strings."""
     return bool(value) and "{{" not in value and "{%" not in value and not _NO_SECRET.match(value)
 
 
 def _looks_generated(value: str, shortest: int) -> bool:
-    """Tells whether a value looks like a generated secret.
-
-    Unlike a word, a column's name, a date or a blockchain address.
-    """
+    """Tells a generated secret from a word, a column's name, a date or a blockchain address."""
     if len(value) < shortest or " " in value or "://" in value or _ORDINARY.match(value):
         return False
     return value.lower() != value.upper() and _DIGIT_OR_SIGN.search(value, 0, 64) is not None

@@ -75,10 +75,7 @@ class HiddenNames:
         return _without(name, self._parts_in(name, plain_too=True, own=Phrases(map(parts_of, own))))
 
     def masked_code(self, code: str) -> str:
-        """Masks hidden names in code.
-
-        Only in comments, strings and Jinja, since a CTE or an alias may share a hidden node's name by chance.
-        """
+        """Masks hidden names in comments, strings and Jinja. Elsewhere a CTE or an alias may share one by chance."""
         return _COMMENT_STRING_OR_JINJA.sub(lambda match: self.masked(match[0]), code) if code else code
 
     def _spans_in(self, text: str) -> Iterator[Span]:
@@ -109,10 +106,7 @@ class HiddenNames:
                 yield found[place[0]].start(), found[place[-1]].end()
 
     def _masked_meta(self, meta: Meta) -> Meta:
-        """Masks hidden names in `meta`.
-
-        BI tools keep their joins there. An entry whose key is a hidden name goes whole.
-        """
+        """Masks hidden names in `meta`, where BI tools keep their joins. An entry with such a key goes whole."""
         return {key: self.masked_value(value) for key, value in meta.items() if self.masked(key) == key}
 
     def masked_value(self, value: object) -> object:
@@ -130,9 +124,9 @@ class HiddenNames:
         return self._in_words.are_in(words_of(text)) or self.masked(text) != text
 
     def are_in_sql(self, sql: str) -> bool:
-        """Tells whether SQL reads a hidden table.
+        """Tells whether SQL reads a hidden table, in a `ref` or `source` or after its schema.
 
-        Only as a table: in a `ref` or `source`, or after its schema. A CTE or a column may share its name.
+        A bare name does not count, since a CTE or a column may share it.
         """
         sql = sql.casefold()
         # The first search is far quicker than the second, and rarely finds anything.

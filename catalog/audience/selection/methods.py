@@ -42,10 +42,7 @@ class Matcher:
         self.items += catalog.tests.values()
 
     def match(self, criterion: Criterion) -> set[str]:
-        """Gives the ids that one method matches.
-
-        Before graph operators, and without the tests that come with a node.
-        """
+        """Gives the ids that one method matches, before graph operators and without the tests that come with a node."""
         if criterion.method == "fqn" and not _WILDCARD.search(criterion.value):
             candidates = self._by_fqn_word.get(_last_word(criterion.value), [])
         else:

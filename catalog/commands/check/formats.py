@@ -95,7 +95,7 @@ def _measurement(one: Measurement) -> str:
 
 
 def _percent(share: Share) -> str:
-    """Writes a share as a percentage. Rounded down, so that a share under its minimum never reads as the minimum."""
+    """Writes a percentage, rounded down so that a share under its minimum never reads as the minimum."""
     return f"{math.floor(1000 * share.have / share.total) / 10:g}%" if share.total else "none to count"
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from catalog.commands.check.findings import Finding
 from catalog.model.catalog import Catalog
+from catalog.model.lineage import A_FILE
 from catalog.model.nodes import Node
 
 _SYSTEM_SCHEMAS = frozenset({"information_schema", "pg_catalog", "sys"})
@@ -31,5 +32,5 @@ def _named_directly(catalog: Catalog, node: Node) -> Iterator[tuple[str, str]]:
         yield (parent.relation.name if parent.relation else parent.name).casefold(), parent.title
     for name in node.lineage.direct_tables if node.lineage else ():
         parts = name.casefold().split(".")
-        if name != "a file" and _SYSTEM_SCHEMAS.isdisjoint(parts[:-1]):
+        if name != A_FILE and _SYSTEM_SCHEMAS.isdisjoint(parts[:-1]):
             yield parts[-1], name

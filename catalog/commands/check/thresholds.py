@@ -18,7 +18,7 @@ _MEASURES: tuple[tuple[str, str, Gap], ...] = (
 
 
 def minimums(thresholds: Thresholds) -> tuple[float | None, ...]:
-    """Lists the minimums. In the order of the measures."""
+    """Lists the minimums, in the order of the measures."""
     return thresholds.min_described, thresholds.min_described_models, thresholds.min_tested, thresholds.min_owned
 
 

@@ -12,10 +12,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 def pairs(gone: Iterable[tuple[str, _Key]], come: Iterable[tuple[str, _Key]]) -> dict[str, str]:
-    """Pairs what has gone with what has come.
-
-    Old name to new, where exactly one of each has the same key. Anything less would be a guess.
-    """
+    """Maps an old name to a new one, where exactly one of each has the same key. Anything less would be a guess."""
     names: dict[_Key, tuple[list[str], list[str]]] = {}
     for side, items in enumerate((gone, come)):
         for name, key in items:
@@ -24,9 +21,9 @@ def pairs(gone: Iterable[tuple[str, _Key]], come: Iterable[tuple[str, _Key]]) ->
 
 
 def renamed_tables(old: Catalog, new: Catalog) -> dict[str, str]:
-    """Finds the tables that were only renamed.
+    """Maps the old id of each renamed table to its new one.
 
-    Old id to new: the same code, else the same place in the warehouse, else the same parents and columns.
+    They are paired by their code, else by their place in the warehouse, else by their parents and columns.
     """
     renames: dict[str, str] = {}
     for likeness in (_code, _relation, _shape):
@@ -43,10 +40,7 @@ def renamed_tables(old: Catalog, new: Catalog) -> dict[str, str]:
 
 
 def with_new_ids(old: Catalog, renames: Mapping[str, str]) -> Catalog:
-    """Gives the old catalog the new ids of renamed tables.
-
-    So that a renamed table is compared with itself, and reading it by its new name is no change.
-    """
+    """Gives renamed tables their new ids, so that each is compared with itself and its readers have not changed."""
     if not renames:
         return old
 

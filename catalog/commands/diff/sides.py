@@ -26,7 +26,7 @@ def load_sides(old_inputs: Sequence[str], setup: Setup) -> tuple[Catalog, Catalo
 
 
 def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catalog]:
-    """Makes two catalogs comparable. Both completed from each other, with column lineage."""
+    """Completes two catalogs from each other, and gives both their column lineage."""
     edits = Edits(old, new)
     same = {
         node.id for node in new.tables() if node.id in old.nodes and not edits.of(old.nodes[node.id], node).touches_code
@@ -114,10 +114,7 @@ def lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Tes
 
 
 def with_warehouse_columns(node: Node, other: Node | None) -> Node:
-    """Lends a table the columns from the other side's catalog.json.
-
-    Where only the other side saw the table in the warehouse: those columns, under the node's own YAML.
-    """
+    """Lends a table the columns that only the other side's catalog.json lists. Its own YAML still describes them."""
     if not other or node.is_catalogued or not other.is_catalogued:
         return node
     declared = {column.name: column for column in node.columns}

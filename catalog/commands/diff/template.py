@@ -86,10 +86,7 @@ class Template:
         return tokens
 
     def compiles_like(self, other: "Template") -> bool:
-        """Tells whether two templates compile to the same thing.
-
-        For SQL that cannot be traced: the same tokens, and the same branches for other runs.
-        """
+        """Tells, without tracing, whether both give the same tokens and have the same branches for other runs."""
         keys = [token.key for token in self.compiled()]
         is_sql = bool(keys and self.node.code and self.node.code.language == "sql")
         return is_sql and keys == [token.key for token in other.compiled()] and self.all_branches == other.all_branches
@@ -123,10 +120,7 @@ def _branches(keys: list[str], condition: re.Pattern[str], *, inside: bool = Tru
 
 
 def spelt_out(keys: list[str]) -> Iterator[str]:
-    """Lists the keys of a template.
-
-    With the words and strings inside Jinja tags, which a macro may write into the SQL.
-    """
+    """Lists a template's keys, and the words and strings in its Jinja tags, which a macro may write into the SQL."""
     for key in keys:
         yield key
         if has_jinja(key):

@@ -14,7 +14,7 @@ _SPECIAL = re.compile(r"[\s,+@:*\[\]/\\]")
 
 
 def rebuild_commands(catalog: Catalog, ids: Iterable[str]) -> dict[str, str]:
-    """Writes the `dbt build` commands for these tables. One for each project, since dbt builds one at a time."""
+    """Writes a `dbt build` command for each project that has some of these tables."""
     # What a bare name can select in `dbt build`, which also runs the exports of a saved query.
     nodes = [
         node

@@ -79,10 +79,7 @@ def read_relations(query: Query, database: str) -> list[LiveRelation]:
 
 
 def _location(schema: str, name: str, wrapper: str, server: str, options: list[str] | None) -> str:
-    """Says where a foreign table's rows live.
-
-    From a few known options only: the others may hold a password or a command line.
-    """
+    """Says where a foreign table's rows live, from a few known options. Others may hold a password or a command."""
     given = {key: value for key, _, value in (option.partition("=") for option in options or ())}
     if wrapper == "postgres_fdw":
         given = {"schema_name": schema, "table_name": name} | given

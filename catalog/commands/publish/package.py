@@ -10,10 +10,7 @@ HANDLER = "index.handler"
 
 
 def function_source() -> str:
-    """Joins the function's modules into one text.
-
-    The same text on every machine: each module after those it imports, without those imports.
-    """
+    """Joins the modules, each after those it imports and without those imports, alike on every machine."""
     texts: dict[str, str] = {}
     needs: dict[str, list[str]] = {}
     for file in sorted(files(_PACKAGE).iterdir(), key=lambda file: file.name):

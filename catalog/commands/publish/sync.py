@@ -20,7 +20,7 @@ from catalog.support.wording import listed
 
 
 def preview_address(address: S3Address, name: str) -> S3Address:
-    """Gives the address of a preview. Beside the site, not inside it, so that rights to previews can be given alone."""
+    """Places a preview beside the site, not inside it, so that rights to previews can be given alone."""
     if not name.strip():
         raise CatalogError("--preview has an empty name. Give one, such as pr-12.")
     previews = f"{address.key}-previews" if address.key else "previews"
@@ -36,10 +36,7 @@ class Publisher:
     wait: float = 300
 
     def plan(self, site: LocalSite | None) -> Plan:
-        """Works out what a publish would change.
-
-        Only reads. With no site, the plan is to remove the one that is there.
-        """
+        """Works out what a publish would change, and only reads. With no site, it plans to remove the one there."""
         return self._plan(site, self._contents())
 
     def sync(self, site: LocalSite | None) -> Plan:

@@ -38,10 +38,7 @@ def add_health(catalog: Catalog) -> Catalog:
 
 
 def hide_causes(catalog: Catalog) -> Catalog:
-    """Takes hidden nodes out of the reasons for each status.
-
-    For a catalog that was cut: statuses stay, but no reason, path or history tells of what was left out.
-    """
+    """Takes what was cut out of every reason, path and history. The statuses stay."""
     changed = []
     for node in catalog.nodes.values():
         health = node.health
@@ -85,10 +82,7 @@ def _before_unread_runs(catalog: Catalog, health: Mapping[str, Health]) -> dict[
 
 
 def _put_at_risk(catalog: Catalog, health: dict[str, Health]) -> None:
-    """Puts everything downstream of a failure at risk.
-
-    One search from all failing nodes at once, so each node is visited once and learns its nearest cause.
-    """
+    """Puts all that is downstream of a failure at risk. It starts from all at once, to find each node's nearest."""
     queue = deque(sorted(id_ for id_ in health if health[id_].status == "failing"))
     while queue:
         parent = queue.popleft()

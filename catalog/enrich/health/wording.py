@@ -7,7 +7,7 @@ _UNITS = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
 
 
 def span(seconds: float) -> str:
-    """Words a period. Such as "two days", to the nearest whole unit."""
+    """Words a period to the nearest whole unit, such as "two days"."""
     for size, unit in _UNITS:
         if seconds >= size:
             count = int(seconds / size + 0.5)

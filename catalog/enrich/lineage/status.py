@@ -84,10 +84,7 @@ def traced(trace: Trace, edges: tuple[ColumnEdge, ...], formulas: dict[str, Form
 
 
 def report(catalog: Catalog, tables: Sequence[Node], planner: Planner, reporter: Reporter) -> None:
-    """Tells the user which models were not traced.
-
-    One message for each kind of gap. Each model's page has its own reason.
-    """
+    """Names the models that were not traced, in one message for each kind of gap."""
     lineages = sorted((node.title, node.id, node.lineage) for node in tables if node.lineage)
     if names := [name for name, _, lineage in lineages if lacks_sql(lineage)]:
         models = listed(names, _MOST_NAMES)

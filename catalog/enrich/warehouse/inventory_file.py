@@ -25,7 +25,7 @@ class _File(_Header, frozen=True):
 
 
 def write_inventory(inventory: Inventory, path: Path) -> None:
-    """Writes an inventory to a file. The previous file stays whole until the new one is."""
+    """Writes an inventory. The previous file stays whole until the new one is."""
     content = msgspec.json.format(msgspec.json.encode(_File("catalog-inventory", VERSION, inventory)), indent=1)
     try:
         write_whole(path, content + b"\n")

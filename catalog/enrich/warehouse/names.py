@@ -21,10 +21,7 @@ _QUOTED_PART = re.compile(r'"[^"]*"|`[^`]*`')
 
 
 def reads_a_file(relation: Relation) -> bool:
-    """Tells whether a relation is really a file.
-
-    For a source such as DuckDB's `read_csv('…')`, dbt gives that SQL in place of a name.
-    """
+    """Tells whether dbt gives SQL such as DuckDB's `read_csv('…')`, or an address, in place of a table's name."""
     outside_quotes = _QUOTED_PART.sub("", relation.quoted)
     return "'" in outside_quotes or "(" in outside_quotes or "://" in relation.quoted
 

@@ -23,12 +23,10 @@ class Renaming:
 
 
 def renamings(catalogs: Mapping[str, Catalog], reporter: Reporter) -> dict[str, Renaming]:
-    """Works out the new ids.
+    """Gives each project's new ids, by the project's name.
 
-    By project name.
-
-    A project's own things keep their ids, unless another input has the same dbt name. A stub or copy of another
-    input's own takes the owner's id. All else comes from a package, and gets `project:` before its id.
+    A project's own things keep their ids, unless another input has the same dbt name. A stub or copy of another input's
+    own takes the owner's id. All else comes from a package, and gets `project:` before its id.
     """
     packages = {name: _packages(catalog) for name, catalog in catalogs.items()}
     roots = {name: catalog.projects[name].root_package for name, catalog in catalogs.items()}

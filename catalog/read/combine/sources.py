@@ -10,9 +10,9 @@ from catalog.support.reporter import Reporter
 
 
 def relation_key(settings: WarehouseSettings) -> Callable[[str, str, str], tuple[str, ...]]:
-    """Gives the function from a database, a schema and a name to the key that relations are matched by.
+    """Gives the function that makes a relation's key from its database, schema and name.
 
-    By production's names: one project's CI builds in a schema that the other projects' sources never name.
+    Keys use production's names, since one project's CI builds in a schema that the others' sources never name.
     """
     databases, schemas = NameRules(settings.databases), NameRules(settings.schemas)
 

@@ -11,10 +11,7 @@ _UNBUILT = shapes.WarehouseColumn()
 
 
 def read_columns(declared: dict[str, shapes.Column], table: shapes.WarehouseTable | None) -> tuple[Column, ...]:
-    """Reads a table's columns from YAML and catalog.json.
-
-    In the warehouse's order, then those that only YAML lists. A nested field follows the column that holds it.
-    """
+    """Lists the warehouse's columns in its order, then those that only YAML has. A field follows its struct."""
     built = _in_order(table.columns) if table else {}
     described = _by_column_name(declared, built)
     names = list(built | described)

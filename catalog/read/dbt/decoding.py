@@ -64,10 +64,7 @@ def _read_bytes(path: Path, label: str) -> bytes:
 
 
 def _as_strict_json(content: bytes) -> bytes:
-    """Makes dbt's JSON strict.
-
-    dbt writes with Python's json, which allows NaN, Infinity and half a surrogate pair. msgspec does not.
-    """
+    """Rewrites NaN, Infinity and half a surrogate pair, which dbt's JSON may hold and msgspec refuses."""
     return json.dumps(json.loads(content, parse_constant=str), ensure_ascii=False).encode("utf-8", "replace")
 
 

@@ -178,10 +178,7 @@ def _root_package(manifest: OpenArtifact) -> str:
 
 
 def _package_overviews(blocks: dict[tuple[str, str], str], root: str) -> dict[str, str]:
-    """Finds each package's overview.
-
-    By package: the root project's `__package__` block, else the package's own, else its `__overview__`.
-    """
+    """Gives each package the root project's `__package__` block, else its own, else its `__overview__`."""
     overviews = {}
     for (package, name), content in sorted(
         blocks.items(), key=lambda item: (item[0][0] == root, item[0][1] != "overview")

@@ -77,9 +77,9 @@ class NodeReader:
         )
 
     def _owner(self, entry: shapes.Entry, meta: Meta, group: str) -> tuple[str, str]:
-        """Finds a node's owner.
+        """Gives the name and address from the first of these that names anyone: an exposure's owner, `meta`, the group.
 
-        (name, address), from the first of these that names anyone: an exposure's owner, `meta`, the group.
+        An owner who has only an address is named by it.
         """
         for owner in filter(None, (entry.owner, meta.get(self._owner_key), self._groups.get(group))):
             if isinstance(owner, shapes.Owner):
@@ -203,9 +203,7 @@ def _source_details(entry: shapes.Entry) -> SourceDetails:
 
 
 def _loaded_at_field(entry: shapes.Entry) -> str:
-    """Reads the column that a source's freshness is taken from.
-
-    As it was written, where the manifest keeps that.
+    """Reads the column that a source's freshness is taken from, as it was written if the manifest keeps that.
 
     dbt Core fills `env_var` and `var` in even under `unrendered_config`, so any string in the SQL may be a secret.
     """

@@ -18,7 +18,7 @@ NO_VALUES: Mapping[str, object] = {}
 
 
 def text(value: object) -> str:
-    """Reads a string. With LF line ends. Anything but a string counts as absent."""
+    """Reads a string, with LF line ends. Anything but a string counts as absent."""
     if not isinstance(value, str):
         return ""
     return value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
@@ -96,7 +96,7 @@ def seconds(period: shapes.Period | None) -> int | None:
 
 
 def moment(value: str | None) -> datetime | None:
-    """Reads a time. In UTC. dbt writes the year 1 for a table that was never loaded."""
+    """Reads a time, in UTC. dbt writes the year 1 for a table that was never loaded."""
     try:
         parsed = datetime.fromisoformat(value or "")
     except ValueError:

@@ -75,7 +75,7 @@ class Api:
         self._reporter = reporter
 
     def runs(self, job: str, **filters: str) -> Iterator[JobRun]:
-        """Lists a job's runs. Newest first, fetched a page at a time."""
+        """Lists a job's runs, newest first, a page at a time."""
         offset = 0
         while True:
             query = {"job_definition_id": job, "order_by": "-id", "limit": str(PAGE_SIZE), "offset": str(offset)}

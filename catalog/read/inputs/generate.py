@@ -148,9 +148,6 @@ def _major_version(dbt: str) -> int:
 
 
 def _reuse_parsing(target: Path, scratch: Path) -> None:
-    """Copies dbt's last parse to the scratch folder.
-
-    dbt parses a large project much faster from its last parse, which it checks for changes itself.
-    """
+    """Copies dbt's last parse, which speeds a large project up. dbt checks it for changes itself."""
     with suppress(OSError):
         shutil.copy(target / "partial_parse.msgpack", scratch)

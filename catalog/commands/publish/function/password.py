@@ -40,5 +40,5 @@ class PasswordSignIn:
 
 
 def password_digest(password: str) -> bytes:
-    """Hashes a password for comparing. The same however it was typed or pasted, and always of one length."""
+    """Hashes a password to one length for comparing, and alike however it was typed or pasted."""
     return hashlib.sha256(unicodedata.normalize("NFC", password.strip()).encode()).digest()

@@ -15,7 +15,7 @@ _CHOICES = (exp.If, exp.Case, exp.Coalesce, exp.Nullif, exp.Nvl2)
 
 
 def declared_fields(type_: exp.Expr | None) -> list[exp.ColumnDef]:
-    """Lists the fields that a type declares. Of a struct type, or of an array of them."""
+    """Lists the fields of a struct type, or of an array of them."""
     while isinstance(type_, exp.DataType) and type_.is_type("array") and type_.expressions:
         type_ = type_.expressions[0]
     return [field for field in type_.expressions if isinstance(field, exp.ColumnDef)] if type_ else []
@@ -92,10 +92,7 @@ def _chosen(
 
 
 def _cast(fields: Sequence[Named], names: Sequence[str]) -> Sequence[Named] | None:
-    """Names the fields of a struct that is cast.
-
-    A cast names the fields by position, unless they have those names already.
-    """
+    """Names the fields of a struct that is cast: by position, unless they have those names already."""
     if not names or len(names) != len(fields):
         return None
     by_name = {name.casefold(): value for name, value in fields}

@@ -35,10 +35,7 @@ def without_literals(sql: str, dialect: str) -> str:
 
 
 class Secrets:
-    """Decides which literals and names must be hidden.
-
-    What is public is the model's source, its macros, and the names of columns.
-    """
+    """Hides the literals and names that stand neither in the model's source or macros, nor among its columns."""
 
     def __init__(self, job: Job, sql: str, tokens: Sequence[Token], outputs: Iterable[str]) -> None:
         self._job, self._sql, self._tokens, self._outputs = job, sql, tokens, outputs
@@ -64,7 +61,7 @@ class Secrets:
         return _WORD.sub(lambda word: HIDDEN_VALUE if word[0].casefold() in self._hidden_words else word[0], text)
 
     def in_name(self, name: str) -> str:
-        """Hides what may be secret in a name. For a name that no parent has, and that so may be anything."""
+        """Hides a name that no parent has, if a `var` or the environment may have written it."""
         return (
             HIDDEN_VALUE
             if self._takes_values and not self._known_words.issuperset(_WORD.findall(name.casefold()))

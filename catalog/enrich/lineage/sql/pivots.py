@@ -92,7 +92,7 @@ def _items(nodes: Sequence[exp.Expr]) -> list[exp.Expr]:
 
 
 def matched(match: exp.Expr, scope: Scope, rows: Value) -> Relation:
-    """Reads a MATCH_RECOGNIZE. In MATCH_RECOGNIZE, each variable of the pattern is one more name for the input."""
+    """Reads a MATCH_RECOGNIZE, in which each variable of the pattern is one more name for the input."""
     everything = Relation(scope.star, rest=scope.rest())
     scope = scope.snapshot()
     variables = {column.table.casefold() for column in match.find_all(exp.Column) if column.table}

@@ -93,7 +93,7 @@ class Rules:
         return [Token(token.token_type, token.text, line, 0, -2, -2) for token in self.dialect.tokenize(sql)]
 
     def name(self, identifier: exp.Expr) -> str:
-        """Spells an identifier. As the warehouse stores it."""
+        """Spells an identifier as the warehouse stores it."""
         name = identifier.name
         if identifier.args.get("quoted"):
             return name

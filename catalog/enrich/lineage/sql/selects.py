@@ -115,10 +115,7 @@ def _several(item: exp.Expr, scope: Scope) -> Relation | None:
 
 
 def _for_each_column(item: exp.Expr, choice: exp.Columns, scope: Scope) -> Relation:
-    """Expands an item that holds COLUMNS(...).
-
-    DuckDB repeats the expression around COLUMNS(...) for each column chosen.
-    """
+    """Repeats the expression around COLUMNS(...) for each column chosen, as DuckDB does."""
     chosen = stars.expand(choice, scope, evaluate)
     columns: list[Named] = []
     for name, value in chosen.columns:

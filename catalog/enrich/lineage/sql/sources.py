@@ -25,6 +25,7 @@ from catalog.enrich.lineage.sql.values import (
     marker,
     steps,
 )
+from catalog.model.lineage import A_FILE
 
 _FILE = re.compile(r"[/\\?=*]|\.(csv|tsv|parquet|json|jsonl|ndjson|xlsx|gz|zst)$", re.IGNORECASE)
 """A path or URL, which is a string in the SQL and may hold a credential."""
@@ -162,7 +163,7 @@ class From:
         return keys
 
     def _array_join(self, join: exp.Join) -> None:
-        """Reads an ARRAY JOIN. ClickHouse's. Without an alias, the element takes the array's name."""
+        """Reads ClickHouse's ARRAY JOIN. Without an alias, the element takes the array's name."""
         for item in (join.this, *join.expressions):
             array = item.unalias()
             if isinstance(array, exp.Table):
@@ -254,7 +255,7 @@ def _table(node: exp.Table, scope: Scope) -> Source:
         relation = Relation(())
     if relation is None:
         dotted = ".".join(part.name for part in path)
-        relation = context.tables.outside("a file" if _FILE.search(dotted) else dotted)
+        relation = context.tables.outside(A_FILE if _FILE.search(dotted) else dotted)
         name = file_alias(dotted) if _FILE.search(dotted) else name
         context.flaws.update([Flaw("outside", name)] if dotted.isidentifier() else ())
     place = () if alias else (node.catalog.casefold(), node.db.casefold())

@@ -111,7 +111,7 @@ def _like(pattern: str, name: str, ignore_case: bool) -> bool:
 
 
 def _modified(relation: Relation, star: exp.Expr, scope: Scope, evaluate: Evaluate) -> Relation:
-    """Applies a star's modifiers. After ILIKE, EXCLUDE or EXCEPT, REPLACE and RENAME."""
+    """Applies a star's ILIKE, EXCLUDE or EXCEPT, REPLACE and RENAME, in that order."""
     if not any(star.args.values()):
         return relation
     name_of = scope.context.rules.name

@@ -34,10 +34,7 @@ def is_aggregate(node: exp.Expr) -> bool:
 
 
 def is_date_part(node: exp.Column, call: exp.Anonymous) -> bool:
-    """Tells a unit of time from a column.
-
-    The `day` of `dateadd(day, 1, x)`, where sqlglot does not know the function.
-    """
+    """Tells the `day` of `dateadd(day, 1, x)` from a column, where sqlglot does not know the function."""
     if len(call.expressions) < 2 or call.name.endswith(AS_WRITTEN) or not _TAKES_DATE_PART.search(call.name):
         return False
     units = (a for a in call.expressions if isinstance(a, exp.Column | exp.Literal) and a.name.lower() in DATE_PARTS)

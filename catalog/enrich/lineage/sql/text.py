@@ -16,7 +16,7 @@ _OPERATORS = (exp.Binary, exp.Unary, exp.Predicate, exp.AtTimeZone)
 
 
 def inputs_first(roots: Iterable[Value], inputs: Callable[[Value], Sequence[Value]]) -> Iterator[Value]:
-    """Orders values for writing out. Each value once, after its inputs, without recursion."""
+    """Gives each value once, after its inputs, without recursion."""
     seen: set[Value] = set()
     stack = [(root, False) for root in roots]
     while stack:

@@ -33,6 +33,7 @@ from catalog.enrich.lineage.sql.values import (
 )
 from catalog.model.columns import ColumnFinder, unquote
 from catalog.model.lineage import Origin
+from catalog.support.wording import listed
 
 _FORM = {("shape" if shapes_rows else kind): at for at, (kind, shapes_rows) in enumerate(EDGE_FORMS)}
 _UNLISTED = "#unlisted"
@@ -235,16 +236,15 @@ def _origin(value: Value) -> Origin:
 
 
 def _gaps(markers: set[Ref]) -> Iterable[str]:
-    def listed(kind: str) -> str:
+    def named(kind: str) -> str:
         details = sorted(detail for marker_kind, detail in markers if marker_kind == kind)
-        more = f" and {len(details) - _MOST_NAMES} more" if len(details) > _MOST_NAMES else ""
-        return ", ".join(detail if kind == UNSUPPORTED else f"`{detail}`" for detail in details[:_MOST_NAMES]) + more
+        return listed([detail if kind == UNSUPPORTED else f"`{detail}`" for detail in details], _MOST_NAMES)
 
-    if tables := listed(UNKNOWN_TABLE):
+    if tables := named(UNKNOWN_TABLE):
         yield f"The columns of a parent are unknown: {tables}."
-    if names := listed(UNKNOWN_NAME):
+    if names := named(UNKNOWN_NAME):
         yield f"No parent is known to have these columns: {names}."
     if (_UNLISTED, "") in markers:
         yield "Only the warehouse knows the names of some of its columns."
-    if syntax := listed(UNSUPPORTED):
+    if syntax := named(UNSUPPORTED):
         yield f"Its SQL has something that cannot be followed: {syntax}."
