@@ -60,7 +60,7 @@ def build(
     out = out or Path(f"site-{audience}" if audience else "site")
     folders = {audience: out}
     if all_audiences:
-        folders |= {name: out.with_name(f"{out.resolve().name}-{name}") for name in setup.settings.audiences}
+        folders |= {name: out.parent / f"{out.resolve().name}-{name}" for name in setup.settings.audiences}
     for folder in folders.values():
         check_output_folder(folder)
 
