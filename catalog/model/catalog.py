@@ -16,6 +16,7 @@ from catalog.model.privacy import Key, Private, Prose, Public
 from catalog.model.results import FailedHook, Invocation
 from catalog.model.tests import Test
 from catalog.support.frozen import Frozen, replace
+from catalog.support.walking import walk
 
 
 class Artifact(Frozen, frozen=True):
@@ -128,14 +129,8 @@ class Catalog(Struct, frozen=True, dict=True):
 
     def macros_reached(self, called: Iterable[str]) -> list[str]:
         """The sorted ids of these macros and of all that they call, as far as `macro_sources` has them."""
-        reached: set[str] = set()
-        pending = list(called)
-        while pending:
-            id_ = pending.pop()
-            if id_ not in reached and id_ in self.macro_sources:
-                reached.add(id_)
-                pending += self.macro_sources[id_].macros
-        return sorted(reached)
+        sources = self.macro_sources
+        return sorted(sources.keys() & walk(called, lambda id_: sources[id_].macros if id_ in sources else ()).keys())
 
     def with_nodes(self, changed: Iterable[Node]) -> Self:
         """Adds or replaces nodes. The graph is handed on unless they change it."""
