@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
@@ -15,7 +15,7 @@ _NUMBER_MASK = "918273645"
 """Stands for a hidden number until the text is written, because the parser computes with some numbers."""
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"'([^'\n]*)'")
-_TAKES_VALUES = re.compile(r"\b(?:var|env_var|run_query|statement|load_result)\b")
+_WAYS_IN = ("var", "env_var", "run_query", "statement", "load_result")
 _STRINGS = frozenset(type_ for type_ in TokenType if type_.name.endswith("STRING"))
 _NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
 
@@ -34,6 +34,12 @@ def without_literals(sql: str, dialect: str) -> str:
     return "".join(parts).strip()
 
 
+@lru_cache(maxsize=256)
+def _words_in(text: str) -> frozenset[str]:
+    """Most of the texts are macros, which many models share."""
+    return frozenset(_WORD.findall(text))
+
+
 class Secrets:
     """Hides the literals and names that stand neither in the model's source or macros, nor among its columns."""
 
@@ -41,7 +47,7 @@ class Secrets:
         self._job, self._sql, self._tokens, self._outputs = job, sql, tokens, outputs
         self._public = "\n".join(job.public_texts)
         # Without a way in for outside values, an unseen number or name is one that a loop made.
-        self._takes_values = bool(_TAKES_VALUES.search(self._public))
+        self._takes_values = any(word in self._public and word in self._words for word in _WAYS_IN)
 
     def mask_literals(self) -> bool:
         """Overwrites the token of each literal that is not public, and says whether there was one."""
@@ -75,7 +81,7 @@ class Secrets:
 
     @cached_property
     def _words(self) -> set[str]:
-        return set(_WORD.findall(self._public))
+        return set().union(*map(_words_in, self._job.public_texts))
 
     @cached_property
     def _quoted(self) -> set[str]:

@@ -45,11 +45,11 @@ class Names:
         for mark in dict.fromkeys(mark for text in texts for mark in self._in(text)):
             by_name.setdefault(self._meanings[mark].name, []).append(self._meanings[mark])
         prefixes = {
-            ord(self._marks[meaning]): f"{prefix}." if prefix else ""
+            self._marks[meaning]: f"{prefix}." if prefix else ""
             for meanings in by_name.values()
             for meaning, prefix in zip(meanings, _qualifiers(meanings), strict=True)
         }
-        return [text.translate(prefixes) for text in texts]
+        return [_MARK.sub(lambda found: prefixes.get(found[0], found[0]), text) for text in texts]
 
     def _merged(self, texts: list[str]) -> str:
         marks = []

@@ -59,7 +59,8 @@ def _with(with_: exp.With, scope: Scope) -> Scope:
     """Reads the CTEs in order, read or not, so that a long chain needs no deep recursion and all mentions count."""
     scope = replace(scope, ctes=scope.ctes.new_child(), formulas=dict(scope.formulas))
     is_recursive = bool(with_.args.get("recursive"))
-    readers = [cache(partial(_cte, cte, scope, is_recursive)) for cte in with_.expressions]
+    read_once = cache(lambda at: _cte(with_.expressions[at], scope, is_recursive))
+    readers = [partial(read_once, at) for at in range(len(with_.expressions))]
     if is_recursive:  # Then a CTE may read one that comes after it.
         scope.ctes.update((cte.alias.casefold(), read) for cte, read in zip(with_.expressions, readers, strict=True))
     for cte, read in zip(with_.expressions, readers, strict=True):

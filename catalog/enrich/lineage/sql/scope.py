@@ -122,8 +122,7 @@ class Scope:
         scope: Scope | None = self
         value = None
         may_learn = True
-        while scope and not value:
-            value = scope._find_here(parts, may_learn)
+        while scope and not (value := scope._find_here(parts, may_learn)):
             may_learn &= scope.is_whole and not any(source.may_have_fields for source in scope.sources)
             # A table with an incomplete list of columns may well have this one, which would hide an outer one.
             may_be_here = len(parts) == 1 and not all(source.relation.is_exact for source in scope.sources)

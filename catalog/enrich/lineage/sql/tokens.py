@@ -1,6 +1,7 @@
 """Rewrites, before parsing, the syntax of which sqlglot's parser would lose a part."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -16,7 +17,7 @@ def prepared(tokens: list[Token], rules: Rules) -> list[Token]:
         tokens = list(_with_identifiers_spelt(tokens, rules))
     if rules.units_by_value:
         tokens = _with_units_kept(tokens, rules)
-    return without_pipes(tokens, rules) if any(t.token_type == TokenType.PIPE_GT for t in tokens) else tokens
+    return without_pipes(tokens, rules) if TokenType.PIPE_GT in map(attrgetter("token_type"), tokens) else tokens
 
 
 def _with_identifiers_spelt(tokens: list[Token], rules: Rules) -> Iterator[Token]:
@@ -40,10 +41,10 @@ def _with_identifiers_spelt(tokens: list[Token], rules: Rules) -> Iterator[Token
 
 def _with_units_kept(tokens: list[Token], rules: Rules) -> list[Token]:
     """In `date_trunc(month, day)`, sqlglot reads `month` as `'month'`, unless the function is unknown to it."""
-    result = list(tokens)
-    for at, token in enumerate(tokens[:-2]):
-        is_call = token.text.lower() in rules.units_by_value and tokens[at + 1].token_type == TokenType.L_PAREN
-        if is_call and _has_no_text_argument(tokens, at + 2):
+    result, opening = list(tokens), TokenType.L_PAREN
+    for at in [at for at, following in enumerate(tokens[1:-1]) if following.token_type is opening]:
+        token = tokens[at]
+        if token.text.lower() in rules.units_by_value and _has_no_text_argument(tokens, at + 2):
             (result[at],) = rules.tokens(token.text + AS_WRITTEN, token.line)
     return result
 

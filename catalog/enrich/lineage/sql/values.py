@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from msgspec import Struct
 from sqlglot import exp
 
 Ref = tuple[str, str]
@@ -18,8 +19,7 @@ Use = Literal["join", "filter", "group", "shape"]
 NOTHING: frozenset[Ref] = frozenset()
 
 
-@dataclass(slots=True, eq=False)
-class Value:
+class Value(Struct, eq=False):
     copies: frozenset[Ref] = NOTHING
     """The columns that arrive unchanged but for a cast."""
     derived: frozenset[Ref] = NOTHING
