@@ -20,7 +20,7 @@ from catalog.support.markdown import KEPT_TAGS
 from scripts import cli_reference
 from tests.fixtures.demo import ROOT
 
-PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")])
 
 
 def text_of(name):
