@@ -13,7 +13,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 .PHONY: demo test lint format snapshots bench pins programs
 
 demo: $(VENV)/.packages
-	@# One source is late on purpose, which dbt reports with exit code 1.
+	@echo "One of the demo's sources is late on purpose, so dbt reports an error here."
 	cd dbt_project && { "$(BIN)/dbt" source freshness --quiet || test $$? -eq 1; }
 	cd dbt_project && "$(BIN)/dbt" build --quiet
 	"$(BIN)/python" -m scripts.demo_loader dbt_project/target/events

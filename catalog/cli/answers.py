@@ -19,7 +19,7 @@ from catalog.cli.common import (
 )
 from catalog.cli.console import say
 from catalog.cli.serve import watched_files
-from catalog.support.errors import CatalogError
+from catalog.support.errors import CatalogError, how_to_add
 
 
 class Format(StrEnum):
@@ -63,7 +63,7 @@ def mcp(
     if options.generate:
         raise CatalogError("`catalog mcp` never runs dbt. Drop --generate: it follows the artifacts when you run dbt.")
     if not find_spec("mcp_types"):
-        raise CatalogError("`catalog mcp` needs version 2 of the MCP SDK. Install catalog again with its `mcp` extra.")
+        raise CatalogError(f"`catalog mcp` needs version 2 of the MCP SDK. {how_to_add('mcp')}")
     from catalog.commands.mcp.live import LiveSite
     from catalog.commands.mcp.server import serve
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from catalog.support.errors import CatalogError
+from catalog.support.errors import CatalogError, how_to_add
 
 Client = Any
 """boto3 makes its client classes at run time."""
@@ -103,7 +103,7 @@ def client(service: str, attempts: int = 0) -> Client:
     `attempts` replaces the usual number of tries for each call.
     """
     if find_spec("boto3") is None:
-        raise CatalogError("This needs boto3. Install catalog again with its `aws` extra.")
+        raise CatalogError(f"This needs boto3. {how_to_add('aws')}")
     from botocore.config import Config
 
     config = Config(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from catalog.support.errors import CatalogError
+from catalog.support.errors import CatalogError, how_to_add
 
 DSN = "CATALOG_DSN"
 _NAMING_A_SERVER = (DSN, "PGHOST", "PGHOSTADDR", "PGSERVICE", "PGDATABASE")
@@ -23,9 +23,7 @@ def connect(database: str = "") -> Iterator[Query]:
     try:
         import psycopg
     except ImportError as error:
-        raise CatalogError(
-            "`catalog inventory` needs psycopg. Install catalog again with its `postgres` extra."
-        ) from error
+        raise CatalogError(f"`catalog inventory` needs psycopg. {how_to_add('postgres')}") from error
 
     options = _options() | ({"dbname": database} if database else {})
     try:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from catalog.render.exports.csv_format import unguarded
 from catalog.render.exports.import_key import ImportKey, parse_key
-from catalog.support.errors import CatalogError
+from catalog.support.errors import CatalogError, how_to_add
 
 _KEY = "importkey"
 _READ = (_KEY, "description", "owner", "column", "id", "table")
@@ -44,7 +44,7 @@ def read_rows(path: Path) -> list[Row]:
 def _workbook_rows(path: Path, content: bytes) -> list[Row]:
     if not find_spec("python_calamine"):
         raise CatalogError(
-            f'To read {path}, install catalog again with its `import` extra. Or save the sheet as "CSV UTF-8".'
+            f'{path} is a workbook, and only "CSV UTF-8" can be read without python-calamine. {how_to_add("import")}'
         )
     from python_calamine import CalamineError, CalamineWorkbook
 
