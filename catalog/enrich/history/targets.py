@@ -4,10 +4,14 @@ dbt names its target only in run_results.json, and only when it was asked for on
 models are built in tell production from a laptop.
 """
 
+import re
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
 
-from catalog.enrich.history.files import RUNS, RunFile, UnreadableError, decode, digest, is_record
+from catalog.enrich.history.files import RUNS, RunFile, UnreadableError, decode, digest, is_record, stamp_in
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
 from catalog.model.history import to_millis
@@ -16,6 +20,7 @@ from catalog.support.reporter import Reporter
 
 DEFAULT = "default"
 _LIKELIEST = (DEFAULT, "prod", "production")
+_KEPT_APART = re.compile(rf"{DEFAULT}-[0-9a-f]{{8}}")
 _RUNS_LOOKED_AT = 200
 
 
@@ -31,23 +36,25 @@ def model_schemas(catalog: Catalog, project: Project) -> Counter[str]:
 def target_folder(project: Project, schemas: Counter[str], targets: Place, reporter: Reporter) -> str:
     if named := [invocation for invocation in project.invocations if invocation.target]:
         return segment(max(named, key=lambda invocation: to_millis(invocation.at) if invocation.at else 0).target)
-    existing = targets.folders()
-    # A build without a name may be a laptop's, so it never joins a named history. Freshness can never have a name.
     is_build = any(invocation.results for invocation in project.invocations)
     if not is_build and project.target:
         return segment(project.target)
-    others = [folder for folder in existing if folder != DEFAULT]
-    candidates = [DEFAULT] if is_build else [*filter(existing.__contains__, _LIKELIEST), *others]
-    verdicts = {}
-    for folder in dict.fromkeys(candidates):
-        verdicts[folder] = _is_built_in(targets.inside(folder), schemas)
-        if verdicts[folder]:
-            return folder
-    if len(existing) == 1 and verdicts.get(existing[0], False) is None:
+    existing = targets.folders()
+    apart = f"{DEFAULT}-{digest(max(sorted(schemas), key=schemas.__getitem__, default=''))[:8]}"
+    # A build without a name may be a laptop's, so it never joins a named history. Freshness can never have a name.
+    others = [folder for folder in existing if folder == apart or not _KEPT_APART.fullmatch(folder)]
+    candidates = dict.fromkeys([DEFAULT] if is_build else [*filter(existing.__contains__, _LIKELIEST), *others])
+    known = {folder: found for folder in candidates if schemas and (found := _Builds.of(targets.inside(folder)))}
+    if fitting := _in_use({folder: builds for folder, builds in known.items() if builds.hold(schemas)}):
+        if len(fitting) > 1:
+            reporter.note(
+                f"The artifacts of {project.name} name no target, and fit more than one history "
+                f"({', '.join(fitting[:5])}). '{fitting[0]}' was used. To choose, set health.target in mkdocs.yml."
+            )
+        return fitting[0]
+    if len(existing) == 1 and existing[0] in candidates and not known:
         return existing[0]
-    chosen = DEFAULT
-    if verdicts.get(DEFAULT) is False:
-        chosen = f"{DEFAULT}-{digest(max(sorted(schemas), key=schemas.__getitem__))[:8]}"
+    chosen = apart if DEFAULT in known else DEFAULT
     if unused := [folder for folder in existing if folder != chosen]:
         reporter.note(
             f"The artifacts of {project.name} name no target, so its '{chosen}' history was used. To use another "
@@ -56,12 +63,30 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
     return chosen
 
 
-def _is_built_in(history: Place, schemas: Counter[str]) -> bool | None:
-    """Whether half of the models or more are in the schemas of the history's last build. None if that is unknown."""
-    names = sorted(filter(is_record, history.sizes(RUNS)), reverse=True) if schemas else []
-    for name in names[:_RUNS_LOOKED_AT]:
-        # The archive reports a damaged file when it is opened.
-        with suppress(UnreadableError):
-            if built := decode(history.read(name) or b"", RunFile).model_schemas:
-                return 2 * sum(schemas[schema] for schema in built) >= schemas.total()
-    return None
+@dataclass(frozen=True)
+class _Builds:
+    """When a history began, and when and where it was last built."""
+
+    began: str
+    last: str
+    schemas: tuple[str, ...]
+
+    @classmethod
+    def of(cls, history: Place) -> Self | None:
+        names = sorted(filter(is_record, history.sizes(RUNS)), reverse=True)
+        for name in names[:_RUNS_LOOKED_AT]:
+            # The archive reports a damaged file when it is opened.
+            with suppress(UnreadableError):
+                if built := decode(history.read(name) or b"", RunFile).model_schemas:
+                    return cls(stamp_in(names[-1]), stamp_in(name), built)
+        return None
+
+    def hold(self, schemas: Counter[str]) -> bool:
+        """Whether half of the models or more are in the schemas of the last build."""
+        return 2 * sum(schemas[schema] for schema in self.schemas) >= schemas.total()
+
+
+def _in_use(histories: Mapping[str, _Builds]) -> list[str]:
+    """Leaves out those with no build since another began, as when a job is given a target's name."""
+    newest = max((builds.began for builds in histories.values()), default="")
+    return [folder for folder, builds in histories.items() if builds.last >= newest]

@@ -182,7 +182,7 @@ def test_projects_and_targets_are_kept_apart(build, place, tmp_path):
 
 
 @pytest.fixture
-def job(tmp_path, place):
+def job(tmp_path, place, reporter):
     """Records a build of `orders` in `schema`, or with no `status` a freshness check. Gives both their statuses."""
 
     def job(number, schema, status=None, target=None, fresh=None):
@@ -192,7 +192,7 @@ def job(tmp_path, place):
         folder = write(tmp_path / str(number), payments, model("orders", schema=schema), at=at)
         if status:
             save(folder / "run_results.json", run_results_json({ORDERS: status}, at=at, target=target))
-        catalog = add_history(read_inputs(folder), str(place), Reporter())
+        catalog = add_history(read_inputs(folder), str(place), reporter)
         return statuses(catalog, ORDERS), statuses(catalog, PAYMENTS)
 
     return job
@@ -210,6 +210,24 @@ def test_runs_that_name_no_target_are_told_apart_by_their_schemas(job):
     job(1, "dbt_laptop", "error")
     assert job(2, "dbt_laptop", fresh="error") == (["error"], ["error"])
     assert job(3, "analytics", "success") == (["success", "success"], [])
+
+
+@pytest.mark.parametrize(("before", "after"), [(None, "prod"), ("prod", "live"), ("prod", None)])
+def test_freshness_follows_the_builds_to_a_new_name(job, before, after):
+    job(0, "analytics", "success", before)
+    job(1, "analytics", fresh="pass")
+    job(2, "analytics", "success", after)
+    job(3, "analytics", fresh="error")
+    assert job(4, "analytics", "success", after) == (["success", "success"], ["error"])
+
+
+def test_freshness_that_fits_two_live_histories_stays_with_one_and_says_so(job, reporter):
+    for number, target in enumerate(["hourly", "prod", "hourly"]):
+        job(number, "analytics", "success", target)
+    notes = []
+    reporter.note = notes.append
+    assert job(3, "analytics", fresh="error") == (["success"], ["error"])
+    assert "fit more than one history (prod, hourly). 'prod' was used" in notes[0]
 
 
 def test_docs_generated_for_another_target_stay_out_of_the_column_log(build, place, tmp_path):
