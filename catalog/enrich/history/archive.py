@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from catalog.enrich.history import rollup
 from catalog.enrich.history.files import (
     CATALOGS,
-    FORMAT,
     PROFILES,
     RUNS,
     SCHEMAS,
@@ -67,7 +66,7 @@ class Archive:
         """Count the files that the roll-up lacks. Start it again if one that it rests on is gone or altered."""
         lost = [name for name, size in self.rollup.files.items() if self._sizes.get(name) != size]
         if rebuild or (lost and self.rollup.rests_on(lost)):
-            self.rollup = Rollup(FORMAT)
+            self.rollup = Rollup.empty()
         for name in lost:
             self.rollup.files.pop(name, None)
         if lost:
@@ -115,14 +114,15 @@ class Archive:
     def _load_rollup(self) -> Rollup:
         try:
             content = self.place.read(rollup.NAME)
-            return Rollup(FORMAT) if content is None else decode(content, Rollup)
+            if content is not None and (stored := decode(content, Rollup)).revision >= rollup.REVISION:
+                return stored
         except NewerFormatError as error:
             self._may_save = False
             self._reporter.warn(f"{self.place}/{rollup.NAME} {error}. It was left as it is.")
         except UnreadableError:
             self._is_changed = True
             self._reporter.warn(f"{self.place}/{rollup.NAME} is damaged, so it was made again from the recorded runs.")
-        return Rollup(FORMAT)
+        return Rollup.empty()
 
     def _read_new(self, names: list[str]) -> Iterator[RunFile | CatalogFile | ProfileFile]:
         for done, (name, content) in enumerate(self._contents(names)):

@@ -6,6 +6,7 @@ Adding files gives the same roll-up in any order, so late and concurrent records
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from operator import attrgetter
+from typing import Self
 
 from msgspec import field
 
@@ -15,6 +16,8 @@ from catalog.model.history import RECENT_RUNS, ColumnChange, History, Point
 from catalog.model.results import FAILURES
 
 NAME = f"rollup-{FORMAT}.json.gz"
+REVISION = 1
+"""Goes up when the roll-up gains a part. An earlier one lacks it for the files already counted, so it is made again."""
 _LONGEST_STREAK = 500
 _RUNS_BETWEEN_TRIMS = 100
 _in_time = attrgetter("at", "run_at", "status")
@@ -23,6 +26,7 @@ _in_time = attrgetter("at", "run_at", "status")
 class Rollup(Versioned, frozen=True):
     """Sums up a history, so that a build need not read every run. Its fields are updated in place."""
 
+    revision: int = 0
     files: dict[str, int] = {}
     """The size of every file that is counted in it."""
     results: dict[str, list[Point]] = {}
@@ -34,6 +38,10 @@ class Rollup(Versioned, frozen=True):
     columns: Columns = {}
     column_changes: dict[str, list[ColumnChange]] = {}
     sizes: Sizes = field(default_factory=Sizes)
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(FORMAT, REVISION)
 
     def add(self, files: Iterable[RunFile | CatalogFile | ProfileFile]) -> None:
         touched: dict[str, set[str]] = {"results": set(), "row_counts": set()}

@@ -12,7 +12,7 @@ from catalog.enrich.health import add_health
 from catalog.enrich.history import add_history
 from catalog.enrich.history.files import Entry, RunFile
 from catalog.enrich.history.rollup import Rollup
-from catalog.model.history import History, Point, from_millis
+from catalog.model.history import RECENT_RUNS, History, Point, from_millis
 from catalog.support.errors import CatalogError
 from catalog.support.place import Folder
 from catalog.support.reporter import Reporter
@@ -267,6 +267,19 @@ def test_a_history_of_format_1_opens_whole(build, place, reporter):
         for rollup in place.glob("shop/prod/rollup-*"):
             rollup.unlink()
     assert not reporter.warnings
+
+
+def test_a_rollup_from_before_sizes_were_kept_still_knows_the_weeks(build, place):
+    for day in range(20):
+        build(24 * day, orders="success", columns=["id"], rows=100 if day % 7 == 6 else 1000)
+    for number in range(RECENT_RUNS):
+        build(24 * 19 + number / 2, orders="success", columns=["id"], rows=1000)
+    (file,) = place.glob("shop/prod/rollup-*")
+    stored = json.loads(gzip.decompress(file.read_bytes()))
+    first = json.loads(gzip.decompress((FORMAT_1 / "shop/prod" / file.name).read_bytes()))
+    file.write_bytes(gzip.compress(json.dumps({key: stored[key] for key in first}).encode()))
+    pattern = build(24 * 20, orders="success", columns=["id"], rows=100).history.patterns[ORDERS]
+    assert (pattern.are_rows_judged, pattern.oddities) == (True, ())
 
 
 def test_no_error_text_or_argument_is_kept(place, tmp_path):
