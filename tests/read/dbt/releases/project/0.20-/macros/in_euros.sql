@@ -1,0 +1,1 @@
+{% macro in_euros(cents) %}{{ cents }} / 100.0{% endmacro %}

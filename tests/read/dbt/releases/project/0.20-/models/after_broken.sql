@@ -1,0 +1,1 @@
+select share from {{ ref('broken') }}

@@ -1,0 +1,2 @@
+{{ config(materialized='table') }}
+select cents / 0 as share from {{ source('till', 'orders') }}

@@ -1,0 +1,1 @@
+select id from {{ ref('sales') }} where revenue < 0

@@ -1,0 +1,11 @@
+version: 2
+
+metrics:
+  - name: turnover
+    label: Turnover
+    model: ref('sales')
+    calculation_method: sum
+    expression: revenue
+    timestamp: sold_on
+    time_grains: [day]
+    filters: [{field: shop_id, operator: "=", value: "1"}]

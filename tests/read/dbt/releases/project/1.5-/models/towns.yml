@@ -1,0 +1,14 @@
+version: 2
+
+groups:
+  - {name: estates, owner: {name: Estates}}
+
+models:
+  - name: towns
+    access: public
+    group: estates
+    config: {materialized: table, contract: {enforced: true}}
+    columns:
+      - {name: id, data_type: integer, constraints: [{type: primary_key}]}
+      - {name: town, data_type: text}
+    versions: [{v: 1}]
