@@ -18,6 +18,12 @@ RULES = """text => {
     sheet.replaceSync(text);
     return [...sheet.cssRules].map(rule => rule.cssText.replace(/\\s+/g, " "));
 }"""
+LOOKS = """() => [...document.querySelectorAll(".cat-header, .cat-header *, main, main *")].map(element => {
+    const {color, background, fontFamily, fontSize, fontWeight} = getComputedStyle(element);
+    const {x, y, width, height} = element.getBoundingClientRect();
+    return [element.tagName, x, y, width, height, color, background, fontFamily, fontSize, fontWeight];
+})"""
+MATERIAL = "stylesheets/main."
 orders = model("orders", columns=["id"], sql="select 1 as id")
 
 
@@ -34,6 +40,35 @@ def test_without_comments_and_indents_the_scripts_and_styles_parse_the_same(open
     for name, folder in {"style": "css", "base": "css/base"}.items():
         published, written = bundles()[name].content.decode(), source(TEMPLATES / folder, "*.css")
         assert page.evaluate(RULES, published) == page.evaluate(RULES, written)
+
+
+@pytest.mark.parametrize("palette", ["", "{primary: teal}", "[{scheme: slate}]"])
+def test_a_page_looks_the_same_without_materials_style_sheet(build, open_tab, tmp_path, palette):
+    text = "| A |\n|-|\n| b |\n\n---\nH<sub>2</sub>O <kbd>Esc</kbd> <small>small</small>\n\n- `code`"
+    described, looks = model("orders", "select 1 as id", columns=["id"], description=text), []
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/mine.css").touch()
+    for own in ("", "mine.css"):
+        config = f"plugins: [catalog]\nextra_css: [{own}]\n" + (palette and f"theme: {{palette: {palette}}}")
+        site = build(described, config=config)
+        assert (MATERIAL in site.html(described)) == bool(own)
+        page = open_tab(site.folder / "model/shop/orders.html").page
+        page.locator(".cat-side [aria-current]").wait_for()
+        wide = page.evaluate(LOOKS)
+        page.set_viewport_size({"width": 390, "height": 800})
+        narrow = page.evaluate(LOOKS)
+        page.emulate_media(media="print")
+        looks.append([*wide, *narrow, *page.evaluate(LOOKS)])
+    assert looks[0] == looks[1]
+
+
+def test_hand_written_pages_and_a_users_own_templates_have_all_of_material(build, tmp_path):
+    (tmp_path / "docs/how").mkdir(parents=True)
+    (tmp_path / "docs/how/close.md").write_text("# Closing")
+    site = build(orders, config="plugins: [catalog]")
+    assert (MATERIAL in site.html("how/close.html"), MATERIAL in site.html(orders)) == (True, False)
+    (tmp_path / "mine").mkdir()
+    assert MATERIAL in build(orders, config="plugins: [catalog: {templates: mine}]").html(orders)
 
 
 def test_the_path_script_loads_on_first_use_and_again_after_a_failure(build, open_tab, serve):
