@@ -79,7 +79,7 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
         with _as_plugin_errors():
             written = write_catalog(site, Writer(str(folder), self.frame, site.settings.templates), self._setup)
         record_site(site, folder, hashes | written.hashes)
-        log.info("catalog: wrote %s pages, starting at %s", written.pages, site.home)
+        log.info("catalog: wrote %s pages, starting at %s", len(written.pages), site.home)
 
 
 @contextmanager

@@ -74,6 +74,8 @@ _PATTERNS = [
     )
     for sign in _SIGNS
 ]
+_ANY_ENDING = re.compile(f"({'|'.join(filter(None, (one for sign in _SIGNS for one in sign[1:3])))})$")
+"""One search rules out nearly every name."""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _FORM = re.compile(r"(_(c|raw|clean|cleaned|lower|normali[sz]ed|formatted|value|str|e|primary|secondary|work|home))+$")
 _ABOUT_ONE = re.compile(
@@ -117,7 +119,7 @@ def _subject_of(table: str) -> str:
 @lru_cache(maxsize=65536)
 def _sign_of(name: str, subject: str) -> _Sign | None:
     words = _FORM.sub("", _words(name))
-    for sign, anywhere, beside_person, alone in _PATTERNS:
+    for sign, anywhere, beside_person, alone in _PATTERNS if _ANY_ENDING.search(words) else ():
         has_people = subject == "people" or (subject == "addresses" and sign.places_have_one)
         if anywhere.search(words) or beside_person.search(words) or (has_people and alone.fullmatch(words)):
             is_of_place = (subject == "places" or _PLACE.search(words)) and not _HAS_PERSON.search(words)

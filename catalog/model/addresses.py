@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote
 
 RECORD = ".catalog-site.json"
@@ -29,6 +29,7 @@ _LONGEST_ANCHOR = 300
 _UNSAFE_IN_ANCHOR = re.compile(r"[^\w-]+")
 
 
+@lru_cache(maxsize=4096)
 def segment(text: str) -> str:
     """One part of a path: safe on every file system and in a URL, and different for every different text.
 
@@ -91,7 +92,7 @@ def _quoted(text: str) -> str:
 
 def column_anchors(names: Iterable[str]) -> dict[str, str]:
     """The anchor of each column of one node, without the `#`. A name that needs no change keeps its anchor."""
-    wanted = {name: f"column-{_safe_in_anchor(name.lower())[:_LONGEST_ANCHOR]}" for name in names}
+    wanted = {name: _anchor(name) for name in names}
     if len(set(wanted.values())) == len(wanted):
         return wanted
     reserved = set(wanted.values())
@@ -106,8 +107,9 @@ def column_anchors(names: Iterable[str]) -> dict[str, str]:
     return wanted
 
 
-def _safe_in_anchor(name: str) -> str:
-    return name if name.isascii() and name.isidentifier() else _UNSAFE_IN_ANCHOR.sub("-", name)
+@lru_cache(maxsize=65536)
+def _anchor(name: str) -> str:
+    return f"column-{_UNSAFE_IN_ANCHOR.sub('-', name.lower())[:_LONGEST_ANCHOR]}"
 
 
 def root_from(path: str) -> str:

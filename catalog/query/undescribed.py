@@ -35,6 +35,12 @@ def first_to_describe(catalog: Catalog) -> list[Undescribed]:
     return [Undescribed(*starts[place], covers[place]) for place in sorted(starts, key=lambda at: (-covers[at], at))]
 
 
+def has_undescribed(catalog: Catalog) -> bool:
+    """Tells whether `first_to_describe` would find any, without tracing their copies."""
+    nodes = (node for node in catalog.nodes.values() if node.is_in_graph and is_editable(catalog, node))
+    return any(not column.description for node in nodes for column in node.columns)
+
+
 def is_editable(catalog: Catalog, node: Node) -> bool:
     """Tells whether the project's own files describe a node, unlike an installed package's or another system's."""
     return bool(node.project) and not catalog.is_installed(node) and not node.is_stub

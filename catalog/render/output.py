@@ -1,11 +1,8 @@
 """What the makers of a site's files give back."""
 
-from collections.abc import Callable, Iterable
-
 import msgspec
 
 from catalog.model.addresses import DATA
-from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
 
@@ -30,9 +27,6 @@ class Page(Frozen, frozen=True):
     scripts: tuple[str, ...] = ()
     """Bundles under templates/js that only this page loads."""
     has_markdown: bool = True
-
-
-Output = Callable[[Site], Iterable[File | Page]]
 
 
 def data_file(name: str, value: object) -> File:

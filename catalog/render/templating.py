@@ -1,4 +1,4 @@
-"""Lay pages out with the Jinja templates. The one home of Jinja."""
+"""Lay pages out with the Jinja templates."""
 
 import re
 import traceback
@@ -10,13 +10,14 @@ import jinja2
 from markupsafe import Markup, escape
 
 from catalog.model import addresses
+from catalog.render.compiled_templates import keep_compiled
 from catalog.render.highlight import highlight
 from catalog.render.output import Page
 from catalog.support import markdown
+from catalog.support.cache import PACKAGE
 from catalog.support.errors import CatalogError
 from catalog.support.wording import counted
 
-PACKAGE = Path(__file__).parents[1]
 TEMPLATES = PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
 """A wheel holds the templates inside the package; a checkout holds them beside it."""
 
@@ -61,6 +62,9 @@ def _environment(format_: str, overrides: str) -> jinja2.Environment:
     # Page models are objects, never dicts, so Jinja's slower look-up that also tries items has nothing to add.
     environment.getattr = getattr  # type: ignore[method-assign,assignment]
     environment.globals["addresses"] = addresses
+    # No template has globals of its own, and Jinja's chain of both is searched at every import.
+    environment.make_globals = lambda _: environment.globals  # type: ignore[method-assign,assignment]
+    keep_compiled(environment, TEMPLATES)
     environment.filters |= {"plural": counted, "number": "{:,}".format}
     environment.filters |= _HTML_FILTERS if format_ == "html" else _MARKDOWN_FILTERS
     return environment

@@ -1,4 +1,4 @@
-"""The columns to describe first, which a page, a sheet and the navigation share."""
+"""The columns to describe first, which a page and a sheet share."""
 
 from catalog.query.undescribed import Undescribed, first_to_describe
 from catalog.render.site import Site, per_site

@@ -1,7 +1,10 @@
 """Results kept between builds: a few MessagePack files, which hold data and never code."""
 
 import hashlib
+import sys
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +14,9 @@ from catalog.support.files import write_whole
 from catalog.support.frozen import Frozen
 
 FOLDER = Path(".catalog-cache")
+PACKAGE = Path(__file__).parents[1]
 T = TypeVar("T")
+_LIBRARIES = ("babel", "jinja2", "markupsafe", "msgspec", "nh3", "pygments", "pyromark", "pyyaml", "rustpy-xlsxwriter")
 
 
 class Cache(Frozen, frozen=True):
@@ -44,11 +49,17 @@ class Cache(Frozen, frozen=True):
 
 
 def fingerprint(value: object) -> bytes:
-    """A key for anything that msgspec can encode."""
-    return hashlib.sha256(msgspec.msgpack.encode(value)).digest()[:16]
+    """A key for anything that msgspec can encode. As JSON, which has room for any number in `meta`."""
+    return hashlib.sha256(msgspec.json.encode(value)).digest()[:16]
 
 
 def source_fingerprint(*folders: Path) -> bytes:
-    """A key for our own code and templates, so that no upgrade or edit is answered from the cache."""
+    """A key for the code or the templates in some folders, so that no upgrade or edit is answered from the cache."""
     files = [path for folder in folders for path in sorted(folder.rglob("*")) if "__pycache__" not in path.parts]
     return fingerprint([(path.name, path.read_bytes()) for path in files if path.is_file()])
+
+
+@cache
+def code_fingerprint() -> bytes:
+    """A key for all of our own code, with Python and the libraries that shape what it writes."""
+    return fingerprint((source_fingerprint(PACKAGE), sys.version, *map(version, _LIBRARIES)))

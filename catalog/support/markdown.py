@@ -199,8 +199,10 @@ def _is_plain(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _render(text: str) -> str:
-    rendered = _GFM.html(_TIMES.sub(lambda signs: _HELD_TIMES * len(signs[0]), text) if "*" in text else text).strip()
-    rendered = rendered.replace(_HELD_TIMES, "*").replace(quote(_HELD_TIMES), "*")
+    held, formulas = _TIMES.subn(_hold, text)
+    rendered = _GFM.html(held).strip()
+    if formulas:
+        rendered = rendered.replace(_HELD_TIMES, "*").replace(quote(_HELD_TIMES), "*")
     if rendered.count("<") > MAX_MARKUP_NESTING and _is_too_deep(rendered):
         return f"<pre>{html.escape(text, quote=False)}</pre>"
     if "://" in rendered:
@@ -216,6 +218,10 @@ def _render(text: str) -> str:
         closed = {name.lower() for slash, name in _TAG_START.findall(rendered) if slash}
         rendered = _PLACEHOLDER.sub(lambda tag: tag[0] if tag[1].lower() in closed else html.escape(tag[0]), rendered)
     return _IMAGE.sub(_own_image, _CLEANER.clean(_TAG_START.sub(_keep_as_text, rendered)))
+
+
+def _hold(signs: re.Match[str]) -> str:
+    return _HELD_TIMES * len(signs[0])
 
 
 def _is_too_deep(rendered: str) -> bool:

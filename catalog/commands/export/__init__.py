@@ -16,7 +16,7 @@ from catalog.render.site import Site
 from catalog.settings.setup import Setup
 
 _FORMATS: dict[str, Callable[[Site], Iterable[File]]] = {
-    "csv": lambda site: csv_files(site, folder=""),
+    "csv": csv_files,
     "xlsx": lambda site: [standalone_workbook(site)],
     "markdown": markdown_files,
     "json": json_files,

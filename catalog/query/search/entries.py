@@ -102,14 +102,14 @@ class Entries:
 
     def _page(self, page: Guide) -> Entry:
         text = " ".join(page.text.split())
-        matches = combined(self.matcher.in_names([page.title]), {}, self.matcher.in_text(text))
+        matches = combined(self.matcher.in_names([page.title]), self.matcher.in_text(text))
         ref = self._refs.ref("page", page.title, page.path)
         return Entry(ref, Target(page, text), standing.PAGE, _whole_names([page.title], 1), matches)
 
     def _columns(self, key: str) -> Iterator[Entry]:
         """One entry for a name, whatever the number of its tables, and one more for each other way it is described."""
         uses, matcher = self.tables_by_column[key], self.matcher
-        uses.sort(key=lambda use: self._rank_of_use(*use))
+        uses.sort(key=self._rank_of_use)
         first = self._refs.ref("column", key, key)
         in_name = matcher.in_names(sorted({column.name for _, column in uses}))
         made: dict[object, tuple[str, list[str]]] = {}
@@ -123,24 +123,26 @@ class Entries:
                 in_labels = matcher.in_labels(value for _, value in labels) if labels else {}
                 in_description = matcher.in_text(text)
                 own_terms = [*in_synonyms, *in_labels, *in_description]
+                names = {} if made else _whole_names([key], 1)
                 yield Entry(
                     ref,
                     Target(node, text, column.name, labels, synonyms),
                     self._standings[node.id] * share * (_OTHER_DESCRIPTION if made else 1),
-                    _whole_names(synonyms, _OTHER_NAME) | _whole_names([] if made else [key], 1),
+                    _whole_names(synonyms, _OTHER_NAME) | names if synonyms else names,
                     combined(in_synonyms | in_name, in_labels, in_description) if own_terms or not made else {},
                 )
                 made[said] = ref, own_terms
             self.columns_by_table[node.id][column.name], in_text = made[said]
-            names, texts = self._column_terms[node.id]
-            names += in_name
-            texts += in_text
+            of_names, of_texts = self._column_terms[node.id]
+            of_names += in_name
+            of_texts += in_text
 
     def _term_labels(self, node_id: str, column: str) -> Labels:
         terms = self._terms.get((node_id, column), ())
         return tuple(("term", name) for term in terms for name in (term.title, *synonyms_of(term)))
 
-    def _rank_of_use(self, node: Node, column: Column) -> tuple[bool, float, bool, int]:
+    def _rank_of_use(self, use: tuple[Node, Column]) -> tuple[bool, float, bool, int]:
+        node, column = use
         is_inherited = column.description_kind == "inherited"
         return not column.description, -self._standings[node.id], is_inherited, -self._children[node.id]
 

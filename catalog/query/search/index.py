@@ -1,7 +1,7 @@
 """The search index: a few sorted maps that hold every weight. A site publishes these same maps."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
@@ -22,6 +22,10 @@ T = TypeVar("T")
 REFS_PER_KIND = 2000
 """A term keeps this many of its best matches, so that no word costs a browser much to load."""
 _WEIGHT_STEP = 2
+_Groups = dict[tuple[int, int], list[str]]
+"""Refs, by their weight and the bits of `Where`."""
+_Alike = dict[float, dict[tuple[str, tuple[int, int]], list[str]]]
+"""Refs, by their standing and then by an item of `Matches`."""
 
 
 class SortedMap(dict[str, T], Generic[T]):
@@ -54,27 +58,29 @@ class Index:
         entries = Entries(catalog, guides)
         self.targets: dict[str, Target] = {}
         names: dict[str, list[Named]] = defaultdict(list)
-        found: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
-        for ref, target, standing, whole_names, matches in entries:
-            self.targets[ref] = target
-            for (key, spelling), share in whole_names.items():
-                names[key].append(Named(ref, round(standing * share * 100), spelling))
-            scale = standing / _WEIGHT_STEP
-            for term, (strength, where) in matches.items():
-                found[term][int(strength * scale) + 1, where].append(ref)
+        alike: _Alike = defaultdict(lambda: defaultdict(list))
+        counts: Counter[str] = Counter()
+        for _, of_one_thing in groupby(entries, lambda entry: entry.ref[:LENGTH]):
+            terms: set[str] = set()
+            for ref, target, standing, whole_names, matches in of_one_thing:
+                self.targets[ref] = target
+                for (key, spelling), share in whole_names.items():
+                    names[key].append(Named(ref, round(standing * share * 100), spelling))
+                # There are few standings, so refs are gathered first and weighed together.
+                refs = alike[standing]
+                for match in matches.items():
+                    refs[match].append(ref)
+                terms.update(matches)
+            counts.update(terms)
 
         # Rounded to a power of two, so that a new table does not change every term's rarity.
         things = 1 << sum(len(ref) == LENGTH for ref in self.targets).bit_length()
-        counts = {
-            term: len({ref[:LENGTH] for refs in groups.values() for ref in refs})
-            for term, groups in found.items()
+        self.terms = {
+            term: _postings(round(10 * log(1 + things / (counts[term] + 1))), groups)
+            for term, groups in _weighed(alike).items()
             if len(term) <= LONGEST_TERM
         }
-        self.terms = {
-            term: _postings(round(10 * log(1 + things / (count + 1))), found.pop(term))
-            for term, count in counts.items()
-        }
-        self.spellings = SortedMap(_spellings(entries.matcher.spellings, counts))
+        self.spellings = SortedMap(_spellings(entries.matcher.stems, counts))
         """How common each word is, under `>word`, and backwards under `<drow`: a typo leaves one half whole."""
         self.rules = Rules(self._synonyms())
         self.names = SortedMap(
@@ -97,7 +103,18 @@ class Index:
         return {term: others for term, others in found.items() if others}
 
 
-def _postings(rarity: int, groups: dict[tuple[int, int], list[str]]) -> Postings:
+def _weighed(alike: _Alike) -> dict[str, _Groups]:
+    """Regroups refs by term, then by weight and place. It empties what it is given."""
+    found: dict[str, _Groups] = defaultdict(lambda: defaultdict(list))
+    while alike:
+        standing, matches = alike.popitem()
+        scale = standing / _WEIGHT_STEP
+        for (term, (strength, where)), refs in matches.items():
+            found[term][int(strength * scale) + 1, where] += refs
+    return found
+
+
+def _postings(rarity: int, groups: _Groups) -> Postings:
     taken, best = dict.fromkeys(KINDS, 0), []
     for (weight, where), refs in sorted(groups.items(), reverse=True):
         kept = []
@@ -110,8 +127,8 @@ def _postings(rarity: int, groups: dict[tuple[int, int], list[str]]) -> Postings
     return Postings(rarity, best, REFS_PER_KIND in taken.values())
 
 
-def _spellings(words: set[str], counts: dict[str, int]) -> Iterator[tuple[str, int]]:
-    for word in words:
-        if (count := counts.get(stem(word))) and not word.isdigit():
+def _spellings(stems: dict[str, str], counts: dict[str, int]) -> Iterator[tuple[str, int]]:
+    for word, term in stems.items():
+        if (count := counts.get(term)) and len(term) <= LONGEST_TERM and not word.isdigit():
             yield f">{word}", count.bit_length()
             yield f"<{word[::-1]}", count.bit_length()

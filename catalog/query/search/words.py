@@ -62,4 +62,4 @@ def name_words(name: str) -> list[str]:
 
 def squash(name: str) -> str:
     """A whole name as one term, so that `net revenue`, `net_revenue` and `NetRevenue` are equal."""
-    return ("".join(_WORD.findall(fold(name))) or name.strip())[:LONGEST_TERM]
+    return ("".join(words(name) if name.isascii() else _WORD.findall(fold(name))) or name.strip())[:LONGEST_TERM]

@@ -1,9 +1,11 @@
 """The CSV files in `exports/`, and the one beside each table's page."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from catalog.enrich.health.own import caveat_of
-from catalog.model.addresses import node_page
+from catalog.model.addresses import node_page, node_stem
 from catalog.model.nodes import Node
 from catalog.model.profiles import ColumnProfile
 from catalog.query.checks import check_of
@@ -19,7 +21,7 @@ from catalog.render.exports.cells import (
     relation_name,
     table_presence,
 )
-from catalog.render.exports.csv_format import Cell, to_csv
+from catalog.render.exports.csv_format import Cell, csv_lines, to_csv
 from catalog.render.exports.import_key import column_key, node_key
 from catalog.render.exports.readers import calculation, dashboards_of, metrics_of, read_by
 from catalog.render.output import File
@@ -27,6 +29,7 @@ from catalog.render.site import Site
 from catalog.render.titles import titles_of
 from catalog.support.markdown import to_plain
 
+_FOLDER = "exports/"
 _TABLE_HEADERS = (
     "id", "name", "type", "project", "layer", "relation", "materialized", "description", "owner", "tags", "page",
     "warehouse_url", "health", "lineage_status", "title", "package", "in_warehouse", "deprecation_date",
@@ -57,24 +60,35 @@ _COLUMN_EDGE_HEADERS = ("from_id", "from_column", "to_id", "to_column", "kind", 
 Rows = Iterator[tuple[Cell, ...]]
 
 
-def csv_files(site: Site, folder: str = "exports/") -> Iterator[File]:
+def csv_files(site: Site) -> Iterator[File]:
+    """Writes the files of `exports/` for an export, which has no such folder."""
+    for file in chain(node_csv_files(site), column_csv_files(site)):
+        if file.path.startswith(_FOLDER):
+            yield File(file.path.removeprefix(_FOLDER), file.content)
+
+
+def node_csv_files(site: Site) -> Iterator[File]:
+    files: dict[str, tuple[Sequence[str], Rows]] = {
+        "tables": (_with_meta(site, _TABLE_HEADERS), _table_rows(site)),
+        "tests": (_TEST_HEADERS, _test_rows(site)),
+        "metrics": (_with_meta(site, _METRIC_HEADERS), _metric_rows(site)),
+        "dashboards": (_with_meta(site, _DASHBOARD_HEADERS), _dashboard_rows(site)),
+        "lineage": (_EDGE_HEADERS, _edge_rows(site)),
+    }
+    for name, (headers, rows) in files.items():
+        yield File(f"{_FOLDER}{name}.csv", to_csv(headers, rows, site.settings.exports.locale))
+
+
+def column_csv_files(site: Site) -> Iterator[File]:
+    """Writes the two large files, and beside each table's page its part of columns.csv."""
     locale = site.settings.exports.locale
-    yield File(f"{folder}tables.csv", to_csv(_with_meta(site, _TABLE_HEADERS), _table_rows(site), locale))
-    yield File(f"{folder}columns.csv", _columns_of(site, site.catalog.tables()))
-    yield File(f"{folder}tests.csv", to_csv(_TEST_HEADERS, _test_rows(site), locale))
-    yield File(f"{folder}metrics.csv", to_csv(_with_meta(site, _METRIC_HEADERS), _metric_rows(site), locale))
-    yield File(f"{folder}dashboards.csv", to_csv(_with_meta(site, _DASHBOARD_HEADERS), _dashboard_rows(site), locale))
-    yield File(f"{folder}lineage.csv", to_csv(_EDGE_HEADERS, _edge_rows(site), locale))
-    yield File(f"{folder}column_lineage.csv", to_csv(_COLUMN_EDGE_HEADERS, column_edges(site), locale))
-
-
-def columns_csv(site: Site, node: Node) -> bytes:
-    """One table's part of columns.csv."""
-    return _columns_of(site, [node])
-
-
-def _columns_of(site: Site, tables: Iterable[Node]) -> bytes:
-    return to_csv(_with_meta(site, _COLUMN_HEADERS), _column_rows(site, tables), site.settings.exports.locale)
+    yield File(f"{_FOLDER}column_lineage.csv", to_csv(_COLUMN_EDGE_HEADERS, column_edges(site), locale))
+    heading, whole = to_csv(_with_meta(site, _COLUMN_HEADERS), (), locale), io.BytesIO()
+    whole.write(heading)
+    for node in site.catalog.tables():
+        whole.write(lines := csv_lines(_column_rows(site, node), locale))
+        yield File(f"{node_stem(node.id)}.csv", heading + lines)
+    yield File(f"{_FOLDER}columns.csv", whole.getvalue())
 
 
 def _with_meta(site: Site, headers: tuple[str, ...]) -> list[str]:
@@ -113,31 +127,30 @@ def _table_rows(site: Site) -> Rows:
         )
 
 
-def _column_rows(site: Site, tables: Iterable[Node]) -> Rows:
+def _column_rows(site: Site, node: Node) -> Rows:
     keys = meta_keys(site)
-    for node in tables:
-        checks, presence = checks_by_column(site, node), column_presence(node)
-        title, deprecation_date = titles_of(site)[node.id], node.deprecation_date
-        profiled_at = _profiled_at(node)
-        for column in node.columns:
-            row = (
-                node.id,
-                node.name,
-                column.name,
-                column.data_type,
-                column.description and to_plain(column.description),
-                column.description_from.node_id if column.description_from else "",
-                checks.get(column.name, ""),
-                "true" if column.sensitivity else "",
-                joined(column.sensitivity.labels) if column.sensitivity else "",
-                joined(column.tags),
-                title,
-                _TRUTH[presence.get(column.name)],
-                deprecation_date,
-                column_key(node, column),
-                *(_profile_cells(column.profile, profiled_at) if column.profile else _NO_PROFILE),
-            )
-            yield (*row, *[meta_cell(column.meta, key) for key in keys]) if keys else row
+    checks, presence = checks_by_column(site, node), column_presence(node)
+    title, deprecation_date = titles_of(site)[node.id], node.deprecation_date
+    profiled_at = _profiled_at(node)
+    for column in node.columns:
+        row = (
+            node.id,
+            node.name,
+            column.name,
+            column.data_type,
+            column.description and to_plain(column.description),
+            column.description_from.node_id if column.description_from else "",
+            checks.get(column.name, ""),
+            "true" if column.sensitivity else "",
+            joined(column.sensitivity.labels) if column.sensitivity else "",
+            joined(column.tags),
+            title,
+            _TRUTH[presence.get(column.name)],
+            deprecation_date,
+            column_key(node, column),
+            *(_profile_cells(column.profile, profiled_at) if column.profile else _NO_PROFILE),
+        )
+        yield (*row, *[meta_cell(column.meta, key) for key in keys]) if keys else row
 
 
 def _profiled_at(node: Node) -> str:

@@ -1,8 +1,10 @@
 """CSV that a spreadsheet opens with its accents whole, and in which no cell can run as a formula."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from catalog.settings.exports import csv_marks
 
@@ -20,13 +22,15 @@ def to_csv(headers: Sequence[str], rows: Iterable[Iterable[Cell]], locale: str =
 
     UTF-8 with a BOM. Every cell is quoted, so that another locale's separator does not split one.
     """
+    return codecs.BOM_UTF8 + csv_lines(chain([headers], rows), locale)
+
+
+def csv_lines(rows: Iterable[Iterable[Cell]], locale: str = "") -> bytes:
+    """Writes rows to follow what `to_csv` gave."""
     separator, decimal_mark = csv_marks(locale)
     content = io.BytesIO()
     text = io.TextIOWrapper(content, encoding="utf-8", errors="replace", newline="")
-    text.write("\ufeff")
-    writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL)
-    writer.writerow(_inert(header, decimal_mark) for header in headers)
-    writer.writerows(
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(
         [cell if type(cell) is str and cell[:1] not in _SUSPECT else _inert(cell, decimal_mark) for cell in row]
         for row in rows
     )

@@ -59,11 +59,12 @@ def subject_of(node_id: str, column: str = "") -> str:
 def markup_digest(markdown: str) -> str:
     """Stands for a description with its links and formatting, which its cell does not show. Empty if it has none."""
     plain = to_plain(markdown)
-    return "" if plain == markdown or plain.split() == markdown.split() else digest(" ".join(markdown.split()))
+    return "" if plain == markdown or plain.split() == (words := markdown.split()) else digest(" ".join(words))
 
 
 def digest(cell: str) -> str:
     """Stands for a cell's text, apart from the blanks and line ends that a spreadsheet may change as it saves."""
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
-    lines = (" ".join(line.split()) for line in text.strip().splitlines())
-    return blake2s("\n".join(lines).encode(errors="replace"), digest_size=4).hexdigest()
+    text = unicodedata.normalize("NFC", cell if cell.isprintable() else _INVISIBLE.sub("", cell)).strip()
+    if "  " in text or not text.isprintable():
+        text = "\n".join(" ".join(line.split()) for line in text.splitlines())
+    return blake2s(text.encode(errors="replace"), digest_size=4).hexdigest()

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ MAX_LINKS = 65_530
 MAX_CHARACTERS = 32_767
 CUT_MARK = " […cut at Excel's limit for a cell. The CSV and JSON exports have the whole text.]"
 
+_PROPERTIES = "docProps/core.xml"
 _TIMES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 
 
@@ -137,15 +137,13 @@ def _without_times(workbook: io.BytesIO) -> bytes:
 
     The library stamps the file with the clock and has no option not to. The same input must give the same bytes.
     """
-    content = io.BytesIO()
-    with (
-        zipfile.ZipFile(workbook) as stamped,
-        zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as steady,
-    ):
-        for name in stamped.namelist():
-            with stamped.open(name) as source, steady.open(name, "w") as target:
-                if name == "docProps/core.xml":
-                    target.write(_TIMES.sub(b"", source.read()))
-                else:
-                    shutil.copyfileobj(source, target)
-    return content.getvalue()
+    with zipfile.ZipFile(workbook, "a") as archive:
+        # The properties come last. Only that end is written anew, as packing the sheets again takes a fifth longer.
+        at = archive.namelist().index(_PROPERTIES)
+        end = [(entry, archive.read(entry)) for entry in archive.filelist[at:]]
+        archive.start_dir = end[0][0].header_offset
+        del archive.filelist[at:]
+        for entry, content in end:
+            del archive.NameToInfo[entry.filename]
+            archive.writestr(entry, _TIMES.sub(b"", content) if entry.filename == _PROPERTIES else content)
+    return workbook.getvalue()

@@ -1,10 +1,11 @@
 """The links that are on every page. Their number does not grow with the project."""
 
 from catalog.model import addresses
+from catalog.query.undescribed import has_undescribed
 from catalog.render.pages.facets import FACET_NAMES, groups_of
 from catalog.render.pages.links import Link
 from catalog.render.site import Site
-from catalog.render.to_describe import TITLE, undescribed_of
+from catalog.render.to_describe import TITLE
 from catalog.support.frozen import Frozen
 
 
@@ -27,7 +28,7 @@ def navigation_of(site: Site) -> Navigation:
     more = (
         Link("Relationships", addresses.RELATIONSHIPS),
         Link("Sensitive data", addresses.SENSITIVE),
-        *([Link(TITLE, addresses.UNDESCRIBED)] if undescribed_of(site) else []),
+        *([Link(TITLE, addresses.UNDESCRIBED)] if has_undescribed(site.catalog) else []),
         *([Link("Warehouse differences", addresses.RECONCILIATION)] if site.catalog.reconciliation else []),
     )
     facets = (facet for facet, groups in groups_of(site).items() if groups)

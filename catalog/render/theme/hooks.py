@@ -10,7 +10,6 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
-from mkdocs.theme import Theme
 
 from catalog.audience.links import Linker
 from catalog.model.addresses import GUEST_HOME, HOME, markdown_path, root_from
@@ -18,9 +17,10 @@ from catalog.query.search.pages import Guide
 from catalog.render import output
 from catalog.render.pages.navigation import navigation_of
 from catalog.render.site import Site
-from catalog.render.templating import TEMPLATES, render_html
+from catalog.render.templating import render_html
 from catalog.render.theme import attachments, frame, guides
 from catalog.render.theme.assets import bundles
+from catalog.render.theme.material import catalog_theme
 
 _DISPLACED_HOME = ("about.html", "introduction.html", "about-this-site.html")
 
@@ -50,7 +50,7 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if not self.is_guest:
             guides.mask_options(config, self.site)
             config["markdown_extensions"].append(guides.MaskIncluded(self.site))
-            config.theme = _catalog_theme(config.theme)
+            config.theme = catalog_theme(config.theme)
             config.site_name = self.site.title
             config.use_directory_urls = False
 
@@ -151,18 +151,6 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         # Its instant navigation swaps a page's content without starting our scripts, and fails on links in an SVG.
         html = html.replace('"navigation.instant"', '""')
         return html.replace("</head>", head + "</head>", 1).replace(frame.CONTENT, bar + frame.CONTENT)
-
-
-def _catalog_theme(chosen: Theme) -> Theme:
-    """Material with the user's logo and colours, under our own page template."""
-    options = {key: value for key, value in chosen.items() if key not in ("name", "locale")}
-    options = options if chosen.name == "material" else {key: options[key] for key in {"logo", "favicon"} & {*options}}
-    options |= {"font": False, "features": [], "palette": options.get("palette") or {"primary": "catalog"}}
-    theme = Theme("material", **options)
-    # Ours come first: a main.html that was written for Material's own page would drop our styles and scripts.
-    theme.dirs[:0] = [str(TEMPLATES / "theme"), *filter(None, [chosen.custom_dir if chosen.name == "material" else ""])]
-    theme.static_templates = {"404.html"}
-    return theme
 
 
 def _is_unused_by_our_theme(file: File) -> bool:

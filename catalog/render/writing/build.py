@@ -5,15 +5,15 @@ from pathlib import Path
 
 from catalog.model.addresses import segment
 from catalog.render.site import Site
-from catalog.render.templating import PACKAGE, TEMPLATES, forget_templates
+from catalog.render.templating import TEMPLATES, forget_templates
 from catalog.render.theme.build import build_theme
-from catalog.render.writing.outputs import outputs_of
+from catalog.render.writing.outputs import tasks_of
 from catalog.render.writing.parallel import write_all
 from catalog.render.writing.record import FORMAT, SiteRecord, read_record, write_record
 from catalog.render.writing.staging import staged
-from catalog.render.writing.writer import Rendered, Writer, Written
+from catalog.render.writing.writer import Writer, Written
 from catalog.settings.setup import Setup
-from catalog.support.cache import fingerprint, source_fingerprint
+from catalog.support.cache import code_fingerprint, fingerprint, source_fingerprint
 from catalog.support.errors import CatalogError
 
 
@@ -22,23 +22,23 @@ def build_site(site: Site, out: Path, setup: Setup) -> Written:
     theme = build_theme(site, setup, out)
     site = replace(site, guides=theme.guides)
     templates = site.settings.templates
-    sources = source_fingerprint(PACKAGE, TEMPLATES, *([Path(templates)] if templates else []))
-    cache_name = f"pages-{segment(site.audience or 'all')}"
+    sources = source_fingerprint(TEMPLATES, *([Path(templates)] if templates else []))
+    cache_name = f"site-{segment(site.audience or 'all')}"
     with staged(out, setup.reporter) as folder:
         last = read_record(out)
         writer = Writer(
             str(folder),
             theme.frame,
             templates,
-            version=fingerprint((sources, theme.frame)),
+            version=fingerprint((code_fingerprint(), sources, theme.frame)),
             last_folder=str(out),
             last_hashes=last.files if last else {},
-            last_rendered=setup.cache.load(cache_name, Rendered) or {},
+            last=setup.cache.load(cache_name, Written) or Written(),
         )
         written = writer.write(theme.files)
         written.add(write_catalog(site, writer, setup))
         record_site(site, folder, written.hashes)
-    setup.cache.save(cache_name, written.rendered)
+    setup.cache.save(cache_name, written)
     return written
 
 
@@ -46,7 +46,7 @@ def write_catalog(site: Site, writer: Writer, setup: Setup) -> Written:
     """Writes the catalog's own files. Everything but the theme's files and the hand-written pages."""
     forget_templates()
     try:
-        written = write_all(site, outputs_of(site), writer, setup.reporter)
+        written = write_all(site, tasks_of(site), writer, setup.reporter)
     except FileExistsError as error:
         path = Path(error.filename).relative_to(writer.folder).as_posix()
         raise CatalogError(

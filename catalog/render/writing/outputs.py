@@ -1,13 +1,14 @@
-"""Everything that a site holds, as tasks that can run side by side."""
+"""Everything that a site holds, as tasks that can run side by side, each with the details that it reads."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from catalog.model.addresses import node_page, node_stem
+from catalog.model.addresses import node_page
+from catalog.model.nodes import Node
 from catalog.render.explorer import explorer_files
-from catalog.render.exports.csv_files import columns_csv, csv_files
+from catalog.render.exports.csv_files import column_csv_files, node_csv_files
 from catalog.render.exports.workbook import workbook_files
-from catalog.render.output import File, Output, Page
+from catalog.render.output import File, Page
 from catalog.render.pages.diagram import diagram_pages
 from catalog.render.pages.downloads import downloads_page
 from catalog.render.pages.explorer import explorer_page
@@ -26,53 +27,62 @@ from catalog.render.profile_data import profile_files
 from catalog.render.run_data import run_files
 from catalog.render.search import search_files
 from catalog.render.site import Site
+from catalog.render.writing.excerpts import EVERYTHING, Detail
 from catalog.render.writing.stand_in import FATAL, stand_in
 
-_NODES_PER_TASK = 50
+_FOR_SEARCH = Detail.DESCRIPTIONS | Detail.COLUMNS | Detail.GUIDES
+_OF_COLUMNS = Detail.COLUMNS | Detail.EDGES | Detail.FORMULAS | Detail.HEALTH
+_OF_NEIGHBOURS = Detail.EDGES | Detail.HEALTH | Detail.RESULTS
 
 
-def outputs_of(site: Site) -> list[Output]:
-    """Lists the tasks that make a site. The long tasks come first, so that no process is left with one at the end."""
-    data: list[Output] = [
-        workbook_files,
-        search_files,
-        csv_files,
-        explorer_files,
-        run_files,
-        profile_files,
-        tree_files,
-        relation_files,
+class Task(NamedTuple):
+    """One call of an output. It is skipped if its excerpt and its arguments are as they were in the last build."""
+
+    output: Callable[..., Iterable[File | Page]]
+    """A plain function. It is given the excerpt of the site that has the details in `reads`, then the arguments."""
+    reads: Detail = EVERYTHING
+    arguments: tuple[object, ...] = ()
+
+
+def tasks_of(site: Site) -> list[Task]:
+    """Lists the tasks that make a site. The long ones come first, so that no process is left with one at the end."""
+    return [
+        Task(workbook_files),
+        Task(search_files, _FOR_SEARCH),
+        *(Task(output, _OF_COLUMNS) for output in (column_csv_files, explorer_files, tree_files, relation_files)),
+        *map(Task, (node_csv_files, run_files, profile_files)),
+        *map(Task, (explorer_page, downloads_page)),
+        Task(llms_file),
+        Task(_images, arguments=(site.images,)),
+        *_page_tasks(site),
     ]
-    return [*data, explorer_page, downloads_page, llms_file, _images, *_page_outputs(site)]
 
 
 def markdown_pages(site: Site) -> Iterator[Page]:
     """The pages that make sense without the site's scripts and files."""
-    items = (item for output in _page_outputs(site) for item in output(site))
+    items = (item for task in _page_tasks(site) for item in task.output(site, *task.arguments))
     return (item for item in items if isinstance(item, Page) and item.has_markdown)
 
 
-def _page_outputs(site: Site) -> list[Output]:
-    ids = list(site.catalog.nodes)
-    batches = (ids[start : start + _NODES_PER_TASK] for start in range(0, len(ids), _NODES_PER_TASK))
+def _page_tasks(site: Site) -> list[Task]:
     return [
-        home_page, health_pages, sensitive_pages, reconciliation_files, browse_page, glossary_pages, diagram_pages,
-        users_pages, undescribed_page, *(partial(index_pages, facet=facet) for facet in FACET_NAMES),
-        *(partial(_node_files, ids=batch) for batch in batches),
-    ]  # fmt: skip
+        *(Task(output, _OF_COLUMNS) for output in (sensitive_pages, undescribed_page)),
+        *map(Task, (home_page, health_pages, reconciliation_files, browse_page, glossary_pages, users_pages)),
+        *(Task(index_pages, arguments=(facet,)) for facet in FACET_NAMES),
+        Task(diagram_pages, _OF_NEIGHBOURS),
+        *(Task(_node_page, _OF_NEIGHBOURS, (node,)) for node in site.catalog.nodes.values()),
+    ]
 
 
-def _node_files(site: Site, ids: Sequence[str]) -> Iterator[Page | File]:
-    for node in map(site.catalog.nodes.__getitem__, ids):
-        try:
-            yield page_of(site, node)
-        except FATAL:
-            raise
-        except Exception as error:
-            yield stand_in(node_page(node.id), node.title, error)
-        if node.is_table:
-            yield File(f"{node_stem(node.id)}.csv", columns_csv(site, node))
+def _node_page(site: Site, node: Node) -> Iterator[Page]:
+    """`node` is whole, as it is an argument."""
+    try:
+        yield page_of(site, node)
+    except FATAL:
+        raise
+    except Exception as error:
+        yield stand_in(node_page(node.id), node.title, error)
 
 
-def _images(site: Site) -> Iterator[File]:
-    return (File(path, content) for path, content in site.images.items())
+def _images(_: Site, images: Mapping[str, bytes]) -> Iterator[File]:
+    return (File(path, content) for path, content in images.items())

@@ -5,8 +5,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.sharedctypes import Synchronized
 from typing import Any
 
-from catalog.render.output import Output
 from catalog.render.site import Site
+from catalog.render.writing.outputs import Task
 from catalog.render.writing.stand_in import FATAL
 from catalog.render.writing.writer import Writer, Written
 from catalog.support import workers
@@ -17,18 +17,18 @@ _MOST_PROCESSES = 8
 _COLUMNS_WORTH_A_PROCESS = 4000
 
 
-def write_all(site: Site, outputs: Sequence[Output], writer: Writer, reporter: Reporter) -> Written:
-    """Runs every output, in as many processes as are worth it.
+def write_all(site: Site, tasks: Sequence[Task], writer: Writer, reporter: Reporter) -> Written:
+    """Runs every task, in as many processes as are worth it.
 
-    Each process, this one included, takes the next output until none is left.
+    Each process, this one included, takes the next task until none is left.
     """
     size = sum(len(node.columns) + 10 for node in site.catalog.nodes.values())
     count = min(workers.cpu_count(), _MOST_PROCESSES, 1 + size // _COLUMNS_WORTH_A_PROCESS)
     written = Written()
     if count == 1:
-        for index, output in enumerate(outputs):
-            reporter.progress("Writing pages", index, len(outputs))
-            written.add(writer.write(output(site)))
+        for index, task in enumerate(tasks):
+            reporter.progress("Writing pages", index, len(tasks))
+            written.add(writer.run(task, site))
         return written
 
     context = workers.context()
@@ -37,13 +37,11 @@ def write_all(site: Site, outputs: Sequence[Output], writer: Writer, reporter: R
     try:
         for _ in range(count - 1):
             receiver, sender = context.Pipe(duplex=False)
-            process = context.Process(target=_help, args=(site, outputs, writer, taken, sender), daemon=True)
+            process = context.Process(target=_help, args=(site, tasks, writer, taken, sender), daemon=True)
             workers.start(process)
             sender.close()
             helpers.append((process, receiver))
-        written = _work(
-            site, outputs, writer, taken, lambda done: reporter.progress("Writing pages", done, len(outputs))
-        )
+        written = _work(site, tasks, writer, taken, lambda done: reporter.progress("Writing pages", done, len(tasks)))
         for _, receiver in helpers:
             written.add(_result(receiver))
         return written
@@ -54,12 +52,12 @@ def write_all(site: Site, outputs: Sequence[Output], writer: Writer, reporter: R
 
 
 def _work(
-    site: Site, outputs: Sequence[Output], writer: Writer, taken: "Synchronized[int]", on_step: Callable[[int], None]
+    site: Site, tasks: Sequence[Task], writer: Writer, taken: "Synchronized[int]", on_step: Callable[[int], None]
 ) -> Written:
     written = Written()
-    while (index := _take(taken)) < len(outputs):
+    while (index := _take(taken)) < len(tasks):
         on_step(index)
-        written.add(writer.write(outputs[index](site)))
+        written.add(writer.run(tasks[index], site))
     return written
 
 
@@ -75,11 +73,11 @@ def _take(taken: "Synchronized[int]") -> int:
 
 
 def _help(
-    site: Site, outputs: Sequence[Output], writer: Writer, taken: "Synchronized[int]", sender: "Connection[Any, Any]"
+    site: Site, tasks: Sequence[Task], writer: Writer, taken: "Synchronized[int]", sender: "Connection[Any, Any]"
 ) -> None:
     workers.follow_parent()
     try:
-        sender.send(_work(site, outputs, writer, taken, lambda _: None))
+        sender.send(_work(site, tasks, writer, taken, lambda _: None))
     except FATAL as error:
         sender.send(error)
     except Exception as error:

@@ -22,5 +22,7 @@ def summary_of(site: Site, written: Written, warnings: int, seconds: float) -> s
         if tally:
             lines.append(f"{label}: {', '.join(f'{count:,} {status}' for status, count in tally.most_common())}")
     files = f"{written.changed:,} of {counted(len(written.hashes), 'file')} changed"
-    lines.append(f"Built {counted(written.pages, 'page')} in {seconds:.1f} s: {files}, {counted(warnings, 'warning')}")
+    lines.append(
+        f"Built {counted(len(written.pages), 'page')} in {seconds:.1f} s: {files}, {counted(warnings, 'warning')}"
+    )
     return "\n".join(lines)

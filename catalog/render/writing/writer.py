@@ -2,33 +2,38 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from catalog.model.addresses import markdown_path, root_from
 from catalog.render.output import File, Page
+from catalog.render.site import Site
 from catalog.render.templating import render_html, render_markdown
 from catalog.render.theme.frame import Frame, with_title
+from catalog.render.writing.excerpts import excerpt_of
+from catalog.render.writing.outputs import Task
 from catalog.render.writing.staging import share_file
 from catalog.render.writing.stand_in import FATAL, StandIn, stand_in
 from catalog.support.cache import fingerprint
 
-Rendered = dict[bytes, dict[str, str]]
-"""The files that a page became, with their hashes, by the fingerprint of everything that went into it."""
-
 
 @dataclass
 class Written:
+    """What a build wrote, and from what. The cache keeps it for the next build."""
+
     hashes: dict[str, str] = field(default_factory=dict)
-    rendered: Rendered = field(default_factory=dict)
-    pages: int = 0
+    """The SHA-256 of each file, by its path."""
+    tasks: dict[bytes, list[str]] = field(default_factory=dict)
+    """Each task's files, by the fingerprint of all that it was given."""
+    pages: dict[str, bytes] = field(default_factory=dict)
+    """The fingerprint of each page's model, by its path."""
     changed: int = 0
     warnings: list[str] = field(default_factory=list)
 
     def add(self, other: "Written") -> None:
         self.hashes |= other.hashes
-        self.rendered |= other.rendered
-        self.pages += other.pages
+        self.tasks |= other.tasks
+        self.pages |= other.pages
         self.changed += other.changed
         self.warnings += other.warnings
 
@@ -40,12 +45,24 @@ class Writer:
     templates: str
     """The user's template folder, if any."""
     version: bytes = b""
-    """A fingerprint of the code, the templates and the frame."""
+    """A fingerprint of the code, its libraries, the templates and the frame."""
     last_folder: str = ""
     last_hashes: Mapping[str, str] = field(default_factory=dict)
-    last_rendered: Rendered = field(default_factory=dict)
+    """What the last site's own record lists."""
+    last: Written = field(default_factory=Written)
+    """From the cache, which may be older than the last site, or from another."""
     _folders: set[str] = field(default_factory=set)
     _frames: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def run(self, task: Task, site: Site) -> Written:
+        """Runs a task, unless the last site has the files that it made from the same input."""
+        excerpt = excerpt_of(site, task.reads)
+        key = fingerprint((self.version, task.output.__module__, task.output.__name__, excerpt.key, task.arguments))
+        written = self._kept(self.last.tasks[key]) if key in self.last.tasks else None
+        written = written or self.write(task.output(excerpt.site, *task.arguments))
+        if not written.warnings:
+            written.tasks[key] = list(written.hashes)
+        return written
 
     def write(self, items: Iterable[File | Page]) -> Written:
         written = Written()
@@ -62,19 +79,16 @@ class Writer:
         return written
 
     def _page(self, page: Page, written: Written) -> None:
+        """Renders a page, unless its model is the same as before: most of a task's pages outlast a change."""
         key = fingerprint((self.version, page))
-        hashes = self.last_rendered.get(key, {})
-        if page.path in hashes and all(self._is_in_last_site(*entry) for entry in hashes.items()):
-            for path in hashes:
-                share_file(f"{self.last_folder}/{path}", self._target(path))
+        paths = (page.path, markdown_path(page.path)) if page.has_markdown else (page.path,)
+        if self.last.pages.get(page.path) == key and (kept := self._kept(paths)):
+            written.add(kept)
         else:
-            texts = {page.path: self._framed(page)}
-            if page.has_markdown:
-                texts[markdown_path(page.path)] = render_markdown(page, self.templates)
-            hashes = {path: self._file(path, text.encode(), written) for path, text in texts.items()}
-        written.hashes |= hashes
-        written.rendered[key] = hashes
-        written.pages += 1
+            texts = [self._framed(page), *([render_markdown(page, self.templates)] if page.has_markdown else [])]
+            for path, text in zip(paths, texts, strict=True):
+                self._file(path, text.encode(), written)
+            written.pages[page.path] = key
         if isinstance(page.model, StandIn):
             written.warnings.append(page.model.warning)
 
@@ -85,7 +99,17 @@ class Writer:
         before, after = (with_title(part, page.title) for part in self._frames[root])
         return before + render_html(page, self.templates) + self.frame.script_tags(page.scripts, root) + after
 
-    def _file(self, path: str, content: bytes, written: Written) -> str:
+    def _kept(self, paths: Sequence[str]) -> Written | None:
+        """Takes files over from the last site, if all of them are there as the cache has them."""
+        last = self.last
+        if not all(self._is_in_last_site(path, last.hashes[path]) for path in paths):
+            return None
+        for path in paths:
+            share_file(f"{self.last_folder}/{path}", self._target(path))
+        pages = {path: last.pages[path] for path in paths if path in last.pages}
+        return Written({path: last.hashes[path] for path in paths}, pages=pages)
+
+    def _file(self, path: str, content: bytes, written: Written) -> None:
         digest = written.hashes[path] = hashlib.sha256(content).hexdigest()
         if self._is_in_last_site(path, digest):
             share_file(f"{self.last_folder}/{path}", self._target(path))
@@ -94,7 +118,6 @@ class Writer:
             with open(self._target(path), "xb") as file:  # noqa: PTH123
                 file.write(content)
             written.changed += 1
-        return digest
 
     def _is_in_last_site(self, path: str, digest: str) -> bool:
         """Tells whether the last site has this very file.

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.render.exports.csv_files import columns_csv, csv_files
+from catalog.render.exports.csv_files import column_csv_files, csv_files
 from catalog.render.exports.csv_format import to_csv
 from catalog.settings.exports import csv_marks
 from tests.fixtures.artifacts import data_test, exposure, metric, model, semantic_model, source, write
@@ -26,7 +26,7 @@ def read_back(tmp_path, content, separator=","):
 
 
 def exported(site):
-    return {file.path: file.content for file in csv_files(site, folder="")}
+    return {file.path: file.content for file in csv_files(site)}
 
 
 @pytest.mark.parametrize(("locale", "separator"), [("", ","), ("de_DE", ";")])
@@ -78,7 +78,8 @@ def test_the_files_hold_the_contracts_rows(tmp_path, site_of):
         ("model.shop.orders", "exposure.shop.board"),
         ("source.shop.raw.orders", "model.shop.orders"),
     ]
-    assert read_back(tmp_path, columns_csv(site, site.catalog.nodes["model.shop.orders"])) == [column]
+    beside_pages = {file.path: file.content for file in column_csv_files(site)}
+    assert read_back(tmp_path, beside_pages["model/shop/orders.csv"]) == [column]
 
 
 def test_chosen_meta_keys_become_columns(tmp_path, site_of):

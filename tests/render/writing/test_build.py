@@ -65,7 +65,7 @@ def test_git_cname_and_later_additions_are_kept(build, tmp_path):
 def test_a_full_disk_leaves_the_last_site(build, cli, tmp_path, monkeypatch):
     before = files_of(build(raw, orders).folder)
 
-    def full(site):
+    def full(site, images):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(outputs, "_images", full)

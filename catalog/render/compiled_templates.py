@@ -1,0 +1,36 @@
+"""Keeps installed templates compiled, as Python does its modules: compiling them is a quarter of a small build.
+
+They go into the package's `__pycache__` if there is one that can be written. A build's cache is not trusted to hold
+code.
+"""
+
+import sys
+from contextlib import suppress
+from importlib.util import cache_from_source
+from pathlib import Path
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from catalog.support.cache import code_fingerprint, fingerprint
+
+
+def keep_compiled(environment: jinja2.Environment, *folders: Path) -> None:
+    """Keeps the templates that are in these folders. The user's own are compiled every time."""
+    environment.bytecode_cache = _Compiled(environment, folders)
+
+
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    def __init__(self, environment: jinja2.Environment, folders: tuple[Path, ...]) -> None:
+        super().__init__(str(Path(cache_from_source(__file__)).parent), f"template-%s.{sys.implementation.cache_tag}")
+        self._environment = environment
+        self._folders = folders
+
+    def get_source_checksum(self, source: str) -> str:
+        # Jinja applies filters to constants as it compiles.
+        return fingerprint((source, code_fingerprint(), sorted(self._environment.extensions))).hex()
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if bucket.code and any(map(Path(bucket.code.co_filename).is_relative_to, self._folders)):
+            with suppress(OSError):
+                super().dump_bytecode(bucket)
