@@ -1,4 +1,4 @@
-"""Descriptions, which are GitHub-flavoured Markdown, as safe HTML, safe Markdown and plain text."""
+"""Renders a description as sanitised HTML. The one home of pyromark and nh3."""
 
 import html
 import re
@@ -13,7 +13,6 @@ from catalog.support.limits import MAX_MARKUP_NESTING
 
 ROOT = "catalog-root:/"
 """Stands for the site's root in a description's links, until it is known which page shows them."""
-
 KEPT_TAGS = frozenset(
     """
     a abbr b blockquote br caption cite code dd del details div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i
@@ -55,33 +54,22 @@ _GFM = pyromark.Markdown(
     | pyromark.Options.ENABLE_TASKLISTS
     | pyromark.Options.ENABLE_FOOTNOTES
 )
-
-_NO_MARKUP = re.compile(r"[^\W\d_][^\n\\`*<>\[&~]*")
-_EMPHASIS = re.compile(r"(?<![^\W_])_")
-_TIMES = re.compile(r"\*(?:(?<=[^\W_]\*|[)%]\*)(?=[^\W_]|\()|(?<=[a-zA-Z0-9)]\*)\*(?=\d)|(?<=\(\*)(?=\)))")
+TIMES = re.compile(r"\*(?:(?<=[^\W_]\*|[)%]\*)(?=[^\W_]|\()|(?<=[a-zA-Z0-9)]\*)\*(?=\d)|(?<=\(\*)(?=\)))")
 """Asterisks that belong to a formula, as in `0.5*a + 0.3*b`, `x**2` or `count(*)`, where GFM would see emphasis.
 
 The pattern starts with the asterisk and then looks back, which is ten times quicker than looking back at every place.
 """
-_TIMES_IN_PROSE = re.compile(rf"`[^`]*`|https?://\S+|^(?: {{4}}|\t).*|({_TIMES.pattern})", re.MULTILINE)
 _HELD_TIMES = "\ufdd0"  # Unicode keeps it for a program's own use.
 _TAG_START = re.compile(r"<(/?)([A-Za-z][^\s/<>]*)")
-_TAG = re.compile(r"<[^<>]*>")
 _BARE_URL = re.compile(r"<(/?)(a|code|pre)\b[^<>]*>|<[^<>]*>|\b(https?://(?:(?!&[lg]t;|&quot;)[^\s<>\"])+)")
 _IMAGE = re.compile(r"<img\b[^<>]*>")
-_LINK = re.compile(r'<a href="(https?://[^"]*)"[^<>]*>([^<]*)</a>')
 _HEADING = re.compile(r"<(/?)h([1-6])>")
-_ANGLES = re.compile(r"<|\]\(|\]:|```|~~~")
-# An underscore inside a word is no sign.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&#$_](?!(?<=[^\W_]_)[^\W_])")
-_LIST_TAG = re.compile(r'<(/?)(ul|ol|li)(?: start="(\d{1,9})")?[^<>]*>')
 _NEVER_NESTED = frozenset({"br", "hr", "img", "input", "li", "p", "td", "th", "tr"})
-_PLAIN_BREAKS = {"<br>": "\n", "</p>": "\n", "</td><td": " | <td", "</th><th": " | <th", "</div>": "\n"}
 
 
 def to_html(text: str, root: str = "") -> str:
-    """Renders a description as HTML. Safe to put in a page as it is. It loads nothing from another host."""
-    rendered = _render(text)
+    """Renders a description as HTML that is safe in a page as it is, and loads nothing from another host."""
+    rendered = render(text)
     if rendered.count("<") <= 2 and rendered.startswith("<p>"):
         return rendered
     if "<h" in rendered:
@@ -93,113 +81,9 @@ def to_html(text: str, root: str = "") -> str:
     return rendered.replace("<pre>", '<pre tabindex="0">').replace(f'="{ROOT}', f'="{root}')
 
 
-@lru_cache(maxsize=65536)
-def to_plain(text: str) -> str:
-    """The words without their markup. Lists keep their bullets or numbers, and links their addresses."""
-    if not text or _is_plain(text):
-        return text.strip()
-    rendered = _render(text)
-    if "<a " in rendered:
-        rendered = _LINK.sub(lambda match: match[2] if match[1] == match[2] else f"{match[2]} ({match[1]})", rendered)
-    if "\n" in rendered or "<br>" in rendered or "<li>" in rendered or "<t" in rendered:
-        rendered = rendered.replace("<br>\n", "<br>").replace("<li>\n", "<li>").replace("</li><li>", "\n<li>")
-        if "<li>" in rendered:
-            rendered = _with_list_marks(rendered)
-        for tag, replacement in _PLAIN_BREAKS.items():
-            rendered = rendered.replace(tag, replacement)
-        return re.sub(r"\n{3,}", "\n\n", html.unescape(_TAG.sub("", rendered))).strip()
-    return html.unescape(_TAG.sub("", rendered)).strip()
-
-
-def _with_list_marks(rendered: str) -> str:
-    """Gives each item of a list its bullet or number.
-
-    A bullet, because a spreadsheet would take a leading dash for a formula.
-    """
-    numbers: list[int | None] = [None]
-
-    def mark(tag: re.Match[str]) -> str:
-        if tag[2] == "li" and not tag[1]:
-            if (number := numbers[-1]) is None:
-                return "• "
-            numbers[-1] = number + 1
-            return f"{number}. "
-        if not tag[1]:
-            numbers.append(int(tag[3] or 1) if tag[2] == "ol" else None)
-        elif tag[2] != "li" and len(numbers) > 1:
-            numbers.pop()
-        return ""
-
-    return _LIST_TAG.sub(mark, rendered)
-
-
-def summary(text: str, limit: int = 180) -> str:
-    """The first paragraph as plain text, cut at a word to fit a list."""
-    first = " ".join(to_plain(text).partition("\n\n")[0].split())
-    return first if len(first) <= limit else first[:limit].rsplit(" ", 1)[0] + "…"
-
-
-def to_markdown(text: str, root: str = "") -> str:
-    """Prepares a description for a Markdown page.
-
-    Safe inside a Markdown page: as written, unless it holds HTML or might spill into what follows it.
-    """
-    if _ANGLES.search(text) and not _is_self_contained(text):
-        text = _TIMES.sub(lambda signs: "&#42;" * len(signs[0]), _render(text))
-    elif _TIMES.search(text):
-        text = _TIMES_IN_PROSE.sub(lambda match: "\\*" * len(match[1]) if match[1] else match[0], text)
-    if ROOT in text:
-        text = re.sub(rf"({ROOT}[\w~./-]+)\.html", r"\1.md", text).replace(ROOT, root)
-    return text.strip()
-
-
-def to_markdown_cell(text: str, root: str = "") -> str:
-    """The same on one line, for a table. Blocks become HTML, which is all that a cell can hold."""
-    text = text.strip()
-    if "\n" in text:
-        rendered = _render(text)
-        if rendered.count("<p>") == 1 and rendered.startswith("<p>") and rendered.endswith("</p>"):
-            text = " ".join(text.split())
-        else:
-            text = re.sub(r"(?s)<pre>.*?</pre>", lambda match: match[0].replace("\n", "<br>"), rendered)
-            text = text.replace("\n", " ")
-    return to_markdown(text, root).replace("\n", " ").replace("|", "\\|")
-
-
 @lru_cache(maxsize=4096)
-def escape(text: str) -> str:
-    """A name or other plain text, so that it stays text in Markdown."""
-    return _MARKDOWN_SIGNS.sub(lambda sign: f"\\{sign[0]}", " ".join(text.split()))
-
-
-def code_span(text: str, in_table: bool = False) -> str:
-    if text.isidentifier():
-        return f"`{text}`"
-    text = " ".join(text.split())
-    if in_table:
-        text = text.replace("|", "\\|")
-    if "`" not in text:
-        return f"`{text}`" if text else ""
-    fence = _longer_fence(text, 1)
-    return f"{fence} {text} {fence}"
-
-
-def code_block(text: str, language: str = "") -> str:
-    fence = _longer_fence(text, 3)
-    return f"{fence}{language if language.isalnum() else ''}\n{text.strip()}\n{fence}"
-
-
-def _longer_fence(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall(r"`+", text))])
-
-
-def _is_plain(text: str) -> bool:
-    return bool(_NO_MARKUP.fullmatch(text)) and "://" not in text and not ("_" in text and _EMPHASIS.search(text))
-
-
-@lru_cache(maxsize=4096)
-def _render(text: str) -> str:
-    held, formulas = _TIMES.subn(_hold, text)
+def render(text: str) -> str:
+    held, formulas = TIMES.subn(_hold, text)
     rendered = _GFM.html(held).strip()
     if formulas:
         rendered = rendered.replace(_HELD_TIMES, "*").replace(quote(_HELD_TIMES), "*")
@@ -279,11 +163,8 @@ def _link_bare_urls(rendered: str) -> str:
     return _BARE_URL.sub(link, rendered)
 
 
-def _is_self_contained(text: str) -> bool:
-    """Tells whether Markdown can stand in a page as it is.
-
-    No raw HTML, no unsafe address, and no fence or link definition that would reach beyond it.
-    """
+def is_self_contained(text: str) -> bool:
+    """Tells whether Markdown has no raw HTML, no unsafe address, and no fence or link definition left open."""
     if text.count("```") % 2 or text.count("~~~") % 2 or "]:" in text:
         return False
     for event in _GFM.events(text):
