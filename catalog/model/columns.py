@@ -1,6 +1,7 @@
 """Columns, and how to find one by a name as YAML, a test or SQL spells it."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Literal
 
 from catalog.model.privacy import Key, Private, Prose, Public
@@ -61,10 +62,14 @@ class ColumnFinder:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._exact = set(names)
-        self._folded: dict[str, str | None] = {}
+
+    @cached_property
+    def _folded(self) -> dict[str, str | None]:
+        names: dict[str, str | None] = {}
         for name in self._exact:
             folded = name.casefold()
-            self._folded[folded] = None if folded in self._folded else name
+            names[folded] = None if folded in names else name
+        return names
 
     def find(self, spelling: str) -> str | None:
         if spelling in self._exact:

@@ -43,7 +43,9 @@ class Secrets:
         self._variables = variables
         spellings = {spelling: value for value in variables for spelling in _spellings(value)}
         self._pattern = re.compile("|".join(map(_pattern, sorted(spellings, key=len, reverse=True))) or "(?!)", re.I)
-        self._hints = {_longest_run(spelling) for spelling in spellings}
+        hints = {_longest_run(spelling) for spelling in spellings}
+        # Each costs a pass over the catalog, and one that holds another can find nothing more.
+        self._hints = {hint for hint in hints if not any(other in hint for other in hints - {hint})}
 
     def __bool__(self) -> bool:
         return bool(self._variables)

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-import yaml
-
 from catalog.audience.selection.syntax import Combination, Criterion, Selection, parse_criterion, parse_depth
 from catalog.model.catalog import Catalog, Project
 from catalog.support.errors import CatalogError
@@ -167,6 +165,8 @@ def _definition_of(entry: object) -> object:
 
 
 def _read(path: Path) -> dict[str, object]:
+    import yaml
+
     try:
         if path.stat().st_size > MAX_SELECTORS_BYTES:
             raise CatalogError(f"{path} is larger than {MAX_SELECTORS_BYTES:,} bytes. Select by tag or folder.")

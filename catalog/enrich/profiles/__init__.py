@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from catalog.enrich.profiles.withheld import withheld_columns
 from catalog.model.catalog import Catalog
 from catalog.model.columns import Column, ColumnFinder, ColumnRef
 from catalog.model.nodes import Node
@@ -22,6 +21,8 @@ def add_values(catalog: Catalog, stored: Mapping[str, StoredTable], labels: Sequ
     tables = {id_: table for id_, table in stored.items() if table.has_values}
     if not tables:
         return catalog
+    from catalog.enrich.profiles.withheld import withheld_columns
+
     withheld = withheld_columns(catalog, labels)
 
     def with_values(node: Node, column: Column, found: StoredColumn | None) -> Column:

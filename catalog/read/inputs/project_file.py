@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
-
 from catalog.support.errors import CatalogError
 
 PROJECT_FILE = "dbt_project.yml"
@@ -22,6 +20,8 @@ class ProjectFile:
     """Reads the file. One that is missing or broken gives dbt's defaults, unless it is `checked`."""
 
     def __init__(self, project: Path) -> None:
+        import yaml
+
         self.path = project / PROJECT_FILE
         self.fault = ""
         """Why it could not be read, to follow its name."""
