@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from catalog.support import aws
@@ -10,6 +11,8 @@ from catalog.support.errors import CatalogError
 Json = dict[str, Any]
 SYSTEM = "QuickSight"
 
+OLDEST_BOTOCORE = (1, 45)
+"""The first to know every field that is read. One that does not know a field drops it without a word."""
 _ATTEMPTS = 8
 """QuickSight allows few calls a second. botocore waits longer after each refusal, about a minute in all."""
 _DENIED = "AccessDeniedException"
@@ -48,10 +51,19 @@ def open_account(account_id: str) -> "Account":
     if account_id and not re.fullmatch(r"[0-9]{12}", account_id):
         raise CatalogError("--account must be the 12 digits of an AWS account.")
     client = aws.client("quicksight", attempts=_ATTEMPTS)
+    if not has_recent_botocore():
+        raise CatalogError(
+            f"botocore {version('botocore')} leaves out parts of QuickSight's answers, such as which datasets hold "
+            f"row-level rules. Upgrade it: pip install 'boto3>={'.'.join(map(str, OLDEST_BOTOCORE))}'"
+        )
     if not account_id:
         with aws.aws_errors("find the AWS account, which --account can name"):
             account_id = aws.client("sts").get_caller_identity()["Account"]
     return Account(client, account_id)
+
+
+def has_recent_botocore() -> bool:
+    return tuple(map(int, version("botocore").split(".")[:2])) >= OLDEST_BOTOCORE
 
 
 def id_in(arn: str) -> str:
