@@ -14,10 +14,8 @@ from http.client import HTTPException
 from typing import Protocol
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler
-from slack_sdk.webhook import WebhookClient
-
 from catalog.commands.notify.message import Message, as_slack, as_text
+from catalog.commands.notify.webhook import post
 from catalog.support.errors import CatalogError
 
 SLACK_URL = "CATALOG_SLACK_WEBHOOK_URL"
@@ -104,16 +102,12 @@ class Slack:
         return f"slack-{hashlib.sha256(self.webhook.path.encode()).hexdigest()[:8]}"
 
     def send(self, message: Message) -> None:
-        # No retry after a broken connection: Slack may have posted the message already.
-        client = WebhookClient(
-            self.webhook.geturl(), timeout=_TIMEOUT_SECONDS, retry_handlers=[RateLimitErrorRetryHandler()]
-        )
         try:
-            response = client.send(text=as_slack(message), unfurl_links=False)
+            status = post(self.webhook.geturl(), as_slack(message), _TIMEOUT_SECONDS)
         except (OSError, HTTPException, ValueError) as error:
             raise SendError(f"{_cause(error)}. Check the network and {self.variable}.") from None
-        if not 200 <= response.status_code < 300:
-            raise SendError(f"it answered HTTP {response.status_code}. Check that {self.variable} is a live webhook.")
+        if not 200 <= status < 300:
+            raise SendError(f"it answered HTTP {status}. Check that {self.variable} is a live webhook.")
 
 
 @dataclass(frozen=True)
