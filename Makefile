@@ -10,7 +10,7 @@ export PATH := $(BIN):$(abspath $(VENV))/programs/bin:$(PATH)
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test lint format snapshots bench pins programs
+.PHONY: demo test test-lowest pytest-lowest lint format snapshots bench pins programs
 
 demo: $(VENV)/.packages
 	@echo "One of the demo's sources is late on purpose, so dbt reports an error here."
@@ -23,6 +23,14 @@ demo: $(VENV)/.packages
 	"$(BIN)/catalog" build --generate --collected $(COLLECTED)
 
 test: lint
+	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+
+test-lowest:
+	$(MAKE) pytest-lowest VENV="$(VENV)/lowest"
+
+pytest-lowest: $(VENV)/.packages programs node_modules/.installed
+	"$(BIN)/python" -m scripts.lowest > "$(VENV)/lowest.txt"
+	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python" --requirements "$(VENV)/lowest.txt"
 	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 lint: $(VENV)/.packages programs node_modules/.installed

@@ -66,9 +66,13 @@ def test_json_fits_its_documented_schema(cli, demo, tmp_path):
 
 
 def test_the_documented_schema_is_that_of_the_code():
-    documented = json.loads(SCHEMA.read_bytes())
+    def in_order(part):
+        """Releases of msgspec list the choices in different orders."""
+        return part | {"anyOf": sorted(part["anyOf"], key=str)} if "anyOf" in part else part
+
+    documented = json.loads(SCHEMA.read_bytes(), object_hook=in_order)
     del documented["$schema"]
-    assert documented == msgspec.json.schema(Document)
+    assert documented == json.loads(json.dumps(msgspec.json.schema(Document)), object_hook=in_order)
 
 
 def test_json_is_strict_and_safe(cli, tmp_path):
