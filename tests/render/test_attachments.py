@@ -69,6 +69,22 @@ def test_a_credential_is_masked_in_a_linked_or_included_file(cli, tmp_path):
     assert "password" in (tmp_path / "site/guide.html").read_text(encoding="utf-8")
 
 
+def test_a_hidden_name_is_masked_in_a_linked_text_file_or_drawing(cli, tmp_path):
+    files = {
+        "guide.md": "[List](tables.csv) ![Flow](flow.svg) [Load](load.sql)",
+        "tables.csv": "name\r\norders\r\nzqx_pay\r\n",
+        "flow.svg": '<svg xmlns="http://www.w3.org/2000/svg"><text>zqx_pay</text></svg>',
+        "load.sql": "copy zqx_pay credentials 'zqxkey'",
+    }
+    write_docs(tmp_path, files)
+    save(tmp_path / "mkdocs.yml", "plugins: [catalog: {inputs: target}]")
+    assert cli("build").code == 0
+    assert b"zqx_pay" in (tmp_path / "site/flow.svg").read_bytes()
+    assert cli("build", "--exclude", "zqx_pay").code == 0
+    assert marks_in(tmp_path / "site") == {}
+    assert (tmp_path / "site/tables.csv").read_bytes().decode().split() == ["name", "orders", "‹hidden›"]
+
+
 def test_an_existing_site_keeps_its_own_files_but_not_dbts_or_a_secret(tmp_path, monkeypatch):
     monkeypatch.setenv("API_TOKEN", "zqxtoken123")
     write_docs(tmp_path, DBTS_OWN | {"index.md": "# Team\nzqxtoken123", "form.pdf": "x"})

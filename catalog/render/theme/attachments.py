@@ -12,8 +12,8 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from catalog.audience.redact.credentials import mask_credentials
+from catalog.render.site import Site
 from catalog.render.theme.private_files import is_dbts_own
-from catalog.support.secrets import Secrets
 
 log = logging.getLogger("mkdocs.plugins.catalog")
 
@@ -21,7 +21,8 @@ log = logging.getLogger("mkdocs.plugins.catalog")
 _FOR_THE_HOST = ("CNAME", "robots.txt", "favicon.ico", "_headers", "_redirects", "staticwebapp.config.json")
 _OPTIONS = ("nav", "extra_css", "extra_javascript", "extra_templates", "extra", "copyright")
 _LEFT_OUT = (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT)
-_NAME_OTHERS = (".css", ".js", ".mjs", ".html", ".htm", ".svg", ".webmanifest")
+_CODE = (".css", ".js", ".mjs")
+_NAME_OTHERS = (*_CODE, ".html", ".htm", ".svg", ".webmanifest")
 _TAG_OR_BLOCK = re.compile(r"<!--.*?(?:-->|\Z)|(<(script|style)\b.*?(?:</\2|\Z)|<[a-z][^<>]*>)", re.DOTALL | re.I)
 _WORDING = re.compile(r"""\s(?:alt|title)=(?:"[^"]*"|'[^']*')""")
 _STRING = re.compile(r"""(?="([^"\n]{1,2000})"|'([^'\n]{1,2000})'|(?:url\(\s*|=)([^\s"'<>()]{1,2000}))""")
@@ -66,16 +67,18 @@ def leave_out_dbts_own(files: Files, folders: Container[str], *, warn: bool) -> 
             log.log(level, "%s is left out: dbt's artifacts and profiles are never published.", file.src_uri)
 
 
-def mask_credentials_in(files: Files, folders: Container[str], secrets: Secrets, *, literal_too: bool) -> None:
-    """Masks the environment's secrets in the text files from these folders, and if asked, what looks like one."""
+def mask_text_files(files: Files, folders: Container[str], site: Site, *, secrets_only: bool) -> None:
+    """Masks the environment's secrets, credentials and hidden names in the text files from these folders."""
     for file in _files_from(files, folders):
-        # In a script or an image, a guess at a credential could break what it does.
-        may_guess = literal_too and not file.dest_uri.lower().endswith(_NAME_OTHERS)
-        if not (secrets or may_guess) or not (text := _text_of(file)):
+        if (secrets_only and not site.secrets) or not (text := _text_of(file)):
             continue
-        known = secrets.mask(text)
-        if (masked := mask_credentials(known) if may_guess else known) != known:
+        name, masked = file.dest_uri.lower(), site.secrets.mask(text)
+        # In a script or an image, a guess at a credential could break what it does.
+        if not secrets_only and not name.endswith(_NAME_OTHERS) and (safe := mask_credentials(masked)) != masked:
             log.warning("%s holds what looks like a credential, which is masked in the catalog.", file.src_uri)
+            masked = safe
+        if not secrets_only and not name.endswith(_CODE):
+            masked = site.mask(masked)
         if masked != text:
             file.content_bytes = masked.encode()
 

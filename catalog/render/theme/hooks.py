@@ -107,7 +107,7 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             attachments.keep_named(files, config, self._addresses, [self.site.settings.templates, self._overrides])
         folders = {config.docs_dir, self._overrides}
         attachments.leave_out_dbts_own(files, folders, warn=not self.is_guest)
-        attachments.mask_credentials_in(files, folders, self.site.secrets, literal_too=not self.is_guest)
+        attachments.mask_text_files(files, folders, self.site, secrets_only=self.is_guest)
         self._env = env
         env.globals["catalog"] = {
             "bundles": self._bundle_paths,
