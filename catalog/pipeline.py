@@ -2,7 +2,7 @@
 
 from catalog.audience import audience_named, settings_for
 from catalog.audience.edition import Edition
-from catalog.audience.links import relinked
+from catalog.audience.links import masked_drawings, relinked
 from catalog.audience.redact import make_publishable
 from catalog.audience.redact.environment import secrets_for, without_secrets
 from catalog.audience.selection import cut, mask_for
@@ -128,7 +128,7 @@ def prepare(
         url=url and secrets.mask(f"{url}/"),
         home=home,
         audience=audience,
-        images=images,
+        images=masked_drawings(images, lambda text: mask(secrets.mask(text))),
         mask=mask,
         secrets=secrets,
     )

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -155,6 +155,16 @@ class Linker:
             except (OSError, ValueError, RuntimeError):
                 continue
         return "", "there is no such file inside the dbt project"
+
+
+def masked_drawings(images: Mapping[str, bytes], mask: Callable[[str], str]) -> dict[str, bytes]:
+    """Masks the text of each SVG, which is as likely to name a hidden table as the description that shows it."""
+    return {
+        path: mask(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        if path.endswith(".svg")
+        else content
+        for path, content in images.items()
+    }
 
 
 def _may_link(text: str) -> bool:

@@ -94,3 +94,12 @@ def test_an_existing_site_keeps_its_own_files_but_not_dbts_or_a_secret(tmp_path,
     )
     assert "form.pdf" in mkdocs_build(tmp_path)
     assert marks_in(tmp_path / "by-mkdocs") == {}
+
+
+def test_a_hidden_name_is_masked_in_a_descriptions_drawing(cli, tmp_path):
+    dbt.write(tmp_path / "target", dbt.model("orders", description="![Flow](flow.svg)"), dbt.model("zqx_pay"))
+    save(tmp_path / "dbt_project.yml", "name: shop")
+    (tmp_path / "flow.svg").write_bytes(b"<svg><text>zqx_pay</text><text>caf\xe9</text></svg>")
+    assert cli("build", "--exclude", "zqx_pay").code == 0
+    (drawing,) = (tmp_path / "site").rglob("flow*.svg")
+    assert drawing.read_bytes() == "<svg><text>‹hidden›</text>".encode() + b"<text>caf\xe9</text></svg>"
