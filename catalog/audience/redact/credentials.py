@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from catalog.support.secrets import MASK
 
-# Most names and descriptions are this plain, and no pattern below can match in them.
-_PLAIN_WORDS = re.compile(r"(?:\b[A-Z]|[a-z .,_()]++)*+")
+# Most names and descriptions are this plain. Each pattern below needs a digit, a quote, a sign or an inner capital.
+_PLAIN_WORDS = re.compile(r"(?:\b[A-Z]|[a-z .,;?_()[\]*`\n]++)*+")
 
 # Whatever is assigned to one of these is a credential. A name counts by its end, as in `db_password`.
 _SURE = (

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from catalog.audience.redact.credentials import MASK, mask_credentials
 from catalog.audience.redact.hooks import without_hooks
@@ -88,3 +90,15 @@ def test_a_hook_in_config_is_left_out(hook):
 def test_a_hook_that_is_set_first_is_left_out():
     template = "{%% set a = %s %%}{%% set b %%}%s {%% endset %%}{%% set c = 1 %%}{{ config(post_hook=%s) }}"
     assert without_hooks(template % ("['grant']", "copy", "a + [b, 'c']")) == template % (('"(not published)"',) * 3)
+
+
+PLAIN_PIECES = (
+    *("password", "Token", "api_key", "secret", "sig", "pass", "identified by", "Bearer ", "Basic ", "ghp_", "var("),
+    *(" is ", " as ", "set ", "correcthorsebatterystaple", *" .,;?_()[]*`\n"),
+)
+
+
+@given(st.lists(st.sampled_from(PLAIN_PIECES), max_size=12).map("".join))
+def test_skipping_plain_words_misses_nothing(text):
+    # A number on a line of its own makes the text no longer plain, so every pattern is tried.
+    assert mask_credentials(f"1\n{text}") == f"1\n{mask_credentials(text)}"
