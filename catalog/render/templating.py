@@ -39,10 +39,17 @@ def _render(page: Page, format_: str, overrides: str, extra: Mapping[str, object
             _environment(format_, overrides).get_template(f"{page.template}.{format_}.jinja").render(context, **extra)
         )
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if overrides and Path(frame.filename).is_relative_to(overrides)]
-        if not own:
+        if not overrides:
             raise
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).is_relative_to(overrides)]
+        if not own:
+            # If the page fails without the user's templates too, the fault is ours, and this raises it.
+            _render(page, format_, "", extra)
+            raise CatalogError(
+                f"{page.path} cannot be made with the templates in {overrides}: {error}. "
+                "If one is a copy of a whole file from an earlier release, copy that file again."
+            ) from error
         cause = "it extends itself; extend default/… instead" if isinstance(error, RecursionError) else error
         raise CatalogError(f"{own[-1].filename}, line {own[-1].lineno}: {cause}. Correct the template.") from error
 

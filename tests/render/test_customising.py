@@ -57,6 +57,16 @@ def test_a_mistake_in_a_template_names_its_line(build, cli, tmp_path):
     assert (outcome.code, "node.html.jinja, line 2" in outcome.err) == (2, True)
 
 
+def test_a_copied_part_that_lacks_a_macro_stops_the_build_and_leaves_the_site(build, cli, tmp_path):
+    (tmp_path / "mine").mkdir()
+    site = build(orders, config=CONFIG)
+    before = files_of(site.folder)
+    save(tmp_path / "mine/parts/columns.html.jinja", "{% macro older() %}{% endmacro %}")
+    outcome = cli("build", "--out", site.folder)
+    assert (outcome.code, "copy that file again" in outcome.err) == (2, True), outcome.err
+    assert files_of(site.folder) == before
+
+
 def test_an_audience_gets_only_the_guides_that_name_it(build, tmp_path):
     (tmp_path / "mine").mkdir()
     save(tmp_path / "docs/pay.md", "# Pay\n![](pay.png)")
