@@ -5,17 +5,33 @@ from collections.abc import Iterator
 import msgspec
 
 from catalog import pipeline
-from catalog.query.search import Found, Hit
+from catalog.model.addresses import segment
+from catalog.query.search import Found, Hit, Search
+from catalog.query.search.entries import Entries
+from catalog.query.search.index import Index, index_of
+from catalog.render.excerpts import SEARCHED, excerpt_of
 from catalog.render.site import Site
-from catalog.render.theme.build import with_guides
 from catalog.settings.setup import Setup
+from catalog.support.cache import code_fingerprint
 from catalog.support.wording import printable, shortened
 
 _SUMMARY = 110
 
 
 def search_catalog(setup: Setup, audience: str, text: str, limit: int) -> Found:
-    return with_guides(Site.of(pipeline.load_edition(setup, audience)), setup).query.search(text, limit)
+    site = Site.of(pipeline.load_edition(setup, audience))
+    if setup.config_file:
+        # Only then can there be hand-written pages, and MkDocs is slow to import.
+        from catalog.render.theme.build import with_guides
+
+        site = with_guides(site, setup)
+    site, key = excerpt_of(site, SEARCHED)
+    name, key = f"search-{segment(audience or 'all')}", key + code_fingerprint()
+    last_key, index = setup.cache.load(name, tuple[bytes, Index]) or (b"", None)
+    if index is None or last_key != key:
+        index = index_of(Entries(site.catalog, site.guides))
+        setup.cache.save(name, (key, index))
+    return Search(site.catalog, index).find(text, limit)
 
 
 def as_json(found: Found) -> str:

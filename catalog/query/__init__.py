@@ -16,6 +16,8 @@ from catalog.query.impact import Impacts
 from catalog.query.names import Names
 from catalog.query.relationships import Relationships
 from catalog.query.search import Found, Search
+from catalog.query.search.entries import Entries
+from catalog.query.search.index import index_of
 from catalog.query.search.pages import Guide
 from catalog.query.shown import Shown
 from catalog.query.terms import TermsAt, terms_by_place
@@ -108,7 +110,7 @@ class Query:
 
     @cached_property
     def _search(self) -> Search:
-        return Search(self.catalog, self._guides)
+        return Search(self.catalog, index_of(Entries(self.catalog, self._guides)))
 
     @cached_property
     def _names(self) -> Names:

@@ -1,7 +1,5 @@
 """Search by relevance. The site ranks in the browser, from the same index and in the same order."""
 
-from collections.abc import Sequence
-
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.catalog import Catalog
 from catalog.query.search.index import Index
@@ -44,8 +42,8 @@ class Found(Frozen, frozen=True):
 
 
 class Search:
-    def __init__(self, catalog: Catalog, guides: Sequence[Guide]) -> None:
-        self._index = Index(catalog, guides)
+    def __init__(self, catalog: Catalog, index: Index) -> None:
+        self._nodes, self._index = catalog.nodes, index
 
     def find(self, text: str, limit: int) -> Found:
         candidates, words = ranked(self._index, text[:LONGEST_QUERY].strip())
@@ -63,9 +61,10 @@ class Search:
         places = tuple(name.lower() for name, place in Where.__members__.items() if place in where)
         if isinstance(subject, Guide):
             return Hit(subject.path, "", subject.title, "page", subject.path, text, places)
+        node = self._nodes[subject]
         if candidate.column >= 0:
             column, ref = self._index.columns[candidate.ref][candidate.column]
             text, places = self._index.targets[ref].text, ("name",)
-        anchor = f"#{column_anchors(one.name for one in subject.columns)[column]}" if column else ""
-        kind, page = "column" if column else subject.kind, node_page(subject.id) + anchor
-        return Hit(subject.id, column, subject.title, kind, page, text, places, subject.layer, subject.deprecation_date)
+        anchor = f"#{column_anchors(one.name for one in node.columns)[column]}" if column else ""
+        kind, page = "column" if column else node.kind, node_page(node.id) + anchor
+        return Hit(node.id, column, node.title, kind, page, text, places, node.layer, node.deprecation_date)

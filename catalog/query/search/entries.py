@@ -28,10 +28,11 @@ Labels = tuple[tuple[str, str], ...]
 """Such as ("tag", "finance"), or a key and a value in `meta`."""
 
 
-class Target(Frozen, frozen=True):
+class Target(Frozen, frozen=True, array_like=True):
     """What a ref stands for: a node, a column of a node, or a page."""
 
-    subject: Node | Guide
+    subject: str | Guide
+    """A node's id, or a page."""
     text: str
     column: str = ""
     labels: Labels = ()
@@ -48,7 +49,7 @@ class Entry(NamedTuple):
 
 
 class Entries:
-    """Makes the entries. Going through them fills `tables_by_column` and `columns_by_table`."""
+    """Makes the entries. Going through them fills `tables_by_column` and `columns`."""
 
     def __init__(self, catalog: Catalog, guides: Sequence[Guide]) -> None:
         self._catalog, self._guides = catalog, guides
@@ -59,7 +60,9 @@ class Entries:
         self.matcher = Matcher()
         self.tables_by_column: dict[str, list[tuple[Node, Column]]] = defaultdict(list)
         """By folded name, the best table first."""
-        self.columns_by_table: dict[str, dict[str, str]] = defaultdict(dict)
+        self.columns: dict[str, list[tuple[str, str]]] = {}
+        """As in `Index`."""
+        self._column_refs: dict[str, dict[str, str]] = defaultdict(dict)
         """By a table's id and a column's name, the ref of that column as the table describes it."""
         self._column_terms: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
 
@@ -96,8 +99,11 @@ class Entries:
             matcher.in_text(text),
             in_columns(Counter(in_names), Counter(in_texts)),
         )
-        target = Target(node, text, "", tuple(label for label in labels if label[1]), tuple(aliases))
+        target = Target(node.id, text, "", tuple(label for label in labels if label[1]), tuple(aliases))
         ref = self._refs.ref(group_of(node.kind), node.name, node.id)
+        if node.is_table:
+            refs = self._column_refs.pop(node.id, {})
+            self.columns[ref] = [(column.name, refs[column.name]) for column in node.columns]
         return Entry(ref, target, self._standings[node.id], names, matches)
 
     def _page(self, page: Guide) -> Entry:
@@ -126,13 +132,13 @@ class Entries:
                 names = {} if made else _whole_names([key], 1)
                 yield Entry(
                     ref,
-                    Target(node, text, column.name, labels, synonyms),
+                    Target(node.id, text, column.name, labels, synonyms),
                     self._standings[node.id] * share * (_OTHER_DESCRIPTION if made else 1),
                     _whole_names(synonyms, _OTHER_NAME) | names if synonyms else names,
                     combined(in_synonyms | in_name, in_labels, in_description) if own_terms or not made else {},
                 )
                 made[said] = ref, own_terms
-            self.columns_by_table[node.id][column.name], in_text = made[said]
+            self._column_refs[node.id][column.name], in_text = made[said]
             of_names, of_texts = self._column_terms[node.id]
             of_names += in_name
             of_texts += in_text

@@ -2,23 +2,21 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import groupby, islice
 from math import log
 from operator import itemgetter
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from catalog.model.catalog import Catalog
-from catalog.model.nodes import Node
+from msgspec import Struct
+
 from catalog.query.search.english import SYNONYMS, stem
 from catalog.query.search.entries import Entries, Target
-from catalog.query.search.pages import Guide
 from catalog.query.search.refs import KINDS, LENGTH
 from catalog.query.search.rules import Rules
 from catalog.query.search.words import LONGEST_TERM
 
-T = TypeVar("T")
 REFS_PER_KIND = 2000
 """A term keeps this many of its best matches, so that no word costs a browser much to load."""
 _WEIGHT_STEP = 2
@@ -26,17 +24,6 @@ _Groups = dict[tuple[int, int], list[str]]
 """Refs, by their weight and the bits of `Where`."""
 _Alike = dict[float, dict[tuple[str, tuple[int, int]], list[str]]]
 """Refs, by their standing and then by an item of `Matches`."""
-
-
-class SortedMap(dict[str, T], Generic[T]):
-    def starting(self, prefix: str, limit: int) -> list[tuple[str, T]]:
-        """Gives the first entries whose keys start with `prefix`."""
-        low = bisect_left(self._keys, prefix)
-        return [(key, self[key]) for key in self._keys[low : low + limit] if key.startswith(prefix)]
-
-    @cached_property
-    def _keys(self) -> list[str]:
-        return sorted(self)
 
 
 class Postings(NamedTuple):
@@ -53,54 +40,76 @@ class Named(NamedTuple):
     spelling: str
 
 
-class Index:
-    def __init__(self, catalog: Catalog, guides: Sequence[Guide] = ()) -> None:
-        entries = Entries(catalog, guides)
-        self.targets: dict[str, Target] = {}
-        names: dict[str, list[Named]] = defaultdict(list)
-        alike: _Alike = defaultdict(lambda: defaultdict(list))
-        counts: Counter[str] = Counter()
-        for _, of_one_thing in groupby(entries, lambda entry: entry.ref[:LENGTH]):
-            terms: set[str] = set()
-            for ref, target, standing, whole_names, matches in of_one_thing:
-                self.targets[ref] = target
-                for (key, spelling), share in whole_names.items():
-                    names[key].append(Named(ref, round(standing * share * 100), spelling))
-                # There are few standings, so refs are gathered first and weighed together.
-                refs = alike[standing]
-                for match in matches.items():
-                    refs[match].append(ref)
-                terms.update(matches)
-            counts.update(terms)
+class Index(Struct, frozen=True, dict=True):
+    """It is plain data, so that a cache can keep it."""
 
-        # Rounded to a power of two, so that a new table does not change every term's rarity.
-        things = 1 << sum(len(ref) == LENGTH for ref in self.targets).bit_length()
-        self.terms = {
-            term: _postings(round(10 * log(1 + things / (counts[term] + 1))), groups)
-            for term, groups in _weighed(alike).items()
-            if len(term) <= LONGEST_TERM
-        }
-        self.spellings = SortedMap(_spellings(entries.matcher.stems, counts))
-        """How common each word is, under `>word`, and backwards under `<drow`: a typo leaves one half whole."""
-        self.rules = Rules(self._synonyms())
-        self.names = SortedMap(
-            (key, sorted(named, key=lambda one: (-one.weight, one))[: self.rules.most_names])
-            for key, named in names.items()
-        )
-        self.columns = {
-            ref: [(column.name, entries.columns_by_table[node.id][column.name]) for column in node.columns]
-            for ref, target in self.targets.items()
-            if isinstance(node := target.subject, Node) and node.is_table and not target.column
-        }
-        """By a table's ref, its columns' names and refs."""
-        self.tables_by_column = entries.tables_by_column
+    targets: dict[str, Target]
+    terms: dict[str, Postings]
+    names: dict[str, list[Named]]
+    spellings: dict[str, int]
+    """How common each word is, under `>word`, and backwards under `<drow`: a typo leaves one half whole."""
+    columns: dict[str, list[tuple[str, str]]]
+    """By a table's ref, its columns' names and refs."""
+    rules: Rules
 
-    def _synonyms(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = defaultdict(list)
-        for group in SYNONYMS:
-            for word in group:
-                found[stem(word)] += [stem(other) for other in group if other != word and stem(other) in self.terms]
-        return {term: others for term, others in found.items() if others}
+    def names_starting(self, prefix: str) -> list[str]:
+        return _starting(self._sorted_names, prefix, self.rules.most_names)
+
+    def spellings_starting(self, prefix: str) -> list[str]:
+        return _starting(self._sorted_spellings, prefix, self.rules.most_spellings)
+
+    @cached_property
+    def _sorted_names(self) -> list[str]:
+        return sorted(self.names)
+
+    @cached_property
+    def _sorted_spellings(self) -> list[str]:
+        return sorted(self.spellings)
+
+
+def _starting(keys: list[str], prefix: str, limit: int) -> list[str]:
+    low = bisect_left(keys, prefix)
+    return [key for key in keys[low : low + limit] if key.startswith(prefix)]
+
+
+def index_of(entries: Entries) -> Index:
+    targets: dict[str, Target] = {}
+    names: dict[str, list[Named]] = defaultdict(list)
+    alike: _Alike = defaultdict(lambda: defaultdict(list))
+    counts: Counter[str] = Counter()
+    for _, of_one_thing in groupby(entries, lambda entry: entry.ref[:LENGTH]):
+        its_terms: set[str] = set()
+        for ref, target, standing, whole_names, matches in of_one_thing:
+            targets[ref] = target
+            for (key, spelling), share in whole_names.items():
+                names[key].append(Named(ref, round(standing * share * 100), spelling))
+            # There are few standings, so refs are gathered first and weighed together.
+            refs = alike[standing]
+            for match in matches.items():
+                refs[match].append(ref)
+            its_terms.update(matches)
+        counts.update(its_terms)
+
+    # Rounded to a power of two, so that a new table does not change every term's rarity.
+    things = 1 << sum(len(ref) == LENGTH for ref in targets).bit_length()
+    terms = {
+        term: _postings(round(10 * log(1 + things / (counts[term] + 1))), groups)
+        for term, groups in _weighed(alike).items()
+        if len(term) <= LONGEST_TERM
+    }
+    rules = Rules(_synonyms(terms))
+    for named in names.values():
+        named[:] = sorted(named, key=lambda one: (-one.weight, one))[: rules.most_names]
+    spellings = dict(_spellings(entries.matcher.stems, counts))
+    return Index(targets, terms, dict(names), spellings, entries.columns, rules)
+
+
+def _synonyms(terms: Container[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = defaultdict(list)
+    for group in SYNONYMS:
+        for word in group:
+            found[stem(word)] += [stem(other) for other in group if other != word and stem(other) in terms]
+    return {term: others for term, others in found.items() if others}
 
 
 def _weighed(alike: _Alike) -> dict[str, _Groups]:

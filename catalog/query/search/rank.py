@@ -120,10 +120,10 @@ def _in_tables(index: Index, tables: list[Named], column: str) -> Iterator[Candi
 
 def _started_names(index: Index, text: str, parts: list[str]) -> list[Candidate]:
     prefix = qualified(*parts[-2:]) if len(parts) > 1 else squash(text)
-    started = index.names.starting(prefix, index.rules.most_names)
+    started = index.names_starting(prefix)
     if len(started) == index.rules.most_names:
         return []
-    return [Candidate(Tier.PREFIX, weight, ref) for _, named in started for ref, weight, _ in named]
+    return [Candidate(Tier.PREFIX, weight, ref) for key in started for ref, weight, _ in index.names[key]]
 
 
 def _scored(index: Index, read: list[Word]) -> dict[str, Candidate]:

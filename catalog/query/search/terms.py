@@ -56,8 +56,8 @@ def _word(index: Index, word: str, text: str, stand_ins: int) -> Word:
 
 def _spelt(index: Index, *prefixes: str) -> list[str]:
     """Gives the words under these keys of the spellings, the commonest first."""
-    entries = [entry for prefix in prefixes for entry in index.spellings.starting(prefix, index.rules.most_spellings)]
-    found = {(-commonness, key[1:] if key[0] == ">" else key[:0:-1]) for key, commonness in entries}
+    keys = [key for prefix in prefixes for key in index.spellings_starting(prefix)]
+    found = {(-index.spellings[key], key[1:] if key[0] == ">" else key[:0:-1]) for key in keys}
     return [word for _, word in sorted(found)]
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from catalog.model.addresses import DATA
-from catalog.query.search.index import Index
+from catalog.query.search.entries import Entries
+from catalog.query.search.index import index_of
 from catalog.query.search.refs import KINDS
 from catalog.render.output import File, data_file
 from catalog.render.search.cards import TABLES_PER_PART, Cards
@@ -13,8 +14,9 @@ from catalog.render.theme.assets import script_of
 
 
 def search_files(site: Site) -> Iterator[File]:
-    index = Index(site.catalog, site.guides)
-    cards = Cards(site, index)
+    entries = Entries(site.catalog, site.guides)
+    index = index_of(entries)
+    cards = Cards(site, index, entries)
     about = {
         "layers": site.catalog.layers,
         "kinds": {mark: KINDS[mark] for mark in sorted({ref[0] for ref in index.targets})},

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from catalog.model.addresses import column_anchors, node_page, node_stem
 from catalog.model.nodes import Node
-from catalog.query.search.entries import Target
+from catalog.query.search.entries import Entries, Target
 from catalog.query.search.index import Index
 from catalog.query.search.pages import Guide
 from catalog.query.search.refs import LENGTH
@@ -19,7 +19,8 @@ _LABEL_TEXT = 80
 
 
 class Cards:
-    def __init__(self, site: Site, index: Index) -> None:
+    def __init__(self, site: Site, index: Index, entries: Entries) -> None:
+        self._nodes, self._tables_by_column = site.catalog.nodes, entries.tables_by_column
         self._index, self._links = index, links_of(site)
         self._layers = site.catalog.layer_positions()
         tables = [node for node in site.catalog.tables() if node.listed]
@@ -34,21 +35,21 @@ class Cards:
                 yield ref, {"title": subject.title, "page": subject.path, "type": "page", "layer": -1, "text": text}
             elif target.column:
                 # The count stands in one card alone, so that a new table does not rewrite every description's.
-                tables = len(self._index.tables_by_column[fold(target.column)]) if len(ref) == LENGTH else 0
+                tables = len(self._tables_by_column[fold(target.column)]) if len(ref) == LENGTH else 0
                 place = self._place(subject, target.column)
                 yield ref, (target.column, place, text, tables, _labels(target), target.aliases)
             else:
-                yield ref, self._of_node(subject, target, text)
+                yield ref, self._of_node(self._nodes[subject], target, text)
                 if (columns := self._index.columns.get(ref)) is not None:
-                    odd = self._odd_anchors[subject.id]
+                    odd = self._odd_anchors[subject]
                     yield f"{ref}/", [(*column, odd[column[0]]) if column[0] in odd else column for column in columns]
 
     def table_lists(self) -> Iterator[tuple[str, object]]:
         """Gives the tables of each column name that several share, in parts."""
-        for key, uses in self._index.tables_by_column.items():
+        for key, uses in self._tables_by_column.items():
             for part, start in enumerate(range(0, len(uses), TABLES_PER_PART) if len(uses) > 1 else ()):
                 shown = uses[start : start + TABLES_PER_PART]
-                yield f"{key} {part}", [self._place(node, column.name) for node, column in shown]
+                yield f"{key} {part}", [self._place(node.id, column.name) for node, column in shown]
 
     def _of_node(self, node: Node, target: Target, text: str) -> dict[str, object]:
         card = {
@@ -63,9 +64,9 @@ class Cards:
         }
         return {key: value for key, value in card.items() if value} | {"layer": self._layers.get(node.layer, -1)}
 
-    def _place(self, node: Node, column: str) -> tuple[str | int, ...]:
-        anchor = self._odd_anchors[node.id].get(column)
-        return self._place_at(node, anchor) if anchor else self._usual_places[node.id]
+    def _place(self, node_id: str, column: str) -> tuple[str | int, ...]:
+        anchor = self._odd_anchors[node_id].get(column)
+        return self._place_at(self._nodes[node_id], anchor) if anchor else self._usual_places[node_id]
 
     def _place_at(self, node: Node, anchor: str) -> tuple[str | int, ...]:
         stem, layer, title = node_stem(node.id), self._layers.get(node.layer, -1), self._links.node(node.id).title

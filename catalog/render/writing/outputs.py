@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from catalog.model.addresses import node_page
 from catalog.model.nodes import Node
+from catalog.render.excerpts import EVERYTHING, SEARCHED, Detail
 from catalog.render.explorer import explorer_files
 from catalog.render.exports.csv_files import column_csv_files, node_csv_files
 from catalog.render.exports.workbook import workbook_files
@@ -27,10 +28,8 @@ from catalog.render.profile_data import profile_files
 from catalog.render.run_data import run_files
 from catalog.render.search import search_files
 from catalog.render.site import Site
-from catalog.render.writing.excerpts import EVERYTHING, Detail
 from catalog.render.writing.stand_in import FATAL, stand_in
 
-_FOR_SEARCH = Detail.DESCRIPTIONS | Detail.COLUMNS | Detail.GUIDES
 _OF_COLUMNS = Detail.COLUMNS | Detail.EDGES | Detail.FORMULAS | Detail.HEALTH
 _OF_NEIGHBOURS = Detail.EDGES | Detail.HEALTH | Detail.RESULTS
 
@@ -48,7 +47,7 @@ def tasks_of(site: Site) -> list[Task]:
     """Lists the tasks that make a site. The long ones come first, so that no process is left with one at the end."""
     return [
         Task(workbook_files),
-        Task(search_files, _FOR_SEARCH),
+        Task(search_files, SEARCHED),
         *(Task(output, _OF_COLUMNS) for output in (column_csv_files, explorer_files, tree_files, relation_files)),
         *map(Task, (node_csv_files, run_files, profile_files)),
         *map(Task, (explorer_page, downloads_page)),

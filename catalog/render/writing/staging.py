@@ -5,13 +5,16 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import filelock
 
 from catalog.model.addresses import RECORD
 from catalog.render.writing.record import read_record
+from catalog.support import workers
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
 
@@ -104,7 +107,16 @@ def _tidy_up(out: Path, new: Path, old: Path) -> None:
     if old.exists() and not out.exists():
         old.rename(out)
     for folder in (new, old):
-        shutil.rmtree(folder, ignore_errors=True)
+        _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    """Deletes a site, its folders side by side."""
+    remove = partial(shutil.rmtree, ignore_errors=True)
+    if folder.is_dir() and not folder.is_symlink():
+        with ThreadPoolExecutor(workers.cpu_count()) as threads:
+            threads.map(remove, folder.iterdir())
+    remove(folder)
 
 
 def _keep_other_files(out: Path, new: Path) -> None:

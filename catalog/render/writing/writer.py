@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from catalog.model.addresses import markdown_path, root_from
+from catalog.render.excerpts import excerpt_of
 from catalog.render.output import File, Page
 from catalog.render.site import Site
 from catalog.render.templating import render_html, render_markdown
 from catalog.render.theme.frame import Frame, with_title
-from catalog.render.writing.excerpts import excerpt_of
 from catalog.render.writing.outputs import Task
 from catalog.render.writing.staging import share_file
 from catalog.render.writing.stand_in import FATAL, StandIn, stand_in

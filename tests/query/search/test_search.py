@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from catalog.commands import search as search_command
 from catalog.query import Query
 from catalog.query.search import index, refs
 from catalog.query.search.english import stem
@@ -180,3 +181,19 @@ def test_the_command_prints_only_text_and_cuts_a_description_without_spaces(cli,
     printed = cli("search", "orders", write(tmp_path / "target", orders)).out
     assert "注文" * 50 in printed
     assert "\x1b" not in printed + cli("search", "wipes", "target").out
+
+
+def test_the_command_keeps_its_index_until_something_searched_changes(cli, tmp_path, monkeypatch):
+    built, real = [], search_command.index_of
+    monkeypatch.setattr(search_command, "index_of", lambda entries: built.append(1) or real(entries))
+
+    def hits(description, sql, *flags):
+        write(tmp_path / "target", model("orders", sql, columns={"total": description}), model("stock"))
+        outcome = cli("search", "zeppelin", "target", "--format", "json", *flags)
+        return [(hit["id"], hit["column"], hit["description"]) for hit in json.loads(outcome.out)], len(built)
+
+    found = [("model.shop.orders", "total", "A zeppelin."), ("model.shop.orders", "", "")]
+    assert hits("A zeppelin.", "select 1 as total") == (found, 1)
+    assert hits("A zeppelin.", "select 2 as total") == (found, 1)
+    assert hits("A zeppelin.", "select 2 as total", "--exclude", "orders") == ([], 2)
+    assert hits("A balloon.", "select 2 as total") == ([], 3)

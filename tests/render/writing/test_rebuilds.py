@@ -11,9 +11,9 @@ import yaml
 
 from catalog import pipeline
 from catalog.model.outside import OutsideColumn, OutsideEdge, OutsideNode, TableName, table_node
+from catalog.render.excerpts import excerpt_of
 from catalog.render.site import Site
 from catalog.render.writing import writer
-from catalog.render.writing.excerpts import excerpt_of
 from catalog.render.writing.outputs import tasks_of
 from catalog.settings import Settings
 from catalog.settings.setup import Setup

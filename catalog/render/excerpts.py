@@ -34,6 +34,7 @@ class Detail(Flag):
 
 
 EVERYTHING = ~Detail(0)
+SEARCHED = Detail.DESCRIPTIONS | Detail.COLUMNS | Detail.GUIDES
 
 
 class Excerpt(NamedTuple):
