@@ -8,14 +8,11 @@ import typer
 
 from catalog.cli.common import (
     AudienceName,
-    Exclude,
     InputOptions,
     Inputs,
     NoSql,
-    Select,
-    Selector,
+    SelectionOptions,
     reads_project,
-    selection_flags,
 )
 from catalog.cli.console import say
 from catalog.cli.serve import watched_files
@@ -35,16 +32,16 @@ def show(
     ],
     inputs: Inputs = None,
     format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.MARKDOWN,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     audience: AudienceName = "",
     no_sql: NoSql = False,
 ) -> None:
     """Print a table or a column: its meaning, health, keys, joins, origin, profile and uses."""
-    from catalog.commands.show import as_json, as_markdown, show_one
+    from catalog.commands.show import as_markdown, show_one
+    from catalog.support.json_text import as_json
 
-    flags = selection_flags(inputs, select, exclude, selector, no_sql=no_sql)
+    flags = selection.flags(inputs, no_sql=no_sql)
     found = show_one(options.start(flags), audience, name)
     typer.echo(as_json(found) if format_ is Format.JSON else as_markdown(found))
 
@@ -53,9 +50,8 @@ def show(
 def mcp(
     options: InputOptions,
     inputs: Inputs = None,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     audience: AudienceName = "",
     no_sql: NoSql = False,
 ) -> None:
@@ -67,5 +63,5 @@ def mcp(
     from catalog.commands.mcp.live import LiveSite
     from catalog.commands.mcp.server import serve
 
-    flags = selection_flags(inputs, select, exclude, selector, no_sql=no_sql)
+    flags = selection.flags(inputs, no_sql=no_sql)
     serve(lambda: LiveSite(lambda: options.start(flags), watched_files, audience, say))

@@ -8,14 +8,11 @@ import typer
 
 from catalog.cli.common import (
     AudienceName,
-    Exclude,
     InputOptions,
     Inputs,
     NoSql,
-    Select,
-    Selector,
+    SelectionOptions,
     reads_project,
-    selection_flags,
 )
 from catalog.cli.console import say
 from catalog.support.errors import CatalogError
@@ -28,9 +25,8 @@ def build(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The site's folder. Default: site, or site-NAME for an audience.")
     ] = None,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     audience: AudienceName = "",
     all_audiences: Annotated[
         bool, typer.Option("--all-audiences", help="Also build each audience, beside the site as site-NAME.")
@@ -52,9 +48,7 @@ def build(
 
     if audience and all_audiences:
         raise CatalogError("--audience builds one site, and --all-audiences every one. Give only one of them.")
-    flags = replace(
-        selection_flags(inputs, select, exclude, selector, no_sql=no_sql), compiled_sql=compiled_sql or None
-    )
+    flags = replace(selection.flags(inputs, no_sql=no_sql), compiled_sql=compiled_sql or None)
     setup = options.start(flags)
     pipeline.check_audience(setup, audience)
     out = out or Path(f"site-{audience}" if audience else "site")

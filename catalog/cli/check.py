@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import Exclude, InputOptions, Inputs, Select, Selector, reads_project
+from catalog.cli.common import InputOptions, Inputs, SelectionOptions, reads_project
 
 
 class Format(StrEnum):
@@ -54,9 +54,8 @@ def check(
         list[str] | None, typer.Option(metavar="OLD", help="Fail only on what got worse since these artifacts.")
     ] = None,
     format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.TEXT,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
 ) -> None:
     """Enforce thresholds, and find stale columns, broken links, sensitive data on dashboards and drift.
 
@@ -78,7 +77,11 @@ def check(
         fail_on=[fault.value for fault in fail_on] if fail_on else None,
     )
     setup = options.start(flags)
-    scope = Rule(select=" ".join(select or ()), exclude=" ".join(exclude or ()), selector=selector or "")
+    scope = Rule(
+        select=" ".join(selection.select or ()),
+        exclude=" ".join(selection.exclude or ()),
+        selector=selection.selector or "",
+    )
     old, catalog = load_sides(baseline, setup) if baseline else (None, pipeline.load_lineage(setup))
     # GitHub finds an annotation's file from the root of the repository, wherever the step runs.
     root = Path(os.environ.get("GITHUB_WORKSPACE", "") if format_ is Format.GITHUB else "")

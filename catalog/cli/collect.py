@@ -7,13 +7,10 @@ import typer
 
 from catalog.cli.common import (
     DBT_ARGUMENTS,
-    Exclude,
     InputOptions,
     Inputs,
-    Select,
-    Selector,
+    SelectionOptions,
     reads_project,
-    selection_flags,
 )
 
 collect = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
@@ -33,9 +30,8 @@ def profiles(
     options: InputOptions,
     out: Out,
     inputs: Inputs = None,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     values: Annotated[
         list[str] | None,
         typer.Option(metavar="S", help="For these tables, also keep ranges, histograms and the commonest values."),
@@ -52,7 +48,7 @@ def profiles(
     from catalog.commands.collect.profiles import Request, collect_profiles
     from catalog.commands.collect.profiles.sizes import Size
 
-    setup = options.start(selection_flags(inputs, select, exclude, selector), runs_dbt=True)
+    setup = options.start(selection.flags(inputs), runs_dbt=True)
     for_dbt = tuple(options.context.meta.get(DBT_ARGUMENTS, ()))
     request = Request(out, " ".join(values or ()).strip(), Size(max_rows, max_gb), any_size, for_dbt, dry_run)
     typer.echo(collect_profiles(setup, request))

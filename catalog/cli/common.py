@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -33,7 +33,6 @@ Select = Annotated[
     list[str] | None, typer.Option("--select", "-s", metavar="S", help="Keep only these nodes, in dbt's syntax.")
 ]
 Exclude = Annotated[list[str] | None, typer.Option("--exclude", metavar="S", help="Leave out these nodes.")]
-Selector = Annotated[str | None, typer.Option("--selector", metavar="NAME", help="A selector in selectors.yml.")]
 AudienceName = Annotated[str, typer.Option("--audience", metavar="NAME", help="An audience in mkdocs.yml.")]
 DBT_ARGUMENTS = "catalog.dbt_arguments"
 """The key under which the context holds what followed `--`."""
@@ -85,30 +84,39 @@ class InputOptions:
         return replace(start(self.config, flags, self.no_cache), generate=for_dbt if self.generate else None)
 
 
+@dataclass(frozen=True)
+class SelectionOptions:
+    """What every command that can work on a part of the project takes."""
+
+    select: Select = None
+    exclude: Exclude = None
+    selector: Annotated[str | None, typer.Option("--selector", metavar="NAME", help="A selector in selectors.yml.")] = (
+        None
+    )
+
+    def flags(self, inputs: Inputs, *, no_sql: bool = False) -> "Flags":
+        """Gives the flags that say what to read, and how much of it to show."""
+        from catalog.settings.flags import Flags
+
+        return Flags(inputs=inputs or None, sql=False if no_sql else None, **vars(self))
+
+
 def reads_project(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the flags of `InputOptions`, which reach it as its first argument."""
-    _, *own = inspect.signature(command).parameters.values()
-    shared = inspect.signature(InputOptions).parameters
+    """Spreads each group of options among a command's parameters into its flags. The input options come last."""
+    first, *own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {one.name: one.annotation for one in (first, *own) if is_dataclass(one.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)
     def run(**given: Any) -> None:
-        command(InputOptions(**{name: given.pop(name) for name in shared}), **given)
+        gathered = {name: group(**{flag: given.pop(flag) for flag in members[name]}) for name, group in groups.items()}
+        command(**gathered, **given)
 
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
+    spread = (flag for one in (*own, first) for flag in (members[one.name].values() if one.name in groups else [one]))
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in spread]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     vars(run)["__signature__"] = inspect.Signature(parameters)
     return run
-
-
-def selection_flags(
-    inputs: Inputs, select: Select, exclude: Exclude, selector: Selector, *, no_sql: bool = False
-) -> "Flags":
-    """Gives the flags that say what to read, and how much of it to show."""
-    from catalog.settings.flags import Flags
-
-    return Flags(
-        inputs=inputs or None, select=select, exclude=exclude, selector=selector, sql=False if no_sql else None
-    )
 
 
 def start(config: Path | None, flags: "Flags", no_cache: bool) -> "Setup":

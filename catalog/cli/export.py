@@ -8,14 +8,11 @@ import typer
 
 from catalog.cli.common import (
     AudienceName,
-    Exclude,
     InputOptions,
     Inputs,
     NoSql,
-    Select,
-    Selector,
+    SelectionOptions,
     reads_project,
-    selection_flags,
 )
 from catalog.support.errors import CatalogError
 from catalog.support.wording import counted
@@ -40,9 +37,8 @@ def export(
     meta: Annotated[
         list[str] | None, typer.Option("--meta", metavar="KEY", help="A key of `meta` to add as a column. Repeatable.")
     ] = None,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     audience: AudienceName = "",
     no_sql: NoSql = False,
     overwrite: Annotated[
@@ -58,6 +54,6 @@ def export(
         csv_marks(locale or "")
     except ValueError as error:
         raise CatalogError(f"--locale: {error}.") from None
-    flags = replace(selection_flags(inputs, select, exclude, selector, no_sql=no_sql), locale=locale or None, meta=meta)
+    flags = replace(selection.flags(inputs, no_sql=no_sql), locale=locale or None, meta=meta)
     tables, files = export_catalog(options.start(flags), audience, format_.value, out, overwrite)
     typer.echo(f"Exported {counted(tables, 'table')} as {counted(files, 'file')} in {out}")

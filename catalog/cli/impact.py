@@ -24,9 +24,10 @@ def impact(
 ) -> None:
     """List the columns, models, tests, metrics and exposures that depend on a table or a column."""
     from catalog import pipeline
-    from catalog.commands.impact.report import as_json, as_text, report
+    from catalog.commands.impact.report import as_text, report
     from catalog.query import Query
     from catalog.settings.flags import Flags
+    from catalog.support.json_text import as_json
 
     query = Query(pipeline.load_lineage(options.start(Flags(inputs=inputs or None))))
     found = report(query, *query.find_column(name))

@@ -6,13 +6,10 @@ import typer
 
 from catalog.cli.common import (
     AudienceName,
-    Exclude,
     InputOptions,
     Inputs,
-    Select,
-    Selector,
+    SelectionOptions,
     reads_project,
-    selection_flags,
 )
 from catalog.cli.console import say
 from catalog.cli.impact import Format
@@ -26,18 +23,18 @@ def search(
     inputs: Inputs = None,
     format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.TEXT,
     limit: Annotated[int, typer.Option("--limit", min=1, metavar="N", help="How many hits to print.")] = 20,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     audience: AudienceName = "",
 ) -> None:
     """Find tables, columns, metrics and dashboards, as the site's search does."""
-    from catalog.commands.search import as_json, as_text, notes_on, search_catalog
+    from catalog.commands.search import as_text, notes_on, search_catalog
+    from catalog.support.json_text import as_json
 
     if not query.strip():
         raise CatalogError('The query is empty. Give a name or a few words, as in: catalog search "net revenue".')
-    flags = selection_flags(inputs, select, exclude, selector)
+    flags = selection.flags(inputs)
     found = search_catalog(options.start(flags), audience, query, limit)
     for note in notes_on(found):
         say(note)
-    typer.echo(as_json(found) if format_ is Format.JSON else as_text(found))
+    typer.echo(as_json(found.hits) if format_ is Format.JSON else as_text(found))

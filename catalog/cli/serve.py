@@ -8,14 +8,11 @@ import typer
 
 from catalog.cli.common import (
     AudienceName,
-    Exclude,
     InputOptions,
     Inputs,
     NoSql,
-    Select,
-    Selector,
+    SelectionOptions,
     reads_project,
-    selection_flags,
 )
 from catalog.cli.console import say
 from catalog.support.errors import CatalogError
@@ -30,9 +27,8 @@ def serve(
     options: InputOptions,
     inputs: Inputs = None,
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")] = 8000,
-    select: Select = None,
-    exclude: Exclude = None,
-    selector: Selector = None,
+    *,
+    selection: SelectionOptions,
     audience: AudienceName = "",
     no_sql: NoSql = False,
 ) -> None:
@@ -42,7 +38,7 @@ def serve(
     from catalog.render.theme.preview import HOST, Follower, preview
     from catalog.render.writing.build import build_site
 
-    flags = selection_flags(inputs, select, exclude, selector, no_sql=no_sql)
+    flags = selection.flags(inputs, no_sql=no_sql)
     setup = options.start(flags)
     follower = Follower(watched_files(setup), lambda advice: say(f"{advice} With --generate, `catalog serve` runs it."))
     with tempfile.TemporaryDirectory(prefix="catalog-") as scratch:

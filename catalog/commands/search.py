@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from catalog import pipeline
 from catalog.model.addresses import segment
 from catalog.query.search import Found, Hit, Search
@@ -32,10 +30,6 @@ def search_catalog(setup: Setup, audience: str, text: str, limit: int) -> Found:
         index = index_of(Entries(site.catalog, site.guides))
         setup.cache.save(name, (key, index))
     return Search(site.catalog, index).find(text, limit)
-
-
-def as_json(found: Found) -> str:
-    return msgspec.json.format(msgspec.json.encode(found.hits)).decode()
 
 
 def as_text(found: Found) -> str:

@@ -25,10 +25,6 @@ def show_one(setup: Setup, audience: str, name: str) -> Description:
     return describe(Site.of(pipeline.load_edition(setup, audience)), name, most_columns=sys.maxsize)
 
 
-def as_json(found: Description) -> str:
-    return msgspec.json.format(msgspec.json.encode(found)).decode()
-
-
 def as_markdown(found: Description) -> str:
     """Words a description for a terminal, so nothing is escaped but what would be read as HTML or a link."""
     origin = found.origin

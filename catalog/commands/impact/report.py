@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
 from catalog.commands.impact.rebuild import rebuild_commands
 from catalog.model.catalog import Catalog
 from catalog.model.kinds import group_of
@@ -129,10 +127,6 @@ def _how(catalog: Catalog, one: Affected) -> str:
         "mention": f"names the column of {via}, and breaks if it goes",
         "reads": f"reads {via}",
     }[one.reason]
-
-
-def as_json(found: Report) -> str:
-    return msgspec.json.format(msgspec.json.encode(found)).decode()
 
 
 def as_text(found: Report) -> str:
