@@ -1,5 +1,6 @@
 """The catalog, which passes through every stage, and its published form."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
@@ -47,6 +48,11 @@ class Project(Frozen, frozen=True):
     """The manifest's copy of selectors.yml, by name."""
     folder: Private[str] = ""
     """The dbt project on this machine, if known, for images and selectors.yml."""
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """dbt's version, such as (1, 10). Empty if it is not known."""
+        return tuple(map(int, re.findall(r"\d+", self.dbt_version)[:2]))
 
     def made_at(self, name: str) -> datetime | None:
         """Gives the date of one of its artifacts, such as `manifest.json`."""

@@ -60,6 +60,11 @@ class Test(Frozen, frozen=True):
     result: Public[Result | None] = None
 
     @property
+    def short_name(self) -> str:
+        """Its name without the arguments, which dbt spells out in it and which may come from the environment."""
+        return self.generic_name or self.name
+
+    @property
     def status(self) -> TestStatus:
         return _STATUSES.get(self.result.status, "not run") if self.result else "not run"
 

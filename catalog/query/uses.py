@@ -1,11 +1,12 @@
 """Finds the first step from a column to all that depends on it. `impact` and the site's scripts walk the same steps."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from catalog.model.catalog import Catalog
+from catalog.model.columns import ColumnRef
 from catalog.model.details import MetricDetails, SemanticModelDetails
 from catalog.model.lineage import EdgeKind
 from catalog.model.nodes import Node
@@ -58,6 +59,14 @@ class Uses:
         yield from (Use(id_, "", "untraced") for id_ in self._columns.direct_readers(node_id))
         if self._nodes[node_id].relation:
             yield from (Use(id_, "", "untraced") for id_ in self.shown.unplaced)
+
+    def dashboards(self, table_ids: Iterable[str], columns: Iterable[ColumnRef]) -> list[str]:
+        """Gives the dashboards that may show any column of the tables, and those known to show one of the columns."""
+        shown = self.shown
+        uses = (use for id_ in table_ids for use in self.of_every_column(id_))
+        readers = [use.node_id for use in uses if use.node_id not in shown.unplaced]
+        readers += [one.node_id for ref in columns for one in shown.showings(ref) if not one.is_filter]
+        return sorted({one.id for one in map(shown.dashboard_of, readers) if one and one.traits.is_dashboard})
 
     def _semantic_uses(self, table_id: str) -> Iterator[tuple[str, Use]]:
         measured = self._columns.measured(table_id)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from catalog.commands.diff.changes import label
-from catalog.commands.diff.evidence import name_of_test
 from catalog.commands.diff.tokens import has_jinja, sql_tokens, template_keys, words
 from catalog.model.catalog import Catalog
 from catalog.model.details import MetricDetails, SemanticModelDetails, SourceDetails
@@ -64,7 +63,7 @@ class Mentions:
 
 
 def describe_test(test: Test) -> str:
-    return f"{name_of_test(test)} test" if test.generic_name else test.name
+    return f"{test.short_name} test" if test.generic_name else test.name
 
 
 @lru_cache(maxsize=512)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
 from catalog.commands.diff.columns import missing, top_level
-from catalog.commands.diff.evidence import name_of_test
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.reach import Reach
@@ -49,7 +48,7 @@ class Readers:
         for test in new.tests.values():
             if test.table_ids and (names := self._lacking_in_test(old.tests.get(test.id), test)):
                 table = new.nodes[test.table_ids[0]]
-                text = f"The test {quoted(name_of_test(test))} names {quoted_list(names)}, which is not there."
+                text = f"The test {quoted(test.short_name)} names {quoted_list(names)}, which is not there."
                 yield change_to(table, "reader_broken", text, (), [describe_test(test)], column=", ".join(names))
 
     def _of_table(self, diff: TableDiff) -> Iterator[str]:

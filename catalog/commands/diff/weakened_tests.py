@@ -5,7 +5,6 @@ import re
 from collections.abc import Hashable, Iterator, Mapping
 
 from catalog.commands.diff.changes import Change, ChangeKind
-from catalog.commands.diff.evidence import name_of_test
 from catalog.commands.diff.excerpts import Excerpts, lines_of
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.tables import Tables
@@ -46,7 +45,7 @@ def weakened_tests(tables: Tables, excerpts: Excerpts) -> Iterator[Change]:
         if candidates := successors.get(_purpose(followed), []):
             yield from _weakening(was, candidates.pop(0), tables, excerpts, followed)
         else:
-            yield replace(_change("test_removed", was, tables, "was removed"), before=name_of_test(was))
+            yield replace(_change("test_removed", was, tables, "was removed"), before=was.short_name)
 
 
 class _Renames:
@@ -159,6 +158,6 @@ def _change(kind: ChangeKind, test: Test, tables: Tables, what: str) -> Change:
     names = {column.name for node in (table, tables.old.nodes.get(test.table_id)) if node for column in node.columns}
     columns = [name for name in test.columns if name in names or name.isidentifier()]
     on = f" on {quoted_list(columns)}" if columns else ""
-    text = f"The {'unit test' if test.kind == 'unit' else 'test'} {quoted(name_of_test(test))}{on} {what}."
+    text = f"The {'unit test' if test.kind == 'unit' else 'test'} {quoted(test.short_name)}{on} {what}."
     id_, name = (table.id, table.title) if table else (test.id, test.name)
     return Change(kind, id_, name, text, ", ".join(columns), file=test.path)

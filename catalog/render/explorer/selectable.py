@@ -26,7 +26,7 @@ def selectable_records(neighbours: Neighbours) -> Iterator[tuple[str, Selectable
     for node in neighbours.nodes.values():
         source = node.details.source_name if isinstance(node.details, SourceDetails) else ""
         tested = {parent for test in catalog.tests_by_parent.get(node.id, ()) for parent in test.parents}
-        is_own = bool(node.project) and node.package == catalog.project_of(node).root_package
+        is_own = bool(node.project) and not catalog.is_installed(node)
         record = Selectable(
             title=node.title,
             name=node.name,

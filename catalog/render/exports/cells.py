@@ -8,7 +8,6 @@ from catalog.enrich.warehouse.drift import described_but_absent
 from catalog.enrich.warehouse.names import reads_a_file
 from catalog.model.columns import Meta
 from catalog.model.nodes import Node
-from catalog.model.tests import Test
 from catalog.render.exports.csv_format import Cell
 from catalog.render.site import Site
 
@@ -47,17 +46,13 @@ def table_warnings(node: Node) -> list[str]:
     return [*warnings, "dbt did not find the table in the warehouse."] if table_presence(node) is False else warnings
 
 
-def check_name(test: Test) -> str:
-    return test.generic_name or test.name
-
-
 def checks_by_column(site: Site, node: Node) -> dict[str, str]:
     """Names the tests of each column. Such as `not_null, unique`."""
     names: dict[str, set[str]] = {}
     for test in site.query.tests_of(node.id):
         if test.table_id == node.id:
             for column in test.columns:
-                names.setdefault(column, set()).add(check_name(test))
+                names.setdefault(column, set()).add(test.short_name)
     return {column: joined(sorted(checks)) for column, checks in names.items()}
 
 

@@ -10,7 +10,6 @@ from catalog.model.nodes import Node
 from catalog.model.profiles import ColumnProfile
 from catalog.query.checks import check_of
 from catalog.render.exports.cells import (
-    check_name,
     checks_by_column,
     column_edges,
     column_presence,
@@ -173,7 +172,7 @@ def _test_rows(site: Site) -> Rows:
             test.status,
             test.result.failures if test.result else None,
             test.kind,
-            check_name(test),
+            test.short_name,
             to_plain(test.description),
             check_of(test, site.catalog.nodes).text,
             caveat_of(test),

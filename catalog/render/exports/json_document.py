@@ -10,7 +10,7 @@ from catalog.model import columns, nodes, tests
 from catalog.model.addresses import column_anchors, node_page
 from catalog.model.details import ExposureDetails, MetricDetails, ModelDetails
 from catalog.query.checks import check_of
-from catalog.render.exports.cells import check_name, column_edges, column_presence, lineage_status, table_presence
+from catalog.render.exports.cells import column_edges, column_presence, lineage_status, table_presence
 from catalog.render.output import File
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
@@ -292,7 +292,7 @@ def _test(test: tests.Test, site: Site) -> Test:
         id=test.id,
         name=test.name,
         type=test.kind,
-        check=check_name(test),
+        check=test.short_name,
         description=to_plain(test.description),
         table_id=test.table_id,
         columns=test.columns,

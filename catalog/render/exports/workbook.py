@@ -9,7 +9,6 @@ from catalog.model.columns import Column
 from catalog.model.nodes import Node
 from catalog.query.checks import check_of
 from catalog.render.exports.cells import (
-    check_name,
     checks_by_column,
     column_presence,
     joined,
@@ -134,7 +133,7 @@ class _Dictionary:
     def _overview(self, counts: Mapping[str, int], more_sheets: Mapping[str, str]) -> Rows:
         yield "Title", self.site.title
         for project in self.site.catalog.projects.values():
-            written = next((a.generated_at for a in project.artifacts if a.name == "manifest.json"), None)
+            written = project.made_at("manifest.json")
             yield "Project", project.name + (f", as dbt described it on {written:%Y-%m-%d}" if written else "")
         if self.site.url:
             yield "Site", self.site.url
@@ -220,7 +219,7 @@ class _Dictionary:
             yield (
                 joined(nodes[id_].title for id_ in test.table_ids if id_ in nodes),
                 joined(test.columns),
-                check_name(test),
+                test.short_name,
                 ", ".join(filter(None, (test.status, caveat_of(test)))),
                 test.result.failures if test.result else None,
                 check_of(test, nodes).text,

@@ -28,7 +28,7 @@ def folder_trail(catalog: Catalog, node: Node) -> tuple[str, ...]:
         trail = (node.provenance.system or "outside dbt", node.traits.plural.lower(), *titles[:1])
         return tuple(name.replace("/", " ") for name in trail)
     above = [node.project] if node.project and len(catalog.projects) > 1 else []
-    if node.package != catalog.project_of(node).root_package:
+    if catalog.is_installed(node):
         above.append(node.package)
     if isinstance(node.details, SourceDetails):
         return (*above, "sources", node.details.source_name.replace("/", " "))

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from catalog.enrich.warehouse.names import quoted_name, unquoted_spelling
+from catalog.enrich.warehouse.names import quoted_part, unquoted_spelling
 from catalog.enrich.warehouse.reserved_words import RESERVED_WORDS
 from catalog.model.nodes import Node
 from catalog.query.join_counts import JoinCount, count_rows
-from catalog.query.join_paths import Path, Step
-from catalog.query.relationships import Join
+from catalog.query.join_paths import Path, Step, steps_from
 from catalog.render.pages.diagram import diagram_of
 from catalog.render.pages.links import NodeLink, links_of
 from catalog.render.site import Site
@@ -35,17 +34,16 @@ class Joins(Frozen, frozen=True):
 
 
 def joins_of(site: Site, node: Node) -> Joins | None:
-    joins = sorted(site.query.relationships.joins_by_table.get(node.id, ()), key=lambda join: join.from_id != node.id)
-    if not joins:
+    steps = sorted(steps_from(site.query.relationships, node.id), key=lambda step: not step.forward)
+    if not steps:
         return None
-    rows = tuple(_row(site, node, join) for join in joins[:_MOST_JOINS])
-    return Joins(rows, len(joins) - len(rows), diagram_of(site, node.id))
+    rows = tuple(_row(site, step) for step in steps[:_MOST_JOINS])
+    return Joins(rows, len(steps) - len(rows), diagram_of(site, node.id))
 
 
-def _row(site: Site, node: Node, join: Join) -> JoinRow:
-    step = Step(join, join.from_id == node.id)
+def _row(site: Site, step: Step) -> JoinRow:
     (_, own), (other_id, theirs) = step.start, step.end
-    words = count_in_words(count_rows(site.catalog, site.query.relationships, join, forward=step.forward))
+    words = count_in_words(count_rows(site.catalog, site.query.relationships, step.join, forward=step.forward))
     return JoinRow(links_of(site).node(other_id), ", ".join(own), ", ".join(theirs), words, join_sql(site, (step,)))
 
 
@@ -108,4 +106,4 @@ def _spelt(table: Node, name: str, adapter: str) -> str:
         name = name if table.is_catalogued else folded
         if name == folded and name.lower() not in RESERVED_WORDS:
             return name
-    return quoted_name("", "", name, adapter)
+    return quoted_part(name, adapter)

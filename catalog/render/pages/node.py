@@ -167,7 +167,7 @@ def _column_notes(node: Node) -> tuple[str, ...]:
 def _unplaced(site: Site, node: Node) -> tuple[str, ...]:
     if not (node.relation and (ids := site.query.shown.unplaced)):
         return ()
-    names = listed([f"`{site.catalog.nodes[id_].title}`" for id_ in ids[:3]] + [""] * (len(ids) - 3), 3)
+    names = listed([f"`{site.catalog.nodes[id_].title}`" for id_ in ids[:3]], 3, more=len(ids[3:]))
     return (f"It is not known which tables are read by {names}, so any of these columns may be used there too.",)
 
 

@@ -137,12 +137,8 @@ def _switched_off(site: Site, ref: ColumnRef, found: dict[ColumnRef, Sensitivity
 
 
 def _dashboards(site: Site, node: Node) -> list[str]:
-    """Gives the dashboards that may show any of a table's columns, and those known to show a sensitive one."""
-    shown = site.query.shown
     refs = (ColumnRef(node.id, column.name) for column in node.columns if column.sensitivity)
-    readers = [use.node_id for use in site.query.uses.of_every_column(node.id) if use.node_id not in shown.unplaced]
-    readers += [one.node_id for ref in refs for one in shown.showings(ref) if not one.is_filter]
-    return sorted({one.id for one in map(shown.dashboard_of, readers) if one and one.traits.is_dashboard})
+    return site.query.uses.dashboards([node.id], refs)
 
 
 def _table(site: Site, node: Node, found: dict[ColumnRef, Sensitivity]) -> SensitiveTable:

@@ -1,7 +1,5 @@
 """The part of the Sensitive data page that lists what looks personal but is not marked."""
 
-import re
-
 import yaml
 
 from catalog.model.addresses import explorer_page
@@ -52,7 +50,7 @@ def suggested_tables(site: Site, personal: Personal) -> list[SuggestedTable]:
 
 def _table(site: Site, personal: Personal, node: Node, found: list[Suggestion]) -> SuggestedTable:
     columns = tuple(_column(site, personal, one) for one in found)
-    is_installed = bool(node.project) and node.package != site.catalog.project_of(node).root_package
+    is_installed = bool(node.project) and site.catalog.is_installed(node)
     return SuggestedTable(
         table=links_of(site).node(node.id),
         columns=columns,
@@ -66,7 +64,7 @@ def _column(site: Site, personal: Personal, one: Suggestion) -> SuggestedColumn:
     links, origin = links_of(site), one.origin
     reach = personal.reach(origin)
     holders = {origin.node_id, *(ref.node_id for ref in reach)}
-    readers = {(use.kind, use.node_id) for id_ in holders for use in site.query.uses.of_every_column(id_)}
+    uses = site.query.uses
     return SuggestedColumn(
         name=origin.column,
         link=links.column(origin.node_id, origin.column),
@@ -74,18 +72,18 @@ def _column(site: Site, personal: Personal, one: Suggestion) -> SuggestedColumn:
         renamed=None if one.named == origin else links.column(one.named.node_id, one.named.column),
         columns=len(reach),
         tables=len({ref.node_id for ref in reach}),
-        dashboards=links.capped(sorted(id_ for kind, id_ in readers if kind == "reads"), _MOST_DASHBOARDS),
-        has_gap=any(kind == "untraced" for kind, _ in readers),
+        dashboards=links.capped(uses.dashboards(holders, [origin, *reach]), _MOST_DASHBOARDS),
+        has_gap=any(use.kind == "untraced" for id_ in holders for use in uses.of_every_column(id_)),
         explorer=explorer_page(origin.node_id, origin.column),
     )
 
 
 def _yaml(site: Site, node: Node, names: list[str]) -> str:
-    version = tuple(map(int, re.findall(r"\d+", site.catalog.project_of(node).dbt_version)[:2]))
+    release = site.catalog.project_of(node).release
 
     def column(name: str) -> dict[str, object]:
         mark: dict[str, object] = {"meta": {site.settings.lineage.sensitive[0]: True}}
-        return {"name": name, **(mark if () < version < _FIRST_WITH_COLUMN_CONFIG else {"config": mark})}
+        return {"name": name, **(mark if () < release < _FIRST_WITH_COLUMN_CONFIG else {"config": mark})}
 
     entry: dict[str, object] = {"name": node.name, "columns": list(map(column, names))}
     if isinstance(node.details, SourceDetails):

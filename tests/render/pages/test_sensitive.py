@@ -96,3 +96,11 @@ def test_it_fits_a_phone_and_leads_to_the_explorer(build, open_tab):
     tab.page.get_by_role("link", name="Explore raw.accounts.tel1").click()
     expect(tab.page.get_by_role("heading", level=1)).to_have_text("raw.accounts.tel1")
     tab.assert_clean()
+
+
+def test_a_suggestion_names_the_dashboards_that_list_its_column(build):
+    people = source("people", built=["id", "email"])
+    copy = model("copy", f"select id, email from {people['relation_name']}", parents=[people], built=["id", "email"])
+    listing = [exposure(f"shows_{name}", [copy], meta={"columns": [name]}) for name in ("id", "email")]
+    text = build(people, copy, exposure("whole", [copy]), *listing).text(SENSITIVE)
+    assert "shows_email" in text and "whole" in text and "shows_id" not in text

@@ -45,8 +45,7 @@ def _place(properties: Properties, holder: Entry, node: Node, key: str) -> Keys:
     if node.traits.is_dashboard:
         return "owner", "name"
     # dbt refuses an entry that has `meta` both on its own and under `config`.
-    release = tuple(map(int, re.findall(r"\d+", properties.project.dbt_version)[:2]))
-    is_too_old = not node.traits.is_built and release < _FIRST_WITH_CONFIG_META
+    is_too_old = not node.traits.is_built and properties.project.release < _FIRST_WITH_CONFIG_META
     is_bare = not holder.get("config", "meta") and (holder.get("meta") or is_too_old)
     keys = ("meta", key) if is_bare else ("config", "meta", key)
     return (*keys, "name") if isinstance(holder.get(*keys), dict) else keys
