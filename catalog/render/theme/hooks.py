@@ -111,6 +111,7 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         self._env = env
         env.globals["catalog"] = {
             "bundles": self._bundle_paths,
+            "has_own_templates": bool(self.site.settings.templates),
             "navigation": navigation_of(self.site),
             "url": self.site.url,
         }
