@@ -85,6 +85,28 @@ def test_a_hidden_name_is_masked_in_a_linked_text_file_or_drawing(cli, tmp_path)
     assert (tmp_path / "site/tables.csv").read_bytes().decode().split() == ["name", "orders", "‹hidden›"]
 
 
+def test_a_hidden_name_is_masked_in_a_style_sheet_and_a_script_that_still_works(cli, open_tab, tmp_path):
+    script = """// Zqx Board is built on zqx_pay.
+const zqx_pay = 1, zqx_pay_old = 2, teams = {zqx_pay: "people", "model/shop/zqx_pay.html": "people"};
+document.getElementById("content").classList.add("of-zqx_pay");
+window.found = [zqx_pay + zqx_pay_old, teams.zqx_pay];"""
+    write_docs(tmp_path, {"own.js": script, "own.css": "/* zqx_pay */ .of-zqx_pay { color: rgb(1, 2, 3) }"})
+    pay = dbt.model("zqx_pay")
+    board = dbt.exposure("board", [pay], label="Zqx Board")
+    dbt.write(tmp_path / "target", dbt.model("orders"), dbt.model("content"), pay, board)
+    save(
+        tmp_path / "mkdocs.yml",
+        "extra_css: [own.css]\nextra_javascript: [own.js]\nplugins: [catalog: {inputs: target}]",
+    )
+    assert cli("build").code == 0
+    assert (tmp_path / "site/own.js").read_text() == script
+    assert cli("build", "--select", "orders").code == 0
+    assert marks_in(tmp_path / "site") == {}
+    assert "Zqx" not in (tmp_path / "site/own.js").read_text()
+    page = open_tab(tmp_path / "site/index.html").page
+    assert page.evaluate("[found, getComputedStyle(content).color]") == [[3, "people"], "rgb(1, 2, 3)"]
+
+
 def test_an_existing_site_keeps_its_own_files_but_not_dbts_or_a_secret(tmp_path, monkeypatch):
     monkeypatch.setenv("API_TOKEN", "zqxtoken123")
     write_docs(tmp_path, DBTS_OWN | {"index.md": "# Team\nzqxtoken123", "form.pdf": "x"})

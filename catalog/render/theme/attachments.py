@@ -12,6 +12,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from catalog.audience.redact.credentials import mask_credentials
+from catalog.audience.selection.scripts import ScriptMasker
 from catalog.render.site import Site
 from catalog.render.theme.private_files import is_dbts_own
 
@@ -69,6 +70,7 @@ def leave_out_dbts_own(files: Files, folders: Container[str], *, warn: bool) -> 
 
 def mask_text_files(files: Files, folders: Container[str], site: Site, *, secrets_only: bool) -> None:
     """Masks the environment's secrets, credentials and hidden names in the text files from these folders."""
+    scripts = ScriptMasker(site.mask)
     for file in _files_from(files, folders):
         if (secrets_only and not site.secrets) or not (text := _text_of(file)):
             continue
@@ -77,8 +79,8 @@ def mask_text_files(files: Files, folders: Container[str], site: Site, *, secret
         if not secrets_only and not name.endswith(_NAME_OTHERS) and (safe := mask_credentials(masked)) != masked:
             log.warning("%s holds what looks like a credential, which is masked in the catalog.", file.src_uri)
             masked = safe
-        if not secrets_only and not name.endswith(_CODE):
-            masked = site.mask(masked)
+        if not secrets_only:
+            masked = scripts.masked(masked) if name.endswith(_CODE) else site.mask(masked)
         if masked != text:
             file.content_bytes = masked.encode()
 
