@@ -11,7 +11,7 @@ from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted
 
-_DOWNSTREAM_LISTED = 50
+_DOWNSTREAM_LISTED = 30
 
 
 class When(Frozen, frozen=True):
@@ -74,17 +74,21 @@ def result_time(site: Site, at: datetime | None) -> When | None:
 
 def problem_rows(site: Site, limit: int) -> Problems:
     found = problems(site.catalog)
+    return with_notices(site, tuple(problem_row(site, one) for one in found[:limit]), max(0, len(found) - limit))
+
+
+def with_notices(site: Site, rows: tuple[ProblemRow, ...], more: int) -> Problems:
     judged = [node.health for node in site.catalog.nodes.values() if node.traits.is_main]
     return Problems(
-        rows=tuple(_row(site, problem) for problem in found[:limit]),
-        more=max(0, len(found) - limit),
+        rows=rows,
+        more=more,
         notices=_notices(site),
         unknown=sum(not health.has_results for health in judged),
         unchecked=sum(bool(health.caveat) for health in judged),
     )
 
 
-def _row(site: Site, problem: Problem) -> ProblemRow:
+def problem_row(site: Site, problem: Problem) -> ProblemRow:
     links, node, reach = links_of(site), problem.node, problem.reach
     health, nearest = node.health, nearest_downstream(site.catalog, node.id, _DOWNSTREAM_LISTED)
     return ProblemRow(
