@@ -22,10 +22,10 @@ def may_use_any_column(node: Node) -> bool:
 class Suspects:
     """The tables and columns that may hold sensitive data without a mark, each with why it cannot be cleared.
 
-    A `false` mark clears a column, or a whole table.
+    A `false` mark clears a column, or a whole table. `only_whole` leaves out what comes from marks on columns.
     """
 
-    def __init__(self, catalog: Catalog, labels: Sequence[str]) -> None:
+    def __init__(self, catalog: Catalog, labels: Sequence[str], *, only_whole: bool = False) -> None:
         self.tables: dict[str, str] = {}
         """Those of which any column may, listed or not."""
         self.columns: dict[ColumnRef, str] = {}
@@ -34,12 +34,13 @@ class Suspects:
         self._cleared: set[str | ColumnRef] = {*cleared_ids, *cleared_columns(catalog, labels)}
         self._named_by = _names_in_untraced_code(catalog)
         self._pending: deque[ColumnRef] = deque()
+        self._unlisted: deque[Node] = deque()
         self._holders: set[str] = set()
         self._unread: deque[tuple[Node, str]] = deque()
         for node in catalog.tables():
             if found := marks(node.tags, node.meta, labels):
                 self._suspect_marked(node, found)
-            if marked := next((column.name for column in node.columns if column.sensitivity), None):
+            if not only_whole and (marked := next((one.name for one in node.columns if one.sensitivity), None)):
                 self._holds(node, f"{node.title}.{marked} is sensitive")
         self._spread()
 
@@ -72,8 +73,10 @@ class Suspects:
         )
 
     def _spread(self) -> None:
-        while self._pending or self._unread:
-            if self._unread:
+        while self._pending or self._unread or self._unlisted:
+            if self._unlisted:
+                self._suspect_stars(self._unlisted.popleft())
+            elif self._unread:
                 holder, why = self._unread.popleft()
                 for reader, how in self._blind_readers(holder):
                     # The first gap is the one to close, and a long chain of them would not fit a message.
@@ -82,6 +85,12 @@ class Suspects:
                 ref = self._pending.popleft()
                 for made in self._catalog.column_graph.made_from(ref):
                     self._suspect_column(made, self.columns[ref])
+
+    def _suspect_stars(self, node: Node) -> None:
+        """A `select *` also hands on the columns that nothing lists."""
+        for child in map(self._catalog.nodes.__getitem__, self._catalog.graph.children(node.id)):
+            if child.is_table and not child.has_known_columns and not may_use_any_column(child):
+                self._suspect_table(child, self.tables[node.id])
 
     def _suspect_table(self, node: Node, why: str) -> None:
         is_cleared = node.is_catalogued and all(ColumnRef(node.id, c.name) in self._cleared for c in node.columns)
@@ -93,6 +102,8 @@ class Suspects:
         used = (edge for child in self._catalog.graph.children(node.id) for edge in graph.between(node.id, child))
         for name in [*(column.name for column in node.columns), *(edge.from_column for edge in used)]:
             self._suspect_column(ColumnRef(node.id, name), why)
+        if not node.has_known_columns:
+            self._unlisted.append(node)
 
     def _suspect_column(self, ref: ColumnRef, why: str) -> None:
         if ref not in self.columns and self._cleared.isdisjoint((ref, ref.node_id)):

@@ -50,8 +50,8 @@ class Lineage(Frozen, frozen=True):
     """By output column."""
     direct_tables: Location[tuple[str, ...]] = ()
     """Tables that the SQL names without `ref` or `source`."""
-    only_outside: Public[bool] = False
-    """It is partial only because of `direct_tables`: every use of its parents is known."""
+    knows_all_uses: Public[bool] = False
+    """It is partial, but every use of its parents' listed columns is known."""
     carried: Key[tuple[tuple[str, str], ...]] = ()
     """(from, to) where an incremental model makes a column from another of its own. No edge, but marks follow it."""
     missing: Private[tuple[tuple[str, str], ...]] = ()
@@ -61,4 +61,4 @@ class Lineage(Frozen, frozen=True):
 
     @property
     def may_hide_uses(self) -> bool:
-        return self.status != "traced" and not self.only_outside
+        return self.status != "traced" and not self.knows_all_uses

@@ -34,6 +34,9 @@ def traced(node: Node, job: Job, trace: Trace, is_rendered: bool) -> Outcome:
         node = _with_columns(node, made)
         table = _inferred_table(node, made, trace, table)
     lineage = status.traced(trace, trace.column_edges(job), formulas)
+    has_known_width = trace.is_exact or node.is_catalogued or node.has_contract
+    if lineage.status == "traced" and not has_known_width and not all(parent.is_exact for parent in job.parents):
+        lineage = status.may_be_wider(lineage)
     if is_rendered:
         lineage = replace(lineage, rendered_sql=job.sql)
     return Outcome(replace(node, lineage=lineage), table, trace.seen)

@@ -79,7 +79,7 @@ def dbt_columns(node: Node) -> tuple[str, ...]:
 def listed_table(node: Node) -> Table:
     """Describes a table before it is traced. With the columns in catalog.json, else those in YAML.
 
-    YAML is taken to list them all, until some SQL names another.
+    Names resolve as if YAML listed them all, until some SQL names another.
     """
     columns = [column for column in node.columns if not column.parent]
     built = [column.name for column in columns if column.in_warehouse]

@@ -7,6 +7,7 @@ from catalog.enrich.lineage.planner import Planner
 from catalog.model.catalog import Catalog
 from catalog.model.lineage import ColumnEdge, Formula, Lineage
 from catalog.model.nodes import Node
+from catalog.support.frozen import replace
 from catalog.support.limits import MAX_SQL_CHARS
 from catalog.support.reporter import Reporter
 from catalog.support.wording import listed
@@ -30,6 +31,7 @@ _CHECK_DIALECT = (
 )
 _ALLOW_MORE_TIME = "Raise `lineage.timeout` in mkdocs.yml, or split the model."
 _REFRESH = "Build the models and run `dbt docs generate` for a fresh catalog.json, or list the columns in YAML."
+_GENERATE = "Build the models and run `dbt docs generate` for a fresh catalog.json."
 _NAME_COLUMNS = "Name the columns in the SQL."
 _DECLARE = "Declare each table that it names directly as a source, and read it with `source()` or `ref()`."
 _MOST_NAMES = 3
@@ -78,9 +80,15 @@ def traced(trace: Trace, edges: tuple[ColumnEdge, ...], formulas: dict[str, Form
         edges,
         formulas,
         trace.direct_tables,
-        only_outside=trace.reads_outside and not trace.gaps,
+        knows_all_uses=trace.reads_outside and not trace.gaps,
         carried=trace.carried,
     )
+
+
+def may_be_wider(lineage: Lineage) -> Lineage:
+    """Says that a `*` stands for what YAML lists, which is often only the columns that someone described."""
+    reason = "It selects `*` from a table whose columns are known only from YAML, so it may have more."
+    return replace(lineage, status="partial", reason=reason, advice=_GENERATE, knows_all_uses=True)
 
 
 def report(catalog: Catalog, tables: Sequence[Node], planner: Planner, reporter: Reporter) -> None:

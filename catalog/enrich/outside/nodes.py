@@ -100,7 +100,7 @@ class _Join:
             before,
             status="traced" if not reason else "partial" if edges else "untraced",
             reason=reason,
-            only_outside=bool(absent) and not gaps,
+            knows_all_uses=bool(absent) and not gaps,
             edges=tuple(edges),
             formulas={**before.formulas, **dict(_formulas(found.columns, edges))} if node.provenance else {},
             missing=tuple(dict.fromkeys((*before.missing, *missing))),

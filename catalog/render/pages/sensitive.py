@@ -11,6 +11,7 @@ from catalog.render.output import Page
 from catalog.render.pages.links import Capped, ColumnLink, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
 from catalog.render.pages.suggestions import SuggestedTable, suggested_tables
+from catalog.render.pages.whole_marks import ReachedTable, follow_whole_marks
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 
@@ -68,6 +69,9 @@ class SensitivePage(Frozen, frozen=True):
     overview: Overview | None
     """On the first page only."""
     tables: tuple[SensitiveTable, ...]
+    reached_count: int
+    reached: tuple[ReachedTable, ...]
+    """What may hold the data of a table that is marked as a whole."""
     suggested_count: int
     suggested: tuple[SuggestedTable, ...]
     switched_off: tuple[SwitchedOff, ...]
@@ -86,10 +90,13 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
     holders = [catalog.nodes[id_] for id_ in {ref.node_id for ref in found}]
     holders.sort(key=lambda node: (layers.get(node.layer, len(layers)), node.title, node.id))
     inherited = sum(mark.inherited for mark in found.values())
-    overview = _overview(site, holders)
+    marked = [node.id for node in catalog.tables() if marks(node.tags, node.meta, site.settings.lineage.sensitive)]
+    reached, dashboards = follow_whole_marks(site) if marked else ([], set())
+    overview = _overview(site, holders, marked, dashboards)
     personal = Personal(catalog, site.settings.lineage.sensitive)
     switched_off = (_switched_off(site, ref, found) for ref in personal.switched_off)
-    items = [*holders, *suggested_tables(site, personal), *sorted(switched_off, key=lambda one: not one.made_of)]
+    suggested = suggested_tables(site, personal)
+    items = [*holders, *reached, *suggested, *sorted(switched_off, key=lambda one: not one.made_of)]
     for path, shown, paging in paged(SENSITIVE, items, _TABLES_PER_PAGE):
         model = SensitivePage(
             labels=site.settings.lineage.sensitive,
@@ -98,6 +105,8 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
             table_count=len(holders),
             overview=overview if path == SENSITIVE else None,
             tables=tuple(_table(site, node, found) for node in shown if isinstance(node, Node)),
+            reached_count=len(reached),
+            reached=tuple(item for item in shown if isinstance(item, ReachedTable)),
             suggested_count=len(personal.suggestions),
             suggested=tuple(item for item in shown if isinstance(item, SuggestedTable)),
             switched_off=tuple(item for item in shown if isinstance(item, SwitchedOff)),
@@ -106,14 +115,12 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
         yield Page(path, "Sensitive data", "sensitive", model)
 
 
-def _overview(site: Site, holders: list[Node]) -> Overview:
+def _overview(site: Site, holders: list[Node], marked: list[str], dashboards: set[str]) -> Overview:
     links, nodes = links_of(site), site.catalog.nodes
-    labels = site.settings.lineage.sensitive
-    marked = [node.id for node in site.catalog.tables() if marks(node.tags, node.meta, labels)]
     holding = {node.id for node in holders} | set(marked)
     spots = site.query.unseen_reads(holding)
     return Overview(
-        links.capped(sorted({id_ for node in holders for id_ in _dashboards(site, node)}), _MOST_BLIND_SPOTS),
+        links.capped(sorted(dashboards.union(*(_dashboards(site, node) for node in holders))), _MOST_BLIND_SPOTS),
         tuple(
             BlindSpot(
                 links.node(id_),

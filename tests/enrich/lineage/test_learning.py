@@ -105,6 +105,22 @@ def test_the_warehouse_gives_a_star_its_width():
     assert (node.lineage.status, seen(catalog, "a")) == ("traced", ["x", "y"])
 
 
+@pytest.mark.parametrize(
+    ("sql", "fields", "status"),
+    [
+        ("select * from {part}", {}, "partial"),
+        ("with s as (select * from {part}) select id from s", {}, "traced"),
+        ("select * from {part}", {"built": ["id"]}, "traced"),
+        ("select * from {part}", {"columns": ["id"], "built": False, "contract": {"enforced": True}}, "traced"),
+    ],
+)
+def test_a_star_over_what_only_yaml_lists_may_be_wider_but_hides_no_use(sql, fields, status):
+    part = source("part", columns=["id"], built=False)
+    node = traced(part, model("m", sql, parents=[part], **fields)).nodes["model.shop.m"]
+    assert (node.lineage.status, edges_of(node)) == (status, {("part", "id", "id", "copy")})
+    assert not node.lineage.may_hide_uses
+
+
 def test_yaml_that_proves_incomplete_no_longer_gives_a_star_its_width():
     part = source("part", columns=["id"], built=False)
     catalog = traced(part, model("every", parents=[part]), model("m", "select ID, x from {part}", parents=[part]))

@@ -92,7 +92,7 @@ def test_stars_work_without_catalog_json():
     catalog = traced(raw, staged, model("m", "select * from {staged}", parents=[staged]))
     for name in ("staged", "m"):
         node = catalog.nodes[f"model.shop.{name}"]
-        assert (node.lineage.status, names(node)) == ("traced", ["id", "amount", "next"])
+        assert (node.lineage.status, names(node)) == ("partial", ["id", "amount", "next"])
 
 
 def test_a_stale_catalog_json():

@@ -30,11 +30,11 @@ def test_a_source_that_its_own_project_builds(builder):
     assert node.columns[0].sensitivity
 
 
-@pytest.mark.parametrize(("listed", "status"), [([], "traced"), (["id", "more"], "partial")])
-def test_a_sources_yaml_gives_a_star_its_width_unless_its_seed_has_more(listed, status):
+@pytest.mark.parametrize(("listed", "has_gap"), [([], False), (["id", "more"], True)])
+def test_a_sources_yaml_says_what_a_star_reads_unless_its_seed_has_more(listed, has_gap):
     again = source("again", identifier="up", schema="main", columns=["id", "mail"], built=False)
     catalog = traced(seed("up", columns=listed, built=False), again, model("m", parents=[again]))
-    assert catalog.nodes["model.shop.m"].lineage.status == status
+    assert catalog.nodes["model.shop.m"].lineage.may_hide_uses == has_gap
 
 
 @pytest.mark.parametrize("name", ["db.main.up", '"DB"."Main".UP', "main.up"])

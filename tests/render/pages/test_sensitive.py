@@ -104,3 +104,21 @@ def test_a_suggestion_names_the_dashboards_that_list_its_column(build):
     listing = [exposure(f"shows_{name}", [copy], meta={"columns": [name]}) for name in ("id", "email")]
     text = build(people, copy, exposure("whole", [copy]), *listing).text(SENSITIVE)
     assert "shows_email" in text and "whole" in text and "shows_id" not in text
+
+
+def test_a_mark_on_a_whole_table_is_followed_to_the_dashboards_that_check_names(build, cli):
+    staff, sites = source("staff", built=["id", "pay"], **YES), source("sites", built=["id", "city"])
+    sql = "select pay * 12 as yearly, city from {staff} join {sites} using (id)"
+    costs = model("costs", sql, parents=[staff, sites], built=["yearly", "city"])
+    cities = model("cities", "select city from {costs}", parents=[costs], built=["city"])
+    site = build(staff, sites, costs, cities, exposure("budget", [costs]), exposure("atlas", [cities]))
+    text, faults = site.text(SENSITIVE), cli("check", "--fail-on", "sensitive").out
+    assert "2 tables may hold data" in text and "yearly" in text and "city" not in text
+    assert [("budget" in one, "atlas" in one) for one in (text, faults)] == [(True, False)] * 2
+
+
+def test_a_star_hands_on_the_columns_of_a_marked_table_that_nothing_lists(build, cli):
+    staff = source("staff", columns={"id": NO}, built=False, **YES)
+    copy = model("copy", "select * from {staff}", parents=[staff])
+    assert "budget" in build(staff, copy, exposure("budget", [copy])).text(SENSITIVE)
+    assert cli("check", "--fail-on", "sensitive").code == 1
