@@ -1,5 +1,6 @@
 """Reads every input's artifacts, and joins them into one catalog."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from catalog.model.catalog import Catalog
@@ -8,6 +9,7 @@ from catalog.read.combine import combine
 from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES, open_artifact
 from catalog.read.dbt.manifest import ManifestReader
 from catalog.read.dbt.newest import with_results
+from catalog.read.dbt.partial_runs import can_be_sampled
 from catalog.read.dbt.results import ResultsFile, read_results
 from catalog.read.inputs import inputs_of, located
 from catalog.read.inputs.folders import Artifacts
@@ -40,10 +42,12 @@ def read_catalog(setup: Setup, shows_results: bool = True) -> Catalog:
                     f"Give each a name of its own, as in `first={split_name(specs[name])[1]} second={place}`."
                 )
             projects[name], specs[name] = catalog, spec
-            results[name] = [_read_results(path, artifacts.label(path), setup.reporter) for path in artifacts.results]
+            results[name] = [
+                _read_results(path, artifacts.label(path), setup.reporter, [catalog]) for path in artifacts.results
+            ]
     for spec in filter(str.strip, setup.settings.results):
         name, place = split_name(spec)
-        file = _read_results(local_path(place), place, setup.reporter)
+        file = _read_results(local_path(place), place, setup.reporter, projects.values())
         if owner := _project_of(file, name, projects, setup.reporter):
             results[owner].append(file)
     listener = setup.reporter if shows_results else Reporter()
@@ -73,13 +77,13 @@ def _read_project(artifacts: Artifacts, name: str, setup: Setup) -> Catalog:
     catalog = ManifestReader(manifest, warehouse, name, setup.settings.owner_key).read()
     (project,) = catalog.projects.values()
     generated = artifacts.generate_results
-    target = _read_results(generated, artifacts.label(generated), setup.reporter).target if generated else ""
+    target = _read_results(generated, artifacts.label(generated), setup.reporter, ()).target if generated else ""
     project = replace(project, folder=str(artifacts.project or ""), target=target)
     return with_code_owners(replace(catalog, projects={project.name: project}), project)
 
 
-def _read_results(path: Path, label: str, reporter: Reporter) -> ResultsFile:
-    return read_results(open_artifact(path, label, (RUN_RESULTS, SOURCES), reporter))
+def _read_results(path: Path, label: str, reporter: Reporter, about: Iterable[Catalog]) -> ResultsFile:
+    return read_results(open_artifact(path, label, (RUN_RESULTS, SOURCES), reporter), can_be_sampled(about))
 
 
 def _project_of(file: ResultsFile, name: str, projects: dict[str, Catalog], reporter: Reporter) -> str:

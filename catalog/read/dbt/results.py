@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import cast, get_args
 
@@ -18,8 +19,8 @@ from catalog.model.results import (
     latest_credible_time,
 )
 from catalog.read.dbt import shapes
-from catalog.read.dbt.empty_runs import reads_no_rows
 from catalog.read.dbt.files import RUN_RESULTS, SOURCES, OpenArtifact
+from catalog.read.dbt.partial_runs import reads_a_sample, reads_no_rows
 from catalog.read.dbt.values import count, moment, seconds, word
 from catalog.support.frozen import replace
 
@@ -41,7 +42,8 @@ class ResultsFile:
     target: str = ""
 
 
-def read_results(file: OpenArtifact) -> ResultsFile:
+def read_results(file: OpenArtifact, sampleable: Container[str]) -> ResultsFile:
+    """Reads one file. `sampleable` has the models whose SQL shows whether the run read a sample."""
     decoded = (
         file.entries.decode(f"result {number}", raw, shapes.Outcome)
         for number, raw in enumerate(file.content.results or (), 1)
@@ -56,18 +58,22 @@ def read_results(file: OpenArtifact) -> ResultsFile:
         return ResultsFile(file.entries.label, Artifact(SOURCES, invocation.at), ids, invocation)
     arguments = file.entries.decode("`args`", file.content.args, shapes.RunArguments) or shapes.RunArguments()
     command = word(arguments.which or arguments.command or arguments.rpc_method).lower()
-    if note := _why_not_real(command, arguments, outcomes):
+    if note := _why_not_real(command, arguments, outcomes, sampleable):
         return ResultsFile(file.entries.label, Artifact(RUN_RESULTS, at, note), ids, None, word(arguments.target))
     results = {one.unique_id: result for one in outcomes if (result := _result(one, file))}
     invocation = _dated(Invocation(id_, command, at, word(arguments.target), results), file)
     return ResultsFile(file.entries.label, Artifact(RUN_RESULTS, invocation.at), ids, invocation, invocation.target)
 
 
-def _why_not_real(command: str, arguments: shapes.RunArguments, outcomes: list[shapes.Outcome]) -> str:
+def _why_not_real(
+    command: str, arguments: shapes.RunArguments, outcomes: list[shapes.Outcome], sampleable: Container[str]
+) -> str:
     compiled = {one.unique_id: one.compiled_code or "" for one in outcomes}
     if command in _EXECUTING and (reads_no_rows(compiled) if arguments.empty is None else arguments.empty):
         return f"written by `dbt {command} --empty`, which reads no rows"
-    if command in _EXECUTING and arguments.sample:
+    if command in _EXECUTING and (
+        arguments.sample or (arguments.empty is None and reads_a_sample(compiled, sampleable))
+    ):
         return f"written by `dbt {command} --sample`, which reads only some rows"
     if command and command not in _EXECUTING:
         name = "docs generate" if "generate" in command else re.sub(r"[^a-z-]+", " ", command[:30])
