@@ -63,13 +63,15 @@ def _summary(review: Review) -> str:
     counts = {title: sum(_section(change) == title for change in review.changes) for title in _SECTIONS}
     breaking, unjudged, weakened, accepted, _ = counts.values()
     parts = [counted(len(review.changes), "change")]
-    parts += [f"**{breaking:,} breaking**"] if breaking else [] if unjudged or accepted else ["none breaking"]
+    all_clear = "none seen to break anything" if review.notes else "none breaking"
+    parts += [f"**{breaking:,} breaking**"] if breaking else [] if unjudged or accepted else [all_clear]
     parts += [f"**{unjudged:,} that could not be judged**"] * bool(unjudged)
     parts += [f"**{counted(weakened, 'safeguard')} weakened**"] * bool(weakened)
     parts += [f"{accepted:,} accepted"] * bool(accepted)
     sentences = [
         f"{', '.join(parts)}." if review.changes else "No changes were seen." if review.notes else "No changes."
     ]
+    sentences += ["**Not everything could be checked.**"] * bool(review.notes)
     reached = _merged(one for change in review.changes for one in change.affected)
     for label, is_certain in (("Affected", True), ("May be affected", False)):
         types = sorted(one.type for one in reached if one.certain == is_certain)

@@ -57,6 +57,8 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     old, new = with_variables(*with_seed_checksums(old, new), setup)
     uncompiled = {node.id for side in (old, new) for node in side.tables() if node.code and not node.code.compiled}
     old, new = comparable(old, new, dataclasses.replace(setup, settings=replace(setup.settings, collected=())))
+    # Only now is it known which of a seed's columns are read.
+    old, new = with_seed_checksums(old, new)
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
     reach = Reach(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
     foreign = {node.id for node in {**new.nodes, **old.nodes}.values() if projects and node.project not in projects}

@@ -38,7 +38,7 @@ def unseen_seeds(tables: Tables, foreign: set[str]) -> Iterator[str]:
     seeds = (diff.new for id_, diff in tables.diffs.items() if id_ not in foreign and not diff.is_rewritten)
     if names := sorted(node.title for node in seeds if lacks_checksum(node)):
         yield (
-            f"An edit to the rows of {quoted_list(names, 3)} would not be seen: dbt keeps no checksum of a seed "
+            f"An edit to {quoted_list(names, 3)} may not be seen: dbt keeps no checksum of a seed "
             "over 1 MB. Compare two checkouts of the project, each with its artifacts."
         )
 

@@ -61,7 +61,9 @@ class Edits:
             return False
         template = Template(self._new, new)
         if (was := self._variables(own_folder(self._old, old, self._new), old.package)) is not None:
-            return any(was.get(name) != now.get(name) for name in template.variables)
+            is_indirect = any(VARIABLE.search(str(now.get(name))) for name in template.variables)
+            names = {*was, *now} if template.computes_variables or is_indirect else template.variables
+            return any(was.get(name) != now.get(name) for name in names)
         values = [now.get(name) for name in template.variables_written]
         texts = [str(value) for value in values if isinstance(value, str | int) and "{{" not in str(value)]
         sql = old.code.compiled

@@ -3,8 +3,10 @@
 import csv
 import hashlib
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
+from catalog.commands.diff.tokens import words
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.read.inputs.project_file import ProjectFile
@@ -23,20 +25,46 @@ def lacks_checksum(node: Node) -> bool:
 
 
 def with_seed_checksums(old: Catalog, new: Catalog) -> tuple[Catalog, Catalog]:
-    """Gives large seeds their checksums, where both files are at hand or the new header shows an edit."""
+    """Gives large seeds their checksums, where both files are at hand or the new file shows an edit."""
     before, after = [], []
     for now in filter(lacks_checksum, new.tables()):
         was, text = old.nodes.get(now.id), _seed_text(new.project_of(now).folder, now)
         if text is None:
             continue
         if was and lacks_checksum(was):
-            built = [column.name.casefold() for column in was.columns if column.in_warehouse]
             if (old_text := _seed_text(own_folder(old, was, new), was)) is not None:
                 before.append(replace(was, checksum=_checksum(old_text)))
-            elif not built or built == [name.casefold() for name in _header(text, now) or built]:
+            elif not _shows_edit(old, was, text, now):
                 continue
         after.append(replace(now, checksum=_checksum(text)))
     return old.with_nodes(before), new.with_nodes(after)
+
+
+def _shows_edit(old: Catalog, was: Node, text: str, now: Node) -> bool:
+    """Holds a seed's new file against what the old side built, read and loaded of it."""
+    if (header := _header(text, now)) is None:
+        return False
+    names = [name.casefold() for name in header]
+    built = [column.name.casefold() for column in was.columns if column.in_warehouse]
+    if (built and built != names) or (not built and not _named_by_readers(old, was).issubset(names)):
+        return True
+    if not (loaded := was.result and was.result.rows_affected):
+        return False
+    try:
+        has_values = list(map(bool, _rows(text, now)))[1:]
+    except csv.Error:
+        return False
+    return loaded not in (len(has_values), sum(has_values))
+
+
+def _named_by_readers(side: Catalog, seed: Node) -> set[str]:
+    """Leaves out what only a `select *` reads, since that may come from YAML that is out of date."""
+    named: set[str] = set()
+    for reader in side.nodes.values():
+        if seed.id in reader.parents and reader.lineage and reader.code:
+            read = {edge.from_column.casefold() for edge in reader.lineage.edges if edge.from_id == seed.id}
+            named |= read & words(reader.code.compiled)
+    return named
 
 
 def seed_header(seed: Node, *sides: Catalog) -> list[str] | None:
@@ -59,10 +87,14 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _header(text: str, seed: Node) -> list[str] | None:
+def _rows(text: str, seed: Node) -> Iterator[list[str]]:
     lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
+    return csv.reader(lines, delimiter=str(seed.config.get("delimiter", ",")))
+
+
+def _header(text: str, seed: Node) -> list[str] | None:
     try:
-        return [name.strip() for name in next(csv.reader(lines, delimiter=str(seed.config.get("delimiter", ","))))]
+        return [name.strip() for name in next(_rows(text, seed))]
     except (TypeError, ValueError, StopIteration, csv.Error):
         return None
 

@@ -17,6 +17,7 @@ _OF_THE_PLACE = re.compile(
 )
 """What asks the run's own warehouse, or spells out its schema."""
 _VARIABLE_NAME = re.compile(r"\bvar \( '([^']+)'")
+_COMPUTED_VARIABLE = re.compile(r"\bvar \( (?!'[^']+' [,)])")
 _WRITTEN_VARIABLE = re.compile(r"\{\{ var \( '([^']+)'[^()]*\) \}\}")
 _SET = re.compile(r"\{% set (\w+)")
 _STATEMENT = re.compile(r"\{% (if|elif|endif)\b")
@@ -37,6 +38,7 @@ class Template:
         self.reads_variables = any(map(VARIABLE.search, tags))
         self.takes_values = self.reads_variables or self.depends_on_run
         self.variables = {name for tag in tags for name in _VARIABLE_NAME.findall(tag)}
+        self.computes_variables = any(map(_COMPUTED_VARIABLE.search, tags))
         self.branches = _branches(self.keys, OF_THE_RUN)
         self.variable_branches = _branches(_branches(self.keys, OF_THE_RUN, inside=False), VARIABLE)
         self.all_branches = [*self.branches, *self.variable_branches]
