@@ -15,7 +15,7 @@ from pydantic import Field
 
 from catalog.commands.answers import describe, finding, impact, joins, lineage, trust
 from catalog.commands.answers.common import Answer
-from catalog.commands.answers.lineage import MOST
+from catalog.commands.answers.lineage import MOST, Direction
 from catalog.commands.mcp.live import LiveSite
 from catalog.render.site import Site
 from catalog.support.errors import CatalogError
@@ -70,7 +70,7 @@ class _Tools:
     def lineage(
         self,
         name: Name,
-        direction: lineage.Direction = "both",
+        direction: Direction = "both",
         depth: Annotated[int | None, Field(ge=1, description="How many steps to follow. Default: all.")] = None,
         limit: Limit = MOST,
     ) -> CallToolResult:

@@ -25,6 +25,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:Tried to parse AWS")
 def deploy(cli, bucket, site, monkeypatch):
     monkeypatch.delenv("CATALOG_PASSWORD", raising=False)
     monkeypatch.delenv("CATALOG_OIDC_CLIENT_SECRET", raising=False)
+    # In an update, moto decodes a template's inline source as base64, which works only by chance.
+    monkeypatch.setattr("moto.awslambda.models.LambdaFunction.update_function_code", lambda *_: {})
     return lambda *flags: cli("publish", bucket.url("docs"), "--lambda", bucket.name, *flags)
 
 

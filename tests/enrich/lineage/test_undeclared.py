@@ -94,7 +94,7 @@ def test_pages_say_so_and_an_audience_learns_nothing_of_a_hidden_one(cli, tmp_pa
     secret = model("payroll", "select id, mail from {people}", parents=[RAW])
     folder = write(tmp_path / "target", RAW, secret, model("reader", "select lower(mail) as m from db.main.payroll"))
     assert cli("build", folder, "--out", "all").code == 0
-    assert "Undeclared" in next((tmp_path / "all").rglob("reader*.html")).read_text()
+    assert "Undeclared" in (tmp_path / "all/model/shop/reader.html").read_text()
     assert cli("build", folder, "--out", "some", "--exclude", "payroll").code == 0
     assert not [file for file in (tmp_path / "some").rglob("*") if file.is_file() and b"payroll" in file.read_bytes()]
 

@@ -52,7 +52,7 @@ def test_what_only_pythons_json_allows_becomes_strict():
         (b'{"name": "an app"}', "is not dbt's manifest.json"),
         (json.dumps(dbt.catalog_json(ORDERS)).encode(), "holds dbt's catalog.json"),
         (json.dumps(dbt.manifest_json() | {"nodes": None}).encode(), "has no `nodes`"),
-        (b'{"a":' * 200_000, "levels deep"),
+        (b'{"a":' * 2_000_000 + b"1" + b"}" * 2_000_000, "levels deep"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
