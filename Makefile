@@ -64,6 +64,8 @@ $(VENV)/bin/uv:
 $(VENV)/.packages: pyproject.toml requirements-dev.txt | $(VENV)/bin/uv
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python" \
 		--requirements requirements-dev.txt --editable .
+	@# An editable install has no bytecode, and many containers forbid Python to write it.
+	"$(BIN)/python" -m compileall -q catalog
 	@touch $@
 
 programs: $(VENV)/.packages

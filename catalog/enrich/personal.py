@@ -116,7 +116,7 @@ def _subject_of(table: str) -> str:
     return "places" if _OF_PLACES.search(words) else "addresses" if _OF_ADDRESSES.search(words) else ""
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def _sign_of(name: str, subject: str) -> _Sign | None:
     words = _FORM.sub("", _words(name))
     for sign, anywhere, beside_person, alone in _PATTERNS if _ANY_ENDING.search(words) else ():

@@ -107,7 +107,7 @@ def column_anchors(names: Iterable[str]) -> dict[str, str]:
     return wanted
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def _anchor(name: str) -> str:
     return f"column-{_UNSAFE_IN_ANCHOR.sub('-', name.lower())[:_LONGEST_ANCHOR]}"
 

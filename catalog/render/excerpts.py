@@ -44,8 +44,10 @@ class Excerpt(NamedTuple):
 
 
 def excerpt_of(site: Site, details: Detail) -> Excerpt:
-    made = _excerpts(site)
-    if details not in made:
+    """Only the latest excerpt is kept, as each holds look-ups of its own."""
+    latest = _latest(site)
+    if details not in latest:
+        latest.clear()
         catalog = _catalog(site.catalog, details)
         # Where things were read from is nothing to an output.
         settings = replace(
@@ -53,28 +55,36 @@ def excerpt_of(site: Site, details: Detail) -> Excerpt:
         )
         about = (settings, site.title, site.url, site.home, site.audience)
         guides = site.guides if Detail.GUIDES in details else ()
-        rest = (about, guides, replace(catalog, nodes={}), [_key(site, node) for node in catalog.nodes.values()])
-        made[details] = Excerpt(Site(catalog, *about, guides=guides), fingerprint(rest))
-    return made[details]
+        key = fingerprint((about, guides, _key(catalog, site, details)))
+        latest[details] = Excerpt(Site(catalog, *about, guides=guides), key)
+    return latest[details]
 
 
 @per_site
-def _excerpts(site: Site) -> dict[Detail, Excerpt]:
+def _latest(site: Site) -> dict[Detail, Excerpt]:
     return {}
 
 
-def _key(site: Site, node: Node) -> bytes:
-    """Fingerprints a node of an excerpt. Its columns and edges are most of it, and excerpts share them."""
-    known, lineage = _long_parts(site), node.lineage
-    parts = (node.columns, lineage.edges if lineage else ())
-    keys = [known.get(id(part)) or known.setdefault(id(part), fingerprint(part)) for part in parts]
-    return fingerprint((keys, replace(node, columns=(), lineage=lineage and replace(lineage, edges=()))))
+def _key(catalog: PublishedCatalog, site: Site, details: Detail) -> bytes:
+    """Fingerprints an excerpt's catalog. Whole columns and edges are most of it, so they are done once for the site."""
+    shared = {Detail.COLUMNS: _columns_key, Detail.EDGES: _edges_key}
+
+    def rest_of(node: Node) -> bytes:
+        lineage = node.lineage and replace(node.lineage, edges=())
+        return fingerprint(replace(node, columns=() if Detail.COLUMNS in details else node.columns, lineage=lineage))
+
+    long_parts = [key(site) for detail, key in shared.items() if detail in details]
+    return fingerprint((replace(catalog, nodes={}), list(map(rest_of, catalog.nodes.values())), long_parts))
 
 
 @per_site
-def _long_parts(site: Site) -> dict[int, bytes]:
-    """Fingerprints by an object's identity, which holds as long as the site keeps its excerpts."""
-    return {}
+def _columns_key(site: Site) -> bytes:
+    return fingerprint([fingerprint(node.columns) for node in site.catalog.nodes.values()])
+
+
+@per_site
+def _edges_key(site: Site) -> bytes:
+    return fingerprint([node.lineage and fingerprint(node.lineage.edges) for node in site.catalog.nodes.values()])
 
 
 def _catalog(catalog: PublishedCatalog, details: Detail) -> PublishedCatalog:
@@ -107,6 +117,6 @@ def _node(node: Node, left_out: frozenset[Detail]) -> Node:
     return node
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def _bare(name: str, parent: str, in_warehouse: bool | None) -> Column:
     return Column(name, parent=parent, in_warehouse=in_warehouse)

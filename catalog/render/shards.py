@@ -4,6 +4,7 @@ templates/js/shards reads them. Where a map is cut depends on the keys nearby al
 one file, or splits or joins a few.
 """
 
+from array import array
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from zlib import crc32
@@ -12,14 +13,14 @@ import msgspec
 
 from catalog.render.output import File, data_file
 
-_encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
 
 
 def sharded(name: str, entries: Iterable[tuple[str, object]], limit: int) -> Iterator[File]:
     """An index that lists where each shard starts, and shards of at most `limit` bytes, or of one larger entry."""
     values = {key: _encode(value) for key, value in entries}
     keys = sorted(values)
-    cuts = _cuts(keys, [len(key) + len(values[key]) for key in keys], limit)
+    cuts = _cuts(keys, (len(key) + len(values[key]) for key in keys), limit)
     starts = [_separator(keys[cut - 1], keys[cut]) if cut else "" for cut in cuts]
     yield data_file(f"{name}/index", starts)
     for start, (low, high) in zip(starts, pairwise([*cuts, len(keys)]), strict=True):
@@ -28,9 +29,14 @@ def sharded(name: str, entries: Iterable[tuple[str, object]], limit: int) -> Ite
         yield data_file(f"{name}/{_file_name(start)}", [part, encoded])
 
 
-def _cuts(keys: list[str], sizes: list[int], limit: int) -> list[int]:
+def _encode(value: object) -> bytes:
+    # A copy, as the encoder's own result keeps its spare room, which doubles what a large map needs.
+    return bytes(memoryview(_encoder.encode(value)))
+
+
+def _cuts(keys: list[str], sizes: Iterable[int], limit: int) -> list[int]:
     """Cuts a run that is too large at the key with the lowest hash, which no change elsewhere can move."""
-    offsets = [0, *accumulate(sizes)]
+    offsets = array("Q", accumulate(sizes, initial=0))
     # A checksum alone orders similar keys too regularly; the multiplication scatters them.
     priorities = [crc32(key.encode()) * 0x9E3779B1 & 0xFFFFFFFF for key in keys]
     cuts, pending = [], [(0, len(keys))]

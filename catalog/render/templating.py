@@ -3,7 +3,7 @@
 import re
 import traceback
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
@@ -99,13 +99,15 @@ _HTML_FILTERS = {
     "prose": lambda text, root: Markup(markdown.to_html(text, root)),
     "highlight": lambda code, *options: Markup(highlight(code, *options)),
     "names": _names,
+    # As `escape`, for the names that columns repeat.
+    "text": lru_cache(maxsize=4096, typed=True)(escape),
 }
 _MARKDOWN_FILTERS = {
     "prose": markdown.to_markdown,
     "cell": markdown.to_markdown_cell,
     "text": markdown.escape,
     "code": markdown.code_span,
-    "code_cell": lambda text: markdown.code_span(text, in_table=True),
+    "code_cell": lru_cache(maxsize=4096)(lambda text: markdown.code_span(text, in_table=True)),
     "fenced": markdown.code_block,
     "md": addresses.markdown_path,
     "names": _names_in_markdown,

@@ -14,8 +14,10 @@ from catalog.enrich.lineage.jobs import Job
 from catalog.support import workers
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import Frozen
+from catalog.support.memory import shrink
 
 _BATCH = 16
+_JOBS_WORTH_SHRINKING = 2_000
 _SECONDS_TO_START = 120
 _RECURSION_LIMIT = 5_000
 
@@ -69,6 +71,8 @@ class Pool:
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Lost]]:
         """Each job's position and its result in MessagePack, as they finish."""
         waiting = deque(range(len(jobs)))
+        if len(jobs) > _JOBS_WORTH_SHRINKING:
+            shrink()
         while waiting or any(worker.jobs for worker in self._workers):
             while len(self._workers) < min(self._size, -(-len(waiting) // _BATCH)):
                 self._workers.append(_Worker(self._work))

@@ -63,7 +63,7 @@ class Search:
             return Hit(subject.path, "", subject.title, "page", subject.path, text, places)
         node = self._nodes[subject]
         if candidate.column >= 0:
-            column, ref = self._index.columns[candidate.ref][candidate.column]
+            column, ref = (part[candidate.column] for part in self._index.columns[candidate.ref])
             text, places = self._index.targets[ref].text, ("name",)
         anchor = f"#{column_anchors(one.name for one in node.columns)[column]}" if column else ""
         kind, page = "column" if column else node.kind, node_page(node.id) + anchor

@@ -33,10 +33,16 @@ class Target(Frozen, frozen=True, array_like=True):
 
     subject: str | Guide
     """A node's id, or a page."""
-    text: str
+    description: str
+    """As it was written. A page has its own text."""
     column: str = ""
     labels: Labels = ()
     aliases: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """The plain text, which is not kept: it would be a second copy of every description."""
+        return " ".join(self.subject.text.split()) if isinstance(self.subject, Guide) else plain(self.description)
 
 
 class Entry(NamedTuple):
@@ -60,7 +66,7 @@ class Entries:
         self.matcher = Matcher()
         self.tables_by_column: dict[str, list[tuple[Node, Column]]] = defaultdict(list)
         """By folded name, the best table first."""
-        self.columns: dict[str, list[tuple[str, str]]] = {}
+        self.columns: dict[str, tuple[list[str], list[str]]] = {}
         """As in `Index`."""
         self._column_refs: dict[str, dict[str, str]] = defaultdict(dict)
         """By a table's id and a column's name, the ref of that column as the table describes it."""
@@ -99,18 +105,19 @@ class Entries:
             matcher.in_text(text),
             in_columns(Counter(in_names), Counter(in_texts)),
         )
-        target = Target(node.id, text, "", tuple(label for label in labels if label[1]), tuple(aliases))
+        target = Target(node.id, node.description, "", tuple(label for label in labels if label[1]), tuple(aliases))
         ref = self._refs.ref(group_of(node.kind), node.name, node.id)
         if node.is_table:
             refs = self._column_refs.pop(node.id, {})
-            self.columns[ref] = [(column.name, refs[column.name]) for column in node.columns]
+            column_names = [column.name for column in node.columns]
+            self.columns[ref] = column_names, list(map(refs.__getitem__, column_names))
         return Entry(ref, target, self._standings[node.id], names, matches)
 
     def _page(self, page: Guide) -> Entry:
-        text = " ".join(page.text.split())
-        matches = combined(self.matcher.in_names([page.title]), self.matcher.in_text(text))
+        target = Target(page, "")
+        matches = combined(self.matcher.in_names([page.title]), self.matcher.in_text(target.text))
         ref = self._refs.ref("page", page.title, page.path)
-        return Entry(ref, Target(page, text), standing.PAGE, _whole_names([page.title], 1), matches)
+        return Entry(ref, target, standing.PAGE, _whole_names([page.title], 1), matches)
 
     def _columns(self, key: str) -> Iterator[Entry]:
         """One entry for a name, whatever the number of its tables, and one more for each other way it is described."""
@@ -132,7 +139,7 @@ class Entries:
                 names = {} if made else _whole_names([key], 1)
                 yield Entry(
                     ref,
-                    Target(node.id, text, column.name, labels, synonyms),
+                    Target(node.id, column.description, column.name, labels, synonyms),
                     self._standings[node.id] * share * (_OTHER_DESCRIPTION if made else 1),
                     _whole_names(synonyms, _OTHER_NAME) | names if synonyms else names,
                     combined(in_synonyms | in_name, in_labels, in_description) if own_terms or not made else {},

@@ -48,8 +48,8 @@ class Index(Struct, frozen=True, dict=True):
     names: dict[str, list[Named]]
     spellings: dict[str, int]
     """How common each word is, under `>word`, and backwards under `<drow`: a typo leaves one half whole."""
-    columns: dict[str, list[tuple[str, str]]]
-    """By a table's ref, its columns' names and refs."""
+    columns: dict[str, tuple[list[str], list[str]]]
+    """By a table's ref, its columns' names, and their refs."""
     rules: Rules
 
     def names_starting(self, prefix: str) -> list[str]:

@@ -111,7 +111,7 @@ def _in_tables(index: Index, tables: list[Named], column: str) -> Iterator[Candi
     """Finds each table's column that is spelt so, or else those that differ by underscores, or else start so."""
     typed, key = _QUOTES.sub("", fold(column)).strip(), squash(column)
     for ref, weight in list({one.ref: one.weight for one in tables if one.ref in index.columns}.items())[:_MOST_TABLES]:
-        names = [name for name, _ in index.columns[ref]]
+        names, _ = index.columns[ref]
         same = [at for at, name in enumerate(names) if fold(name) == typed]
         same = same or [at for at, name in enumerate(names) if squash(name) == key]
         for at in same or [at for at, name in enumerate(names) if squash(name).startswith(key)]:
@@ -155,7 +155,7 @@ def _scored(index: Index, read: list[Word]) -> dict[str, Candidate]:
 
 def _in_order(index: Index, candidates: list[Candidate]) -> list[Candidate]:
     """Sorts, and keeps each thing once. A column that is shown in a named table is not also shown as shared."""
-    seen = {(index.columns[one.ref][one.column][1][:LENGTH], -1) for one in candidates if one.column >= 0}
+    seen = {(index.columns[one.ref][1][one.column][:LENGTH], -1) for one in candidates if one.column >= 0}
     hits = []
     # Several sorts by one key each are quicker than one by a tuple.
     for key, is_descending in (("column", False), ("ref", False), ("score", True), ("tier", True)):

@@ -41,7 +41,7 @@ def _key(subject: str, origin: str, description: str, owner: str = "") -> str:
     return f"{_FORMAT}-{subject}-{origin}{words}{owner}{markup and f'-m{markup}'}"
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def _digests(description: str) -> tuple[str, str]:
     return digest(to_plain(description)), markup_digest(description)
 

@@ -42,7 +42,8 @@ class Cards:
                 yield ref, self._of_node(self._nodes[subject], target, text)
                 if (columns := self._index.columns.get(ref)) is not None:
                     odd = self._odd_anchors[subject]
-                    yield f"{ref}/", [(*column, odd[column[0]]) if column[0] in odd else column for column in columns]
+                    pairs = zip(*columns, strict=True)
+                    yield f"{ref}/", [(name, own, odd[name]) if name in odd else (name, own) for name, own in pairs]
 
     def table_lists(self) -> Iterator[tuple[str, object]]:
         """Gives the tables of each column name that several share, in parts."""

@@ -43,12 +43,20 @@ class Task(NamedTuple):
     arguments: tuple[object, ...] = ()
 
 
+_COLUMN_PAGES = (Task(sensitive_pages, _OF_COLUMNS), Task(undescribed_page, _OF_COLUMNS))
+
+
 def tasks_of(site: Site) -> list[Task]:
-    """Lists the tasks that make a site. The long ones come first, so that no process is left with one at the end."""
+    """Lists the tasks that make a site.
+
+    Those that share an excerpt come together. The two longest are side by side, so that two processes that start from
+    either end of the list get one each when the rest can be skipped.
+    """
     return [
+        *(Task(output, _OF_COLUMNS) for output in (column_csv_files, explorer_files, tree_files, relation_files)),
+        *_COLUMN_PAGES,
         Task(workbook_files),
         Task(search_files, SEARCHED),
-        *(Task(output, _OF_COLUMNS) for output in (column_csv_files, explorer_files, tree_files, relation_files)),
         *map(Task, (node_csv_files, run_files, profile_files)),
         *map(Task, (explorer_page, downloads_page)),
         Task(llms_file),
@@ -59,13 +67,12 @@ def tasks_of(site: Site) -> list[Task]:
 
 def markdown_pages(site: Site) -> Iterator[Page]:
     """The pages that make sense without the site's scripts and files."""
-    items = (item for task in _page_tasks(site) for item in task.output(site, *task.arguments))
+    items = (item for task in (*_COLUMN_PAGES, *_page_tasks(site)) for item in task.output(site, *task.arguments))
     return (item for item in items if isinstance(item, Page) and item.has_markdown)
 
 
 def _page_tasks(site: Site) -> list[Task]:
     return [
-        *(Task(output, _OF_COLUMNS) for output in (sensitive_pages, undescribed_page)),
         *map(Task, (home_page, health_pages, reconciliation_files, browse_page, glossary_pages, users_pages)),
         *(Task(index_pages, arguments=(facet,)) for facet in FACET_NAMES),
         Task(diagram_pages, _OF_NEIGHBOURS),

@@ -15,6 +15,7 @@ from catalog.render.writing.outputs import Task
 from catalog.render.writing.staging import share_file
 from catalog.render.writing.stand_in import FATAL, StandIn, stand_in
 from catalog.support.cache import fingerprint
+from catalog.support.memory import shrinking
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Writer:
 
     def write(self, items: Iterable[File | Page]) -> Written:
         written = Written()
-        for item in items:
+        for item in shrinking(items):
             if isinstance(item, Page):
                 try:
                     self._page(item, written)

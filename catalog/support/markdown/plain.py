@@ -15,7 +15,7 @@ _LIST_TAG = re.compile(r'<(/?)(ul|ol|li)(?: start="(\d{1,9})")?[^<>]*>')
 _PLAIN_BREAKS = {"<br>": "\n", "</p>": "\n", "</td><td": " | <td", "</th><th": " | <th", "</div>": "\n"}
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def to_plain(text: str) -> str:
     """The words without their markup. Lists keep their bullets or numbers, and links their addresses."""
     if not text or _is_plain(text):
