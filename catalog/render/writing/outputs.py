@@ -21,7 +21,7 @@ from catalog.render.pages.indexes import browse_page, index_pages, users_pages
 from catalog.render.pages.node import page_of
 from catalog.render.pages.reconciliation import reconciliation_files
 from catalog.render.pages.relations import relation_files
-from catalog.render.pages.sensitive import sensitive_pages
+from catalog.render.pages.sensitive import marked_tables, sensitive_pages
 from catalog.render.pages.tree import tree_files
 from catalog.render.pages.undescribed import undescribed_page
 from catalog.render.profile_data import profile_files
@@ -43,9 +43,6 @@ class Task(NamedTuple):
     arguments: tuple[object, ...] = ()
 
 
-_COLUMN_PAGES = (Task(sensitive_pages, _OF_COLUMNS), Task(undescribed_page, _OF_COLUMNS))
-
-
 def tasks_of(site: Site) -> list[Task]:
     """Lists the tasks that make a site.
 
@@ -54,7 +51,7 @@ def tasks_of(site: Site) -> list[Task]:
     """
     return [
         *(Task(output, _OF_COLUMNS) for output in (column_csv_files, explorer_files, tree_files, relation_files)),
-        *_COLUMN_PAGES,
+        *_column_page_tasks(site),
         Task(workbook_files),
         Task(search_files, SEARCHED),
         *map(Task, (node_csv_files, run_files, profile_files)),
@@ -67,8 +64,16 @@ def tasks_of(site: Site) -> list[Task]:
 
 def markdown_pages(site: Site) -> Iterator[Page]:
     """The pages that make sense without the site's scripts and files."""
-    items = (item for task in (*_COLUMN_PAGES, *_page_tasks(site)) for item in task.output(site, *task.arguments))
+    items = (
+        item for task in (*_column_page_tasks(site), *_page_tasks(site)) for item in task.output(site, *task.arguments)
+    )
     return (item for item in items if isinstance(item, Page) and item.has_markdown)
+
+
+def _column_page_tasks(site: Site) -> list[Task]:
+    # A mark on a whole table is also followed into code that could not be traced.
+    for_marks = _OF_COLUMNS | Detail.CODE if marked_tables(site) else _OF_COLUMNS
+    return [Task(undescribed_page, _OF_COLUMNS), Task(sensitive_pages, for_marks)]
 
 
 def _page_tasks(site: Site) -> list[Task]:

@@ -122,3 +122,9 @@ def test_a_star_hands_on_the_columns_of_a_marked_table_that_nothing_lists(build,
     copy = model("copy", "select * from {staff}", parents=[staff])
     assert "budget" in build(staff, copy, exposure("budget", [copy])).text(SENSITIVE)
     assert cli("check", "--fail-on", "sensitive").code == 1
+
+
+def test_a_mark_on_a_whole_table_is_followed_into_code_that_only_names_it(build):
+    staff = source("staff", built=["id", "pay"], **YES)
+    scores = model("scores", raw_code="session.table('raw.staff')", compiled_code=None, language="python")
+    assert "budget" in build(staff, scores, exposure("budget", [scores])).text(SENSITIVE)

@@ -111,7 +111,15 @@ class Project:
             self.columns["extra"], self.fields["extra"] = {}, {}
 
     def edit_properties(self):
-        change = self.pick([{"tags": ["daily"]}, {"meta": {"owner": "Finance"}}, {"folder": "marts"}, {"schema": "x"}])
+        change = self.pick(
+            [
+                {"tags": ["daily"]},
+                {"meta": {"owner": "Finance"}},
+                {"folder": "marts"},
+                {"tags": ["pii"]},
+                {"schema": "x"},
+            ]
+        )
         self.fields[self._model()] |= change
 
     def edit_tests(self):
