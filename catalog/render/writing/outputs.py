@@ -46,27 +46,26 @@ class Task(NamedTuple):
 def tasks_of(site: Site) -> list[Task]:
     """Lists the tasks that make a site.
 
-    Those that share an excerpt come together. The two longest are side by side, so that two processes that start from
-    either end of the list get one each when the rest can be skipped.
+    Those that share an excerpt come together. The workbook and search take longest, and are near the middle, so that
+    in a rebuild two processes that start from either end get one each.
     """
     return [
         *(Task(output, _OF_COLUMNS) for output in (column_csv_files, explorer_files, tree_files, relation_files)),
         *_column_page_tasks(site),
         Task(workbook_files),
-        Task(search_files, SEARCHED),
         *map(Task, (node_csv_files, run_files, profile_files)),
         *map(Task, (explorer_page, downloads_page)),
         Task(llms_file),
         Task(_images, arguments=(site.images,)),
+        Task(search_files, SEARCHED),
         *_page_tasks(site),
     ]
 
 
 def markdown_pages(site: Site) -> Iterator[Page]:
     """The pages that make sense without the site's scripts and files."""
-    items = (
-        item for task in (*_column_page_tasks(site), *_page_tasks(site)) for item in task.output(site, *task.arguments)
-    )
+    tasks = (*_column_page_tasks(site), *_page_tasks(site))
+    items = (item for task in tasks for item in task.output(site, *task.arguments))
     return (item for item in items if isinstance(item, Page) and item.has_markdown)
 
 
