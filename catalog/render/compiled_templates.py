@@ -27,8 +27,9 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
         self._folders = folders
 
     def get_source_checksum(self, source: str) -> str:
-        # Jinja applies filters to constants as it compiles.
-        return fingerprint((source, code_fingerprint(), sorted(self._environment.extensions))).hex()
+        # Jinja applies filters to constants as it compiles, and decides what to escape.
+        options = (self._environment.autoescape is True, sorted(self._environment.extensions))
+        return fingerprint((source, code_fingerprint(), options)).hex()
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         if bucket.code and any(map(Path(bucket.code.co_filename).is_relative_to, self._folders)):

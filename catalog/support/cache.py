@@ -1,6 +1,7 @@
 """Results kept between builds: a few MessagePack files, which hold data and never code."""
 
 import hashlib
+import os
 import sys
 from contextlib import suppress
 from functools import cache
@@ -55,8 +56,18 @@ def fingerprint(value: object) -> bytes:
 
 def source_fingerprint(*folders: Path) -> bytes:
     """A key for the code or the templates in some folders, so that no upgrade or edit is answered from the cache."""
-    files = [path for folder in folders for path in sorted(folder.rglob("*")) if "__pycache__" not in path.parts]
-    return fingerprint([(path.name, path.read_bytes()) for path in files if path.is_file()])
+    return fingerprint([_contents(folder) for folder in folders if folder.is_dir()])
+
+
+def _contents(folder: Path, above: tuple[Path, ...] = ()) -> list[tuple[bytes, object]]:
+    """Reads a tree. It follows links, as Python and Jinja do, but not in a circle."""
+    if (real := folder.resolve()) in above:
+        return []
+    return [
+        (os.fsencode(path.name), path.read_bytes() if path.is_file() else _contents(path, (*above, real)))
+        for path in sorted(folder.iterdir())
+        if path.is_file() or (path.is_dir() and path.name != "__pycache__")
+    ]
 
 
 @cache

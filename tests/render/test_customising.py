@@ -1,7 +1,12 @@
 import json
 import subprocess
 import sys
+from importlib.util import cache_from_source
+from pathlib import Path
 
+import jinja2
+
+from catalog.render import compiled_templates
 from tests.fixtures.artifacts import model, write
 from tests.fixtures.site import files_of
 
@@ -121,3 +126,30 @@ def test_a_guide_may_link_into_a_project_that_the_command_leaves_out(build, tmp_
     assert "model.stock.levels" in as_configured and "odrers" in as_configured
     with_other_inputs = build(orders, flags=["target"]).outcome.err
     assert "model.stock.levels" not in with_other_inputs and "odrers" in with_other_inputs
+
+
+def test_a_rebuild_sees_a_template_that_was_moved_or_is_in_a_linked_folder(build, tmp_path):
+    block = '{% block code %}{% include "parts/note.html" ignore missing %}{% endblock %}'
+    save(tmp_path / "mine/node.html.jinja", '{% extends "default/node.html.jinja" %}' + block)
+    save(tmp_path / "mine/note.html", "Moved")
+    assert "Moved" not in build(orders, config=CONFIG).html(orders)
+    (tmp_path / "mine/parts").mkdir()
+    (tmp_path / "mine/note.html").rename(tmp_path / "mine/parts/note.html")
+    assert "Moved" in build(orders, config=CONFIG).html(orders)
+    (tmp_path / "mine/parts").rename(tmp_path / "shared")
+    (tmp_path / "mine/parts").symlink_to(tmp_path / "shared")
+    (tmp_path / "shared/loop").symlink_to(tmp_path / "mine")
+    build(orders, config=CONFIG)
+    save(tmp_path / "shared/note.html", "Edited")
+    assert "Edited" in build(orders, config=CONFIG).html(orders)
+
+
+def test_a_template_that_was_compiled_for_markdown_still_escapes_in_html(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path))
+    Path(cache_from_source(compiled_templates.__file__)).parent.mkdir(parents=True)
+    save(tmp_path / "installed/part.jinja", "{{ name }}")
+    for autoescape, expected in ((False, "<b>"), (True, "&lt;b&gt;")):
+        environment = jinja2.Environment(loader=jinja2.FileSystemLoader(tmp_path / "installed"), autoescape=autoescape)
+        compiled_templates.keep_compiled(environment, tmp_path / "installed")
+        assert environment.get_template("part.jinja").render(name="<b>") == expected
+        assert list(tmp_path.rglob("template-*"))

@@ -9,7 +9,7 @@ import msgspec
 
 from catalog.enrich.lineage.jobs import Job, Trace
 from catalog.enrich.lineage.pool import Lost, Pool
-from catalog.support.cache import Cache, fingerprint, source_fingerprint
+from catalog.support.cache import PACKAGE, Cache, fingerprint, source_fingerprint
 from catalog.support.frozen import Frozen
 from catalog.support.reporter import Reporter
 
@@ -30,8 +30,8 @@ class Tracer:
         self._cache = cache
         self._seconds = seconds
         self._reporter = reporter
-        here = Path(__file__).parent
-        self._code = fingerprint((source_fingerprint(here, here.parents[1] / "model"), *map(version, _LIBRARIES)))
+        sources = source_fingerprint(Path(__file__).parent, PACKAGE / "model", PACKAGE / "support")
+        self._code = fingerprint((sources, *map(version, _LIBRARIES)))
         stored = cache.load(file, _Stored)
         self._stored = stored.traces if stored and stored.code == self._code else {}
         self._used: dict[bytes, bytes] = {}

@@ -99,6 +99,8 @@ def share_file(source: str | Path, target: str | Path) -> None:
     try:
         os.link(source, target)
     except OSError:
+        # A copy would overwrite what is in the way, which must be an error here as it is in a cold build.
+        Path(target).touch(exist_ok=False)
         shutil.copy2(source, target)
 
 

@@ -62,6 +62,17 @@ def test_git_cname_and_later_additions_are_kept(build, tmp_path):
     assert not (site.folder / "model/shop/orders.html").exists()
 
 
+def test_a_page_in_the_way_of_the_catalogs_own_stops_a_rebuild_as_it_does_a_cold_build(build, cli, tmp_path):
+    (tmp_path / "docs/exports").mkdir(parents=True)
+    (tmp_path / "docs/guide.md").write_text("[Ours](exports/columns.csv)")
+    before = files_of(build(raw, orders, config="plugins: [catalog]").folder)
+    (tmp_path / "docs/exports/columns.csv").write_text("mine")
+    for flags in (["--no-cache", "--out", "cold"], []):
+        outcome = cli("build", *flags)
+        assert (outcome.code, "would become exports/columns.csv" in outcome.err) == (2, True), outcome.err
+    assert files_of(tmp_path / "site") == before
+
+
 def test_a_full_disk_leaves_the_last_site(build, cli, tmp_path, monkeypatch):
     before = files_of(build(raw, orders).folder)
 
