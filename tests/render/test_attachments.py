@@ -107,6 +107,22 @@ window.found = [zqx_pay + zqx_pay_old, teams.zqx_pay];"""
     assert page.evaluate("[found, getComputedStyle(content).color]") == [[3, "people"], "rgb(1, 2, 3)"]
 
 
+def test_a_linked_html_file_still_runs_and_brings_no_file_that_is_named_after_something_hidden(cli, open_tab, tmp_path):
+    report = """<meta charset="utf-8"><style>.zqx_pay { color: rgb(1, 2, 3) }</style>
+<p id="events" class="zqx_pay">On zqx_pay</p><a href="zqx_pay.csv">Rows</a> <a href="other.csv">More</a>
+<SCRIPT>const zqx_pay = 1, events = document.getElementById("events");
+window.found = [events].length + zqx_pay // From ref('zqxplain')</SCRIPT>"""
+    write_docs(tmp_path, {"guide.md": "[R](report.html)", "report.html": report, "zqx_pay.csv": "1", "other.csv": "2"})
+    dbt.write(tmp_path / "target", *map(dbt.model, ("orders", "events", "zqx_pay", "zqxplain")))
+    save(tmp_path / "mkdocs.yml", "plugins: [catalog: {inputs: target}]")
+    assert cli("build", "--select", "orders").code == 0
+    assert [path.name for path in (tmp_path / "site").glob("*.csv")] == ["other.csv"]
+    assert marks_in(tmp_path / "site") == {}
+    page = open_tab(tmp_path / "site/report.html").page
+    shown = page.evaluate("[window.found, events.textContent, getComputedStyle(events).color]")
+    assert shown == [2, "On ‹hidden›", "rgb(1, 2, 3)"]
+
+
 def test_an_existing_site_keeps_its_own_files_but_not_dbts_or_a_secret(tmp_path, monkeypatch):
     monkeypatch.setenv("API_TOKEN", "zqxtoken123")
     write_docs(tmp_path, DBTS_OWN | {"index.md": "# Team\nzqxtoken123", "form.pdf": "x"})

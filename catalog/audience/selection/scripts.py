@@ -8,6 +8,9 @@ from catalog.audience.selection.hidden_names import MASK
 _WORD = re.compile(r"\w+")
 # In prose, brackets and quotes show that a plain word is a name. In code they are around every word.
 _BETWEEN_MARKS = re.compile(r"""[^\n"'`()\[\]{}<>]+""")
+_DBT_CALL = re.compile(r"""\b(?:ref|source)\(['"][^()]{0,500}\)""")
+_SCRIPT = re.compile(r"(<script\b.*?(?:</script|\Z))", re.DOTALL | re.IGNORECASE)
+_STYLE_OR_TAG = re.compile(r"<style\b.*?(?:</style|\Z)|<[a-z][^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 class ScriptMasker:
@@ -20,8 +23,20 @@ class ScriptMasker:
     def masked(self, code: str) -> str:
         if self._mask(code) == code:
             return code
-        # Labels, addresses and `schema.table` are longer than a word.
-        return _BETWEEN_MARKS.sub(lambda run: self._mask(run[0]).replace(MASK, "hidden"), _WORD.sub(self._word, code))
+        code = _WORD.sub(self._word, code)
+        # Labels, addresses, `schema.table` and `ref('table')` are longer than a word.
+        for longer in (_DBT_CALL, _BETWEEN_MARKS):
+            code = longer.sub(lambda run: self._mask(run[0]).replace(MASK, "hidden"), code)
+        return code
+
+    def masked_markup(self, markup: str) -> str:
+        """Masks HTML or SVG: its scripts as code, and its text as prose. Ids and classes still match the code's."""
+        if self._mask(markup) == markup:
+            return markup
+        pieces = _SCRIPT.split(markup)
+        pieces[1::2] = map(self.masked, pieces[1::2])
+        pieces[::2] = (self._mask(_STYLE_OR_TAG.sub(lambda code: self.masked(code[0]), one)) for one in pieces[::2])
+        return "".join(pieces)
 
     def _word(self, word: re.Match[str]) -> str:
         if self._mask(word[0]) == word[0]:

@@ -4,7 +4,7 @@ import html
 import logging
 import posixpath
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -23,7 +23,8 @@ _FOR_THE_HOST = ("CNAME", "robots.txt", "favicon.ico", "_headers", "_redirects",
 _OPTIONS = ("nav", "extra_css", "extra_javascript", "extra_templates", "extra", "copyright")
 _LEFT_OUT = (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT)
 _CODE = (".css", ".js", ".mjs")
-_NAME_OTHERS = (*_CODE, ".html", ".htm", ".svg", ".webmanifest")
+_MARKUP = (".html", ".htm", ".svg")
+_NAME_OTHERS = (*_CODE, *_MARKUP, ".webmanifest")
 _TAG_OR_BLOCK = re.compile(r"<!--.*?(?:-->|\Z)|(<(script|style)\b.*?(?:</\2|\Z)|<[a-z][^<>]*>)", re.DOTALL | re.I)
 _WORDING = re.compile(r"""\s(?:alt|title)=(?:"[^"]*"|'[^']*')""")
 _STRING = re.compile(r"""(?="([^"\n]{1,2000})"|'([^'\n]{1,2000})'|(?:url\(\s*|=)([^\s"'<>()]{1,2000}))""")
@@ -37,12 +38,16 @@ def addresses_in_page(content: str) -> Iterator[str]:
 
 
 def keep_named(
-    files: Files, config: MkDocsConfig, by_pages: Iterable[tuple[str, str]], templates: Iterable[str]
+    files: Files,
+    config: MkDocsConfig,
+    by_pages: Iterable[tuple[str, str]],
+    templates: Iterable[str],
+    mask: Callable[[str], str],
 ) -> None:
     """Removes each file of `docs_dir` that nothing names.
 
     `by_pages` has the path of a page with an address in it, and `templates` the user's folders of templates.
-    A style sheet or a script may name further files.
+    A style sheet or a script may name further files, but not by an address that will be masked in it.
     """
     unnamed = {
         file.dest_uri: file for file in files if file.src_dir == config.docs_dir and not file.is_documentation_page()
@@ -54,7 +59,8 @@ def keep_named(
     while pending and unnamed:
         file = unnamed.pop(_target(*pending.pop(), config.site_url or ""), None)
         if file and file.dest_uri.lower().endswith(_NAME_OTHERS):
-            pending += ((file.dest_uri, one) for one in _strings_in(file.content_bytes.decode(errors="replace")))
+            named = _strings_in(file.content_bytes.decode(errors="replace"))
+            pending += ((file.dest_uri, one) for one in named if mask(one) == one)
     for file in unnamed.values():
         files.remove(file)
 
@@ -80,7 +86,8 @@ def mask_text_files(files: Files, folders: Container[str], site: Site, *, secret
             log.warning("%s holds what looks like a credential, which is masked in the catalog.", file.src_uri)
             masked = safe
         if not secrets_only:
-            masked = scripts.masked(masked) if name.endswith(_CODE) else site.mask(masked)
+            mask = scripts.masked if name.endswith(_CODE) else scripts.masked_markup
+            masked = mask(masked) if name.endswith((*_CODE, *_MARKUP)) else site.mask(masked)
         if masked != text:
             file.content_bytes = masked.encode()
 

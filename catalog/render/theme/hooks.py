@@ -104,7 +104,8 @@ class Hooks(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
         """Chooses the files beside the pages, now that the pages' links are known and before any is copied."""
         if not self.is_guest:
-            attachments.keep_named(files, config, self._addresses, [self.site.settings.templates, self._overrides])
+            templates = [self.site.settings.templates, self._overrides]
+            attachments.keep_named(files, config, self._addresses, templates, self.site.mask)
         folders = {config.docs_dir, self._overrides}
         attachments.leave_out_dbts_own(files, folders, warn=not self.is_guest)
         attachments.mask_text_files(files, folders, self.site, secrets_only=self.is_guest)
