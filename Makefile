@@ -31,7 +31,8 @@ test-lowest:
 pytest-lowest: $(VENV)/.packages programs node_modules/.installed
 	"$(BIN)/python" -m scripts.lowest > "$(VENV)/lowest.txt"
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python" --requirements "$(VENV)/lowest.txt"
-	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+	@# The test of installing compares this site with one from the pinned versions, whose theme differs.
+	"$(BIN)/pytest" --numprocesses $(WORKERS) --dist loadfile --ignore tests/test_install.py $(ARGS)
 
 lint: $(VENV)/.packages programs node_modules/.installed
 	"$(BIN)/ruff" check
