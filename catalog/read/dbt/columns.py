@@ -1,5 +1,6 @@
 """One list of columns, from what YAML declares and what the warehouse holds."""
 
+from functools import lru_cache
 from sys import intern
 
 from catalog.model.columns import Column, ColumnFinder, unquote
@@ -68,13 +69,19 @@ def _under_parents(names: list[str], parents: dict[str, str]) -> list[str]:
     return ordered
 
 
+@lru_cache(maxsize=8192)
+def _shared(text: str) -> str:
+    """Gives one copy of a text that doc blocks repeat. `intern` would keep a table of every description."""
+    return text
+
+
 def _column(
     name: str, declared: shapes.Column | None, built: shapes.WarehouseColumn | None, is_listed: bool, parent: str
 ) -> Column:
     yaml, warehouse = declared or _UNDECLARED, built or _UNBUILT
     config_tags, config_meta = (yaml.config.tags, yaml.config.meta) if yaml.config else (None, None)
-    description = intern(prose(yaml.description)) if yaml.description else ""
-    comment = intern(prose(warehouse.comment)) if warehouse.comment else ""
+    description = _shared(prose(yaml.description)) if yaml.description else ""
+    comment = _shared(prose(warehouse.comment)) if warehouse.comment else ""
     return Column(
         name=intern(name),
         data_type=word(warehouse.type or yaml.data_type),
