@@ -14,7 +14,8 @@ import yaml
 
 from catalog.model.addresses import node_page
 from tests.fixtures.everything import AUDIENCE, FEATURES, make_project, seeded_subsets, write_run
-from tests.fixtures.everything_inputs import HIDDEN_WORDS, PROFILE_VALUES
+from tests.fixtures.everything_collected import PROFILE_VALUES
+from tests.fixtures.everything_dbt import HIDDEN_WORDS
 from tests.fixtures.outputs import keyed, read_csv, read_html_page, read_json, read_workbook, separator_of
 from tests.fixtures.site import broken_links, files_of
 

@@ -18,7 +18,7 @@ from catalog.support.place import open_place
 from tests.fixtures import outputs
 from tests.fixtures.artifacts import exposure, model, seed, source, write
 from tests.fixtures.everything import Project
-from tests.fixtures.everything_inputs import NOW
+from tests.fixtures.everything_dbt import NOW
 from tests.fixtures.everything_usage import METABASE, PEOPLE, reads
 
 pytestmark = pytest.mark.slow

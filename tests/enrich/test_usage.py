@@ -9,7 +9,7 @@ from catalog.model.usage import JoinUsage, Reads
 from catalog.read.usage import StoredHistory, read_usage
 from catalog.settings.warehouse import WarehouseSettings
 from tests.fixtures import everything_usage
-from tests.fixtures.everything_inputs import NOW
+from tests.fixtures.everything_dbt import NOW
 
 ORDERS, CUSTOMERS = "model.shop.orders", "model.shop.customers"
 
