@@ -12,6 +12,7 @@ from catalog.read.dbt.manifest import ManifestReader
 from catalog.read.dbt.newest import with_results
 from catalog.read.dbt.partial_runs import can_be_sampled
 from catalog.read.dbt.results import ResultsFile, read_results
+from catalog.read.failed_freshness import results_of_failed_freshness
 from catalog.read.inputs import inputs_of, located
 from catalog.read.inputs.folders import Artifacts
 from catalog.read.layers import with_layers
@@ -55,6 +56,7 @@ def read_catalog(
             results[name] = [
                 _read_results(path, artifacts.label(path), setup.reporter, [catalog]) for path in artifacts.results
             ]
+            results[name] += results_of_failed_freshness(artifacts, catalog)
     for spec in filter(str.strip, setup.settings.results):
         name, place = split_name(spec)
         file = _read_results(local_path(place), place, setup.reporter, projects.values())

@@ -1,5 +1,8 @@
 """dbt 2's results do not say that a run had `--sample`. The filters are as its source writes them."""
 
+import json
+import subprocess
+
 import pytest
 
 from catalog.support.reporter import Reporter
@@ -30,3 +33,32 @@ def test_a_sample_is_told_by_its_sql(tmp_path, condition, event_time, config, is
     save(write(tmp_path, events, visits) / "run_results.json", results | {"args": {"command": "build"}})
     assert (read_inputs(tmp_path, reporter=reporter).nodes[id_of(visits)].result is not None) == is_real
     assert any("--sample" in warning for warning in reporter.warnings) != is_real
+
+
+@pytest.mark.slow
+def test_real_dbt_2_on_seeds_or_microbatch_models_alone(tmp_path, use_dbt):
+    program, warehouse = use_dbt("2.0"), {"type": "duckdb", "path": "shop.duckdb"}
+    batches = MICROBATCH | {"event_time": "ts", "begin": "2020-01-01", "batch_size": "year"}
+    files = {
+        "dbt_project.yml": "{name: shop, profile: shop, seeds: {+event_time: ts}}",
+        "profiles.yml": json.dumps({"shop": {"target": "prod", "outputs": {"prod": warehouse}}}),
+        "seeds/events.csv": "id,ts\n1,2020-01-01 00:00:00\n",
+        "seeds/header_only.csv": "id,ts\n",
+        "models/visits.sql": f"{{{{ config({batches}) }}}} select * from {{{{ source('raw', 'events') }}}}",
+        "models/raw.yml": "sources: [{name: raw, schema: main, tables: [{name: events, config: {event_time: ts}}]}]",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+
+    def result_after(name, *flags):
+        subprocess.run([program, "build", "--select", name, *flags], cwd=tmp_path, capture_output=True, check=True)
+        return next(node.result for node in read_inputs(tmp_path).tables() if node.id.endswith(f".shop.{name}"))
+
+    assert result_after("events", "--empty") is None
+    assert result_after("header_only").rows_affected == 0
+    # dbt 2 loads a seed whole even with --sample, so that run is a real one.
+    assert result_after("events", "--sample", "3 days").rows_affected == 1
+    assert result_after("visits").status == "success"
+    assert result_after("visits", "--sample", "3 days") is None
+    assert result_after("visits", "--empty") is None

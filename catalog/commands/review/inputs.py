@@ -11,7 +11,7 @@ from catalog.read.dbt.files import RUN_RESULTS
 from catalog.read.inputs import inputs_of
 from catalog.read.inputs.folders import Artifacts, find_artifacts
 from catalog.read.inputs.generate import generate
-from catalog.read.inputs.half_parsed import check_whole
+from catalog.read.inputs.half_parsed import check_fully_parsed
 from catalog.read.inputs.project_file import ProjectFile
 from catalog.read.inputs.user_dbt import Dbt, named_target
 from catalog.read.store import stored_baseline
@@ -73,7 +73,8 @@ def read_pull_request(spec: str, dbt: Dbt, state: Path, build: Build | None, par
             # A broken model is when the comment matters most, so the review goes on with what dbt did write.
             own = Artifacts(parsed) if build and not build.results else find_artifacts(dbt.target_folder)
             artifacts, notes = replace(own, catalog=None, project=dbt.project), (NOT_GENERATED,)
-            check_whole(artifacts)
+            if artifacts.manifest != parsed:  # That one is from a dbt command of ours that succeeded.
+                check_fully_parsed(artifacts)
         results = tuple(path for path in artifacts.results if path.name == RUN_RESULTS)
         if build:
             results = (build.results,) if build.results else ()

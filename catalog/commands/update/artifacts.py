@@ -104,9 +104,8 @@ class Gatherer:
             return found
         run = self._run(spec, placement, runs)
         baseline = find_baseline(self.setup, run.origin.project, run.package)
-        if not (target or self.take_over) and half_parsed.ran_no_node(artifacts):
+        if not target and (cause := self._why_incomplete(artifacts)):
             found, words = self._stand_in(spec, baseline, artifacts.project)
-            cause = "dbt 2 ran no node, as when a file does not parse, so its manifest may be incomplete."
             self.steps.add("docs", "failed", f"{run.origin.project}: {cause} {words}".strip())
             return found
         lacks_results = bool(target and self.setup.settings.history and self._lacks_results(target, run, baseline))
@@ -129,8 +128,19 @@ class Gatherer:
                 )
                 self.steps.add("docs", "failed", words)
                 return replace(found, artifacts=incomplete.with_stored_columns(artifacts, stored), is_whole=False)
+        if not target and half_parsed.needs_log(artifacts):
+            # The store has no log, so every later command would refuse this manifest.
+            found = replace(found, is_whole=False)
+            words += " Its manifest has no compiled SQL, so it cannot be the baseline. Run `dbt compile` first."
         self.steps.add("docs", "ok", words)
         return found
+
+    def _why_incomplete(self, artifacts: Artifacts) -> str:
+        try:
+            half_parsed.check_fully_parsed(artifacts)
+        except CatalogError as error:
+            return str(error)
+        return "dbt 2 ran no model or test." if not self.take_over and half_parsed.ran_no_node(artifacts) else ""
 
     def _stand_in(self, spec: str, baseline: Baseline | None, project: Path | None) -> tuple[Input, str]:
         """Shows the baseline in place of a project of which dbt left nothing new. Also says so."""

@@ -33,7 +33,7 @@ def report_run(catalog: Catalog, inputs: Sequence[Input], steps: Steps, expect_r
 
 
 def _lacks_freshness(catalog: Catalog, project: Project) -> bool:
-    """dbt 2 leaves no sources.json at all when the query of one source fails, and nothing else would tell of that."""
+    """Tells whether sources have freshness rules, and the artifacts hold no check of them."""
     details = (node.details for node in catalog.nodes.values() if node.project == project.name)
     sources = (one for one in details if isinstance(one, SourceDetails))
     has_rules = any(one.warn_after_seconds or one.error_after_seconds for one in sources)

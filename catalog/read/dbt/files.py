@@ -25,6 +25,7 @@ class OpenArtifact:
     content: shapes.ArtifactFile
     metadata: shapes.Metadata
     entries: Entries
+    path: Path
 
     @property
     def generated_at(self) -> datetime | None:
@@ -49,7 +50,7 @@ def open_artifact(path: Path, label: str, kinds: tuple[str, ...], reporter: Repo
     main_part = "nodes" if kind in (MANIFEST, CATALOG) else "results"
     if getattr(content, main_part) is None:
         raise CatalogError(f"{label} has no `{main_part}`, so it is not a whole {kind}. Have dbt write it again.")
-    return OpenArtifact(kind, content, metadata, entries)
+    return OpenArtifact(kind, content, metadata, entries, path)
 
 
 def _kind(content: shapes.ArtifactFile, metadata: shapes.Metadata) -> str:

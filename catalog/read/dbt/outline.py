@@ -98,6 +98,10 @@ def metadata_value(path: Path, key: Literal["generated_at", "dbt_version", "invo
     return getattr(outline(path).metadata, key, None) or ""
 
 
+def is_from_dbt_2(artifact: Path) -> bool:
+    return metadata_value(artifact, "dbt_version").partition(".")[0] not in ("", "0", "1")
+
+
 def _agree(ours: Mapping[str, _Table], theirs: Mapping[str, _Table]) -> bool:
     """Tells whether half or more of the tables in both have the same name. A few may have been moved by an edit."""
     pairs = ((table.relation_name, theirs[id_].relation_name) for id_, table in ours.items() if id_ in theirs)

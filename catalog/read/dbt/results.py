@@ -20,7 +20,13 @@ from catalog.model.results import (
 )
 from catalog.read.dbt import shapes
 from catalog.read.dbt.files import RUN_RESULTS, SOURCES, OpenArtifact
-from catalog.read.dbt.partial_runs import reads_a_sample, reads_no_rows
+from catalog.read.dbt.partial_runs import (
+    loads_no_rows,
+    microbatch_sql,
+    reads_a_sample,
+    reads_no_rows,
+    reads_recent_sample,
+)
 from catalog.read.dbt.values import count, moment, seconds, word
 from catalog.support.frozen import replace
 
@@ -60,7 +66,7 @@ def read_results(file: OpenArtifact, sampleable: Container[str]) -> ResultsFile:
         return ResultsFile(file.entries.label, Artifact(SOURCES, invocation.at), ids, invocation)
     arguments = file.entries.decode("`args`", file.content.args, shapes.RunArguments) or shapes.RunArguments()
     command = word(arguments.which or arguments.command or arguments.rpc_method).lower()
-    if note := _why_not_real(command, arguments, outcomes, sampleable):
+    if note := _why_not_real(command, arguments, outcomes, sampleable, file):
         errors = _errors_and_skips(outcomes, file) if command in _EXECUTING else ()
         artifact = Artifact(RUN_RESULTS, at, note)
         return ResultsFile(file.entries.label, artifact, ids, None, word(arguments.target), errors)
@@ -76,14 +82,22 @@ def _errors_and_skips(outcomes: list[shapes.Outcome], file: OpenArtifact) -> tup
 
 
 def _why_not_real(
-    command: str, arguments: shapes.RunArguments, outcomes: list[shapes.Outcome], sampleable: Container[str]
+    command: str,
+    arguments: shapes.RunArguments,
+    outcomes: list[shapes.Outcome],
+    sampleable: Container[str],
+    file: OpenArtifact,
 ) -> str:
-    compiled = {one.unique_id: one.compiled_code or "" for one in outcomes}
-    if command in _EXECUTING and (reads_no_rows(compiled) if arguments.empty is None else arguments.empty):
+    is_empty, is_sample = bool(arguments.empty), bool(arguments.sample)
+    if command in _EXECUTING and arguments.empty is None:
+        # dbt 2 records neither flag.
+        compiled = {one.unique_id: one.compiled_code or "" for one in outcomes}
+        microbatches = microbatch_sql(file, outcomes)
+        is_empty = reads_no_rows(compiled | microbatches) or loads_no_rows(file, outcomes)
+        is_sample = is_sample or reads_a_sample(compiled, sampleable) or reads_recent_sample(microbatches.values())
+    if command in _EXECUTING and is_empty:
         return f"written by `dbt {command} --empty`, which reads no rows"
-    if command in _EXECUTING and (
-        arguments.sample or (arguments.empty is None and reads_a_sample(compiled, sampleable))
-    ):
+    if command in _EXECUTING and is_sample:
         return f"written by `dbt {command} --sample`, which reads only some rows"
     if command and command not in _EXECUTING:
         name = "docs generate" if "generate" in command else re.sub(r"[^a-z-]+", " ", command[:30])

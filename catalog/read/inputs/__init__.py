@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from catalog.read.inputs.folders import Artifacts, find_artifacts, in_folder
 from catalog.read.inputs.generate import catch_up, generate
-from catalog.read.inputs.half_parsed import check_whole
+from catalog.read.inputs.half_parsed import check_fully_parsed
 from catalog.read.inputs.kept import with_kept
 from catalog.read.inputs.user_dbt import dbt_for, folders_for, named_target
 from catalog.settings import Settings
@@ -26,7 +26,7 @@ def inputs_of(settings: Settings) -> list[str]:
 def located(place: str, setup: Setup) -> Iterator[Artifacts]:
     """The artifacts of one input. Use the files before the block ends."""
     with located_unchecked(place, setup) as artifacts:
-        check_whole(artifacts)
+        check_fully_parsed(artifacts)
         yield artifacts
 
 

@@ -7,6 +7,7 @@ import subprocess
 import duckdb
 import pytest
 
+from catalog.enrich.health.own import UNCHECKED
 from tests.fixtures.update import lines_of
 
 pytestmark = pytest.mark.slow
@@ -17,7 +18,8 @@ YAML = "models: [{name: orders, description: One row for each order}]"
 @pytest.fixture
 def build(tmp_path, use_dbt, cli):
     """Gives a function that runs `dbt build` in a fresh checkout, after a good first night."""
-    dbt, warehouse = use_dbt("2.0"), {"type": "duckdb", "path": str(tmp_path / "shop.duckdb")}
+    use_dbt("2.0")
+    warehouse = {"type": "duckdb", "path": str(tmp_path / "shop.duckdb")}
     (tmp_path / "models").mkdir()
     (tmp_path / "dbt_project.yml").write_text("{name: shop, profile: shop}")
     (tmp_path / "profiles.yml").write_text(json.dumps({"shop": {"target": "prod", "outputs": {"prod": warehouse}}}))
@@ -26,11 +28,15 @@ def build(tmp_path, use_dbt, cli):
         shutil.rmtree(tmp_path / "target", ignore_errors=True)
         (tmp_path / "models/orders.sql").write_text(sql)
         (tmp_path / "models/schema.yml").write_text(yaml)
-        return subprocess.run([dbt, "build"], cwd=tmp_path, capture_output=True, check=False).returncode
+        return dbt(tmp_path, "build")
 
     assert run() == 0
     assert cli("update", "--store", "store", "--no-notify").code == 0
     return run
+
+
+def dbt(folder, command):
+    return subprocess.run(["dbt", *command.split()], cwd=folder, capture_output=True, check=False).returncode
 
 
 def baseline(folder):
@@ -57,3 +63,22 @@ def test_a_warehouse_that_cannot_be_read_takes_no_types_away(cli, build, tmp_pat
     assert (done.code, lines_of(done)["record"], "could read no table" in done.out) == (2, "ok", True), done
     assert "integer" in (tmp_path / "site/model/shop/orders.md").read_text(encoding="utf-8").lower()
     assert baseline(tmp_path) == before
+
+
+def test_a_failed_freshness_query_is_alerted_on_and_so_is_its_repair(cli, build, tmp_path, slack):
+    def night(field):
+        rule = {"loaded_at_field": "now()", "freshness": {"error_after": {"count": 1, "period": "day"}}}
+        tables = [{"name": "orders"}, {"name": "Paid", "identifier": "payments", "config": {"loaded_at_field": field}}]
+        sources = {"sources": [{"name": "raw", "schema": "main", "config": rule, "tables": tables}]}
+        (tmp_path / "models/sources.yml").write_text(json.dumps(sources))
+        dbt(tmp_path, "source freshness")
+        assert dbt(tmp_path, "build") == 0
+        assert cli("update", "--store", "store").code == 0
+        return slack.texts[-1] if slack.texts else ""
+
+    (tmp_path / "models/payments.sql").write_text("select now() as paid_at")
+    assert dbt(tmp_path, "build") == 0
+    assert night("paid_at") == ""
+    assert "raw.Paid" in (alert := night("renamed")) and UNCHECKED in alert, alert
+    assert "on time again" in night("paid_at")
+    assert len(slack.texts) == 2

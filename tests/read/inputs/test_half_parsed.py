@@ -20,6 +20,10 @@ def dbt(tmp_path, use_dbt):
     (tmp_path / "profiles.yml").write_text(json.dumps({"shop": {"target": "prod", "outputs": {"prod": warehouse}}}))
     (tmp_path / "models/salaries.sql").write_text("select 1 as id")
 
+    rule = {"loaded_at_field": "now()", "freshness": {"error_after": {"count": 1, "period": "day"}}}
+    source = {"name": "raw", "schema": "information_schema", "config": rule, "tables": [{"name": "tables"}]}
+    (tmp_path / "models/sources.yml").write_text(json.dumps({"sources": [source | {"database": "system"}]}))
+
     def run(command, yaml=YAML):
         (tmp_path / "models/schema.yml").write_text(yaml)
         return subprocess.run([program, *command.split()], cwd=tmp_path, capture_output=True, check=False).returncode
@@ -51,8 +55,25 @@ def test_a_run_that_parsed_is_read_though_it_ran_nothing(cli, dbt):
 
 
 def test_with_no_log_only_artifacts_that_got_past_parsing_are_read(cli, dbt, tmp_path):
-    for command, yaml, code in (("compile", YAML, 0), ("build", YAML, 0), ("compile", BROKEN, 2), ("build", BROKEN, 2)):
+    good = [(command, YAML, 0) for command in ("compile", "build", "source freshness")]
+    bad = [(command, BROKEN, 2) for command in ("parse", "ls", "compile --write-catalog", "source freshness", "build")]
+    for command, yaml, code in (*good, *bad, ("parse", YAML, 2)):
         dbt(command, yaml)
         shutil.rmtree(tmp_path / "logs")
         done = cli("show", "salaries")
         assert (done.code, "may be incomplete" in done.err) == (code, bool(code)), done
+
+
+def test_a_copied_manifest_of_a_failed_parse_is_not_published(cli, dbt, tmp_path):
+    assert dbt("parse", BROKEN) != 0
+    (copy := tmp_path / "elsewhere/artifacts").mkdir(parents=True)
+    shutil.copy(tmp_path / "target/manifest.json", copy)
+    for command in (["build", "--exclude", "tag:secret"], ["update"], ["update", "--take-over"]):
+        assert cli(*command, copy).code == 2
+    assert not (tmp_path / "site").exists()
+
+
+def test_a_manifest_that_only_the_log_vouches_for_is_not_the_baseline(cli, dbt, tmp_path):
+    assert dbt("parse") == 0
+    assert cli("update", "--no-generate", "--store", "store").code == 0
+    assert not (tmp_path / "store/artifacts/manifest.json").exists()
