@@ -15,8 +15,9 @@ from catalog.read.dbt.outline import outline
 from catalog.read.inputs import kept
 from catalog.read.inputs.changes import work_after
 from catalog.read.inputs.folders import Artifacts, in_folder
+from catalog.read.inputs.project_view import PACKAGE_LISTS
 from catalog.read.inputs.user_dbt import Dbt
-from catalog.read.inputs.without_hooks import PACKAGE_LISTS, without_hooks
+from catalog.read.inputs.without_hooks import without_hooks
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
 

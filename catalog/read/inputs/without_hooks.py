@@ -1,82 +1,19 @@
 """A view of a dbt project that has no `on-run-start` or `on-run-end` hooks.
 
 dbt 2 runs those hooks even when it only compiles, and dbt 1 runs the queries of any macro that they call. Neither has
-an option to stop it. So dbt is given a folder of links to the project's files, with each dbt_project.yml rewritten.
+an option to stop it.
 """
 
-import os
-import shutil
-from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
-from catalog.read.inputs.user_dbt import PACKAGES, Dbt
-from catalog.support.errors import CatalogError
-from catalog.support.lexer import has_jinja
-
-PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
-_NO_HOOKS: Mapping[str, object] = {"on-run-start": [], "on-run-end": []}
+from catalog.read.inputs.project_view import RUN_HOOKS, has_unknown_packages, project_files, project_view
+from catalog.read.inputs.user_dbt import Dbt
 
 
 def without_hooks(dbt: Dbt, scratch: Path) -> Dbt:
     """Gives a dbt that runs none of the hooks of the project or its packages. `scratch` is an empty folder."""
-    root = ProjectFile(dbt.project).checked("Fix it first.")
-    installed = dbt.packages_folder
-    if has_jinja(str(installed).removeprefix(str(dbt.project))):
-        if dbt.major_version < 2:
-            return dbt
-        raise CatalogError(
-            f"{root.path} sets packages-install-path to what only dbt can work out, so the packages' hooks cannot be "
-            "kept from running. Set DBT_PACKAGES_INSTALL_PATH."
-        )
-    packages = [ProjectFile(path.parent) for path in sorted(installed.glob(f"*/{PROJECT_FILE}"))]
-    if not any(file.options.get(hook) for file in (root, *packages) for hook in _NO_HOOKS):
+    if has_unknown_packages(dbt) and dbt.major_version < 2:
         return dbt
-    # The view lies as deep as the project, so that a path such as `../shared` has a place in the scratch folder.
-    view = scratch / dbt.project.relative_to(dbt.project.anchor)
-    # dbt 2 installs the packages that are listed whenever it sees fit, which would bring their hooks back.
-    lists = [name for name in PACKAGE_LISTS if dbt.major_version >= 2 and (dbt.project / name).is_file()]
-    _link_files(root, view, {PROJECT_FILE, PACKAGES, "package-lock.yml", *lists})
-    _rewrite(root.path, view, {**_NO_HOOKS, "packages-install-path": PACKAGES})
-    for name in lists:
-        _rewrite(dbt.project / name, view, {"packages": []})
-    for package in packages:
-        _link_files(package, folder := view / PACKAGES / package.path.parent.name, {PROJECT_FILE})
-        _rewrite(package.path, folder, _NO_HOOKS)
-    return dbt.for_scratch_project(view)
-
-
-def _link_files(file: ProjectFile, view: Path, left_out: Collection[str]) -> None:
-    """Links all that is in a project's folder, and the folders outside it that the project names."""
-    project = file.path.parent
-    view.mkdir(parents=True)
-    read = [*file.property_folders, *file.folders({"docs-paths": "models", "asset-paths": "assets"})]
-    names = [Path(os.path.normpath(folder.relative_to(project))) for folder in read if folder.is_relative_to(project)]
-    outside = sorted(name for name in names if name.parts[:1] == ("..",))
-    for name in (*(Path(path.name) for path in project.iterdir() if path.name not in left_out), *outside):
-        source, link = project / name, Path(os.path.normpath(view / name))
-        if link.exists() or not source.exists():
-            continue
-        link.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            link.symlink_to(source, source.is_dir())
-        except OSError:
-            # Windows allows links only in developer mode. There, what dbt reads is copied.
-            if any(folder.is_relative_to(name) for folder in names):
-                shutil.copytree(source, link)
-            elif source.is_file() and (name.suffix in (".yml", ".yaml") or name.name.startswith(".")):
-                shutil.copy(source, link)
-
-
-def _rewrite(file: Path, view: Path, changes: Mapping[str, object]) -> None:
-    """Copies a YAML file with some keys replaced. Other values keep their spelling, as dbt 2 reads a newer YAML."""
-    import yaml
-
-    try:
-        content = yaml.compose(file.read_bytes(), yaml.SafeLoader)
-    except yaml.YAMLError:
-        raise CatalogError(f"{file} is not valid YAML. Fix it first.") from None
-    unchanged = content.value if isinstance(content, yaml.MappingNode) else []
-    changed = yaml.representer.SafeRepresenter().represent_data(dict(changes))
-    changed.value[:0] = [(key, value) for key, value in unchanged if str(key.value) not in changes]
-    (view / file.name).write_text(yaml.serialize(changed, allow_unicode=True), encoding="utf-8")
+    if not any(file.options.get(hook) for file in project_files(dbt) for hook in RUN_HOOKS):
+        return dbt
+    return project_view(dbt, scratch, lambda _: {hook: [] for hook in RUN_HOOKS})
