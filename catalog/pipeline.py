@@ -1,7 +1,7 @@
 """The named steps from artifacts to what one audience may see. Every command starts here."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 from catalog.audience import audience_named, settings_for
 from catalog.audience.edition import Edition
@@ -23,6 +23,7 @@ from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.read import read_catalog
 from catalog.read.collected import read_outside
+from catalog.read.connections import connection_of
 from catalog.read.inputs.user_dbt import named_target
 from catalog.read.inputs.watched import watched_by
 from catalog.read.profiles import StoredTable, read_profiles
@@ -60,9 +61,9 @@ def read_counted(setup: Setup) -> Catalog:
 
 
 def stored_profiles(catalog: Catalog, setup: Setup) -> dict[str, StoredTable]:
-    """Gives the profiles that were taken from the artifacts' own target."""
+    """Gives the profiles that were taken from the artifacts' own target and warehouse."""
     target = named_target(setup) or setup.settings.health.target
-    return read_profiles(catalog, setup.settings.collected, target, setup.reporter)
+    return read_profiles(catalog, setup.settings.collected, target, setup.reporter, partial(connection_of, setup))
 
 
 def open_histories(catalog: Catalog, setup: Setup, *, rebuild: bool = False) -> list[Recording]:

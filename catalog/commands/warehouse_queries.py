@@ -9,15 +9,14 @@ import os
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
-import yaml
-
 from catalog.audience.masking import TextMasker
-from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
+from catalog.model.origin import Connection
+from catalog.read.inputs.connection import CONNECTION_JINJA
 from catalog.read.inputs.user_dbt import Dbt
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
@@ -47,11 +46,12 @@ _MACRO = """
       {% for cell in row %}{% do cells.append(none if cell is none else cell | string) %}{% endfor %}
       {% do rows.append(cells) %}
     {% endfor %}
-    {% do print("catalog-answer " ~ number ~ " " ~ tojson([target.name, rows])) %}
+    __connection__
+    {% do print("catalog-answer " ~ number ~ " " ~ tojson([target.name, connection, rows])) %}
   {% endif %}
   select 1 as one from (select 1 as one) nothing_wrong where 1 = 0
 {% endmacro %}
-"""
+""".replace("__connection__", CONNECTION_JINJA)
 _OPTIONS = ("--quiet", "--log-format", "text", "--no-fail-fast", "--no-defer", "--write-json")
 # No log file, as it would hold the answers.
 _DBT_1_OPTIONS = ("--log-level-file", "none", "--print", "--no-use-colors", "--no-populate-cache")
@@ -69,6 +69,7 @@ class Answer:
     """It may quote a value, so it is shown only for a query that reads no row."""
     target: str = ""
     """The name of the dbt target that answered."""
+    connection: Connection = field(default_factory=dict)
 
 
 class RunsQueries(Protocol):
@@ -87,7 +88,7 @@ class Runner:
             return []
         with TemporaryDirectory(prefix="catalog-") as folder:
             scratch = Path(folder)
-            self._write_project(scratch, queries)
+            self._write_tests(scratch, queries)
             answers, said = self._run_dbt(scratch, activity, len(queries))
             errors = _errors(scratch / "target" / "run_results.json")
         if not answers and not errors:
@@ -97,11 +98,7 @@ class Runner:
             for number in range(len(queries))
         ]
 
-    def _write_project(self, scratch: Path, queries: Sequence[str]) -> None:
-        own = ProjectFile(self.dbt.project).checked("Fix it first.").options
-        shared = {key: own[key] for key in ("profile", "flags", "dbt-cloud") if own.get(key)}
-        project = {"name": _NAME, "version": "1.0.0", "config-version": 2, **shared}
-        (scratch / PROJECT_FILE).write_text(yaml.safe_dump(project), encoding="utf-8")
+    def _write_tests(self, scratch: Path, queries: Sequence[str]) -> None:
         for name in ("macros", "tests"):
             (scratch / name).mkdir()
         (scratch / "macros" / "answer.sql").write_text(_MACRO, encoding="utf-8")
@@ -111,7 +108,7 @@ class Runner:
 
     def _run_dbt(self, scratch: Path, activity: str, total: int) -> tuple[dict[int, Answer], str]:
         arguments = tuple(argument for argument in self.dbt.arguments if argument != _WRITES)
-        dbt = replace(self.dbt, arguments=arguments).for_scratch_project(scratch)
+        dbt = replace(self.dbt, arguments=arguments).in_empty_project(scratch, _NAME)
         places = ("--target-path", scratch / "target", "--log-path", scratch / "logs")
         options = (*places, *_OPTIONS, *(_DBT_2_OPTIONS if dbt.major_version >= 2 else _DBT_1_OPTIONS))
         environment = {name: value for name, value in os.environ.items() if not _is_about_a_run(name)}
@@ -121,8 +118,8 @@ class Runner:
         with dbt.start(["test"], overrides=options, environment=environment) as process:
             for line in process.stdout or ():
                 if found := _ANSWER.search(line):
-                    target, rows = json.loads(found[2])
-                    answers[int(found[1])] = Answer(rows, target=str(target))
+                    target, connection, rows = json.loads(found[2])
+                    answers[int(found[1])] = Answer(rows, target=str(target), connection=connection)
                     self.reporter.progress(activity, len(answers), total)
                 elif line.strip():
                     said.append(printable(line.rstrip()))

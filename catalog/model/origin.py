@@ -9,6 +9,14 @@ from collections.abc import Mapping
 
 from catalog.support.frozen import Frozen
 
+Connection = dict[str, str]
+"""A hash of each setting that says which warehouse a dbt target is, such as `host`. Empty if it is not known."""
+
+
+def differing_settings(one: Connection, other: Connection) -> list[str]:
+    """Names the settings that differ. One that only a side has is ignored, as releases of dbt differ in defaults."""
+    return sorted(key for key in one.keys() & other.keys() if one[key] != other[key])
+
 
 class Origin(Frozen, frozen=True):
     project: str
@@ -18,6 +26,7 @@ class Origin(Frozen, frozen=True):
     """How many models each schema holds. The names are digests, since a site's readers may see its publish record."""
     ran_at: int = 0
     """When dbt's newest run ended, in milliseconds."""
+    connection: Connection = {}
 
     def shares_schemas_with(self, other: "Origin") -> bool:
         """Says whether half of the models or more are in the same schemas. Models that were added do not count."""

@@ -1,6 +1,6 @@
 """The file of profiles. Every later release must read version 1 as it stands here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -9,6 +9,7 @@ import msgspec
 from catalog.model.catalog import Catalog, Project
 from catalog.model.measures import Measures
 from catalog.model.nodes import Node
+from catalog.model.origin import Connection, differing_settings
 from catalog.model.profiles import Values
 from catalog.support.collected import CollectedFile
 from catalog.support.frozen import Frozen
@@ -18,6 +19,7 @@ from catalog.support.wording import listed
 _PRODUCTION = ("prod", "production", "prd")
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
+ConnectionOf = Callable[[Project], Connection]
 
 
 class StoredColumn(Frozen, frozen=True, omit_defaults=True):
@@ -40,6 +42,7 @@ class StoredTable(Frozen, frozen=True, omit_defaults=True):
     is_default_target: bool = False
     """Nobody named the target, so it was the default of the dbt profile."""
     measures: Measures | None = None
+    connection: Connection = {}
 
     @property
     def key(self) -> tuple[str, str]:
@@ -63,17 +66,26 @@ def key_of(node: Node) -> tuple[str, str]:
 
 
 def read_profiles(
-    catalog: Catalog, addresses: Sequence[str], target: str = "", reporter: Reporter | None = None
+    catalog: Catalog,
+    addresses: Sequence[str],
+    target: str = "",
+    reporter: Reporter | None = None,
+    connection_of: ConnectionOf | None = None,
 ) -> dict[str, StoredTable]:
     """Gives each table's newest profile in these places, by id. `target` is for artifacts that name none."""
     found = PROFILES.read_all(dict.fromkeys(addresses))
-    return matched(catalog, (table for file in found for table in file.content.tables), target, reporter)
+    tables = (table for file in found for table in file.content.tables)
+    return matched(catalog, tables, target, reporter, connection_of)
 
 
 def matched(
-    catalog: Catalog, tables: Iterable[StoredTable], target: str = "", reporter: Reporter | None = None
+    catalog: Catalog,
+    tables: Iterable[StoredTable],
+    target: str = "",
+    reporter: Reporter | None = None,
+    connection_of: ConnectionOf | None = None,
 ) -> dict[str, StoredTable]:
-    """Gives the profiles of one target for each project, as a laptop's tables may be named just as production's are."""
+    """Gives each project the profiles of one target and warehouse, as a laptop's tables may have production's names."""
     by_key: dict[tuple[str, str], list[StoredTable]] = {}
     for table in sorted(tables, key=lambda table: table.time):
         by_key.setdefault(table.key, []).append(table)
@@ -83,7 +95,8 @@ def matched(
         own = [(node.id, table) for node in nodes for table in by_key.get(key_of(node), ())]
         with_target = [table for _, table in own if table.target]
         chosen = _target_of(project, with_target, target)
-        found |= {id_: table for id_, table in own if table.target in ("", chosen)}
+        of_target = [(id_, table) for id_, table in own if table.target in ("", chosen)]
+        found |= _of_one_warehouse(project, of_target, connection_of, reporter)
         if reporter and (others := sorted({table.target for table in with_target})) and chosen not in others:
             ours = f"are from `{chosen}`" if chosen else "name no target"
             reporter.warn(
@@ -91,6 +104,31 @@ def matched(
                 f"{listed([f'`{one}`' for one in others], 5)}, and the artifacts {ours}. "
                 "Give dbt and `catalog` the same --target."
             )
+    return found
+
+
+def _of_one_warehouse(
+    project: Project,
+    tables: Sequence[tuple[str, StoredTable]],
+    connection_of: ConnectionOf | None,
+    reporter: Reporter | None,
+) -> dict[str, StoredTable]:
+    """Gives the newest profile of each table. Where there are several warehouses and ours is unknown, it gives none."""
+    recorded = [table.connection for _, table in tables if table.connection]
+    ours = connection_of(project) if recorded and connection_of else {}
+    if not ours and any(differing_settings(one, recorded[0]) for one in recorded):
+        if reporter:
+            reporter.warn(
+                f"The profiles of {project.name} are left out: they were taken from several warehouses, and the "
+                "artifacts do not say which is theirs. Pass --generate, so that dbt can be asked."
+            )
+        return {}
+    found = {id_: table for id_, table in tables if not differing_settings(table.connection, ours)}
+    if tables and not found and reporter:
+        reporter.warn(
+            f"The profiles of {project.name} are left out: they were taken from another warehouse than the one that "
+            "dbt connects to here. Run `catalog collect profiles` to profile this one."
+        )
     return found
 
 

@@ -30,6 +30,8 @@ class Setup:
     """The `--target` flag, for every dbt command. The option `health.target` only names a history."""
     project_targets: Mapping[Path, str] = field(default_factory=dict)
     """The target for each project's folder, where several projects were built on targets with different names."""
+    connections: Mapping[str, dict[str, str]] = field(default_factory=dict)
+    """By project, the warehouse that dbt said it connects to, if this command has already asked."""
     regenerated: tuple[str, ...] = ()
     """For a baseline, the inputs that the same command generates. What is kept of those is the new side."""
     replaced_selector: str = ""

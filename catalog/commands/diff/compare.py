@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
@@ -28,6 +29,7 @@ from catalog.commands.diff.variables import with_variables
 from catalog.commands.diff.weakened_tests import weakened_tests
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
+from catalog.read.connections import connection_of
 from catalog.read.profiles import read_profiles
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
@@ -40,7 +42,8 @@ def review_inputs(
     """Compares the old artifacts with the setup's own. The other projects among `configured` count as readers."""
     old = pipeline.read(setup.for_stored([old_input]), shows_results=False)
     new = read_catalog(setup, shows_results=False, trial_errors=True)
-    before = read_profiles(old, old_collected or setup.settings.collected)
+    old_connection = partial(connection_of, setup.for_stored([old_input]))
+    before = read_profiles(old, old_collected or setup.settings.collected, connection_of=old_connection)
     after = pipeline.stored_profiles(new, setup)
     if old_collected and not (before and after):
         side = "OLD is in --old-collected" if not before else "NEW is in --collected"

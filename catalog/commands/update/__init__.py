@@ -80,7 +80,9 @@ class _Update:
             _keep_out_of_git(Path(self.setup.settings.store))
 
     def _gather(self, files: ExitStack) -> None:
-        gatherer = Gatherer(self.setup, self.steps, files, self.request.may_generate, self.request.take_over)
+        is_guarded = bool(self.setup.settings.store) or any(site.address for site in self.sites)
+        request = self.request
+        gatherer = Gatherer(self.setup, self.steps, files, request.may_generate, request.take_over, is_guarded)
         for spec in inputs_of(self.setup.settings):
             found = Input(spec)
             with self.steps.attempt("store"):
@@ -94,7 +96,8 @@ class _Update:
             for one in self.inputs
             if one.artifacts and one.artifacts.project
         }
-        self.setup = replace(self.setup, dbt_target=target, project_targets=by_project)
+        connections = {one.run.origin.project: one.run.origin.connection for one in self.inputs if one.run}
+        self.setup = replace(self.setup, dbt_target=target, project_targets=by_project, connections=connections)
 
     def _guard(self) -> None:
         if self.request.take_over:

@@ -15,11 +15,13 @@ from catalog.read.dbt.files import RUN_RESULTS
 from catalog.read.dbt.outline import written_at
 from catalog.read.dbt.placement import Placement, placement_of, runs_in
 from catalog.read.inputs import half_parsed, inputs_of, located, located_unchecked
+from catalog.read.inputs.connection import ask_connection
 from catalog.read.inputs.folders import Artifacts, in_folder
 from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
-from catalog.read.inputs.user_dbt import folders_for, named_target
+from catalog.read.inputs.user_dbt import dbt_for, folders_for, named_target
 from catalog.settings.named_input import split_name
 from catalog.settings.setup import Setup
+from catalog.support import frozen
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
 from catalog.support.wording import counted
@@ -34,6 +36,8 @@ class Run:
     """The project's name in dbt, which `NAME=INPUT` does not change."""
     schemas: Counter[str]
     has_built: bool
+    needs_connection: bool = False
+    """Its artifacts are on this machine and dbt has not failed, so nothing excuses an unknown warehouse."""
 
     @property
     def main_schema(self) -> str:
@@ -85,6 +89,8 @@ class Gatherer:
     """Keeps what is downloaded or generated until the update ends."""
     may_generate: bool
     take_over: bool
+    asks_connection: bool = False
+    """Whether to ask dbt which warehouse it connects to. Only the guard needs that."""
 
     def gather(self, spec: str) -> Input:
         """Never fails for the input's own sake, but does if the store cannot be read."""
@@ -102,7 +108,8 @@ class Gatherer:
             found, words = self._fall_back(spec, project, target)
             self.steps.add("docs", "failed", f"{cause} {words}".strip())
             return found
-        run = self._run(spec, placement, runs)
+        run = self._with_connection(spec, self._run(spec, placement, runs))
+        run = replace(run, needs_connection=self.asks_connection and "://" not in spec)
         baseline = find_baseline(self.setup, run.origin.project, run.package)
         if not target and (cause := self._why_incomplete(artifacts)):
             found, words = self._stand_in(spec, baseline, artifacts.project)
@@ -185,6 +192,7 @@ class Gatherer:
         elif (with_kept := self._locate(str(target))).manifest == left.manifest:
             artifacts = with_kept
         artifacts = replace(artifacts, project=project)
+        run = self._with_connection(spec, run)
         return Input(spec, artifacts, run, baseline, lacks_results=not is_new), "What its run left is used."
 
     def _run(self, spec: str, placement: Placement, runs: list[Invocation]) -> Run:
@@ -195,6 +203,14 @@ class Gatherer:
             max((to_millis(run.at) for run in runs if run.at and run.results), default=0),
         )
         return Run(origin, placement.project, placement.schemas, any(run.results for run in runs))
+
+    def _with_connection(self, spec: str, run: Run) -> Run:
+        with suppress(CatalogError):
+            if self.asks_connection and project_to_run(spec, self.setup):
+                setup = replace(self.setup, dbt_target=named_target(self.setup) or run.origin.target or "")
+                connection = ask_connection(dbt_for(local_path(split_name(spec)[1]), setup))
+                return replace(run, origin=frozen.replace(run.origin, connection=connection))
+        return run
 
     def _lacks_results(self, target: Path, run: Run, baseline: Baseline | None) -> bool:
         """Tells a job whose dbt was killed from one that only checks freshness, and from a try by hand."""

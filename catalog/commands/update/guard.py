@@ -8,9 +8,9 @@ from catalog.commands.publish.function.config import PUBLISH_RECORD
 from catalog.commands.publish.record import Production, PublishRecord, decode_record
 from catalog.commands.update.artifacts import Input, Run
 from catalog.commands.update.sites import SitePlan
-from catalog.enrich.history.targets import production_builds_elsewhere
+from catalog.enrich.history.targets import has_production_history, production_builds_elsewhere
 from catalog.model.addresses import segment
-from catalog.model.origin import Origin
+from catalog.model.origin import Origin, differing_settings
 from catalog.read.store import is_empty_store
 from catalog.settings import Settings
 from catalog.support import aws, frozen
@@ -76,13 +76,22 @@ def origin_to_keep(one: Input, *, take_over: bool) -> Origin | None:
         return one.run.origin
     new, old = one.run.origin, one.baseline.origin
     is_told = new.target or (one.run.has_built and old.target is None)
-    return frozen.replace(new, target=new.target if is_told else old.target, ran_at=max(new.ran_at, old.ran_at))
+    return frozen.replace(
+        new,
+        target=new.target if is_told else old.target,
+        ran_at=max(new.ran_at, old.ran_at),
+        connection=new.connection or old.connection,
+    )
 
 
 def _difference(run: Run, production: Origin, settings: Settings) -> str:
     target = run.origin.target
     if not run.origin.shares_schemas_with(production):
         return _OTHER_SCHEMAS.format(run.main_schema)
+    if changed := differing_settings(run.origin.connection, production.connection):
+        return f"dbt connects to another warehouse, with a different {' and '.join(changed)} in its profile"
+    if production.connection and run.needs_connection and not run.origin.connection:
+        return "dbt could not be asked which warehouse it connects to, which needs the dbt project as the input"
     if production.target is None:
         return _unknown_target(run, settings)
     if target and target != production.target:
@@ -96,7 +105,7 @@ def _difference(run: Run, production: Origin, settings: Settings) -> str:
 
 def _difference_from_history(run: Run, settings: Settings) -> str:
     """Judges by the history alone, for a store that earlier jobs have recorded in without keeping a baseline."""
-    if not settings.history:
+    if not settings.history or not has_production_history(_histories(run, settings), settings.health.target):
         return ""
     if production_builds_elsewhere(_histories(run, settings), run.schemas):
         return _OTHER_SCHEMAS.format(run.main_schema)

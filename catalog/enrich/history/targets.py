@@ -22,6 +22,7 @@ DEFAULT = "default"
 _LIKELIEST = (DEFAULT, "prod", "production")
 _KEPT_APART = re.compile(rf"{DEFAULT}-[0-9a-f]{{8}}")
 _RUNS_LOOKED_AT = 200
+_DAYS_OF_A_JOB = 3
 
 
 def model_schemas(catalog: Catalog, project: Project) -> Counter[str]:
@@ -61,6 +62,15 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
             f"({', '.join(unused[:5])}), pass --target to dbt, or set health.target in mkdocs.yml."
         )
     return chosen
+
+
+def has_production_history(targets: Place, named: str) -> bool:
+    """Tells production's history from someone's try with `catalog build`, by its name or by runs on several days."""
+    for folder in targets.folders():
+        days = {stamp_in(name).partition("T")[0] for name in targets.inside(folder).sizes(RUNS) if is_record(name)}
+        if folder in ("prod", "production", named and segment(named)) or len(days) >= _DAYS_OF_A_JOB:
+            return True
+    return False
 
 
 def production_builds_elsewhere(targets: Place, schemas: Counter[str]) -> bool:

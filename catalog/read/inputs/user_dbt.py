@@ -51,9 +51,26 @@ class Dbt:
             return self.project / self.named_packages
         return ProjectFile(self.project).packages_folder
 
+    @property
+    def profile_arguments(self) -> tuple[str, ...]:
+        """The arguments that choose the connection. Every dbt command accepts these."""
+        options = (("--profiles-dir",), ("--profile",), ("--target", "-t"), ("--vars",))
+        values = ((spellings[0], _take(self.arguments, *spellings)[0]) for spellings in options)
+        return tuple(word for name, value in values if value for word in (name, value))
+
     def for_scratch_project(self, project: Path) -> "Dbt":
         """Gives the same dbt and profile for a project of our own making, which loads none of the user's packages."""
         return replace(self, project=project, named_packages=self.named_packages and PACKAGES)
+
+    def in_empty_project(self, folder: Path, name: str) -> "Dbt":
+        """Writes a dbt_project.yml that has only the user's profile and flags, and gives the dbt for that project."""
+        import yaml
+
+        own = ProjectFile(self.project).checked("Fix it first.").options
+        shared = {key: own[key] for key in ("profile", "flags", "dbt-cloud") if own.get(key)}
+        project = {"name": name, "version": "1.0.0", "config-version": 2, **shared}
+        (folder / PROJECT_FILE).write_text(yaml.safe_dump(project), encoding="utf-8")
+        return self.for_scratch_project(folder)
 
     def run(self, *command: str | Path) -> int:
         """Runs a command, such as `"parse", "--target-path", folder`, and gives its exit code.

@@ -140,6 +140,14 @@ def test_a_try_with_build_does_not_keep_production_out_of_a_new_store(cli, run, 
     assert lines_of(cli("update", run(3, schema="dbt_anna")))["guard"] == "failed"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("hours", "code"), [((1, 2), 0), ((1, 25, 49), 2)])
+def test_with_nothing_to_publish_only_a_history_of_several_days_is_productions(cli, run, hours, code, no_channels):
+    for hour in hours:
+        assert cli("build", run(hour, schema="dbt_anna"), "--store", "store").code == 0
+    assert cli("update", run(50), "--store", "store").code == code
+
+
 def test_a_catalog_that_dbt_could_only_partly_read_replaces_no_columns(cli, run, tmp_path):
     def update(hour, without, *flags):
         folder = run(hour, columns=["id", f"seen_at_{hour}"])

@@ -58,6 +58,7 @@ def count(scans: Sequence[Scan], runner: Runner, *, is_default_target: bool) -> 
                 is_approximate=scan.queries.is_approximate,
                 target=answer.target,
                 is_default_target=is_default_target,
+                connection=answer.connection,
             )
             columns = tables.setdefault(scan.node.id, table).columns
             for column in scan.columns:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from catalog.enrich.profiles.rules import ValueRules
 from catalog.model.catalog import Catalog
+from catalog.model.origin import differing_settings
 from catalog.read.profiles import PROFILES, Profiles, StoredColumn, StoredTable, key_of
 from catalog.support.frozen import replace
 from catalog.support.lease import hold_lease
@@ -41,9 +42,14 @@ def save(
 
     with hold_lease(place, ".profiles-lease", job="collect", wait=_SECONDS_TO_WAIT, reporter=reporter) as lease:
         earlier = PROFILES.read(place)
-        profiled = {table.key for table in new.values()}
-        # A profile that names no target is replaced by that of any target.
-        old = [one for one in (earlier.content.tables if earlier else ()) if one.target or one.key not in profiled]
-        tables = {(table.key, table.target): table for table in (*old, *new.values())}
+        profiled = {table.key: table for table in new.values()}
+        old = (one for one in (earlier.content.tables if earlier else ()) if not _is_replaced(one, profiled))
+        tables = sorted((*old, *profiled.values()), key=lambda table: (table.key, table.target))
         lease.check()
-        PROFILES.write(place, Profiles(tuple(cleaned(tables[key]) for key in sorted(tables))))
+        PROFILES.write(place, Profiles(tuple(map(cleaned, tables))))
+
+
+def _is_replaced(old: StoredTable, new: Mapping[tuple[str, str], StoredTable]) -> bool:
+    """A profile is replaced by one of the same target and warehouse. One that records neither is replaced by any."""
+    table = new.get(old.key)
+    return bool(table and old.target in ("", table.target) and not differing_settings(old.connection, table.connection))

@@ -1,0 +1,81 @@
+"""Two warehouses whose target, database and schema have the same names are told apart by dbt's connection."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from catalog.read.inputs.connection import ask_connection
+from catalog.read.inputs.user_dbt import dbt_for
+from catalog.read.profiles import PROFILES
+from catalog.read.store import stored_origin
+from catalog.settings.setup import Setup
+from tests.fixtures.demo import PROGRAMS, ROOT
+from tests.fixtures.update import lines_of
+
+pytestmark = pytest.mark.slow
+STORED = ROOT / "tests/stored/with-connection"
+
+
+def write_project(folder, warehouse):
+    (folder / "models").mkdir(parents=True)
+    (folder / "dbt_project.yml").write_text("{name: shop, profile: shop}")
+    (folder / "profiles.yml").write_text(json.dumps({"shop": {"target": "prod", "outputs": {"prod": warehouse}}}))
+
+
+@pytest.fixture
+def machines(tmp_path, use_dbt):
+    """Production has built 3 orders, and then a laptop 7."""
+    dbt = use_dbt("2.0")
+    options = {"store": "store", "collect": ["profiles"]}
+    (tmp_path / "mkdocs.yml").write_text(json.dumps({"plugins": [{"catalog": options}]}))
+    for name, rows in (("production", 3), ("laptop", 7)):
+        write_project(tmp_path / name, {"type": "duckdb", "path": str(tmp_path / name / "shop.duckdb")})
+        (tmp_path / name / "models/orders.sql").write_text(f"select * from range({rows})")
+        subprocess.run([dbt, "build"], cwd=tmp_path / name, capture_output=True, check=True)
+
+
+def test_a_laptop_replaces_nothing_until_it_takes_over(cli, machines, tmp_path, no_channels):
+    assert cli("update", "production").code == 0
+    before = (tmp_path / "store/artifacts/manifest.json").read_bytes()
+    for arguments, words in (
+        (["laptop"], "different path"),
+        (["laptop", "--no-generate"], "different path"),
+        (["laptop/target"], "could not be asked"),
+    ):
+        done = cli("update", *arguments)
+        assert (lines_of(done).get("guard"), words in done.out) == ("failed", True), done
+    assert (tmp_path / "store/artifacts/manifest.json").read_bytes() == before
+    assert cli("update", "production", "--dry-run").code == 0
+
+    shutil.copytree(tmp_path / "production", tmp_path / "next_checkout")
+    assert cli("update", "next_checkout").code == 0
+    assert cli("update", "laptop", "--take-over").code == 0
+    assert lines_of(cli("update", "production"))["guard"] == "failed"
+
+
+def test_each_warehouse_is_shown_its_own_profiles(cli, machines, no_channels):
+    def rows(*arguments):
+        done = cli("show", "orders", *arguments)
+        assert done.code == 0, done
+        return [count for count in (3, 7) if f"Rows: {count}" in done.out], "are left out" in done.err
+
+    assert cli("update", "production").code == 0
+    assert rows("laptop", "--generate") == ([], True)
+    assert cli("collect", "profiles", "laptop").code == 0
+    assert rows("laptop", "--generate") == ([7], False)
+    assert rows("production") == rows("store/artifacts") == ([3], False)
+    assert rows("laptop") == ([], True)
+
+
+def test_dbt_1_and_dbt_2_give_the_stored_hashes_and_no_secret(tmp_path, use_dbt, monkeypatch):
+    write_project(tmp_path, {"type": "duckdb", "path": "Shop.duckdb?token={{ env_var('DBT_ENV_SECRET_TOKEN') }}"})
+    monkeypatch.setenv("DBT_ENV_SECRET_TOKEN", "planted")
+    monkeypatch.setenv("PATH", str(PROGRAMS), prepend=":")
+    setup = Setup(dbt_arguments=("--select", "orders", "-t", "prod"))
+    first = ask_connection(dbt_for(tmp_path, setup))
+    use_dbt("2.0")
+    assert first == ask_connection(dbt_for(tmp_path, setup)) == stored_origin(str(STORED)).connection
+    (file,) = PROFILES.read_all([str(STORED)])
+    assert [table.connection for table in file.content.tables] == [first]
