@@ -145,4 +145,5 @@ runs:
         ACTION_INPUT_MIN_TESTED: ${{ inputs.min-tested }}
         ACTION_INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
       # Without -I, a folder named catalog in the repository would be imported in place of the tool.
-      run: catalog-python -I -u -m catalog.commands.action
+      # `exec` lets the signal that cancels a job reach it.
+      run: exec catalog-python -I -u -m catalog.commands.action

@@ -1,7 +1,15 @@
 """The action's own steps, run as GitHub's runner does, with the real command and a real S3 server."""
 
+import json
+import os
+import signal
+import subprocess
+import sys
+
 import pytest
 
+from catalog.commands.action.event import Mode, mode_of, read_event
+from catalog.commands.action.inputs import PREFIX, read_inputs
 from tests.fixtures.artifacts import exposure, model, source, write
 from tests.recipes.runner import ACTION, Runner, install
 
@@ -160,3 +168,59 @@ def test_a_python_that_needs_its_library_path_starts_now_and_in_later_steps(runn
     assert runner.shell('"$(cat path)/catalog" "two words"', **job) == 0
     assert runner.log.endswith("started with two words\n")
     assert runner.shell('"$(cat path)/catalog-python" -I', **job) == 0
+
+
+@pytest.mark.slow
+def test_a_value_that_is_not_a_boolean_is_refused_and_a_crash_is_no_failed_test(runner):
+    install(runner.temp / "bin/catalog", '#!/bin/sh\necho "catalog $*"')
+    assert runner.run(notify="yes")
+    assert runner.log == "::error::Set the input notify to one of: true, false.\n"
+    assert runner.run(notify="TRUE", expect_run="True", review="") is None
+    assert "--expect-run" in runner.log
+    install(runner.temp / "bin/catalog", "#!/bin/sh\nexit 1")
+    assert runner.run() == "catalog"
+
+
+@pytest.mark.slow
+def test_each_project_has_a_comment_of_its_own_which_a_failed_review_replaces(runner):
+    def comment(script, project):
+        install(runner.temp / "bin/catalog", f"#!/bin/sh\n{script}")
+        runner.run(pull_request="open", review="true", build="false", artifacts=project)
+        return (file := runner.temp / "comment").exists() and file.read_text().splitlines()
+
+    assert not comment("exit 2", "sales")
+    (sales, _), (stock, _) = comment("echo fine", "sales"), comment("echo fine", "stock")
+    assert sales != stock
+    assert comment("exit 2", "stock") == [stock, "The latest commit could not be reviewed. The job's log says why."]
+
+
+@pytest.mark.slow
+def test_the_jobs_token_looks_only_among_the_comments_of_bots(runner):
+    install(runner.temp / "bin/catalog", "#!/bin/sh\necho review")
+    install(runner.temp / "bin/gh", '#!/bin/sh\necho "$*" >&2')
+    for token, is_bot in (("ghs_job", True), ("ghp_person", False)):
+        assert runner.run(pull_request="open", baseline="old", build="false", github_token=token) is None
+        assert ('select(.user.type == "Bot") | select(.body' in runner.log) == is_bot
+
+
+def test_a_schedule_publishes_though_its_payload_names_no_repository(tmp_path):
+    (tmp_path / "event.json").write_text(json.dumps({"schedule": "0 5 * * *"}))
+    variables = {"GITHUB_EVENT_NAME": "schedule", "GITHUB_REF": "refs/heads/trunk"}
+    event = read_event(variables | {"GITHUB_EVENT_PATH": str(tmp_path / "event.json")})
+    defaults = {PREFIX + name.upper().replace("-", "_"): one["default"] for name, one in ACTION["inputs"].items()}
+    assert mode_of(event, read_inputs(defaults))[0] is Mode.PRODUCTION
+
+
+@pytest.mark.slow
+def test_a_cancelled_job_lets_the_command_clear_up(tmp_path):
+    script = "#!/bin/sh\ntrap 'touch cleared; exit' TERM\nsleep 0.3; echo started\nwhile :; do sleep 0.1; done"
+    install(tmp_path / "catalog", script)
+    code = (
+        "import os, signal; from catalog.commands.action.job import Job; "
+        "signal.signal(signal.SIGINT, signal.default_int_handler); Job(os.environ).run([])"
+    )
+    variables = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, env=variables, stdout=subprocess.PIPE) as action:
+        action.stdout.readline()
+        action.send_signal(signal.SIGINT)
+    assert (tmp_path / "cleared").exists()

@@ -1,4 +1,4 @@
-"""The GitHub Action, which action.yml starts as a module. It chooses `catalog` commands, and runs each as a program."""
+"""The GitHub Action, which action.yml starts. It chooses the `catalog` commands for an event, and runs them."""
 
 import json
 import sys
@@ -10,6 +10,8 @@ from catalog.commands.action.comment import keep_comment
 from catalog.commands.action.event import Event, Mode, mode_of
 from catalog.commands.action.inputs import Inputs
 from catalog.commands.action.job import Job
+
+_NOT_REVIEWED = "The latest commit could not be reviewed. The job's log says why."
 
 
 class _StageError(Exception):
@@ -39,14 +41,15 @@ def run_action(inputs: Inputs, event: Event, job: Job) -> int:
 
 def _compare(inputs: Inputs, event: Event, job: Job) -> bool:
     """Writes the summary, the outputs and the comment. Tells whether the pull request passed."""
-    if inputs.review not in ("true", "false", "no-build"):
-        print("::error::Set review to true, false or no-build.")
-        raise _StageError("diff")
     with TemporaryDirectory(prefix="catalog-") as scratch:
         description, findings = Path(scratch, "description"), Path(scratch, "findings.json")
         description.write_text(event.description, encoding="utf-8")
         code, comment = job.read(arguments.compare(inputs, description, findings))
         if code not in (0, 1) or not comment:
+            print(f"::error::{_NOT_REVIEWED}")
+            if inputs.comment:
+                # The comment on an earlier commit may say that all is well.
+                keep_comment(f"{_NOT_REVIEWED}\n", inputs, event, job, only_if_present=True)
             raise _StageError("diff")
         job.add_to_summary(comment)
         if findings.exists():
@@ -61,9 +64,11 @@ def _compare(inputs: Inputs, event: Event, job: Job) -> bool:
 def _update(inputs: Inputs, event: Event, job: Job) -> bool:
     if inputs.build:
         # Exit code 1 says that a model or a test failed, and dbt's own step decides whether that fails the job.
-        return job.summarise(arguments.update(inputs, event)) in (0, 1)
+        code, steps = job.summarise(arguments.update(inputs, event))
+        # Python also exits with 1 when it cannot start, but then no step is printed.
+        return code == 0 or (code == 1 and bool(steps))
     # The alerts go out even if the site could not be published.
-    publish_code = job.summarise(arguments.publish(inputs)) if inputs.publish else 0
+    publish_code = job.summarise(arguments.publish(inputs))[0] if inputs.publish else 0
     notify_code = job.run(arguments.notify(inputs, event)) if inputs.notify else 0
     return publish_code == notify_code == 0
 
@@ -74,7 +79,7 @@ def _preview(mode: Mode, inputs: Inputs, event: Event, job: Job) -> bool:
         return False
     if not inputs.preview or mode is Mode.OTHER:
         return True
-    return job.summarise(arguments.preview(inputs, event, remove=mode is Mode.CLOSED)) == 0
+    return job.summarise(arguments.preview(inputs, event, remove=mode is Mode.CLOSED))[0] == 0
 
 
 def _needs_check(mode: Mode, inputs: Inputs) -> bool:

@@ -9,8 +9,8 @@ from catalog.commands.action.inputs import Inputs
 from catalog.commands.action.job import Job
 
 
-def keep_comment(text: str, inputs: Inputs, event: Event, job: Job) -> None:
-    """Only warns if it cannot, as the job summary has the same text."""
+def keep_comment(text: str, inputs: Inputs, event: Event, job: Job, *, only_if_present: bool = False) -> None:
+    """Writes the comment, or replaces its text. A failure is only a warning, as the job summary has the same text."""
     environment = job.environment | {
         "GH_HOST": job.environment["GITHUB_SERVER_URL"].partition("://")[2],
         "GH_TOKEN": inputs.github_token,
@@ -25,7 +25,12 @@ def keep_comment(text: str, inputs: Inputs, event: Event, job: Job) -> None:
     comments = f"{issues}/{event.pull_request}/comments"
     try:
         marker = _marker(inputs)
-        ids = api("--paginate", comments, "--jq", f'.[] | select(.body | startswith("{marker}")) | .id').split()
+        # Anyone can start a comment with the marker, and could then edit the review that we wrote into it. The job's
+        # token and an app's start with ghs_, and write as a bot. A personal token writes as its user.
+        author = 'select(.user.type == "Bot") | ' if inputs.github_token.startswith("ghs_") else ""
+        ids = api("--paginate", comments, "--jq", f'.[] | {author}select(.body | startswith("{marker}")) | .id').split()
+        if only_if_present and not ids:
+            return
         request = ("-X", "PATCH", f"{issues}/comments/{ids[0]}") if ids else (comments,)
         with TemporaryDirectory(prefix="catalog-") as scratch:
             (body := Path(scratch, "comment.md")).write_text(f"{marker}\n{text}", encoding="utf-8")
@@ -35,6 +40,9 @@ def keep_comment(text: str, inputs: Inputs, event: Event, job: Job) -> None:
 
 
 def _marker(inputs: Inputs) -> str:
-    """Tells this project's comment from another's. Open pull requests hold this sum, which Python has no call for."""
-    project = f"{inputs.working_directory} {inputs.baseline}\n"
+    """Gives the hidden first line that tells this project's comment from another project's.
+
+    Comments on open pull requests already hold the sum that `cksum` gives, and Python has no function for that sum.
+    """
+    project = f"{inputs.working_directory} {inputs.baseline or next(iter(inputs.places), '')}\n"
     return f"<!-- catalog-diff {subprocess.check_output(['cksum'], input=project, encoding='utf-8').split()[0]} -->"

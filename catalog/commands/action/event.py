@@ -22,7 +22,7 @@ class Mode(Enum):
 class Event:
     name: str
     cause: str
-    """The same as the name, but for a `workflow_run`, where it is the event of the workflow that this one follows."""
+    """For a `workflow_run`, the event that started the earlier workflow. Otherwise the same as `name`."""
     ref: str
     """The ref of the cause."""
     default_branch: str
@@ -38,11 +38,13 @@ def read_event(environment: Mapping[str, str]) -> Event:
     cause, ref = name, environment.get("GITHUB_REF", "")
     if name == "workflow_run":
         cause, ref = upstream.get("event") or "", f"refs/heads/{upstream.get('head_branch') or ''}"
+    # A schedule always runs on the default branch, and not every release of GitHub names the repository in its payload.
+    scheduled_on = ref.removeprefix("refs/heads/") if name == "schedule" else ""
     return Event(
         name=name,
         cause=cause,
         ref=ref,
-        default_branch=repository.get("default_branch") or "",
+        default_branch=repository.get("default_branch") or scheduled_on,
         pull_request=request.get("number"),
         is_closed=request.get("state") == "closed",
         description=request.get("body") or "",
@@ -50,7 +52,7 @@ def read_event(environment: Mapping[str, str]) -> Event:
 
 
 def mode_of(event: Event, inputs: Inputs) -> tuple[Mode, str]:
-    """Also gives a line for the log, where a user might have expected the job to publish."""
+    """Gives the mode, and a line for the log if the user might have expected the job to publish."""
     if event.is_closed:
         return Mode.CLOSED, ""
     if event.pull_request is not None:

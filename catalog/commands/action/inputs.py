@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from catalog.support.errors import CatalogError
+
 PREFIX = "ACTION_INPUT_"
+_BOOLEAN = ("true", "false")
+_CHOICES = {"review": (*_BOOLEAN, "no-build"), "expect_run": _BOOLEAN}
 
 
 @dataclass(frozen=True)
@@ -39,12 +43,17 @@ class Inputs:
 
     @property
     def reviews(self) -> bool:
-        return self.review != "false"
+        return self.review in ("true", "no-build")
 
 
 def read_inputs(environment: Mapping[str, str]) -> Inputs:
+    """Raises CatalogError for a value such as `notify: yes`, which would otherwise switch the option off unnoticed."""
     values: dict[str, Any] = {}
     for one in fields(Inputs):
         text = environment[PREFIX + one.name.upper()]
-        values[one.name] = text.lower() == "true" if one.type is bool else text
+        choices = _BOOLEAN if one.type is bool else _CHOICES.get(one.name)
+        # An expression that has no value gives an empty input.
+        if choices and (text := text.strip().lower()) not in ("", *choices):
+            raise CatalogError(f"Set the input {one.name.replace('_', '-')} to one of: {', '.join(choices)}.")
+        values[one.name] = text == "true" if one.type is bool else text
     return Inputs(**values)
