@@ -30,7 +30,7 @@ def import_(
 
     outcome = plan_import(options.start(Flags(inputs=inputs or None)), file)
     _carry_out(outcome, "Changed", dry_run)
-    raise typer.Exit(1 if outcome.left else 0)
+    raise typer.Exit(1 if outcome.not_written else 0)
 
 
 @reads_project
@@ -58,7 +58,10 @@ def _carry_out(outcome: "Outcome", verb: str, dry_run: bool) -> None:
     else:
         write_all(outcome.changes, outcome.leftovers)
     report = []
-    for heading, lines in ((f"Would be {verb.lower()}" if dry_run else verb, outcome.done), ("Left", outcome.left)):
+    for heading, lines in (
+        (f"Would be {verb.lower()}" if dry_run else verb, outcome.done),
+        ("Not written", outcome.not_written),
+    ):
         report += [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
     files = counted(len(outcome.changes), "file")
     total = f"{files} would change." if dry_run else f"Wrote {files}. Run dbt to see the result in the catalog."

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from catalog.commands.authoring.editor import NotWrittenError
 from catalog.commands.authoring.files import ProjectFiles
-from catalog.commands.authoring.templates import DOC_CALL, escaped, rendered
+from catalog.commands.authoring.jinja_text import DOC_CALL, escaped, rendered
 from catalog.model.nodes import Node
 from catalog.read.dbt.terms import PREFIX
 from catalog.support.lexer import jinja_pieces
@@ -16,7 +16,7 @@ _TAG = re.compile(r"\{%-?\s*(?:docs\s+(?P<name>\w+)|enddocs)\s*-?%\}")
 
 
 class DocBlocks:
-    """Knows the root package's blocks."""
+    """The doc blocks of the root project. Those of installed packages cannot be edited."""
 
     def __init__(self, files: ProjectFiles, own_nodes: Iterable[Node], package: str) -> None:
         self._files = files
@@ -27,7 +27,7 @@ class DocBlocks:
         return package in ("", self._package) and name in self._paths
 
     def text(self, package: str, name: str) -> str | None:
-        """Gives a block's text before any edit, or None if it is not here or only dbt can work it out."""
+        """Gives a block's text before any edit, or None if it is not here or only dbt can render it."""
         content = self._files.original(self._paths[name]) if self.is_own(package, name) else ""
         span = _span(content, name)
         return rendered(content[span].replace("\r\n", "\n")) if span else None

@@ -1,4 +1,4 @@
-"""Finds, and where there is none makes, the YAML entry of a node or of one of its columns."""
+"""Finds or creates the YAML entry of a node or of one of its columns."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,8 +10,8 @@ from typing import Any
 from catalog.commands.authoring.doc_blocks import DocBlocks
 from catalog.commands.authoring.editor import Keys, NotWrittenError, YamlEditor
 from catalog.commands.authoring.files import Change, ProjectFiles
-from catalog.commands.authoring.habit import Habit
-from catalog.commands.authoring.templates import escaped, rendered
+from catalog.commands.authoring.jinja_text import escaped, rendered
+from catalog.commands.authoring.placement import YamlPlacement
 from catalog.enrich.warehouse.names import UPPER_CASE
 from catalog.model.catalog import Catalog, Project
 from catalog.model.columns import Column, ColumnFinder
@@ -24,7 +24,7 @@ _IDENTIFIER = re.compile(r"[^\W\d][\w$]*")
 
 
 @dataclass(frozen=True)
-class Entry:
+class YamlEntry:
     """A mapping in a YAML file."""
 
     file: YamlEditor
@@ -36,18 +36,18 @@ class Entry:
     def set(self, keys: Keys, value: object, after: str = "") -> None:
         self.file.set((*self.keys, *keys), value, after)
 
-    def add(self, key: str, items: list[dict[str, Any]]) -> "Entry":
-        return Entry(self.file, self.file.extend((*self.keys, key), items))
+    def add(self, key: str, items: list[dict[str, Any]]) -> "YamlEntry":
+        return YamlEntry(self.file, self.file.extend((*self.keys, key), items))
 
-    def listed(self, key: str, by: str = "name") -> Iterator[tuple[str, "Entry"]]:
+    def listed(self, key: str, by: str = "name") -> Iterator[tuple[str, "YamlEntry"]]:
         """Gives the entries of one of its lists, each with its name."""
-        return ((name, Entry(self.file, (*self.keys, key, position))) for position, name in self._names(key, by))
+        return ((name, YamlEntry(self.file, (*self.keys, key, position))) for position, name in self._names(key, by))
 
-    def named(self, key: str, name: str, by: str = "name") -> "Entry | None":
+    def named(self, key: str, name: str, by: str = "name") -> "YamlEntry | None":
         positions = (position for position, found in self._names(key, by) if found == name)
-        return next((Entry(self.file, (*self.keys, key, position)) for position in positions), None)
+        return next((YamlEntry(self.file, (*self.keys, key, position)) for position in positions), None)
 
-    def columns_of(self, node: Node) -> dict[str, "Entry"]:
+    def columns_of(self, node: Node) -> dict[str, "YamlEntry"]:
         """Gives the columns that it lists, under the catalog's names. As in dbt, the last of a name counts."""
         finder = ColumnFinder(column.name for column in node.columns)
         return {finder.find(name) or name: entry for name, entry in self.listed("columns")}
@@ -71,7 +71,7 @@ class Properties:
         self.nodes = [node for node in catalog.nodes.values() if node.project in names and is_editable(catalog, node)]
         self.docs = DocBlocks(self.files, self.nodes, self.project.root_package)
 
-    def find(self, node: Node) -> Entry | None:
+    def find(self, node: Node) -> YamlEntry | None:
         """Finds a node's entry in the files as they are now, which may be newer than the manifest."""
         if node.yaml_package:
             raise NotWrittenError(
@@ -87,14 +87,14 @@ class Properties:
             self.files.check_is_own(entry.file.label)
         return entry
 
-    def find_or_add(self, node: Node) -> Entry:
+    def find_or_add(self, node: Node) -> YamlEntry:
         if entry := self.find(node):
             return entry
         if not (self.files.folder / node.path).exists():
             raise NotWrittenError(f"{node.path} is gone, so run dbt again")
-        path, like = self._habit.file_for(node)
+        path, like = self._placement.file_for(node)
         self.files.check_is_own(path)
-        top = Entry(self.files.yaml(path, like), ())
+        top = YamlEntry(self.files.yaml(path, like), ())
         if not top.get() and (not like or self.files.yaml(like).get(("version",))):
             top.set(("version",), 2)
         entry = top.add(f"{node.kind}s", [{"name": escaped(node.name)}])
@@ -107,23 +107,25 @@ class Properties:
         A dot is part of the name, unless the column is a field of a `parent`. BigQuery has no other dots.
         """
         parts = name.split(".") if parent or self.project.adapter == "bigquery" else [name]
-        folds_up = self.project.adapter in UPPER_CASE
-        is_folded = name == (name.upper() if folds_up else name.lower())
-        minds_case = folds_up or self.project.adapter == "postgres"
-        if not all(map(_IDENTIFIER.fullmatch, parts)) or (minds_case and not is_folded and not name.islower()):
+        upper_cases_names = self.project.adapter in UPPER_CASE
+        has_default_case = name == (name.upper() if upper_cases_names else name.lower())
+        is_case_sensitive = upper_cases_names or self.project.adapter == "postgres"
+        if not all(map(_IDENTIFIER.fullmatch, parts)) or (
+            is_case_sensitive and not has_default_case and not name.islower()
+        ):
             return {"name": escaped(name), "quote": True}
-        return {"name": name.lower() if folds_up and not self._writes_upper_case else name}
+        return {"name": name.lower() if upper_cases_names and not self._writes_upper_case else name}
 
-    def _find_in(self, path: str, node: Node) -> Entry | None:
-        top = Entry(self.files.yaml(path), ())
+    def _find_in(self, path: str, node: Node) -> YamlEntry | None:
+        top = YamlEntry(self.files.yaml(path), ())
         if not isinstance(node.details, SourceDetails):
             return top.named(f"{node.kind}s", node.name)
         sources = (source for name, source in top.listed("sources") if name == node.details.source_name)
         return next(filter(None, (source.named("tables", node.name) for source in sources)), None)
 
     @cached_property
-    def _tops(self) -> list[Entry]:
-        return [Entry(self.files.yaml(path), ()) for path in self.files.yaml_paths]
+    def _tops(self) -> list[YamlEntry]:
+        return [YamlEntry(self.files.yaml(path), ()) for path in self.files.yaml_paths]
 
     @cached_property
     def _paths_by_name(self) -> dict[str, list[str]]:
@@ -141,8 +143,8 @@ class Properties:
         return sum(map(str.isupper, names)) * 2 > len(names)
 
     @cached_property
-    def _habit(self) -> Habit:
-        return Habit(self.nodes)
+    def _placement(self) -> YamlPlacement:
+        return YamlPlacement(self.nodes)
 
 
 class Projects:
@@ -205,7 +207,7 @@ def check_may_add_column(node: Node, column: Column) -> None:
     if column.declared:
         raise NotWrittenError("its entry is no longer in YAML under that name, so run dbt again")
     if node.has_contract:
-        raise NotWrittenError("the model's contract does not list it")
+        raise NotWrittenError("the model's contract does not list this column, and an entry would change the contract")
 
 
 def may_erase_comment(node: Node, column: Column) -> bool:
@@ -218,11 +220,11 @@ def may_erase_comment(node: Node, column: Column) -> bool:
         return False
     if node.is_catalogued:
         return bool(column.comment)
-    # A table that is made anew by each run has only the comments that a hook gives it.
+    # A table that each run rebuilds has only the comments that a hook gives it.
     return node.materialized not in ("table", "view", "ephemeral") or bool(node.config.get("post-hook"))
 
 
-def version_of(entry: Entry, node: Node) -> Entry | None:
+def version_of(entry: YamlEntry, node: Node) -> YamlEntry | None:
     """Gives the entry of the node's version, or None if it has no versions."""
     version = entry.named("versions", node.version, by="v") if node.version else None
     if not version and (node.version or entry.get("versions")):
@@ -230,7 +232,7 @@ def version_of(entry: Entry, node: Node) -> Entry | None:
     return version
 
 
-def includes(version: Entry, column: str) -> bool:
+def includes(version: YamlEntry, column: str) -> bool:
     """Tells whether a version takes a column, as YAML spells it, from its model's list."""
     rules = (item for item in version.get("columns") or () if isinstance(item, dict) and "include" in item)
     rule = next(rules, {"include": "all"})
@@ -238,8 +240,8 @@ def includes(version: Entry, column: str) -> bool:
     return is_included and column not in (rule.get("exclude") or ())
 
 
-def declared_columns(entry: Entry, node: Node) -> dict[str, Entry]:
-    """Gives the entry that counts for each column of a node, be it the model's or the version's."""
+def declared_columns(entry: YamlEntry, node: Node) -> dict[str, YamlEntry]:
+    """Gives the entry that dbt uses for each column of a node: the version's, or else the model's."""
     shared = entry.columns_of(node)
     if not (version := version_of(entry, node)):
         return shared

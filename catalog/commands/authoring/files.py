@@ -92,7 +92,7 @@ class ProjectFiles:
         return sorted(path for path in paths if not self._ignored.match_file(path))
 
     def leftovers(self) -> list[Path]:
-        """Finds the drafts and copies that `write_all` had made when it was killed."""
+        """Finds the temporary files that `write_all` left when it was killed."""
         tops = {*self._project.property_folders, *self._project.folders({"docs-paths": "docs"})}
         folders = {Path(parent) for top in tops for parent, _, _ in os.walk(top)} | {one.parent for one in self._read}
         return [file for folder in folders for file in folder.glob(".*") if _DRAFT.fullmatch(file.name)]
@@ -151,7 +151,7 @@ def _yaml_below(folder: Path, skipped: Path) -> Iterator[Path]:
 def write_all(changes: Sequence[Change], leftovers: Sequence[Path] = ()) -> None:
     """Writes every change, or after any failure none.
 
-    Drafts and copies are made first, so that neither replacing the files nor putting them back needs room on the disk.
+    New versions and backups are written first, so that neither replacing nor restoring a file needs disk space.
     """
     _remove(list(leftovers))
     drafts = {change.path: change.path.with_name(f".{uuid.uuid4().hex}.new") for change in changes}
@@ -175,7 +175,7 @@ def write_all(changes: Sequence[Change], leftovers: Sequence[Path] = ()) -> None
         if isinstance(error, OSError):
             raise CatalogError(
                 f"The project's files cannot be written ({error.strerror}), so none was changed. "
-                "Check their rights and the room on the disk."
+                "Check the files' permissions and the free disk space."
             ) from error
         raise
     _remove(list(drafts.values()))

@@ -1,4 +1,4 @@
-"""What a command that edits a project did, and what it left."""
+"""What a command that edits a project did, and what it could not write."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,11 +9,11 @@ from catalog.commands.authoring.files import Change
 @dataclass
 class Outcome:
     done: list[str] = field(default_factory=list)
-    left: list[str] = field(default_factory=list)
+    not_written: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     leftovers: list[Path] = field(default_factory=list)
-    """The drafts and copies of an earlier command that was killed."""
+    """The temporary files of an earlier command that was killed."""
 
     def leave(self, what: str, why: object) -> None:
-        self.left.append(f"{what}: {why}.")
+        self.not_written.append(f"{what}: {why}.")

@@ -6,9 +6,9 @@ from catalog import pipeline
 from catalog.audience.selection import selected_ids
 from catalog.commands.authoring.editor import NotWrittenError
 from catalog.commands.authoring.entries import (
-    Entry,
     Projects,
     Properties,
+    YamlEntry,
     declared_columns,
     includes,
     may_erase_comment,
@@ -55,7 +55,7 @@ def plan_scaffold(setup: Setup, select: str, exclude: str) -> Outcome:
             )
         if unsure := [node.title for node in tables if not node.has_known_columns and not node.has_contract]:
             outcome.notes.append(
-                f"Not every column of {listed(unsure, 5)} is known. Build them, and run this with --generate."
+                f"Some columns of {listed(unsure, 5)} are unknown. Run `dbt build`, then `catalog scaffold --generate`."
             )
     outcome.changes, outcome.leftovers = projects.changes(), projects.leftovers()
     return outcome
@@ -84,7 +84,7 @@ def _undeclared(node: Node) -> list[str]:
     return [column.name for column in missing if not may_erase_comment(node, column)]
 
 
-def _suits_all(entry: Entry, versions: Sequence[Node], column: str, chosen: set[str]) -> bool:
+def _suits_all(entry: YamlEntry, versions: Sequence[Node], column: str, chosen: set[str]) -> bool:
     """Tells whether a column may go in the list that a model's versions share."""
     entries = dict(entry.listed("versions", by="v"))
     return len(entries) == len(versions) and all(
@@ -114,7 +114,7 @@ def _add_source_tables(
             continue
         try:
             if entry := properties.find(sibling):
-                source = Entry(entry.file, entry.keys[:-2])
+                source = YamlEntry(entry.file, entry.keys[:-2])
                 spelt = properties.new_column(table.name)
                 if source.named("tables", table.name) or source.named("tables", spelt["name"]):
                     continue

@@ -11,7 +11,7 @@ import yaml
 
 from catalog.audience.links import Linker
 from catalog.commands.authoring.importing.cells import layouts, marks_of
-from catalog.commands.authoring.templates import rendered
+from catalog.commands.authoring.jinja_text import rendered
 from catalog.support.markdown import to_plain
 from catalog.support.markdown.typed import from_plain
 from tests.fixtures.artifacts import doc, model
@@ -136,7 +136,7 @@ def test_random_cells_of_every_sheet_are_exported_again_as_typed_or_reported(cli
                             typed.append((sheet.title, number, page, names, heading, text))
         book.save(tmp_path / "edited.xlsx")
         outcome = cli("import", "edited.xlsx", shop)
-        left, book = outcome.out.partition("Left:")[2], export(seed)
+        left, book = outcome.out.partition("Not written:")[2], export(seed)
         for sheet, number, page, names, heading, text in typed:
             is_column = sheet in ("Columns", "Describe first")
             now = [
@@ -216,7 +216,7 @@ def test_only_the_columns_that_are_written_look_editable(book):
         (lambda sheet: sheet.__setitem__("C2", "=total of lines"), "formula"),
         (lambda sheet: sheet.__setitem__("C2", "#NAME?"), "formula"),
         (lambda sheet: sheet.__setitem__("C1", "Beschreibung"), "heading that it had"),
-        (lambda sheet: sheet.__setitem__("G2", "secret"), "is no mark"),
+        (lambda sheet: sheet.__setitem__("G2", "secret"), "is not a sensitive mark"),
         (lambda sheet: sheet.__setitem__("F2", "unique"), '`Tests` cannot be imported, and was changed to "unique"'),
     ],
 )

@@ -110,14 +110,14 @@ def test_a_doc_block_is_changed_only_if_nothing_else_uses_it(cli, shop, book):
     outcome = cli("import", type_into(book, {"orders.total": "With\n{{ VAT }}", "orders.day": "Ordered."}), shop)
     assert texts(shop)["models/docs.md"] == DOCS.replace("The sum.", "With\r\n{{ '{{' }} VAT }}")
     assert texts(shop)[YML] == SCHEMA.replace('{{ doc("day") }}', "Ordered.", 1)
-    assert "The old text still stands at orders.paid_on." in outcome.out
+    assert "The old text is still used by orders.paid_on." in outcome.out
     assert cli("import", book, shop).out == "No file changed.\n"
 
 
 def test_an_inherited_description_is_changed_on_that_column_alone(cli, shop, book):
     outcome = cli("import", type_into(book, {"report.id": "Ours."}), shop)
     assert texts(shop)[YML] == f"{SCHEMA}  - name: report\n    columns:\n      - name: id\n        description: Ours.\n"
-    assert "still stands at orders.id" in outcome.out
+    assert "still used by orders.id" in outcome.out
 
 
 def test_a_package_is_never_written_to(cli, shop, book):
@@ -157,7 +157,8 @@ def test_a_sheet_may_be_sorted_titled_renamed_and_added_to(cli, shop, book):
     for row in [["Review"], [], ["Checked", *headings[::-1]], *(["yes", *row[::-1]] for row in rows[-2::-1])]:
         other.active.append(row)
     other.save(book)
-    assert cli("import", book, shop).code == 0
+    outcome = cli("import", book, shop)
+    assert outcome.code == 1 and "column `Checked`" in outcome.out and "Review" not in outcome.out
     assert texts(shop)[YML] == SCHEMA.replace("The key.", "Mine.")
 
 
@@ -171,7 +172,10 @@ def test_rows_that_cannot_be_trusted_are_left(cli, shop, book):
     sheet.append(["orders", "new", "Added."])
     workbook.save(book)
     outcome = cli("import", book, shop)
-    assert all(why in outcome.out for why in ("another text", "sorting only some", "made a date", "no import key"))
+    assert all(
+        why in outcome.out
+        for why in ("edits it differently", "only some columns are sorted", "made a date", "no import key")
+    )
     assert (outcome.code, texts(shop)[YML]) == (1, SCHEMA)
 
 

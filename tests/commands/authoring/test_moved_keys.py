@@ -10,9 +10,8 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from openpyxl.comments import Comment
 
-from tests.fixtures.artifacts import model
+from tests.fixtures.artifacts import data_test, model
 from tests.fixtures.authoring import project, texts, type_into
 from tests.fixtures.outputs import read_workbook
 
@@ -105,11 +104,30 @@ def test_a_cell_that_the_old_keys_do_not_record_is_reported(cli, shop, book, she
     assert outcome.code == 1 and f'{sheet}, row 2: `{heading}` says "{typed}"' in outcome.out
 
 
-def test_a_comment_on_a_cell_is_pointed_out(cli, shop, book):
-    workbook = openpyxl.load_workbook(book)
-    workbook["Columns"]["C2"].comment = Comment("Is this right?", "Finance")
+@pytest.mark.parametrize(("sheet", "heading"), [("Tables", "Tags"), ("Columns", "Tests")])
+def test_a_cell_that_the_old_keys_do_not_record_was_emptied_or_shortened(cli, tmp_path, book, sheet, heading):
+    orders = ORDERS | {"tags": ["daily", "finance"]}
+    checks = (data_test(name, orders, "id") for name in ("not_null", "unique"))
+    shop = project(tmp_path / "shop", {YML: SCHEMA}, orders, RETURNS, *checks)
+    for typed, said in (("", "is empty"), ("unique", 'says "unique"'), ("daily", 'says "daily"')):
+        workbook = openpyxl.load_workbook(book)
+        workbook[sheet].cell(2, next(workbook[sheet].values).index(heading) + 1, typed)
+        workbook.save(book)
+        outcome = cli("import", book, shop)
+        assert outcome.code == 1 and f"{sheet}, row 2: `{heading}` {said}, but the project has" in outcome.out
+
+
+def test_text_in_any_cell_of_an_old_workbook_is_reported(cli, shop, book):
+    workbook, expected = openpyxl.load_workbook(book), ["Overview, row 2", "Overview, row 40"]
+    workbook["Overview"]["C2"] = workbook["Overview"]["A40"] = "Changed"
+    for sheet in (workbook["Tables"], workbook["Columns"]):
+        for heading, cell in zip(next(sheet.values), sheet[2], strict=True):
+            if heading not in ("Description", "Owner", "Import key") and not str(cell.value).startswith("k1-"):
+                cell.value = "Changed"
+                expected.append(f"{sheet.title}, row 2: `{heading}`")
     workbook.save(book)
-    assert "comments are not read, and there are some in Columns." in cli("import", book, shop).out
+    report = cli("import", book, shop).out
+    assert [one for one in expected if one not in report] == []
 
 
 CHANGES = {

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from catalog.commands.authoring.habit import Habit
+from catalog.commands.authoring.placement import YamlPlacement
 from catalog.enrich.warehouse.inventory_file import write_inventory
 from catalog.model.inventory import Inventory, LiveColumn, LiveRelation
 from catalog.model.nodes import Node
@@ -36,7 +36,7 @@ def test_a_model_goes_where_its_neighbours_would(peers, new, file):
     def node(path, yaml_path=""):
         return Node(path, "model", path.rpartition("/")[2], path=f"{path}.sql", yaml_path=yaml_path)
 
-    assert Habit(node(*peer) for peer in peers.items()).file_for(node(new))[0] == file
+    assert YamlPlacement(node(*peer) for peer in peers.items()).file_for(node(new))[0] == file
 
 
 def test_a_new_file_is_written_like_its_neighbour_and_only_for_the_selection(cli, tmp_path):

@@ -50,7 +50,7 @@ class YamlEditor:
     def set(self, keys: Keys, value: object, after: str = "") -> None:
         """Sets a value, and makes the mappings that lead to it. A new key follows the key `after`, or else the last."""
         if anchor := self._anchor_in_the_way(keys, isinstance(value, list)):
-            raise NotWrittenError(f"{self.label} shares this place with others, through the anchor &{anchor}")
+            raise NotWrittenError(f"{self.label} shares this value with other entries, by the anchor &{anchor}")
         self._new = self._with(self._new, keys, value, after)
 
     def extend(self, keys: Keys, items: list[dict[str, Any]]) -> Keys:

@@ -11,6 +11,7 @@ from catalog.commands.authoring.entries import Projects
 from catalog.commands.authoring.importing.damage import csv_damage
 from catalog.commands.authoring.importing.descriptions import Description
 from catalog.commands.authoring.importing.edits import Edit, edits_in
+from catalog.commands.authoring.importing.k1_cells import report_differences
 from catalog.commands.authoring.importing.markup import with_edit
 from catalog.commands.authoring.importing.meta import (
     CERTIFIED,
@@ -23,27 +24,28 @@ from catalog.commands.authoring.importing.meta import (
 )
 from catalog.commands.authoring.importing.rows import read_rows
 from catalog.commands.authoring.importing.terms import TermBlock
-from catalog.commands.authoring.importing.unrecorded import report_differences
 from catalog.commands.authoring.outcome import Outcome
 from catalog.model.catalog import Catalog
 from catalog.render.exports.import_key import digest, markup_digest
-from catalog.render.site import Site
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.markdown import to_plain
 from catalog.support.wording import listed
 
-_CONFLICT = "conflict: dbt's text has changed too since the export, or the export masked a part of it"
+_CONFLICT = (
+    "conflict: the text has also changed in dbt since the export, or the export masked a part of it. "
+    "Make this edit in dbt"
+)
 _SITE_LINK = re.compile(r"#!/[^\s)>\"']+")
 
 
 def plan_import(setup: Setup, file: Path) -> Outcome:
     """Works out the changes to the project's files, and writes nothing."""
     outcome = Outcome()
-    rows, unchecked = read_rows(file, outcome)
+    rows, k1_rows = read_rows(file, outcome)
     catalog = pipeline.load_lineage(setup)
-    if unchecked:
-        report_differences(unchecked, Site.of(pipeline.prepare(catalog, setup)), outcome)
+    if k1_rows:
+        report_differences(k1_rows, catalog, setup, outcome)
     projects = Projects(catalog)
     _Importer(catalog, projects, setup.settings, outcome).run(edits_in(rows, catalog, projects, outcome))
     return outcome
@@ -59,7 +61,8 @@ class _Importer:
         self._linker = Linker(catalog)
 
     def run(self, edits: list[Edit]) -> None:
-        # All are judged before any is written, since versions of a model share their text.
+        # Every edit is checked before any is written. Versions of a model share their text, so where one edit goes
+        # depends on whether the other versions got the same one.
         decided: list[tuple[Edit, str, str]] = []
         for edit in edits:
             try:
@@ -74,7 +77,7 @@ class _Importer:
         for edit, _, new in decided:
             alike.setdefault(_across_versions(edit, new), set()).add(edit.node.version)
         written = []
-        # A column's description makes its entry, which a mark then goes into.
+        # Sensitive marks go last, so that they find the YAML entry that a new description creates for the column.
         for edit, old, new in sorted(decided, key=lambda one: one[0].field == "sensitive"):
             try:
                 written.append((edit, old, self._write(edit, new, alike[_across_versions(edit, new)])))
@@ -85,7 +88,7 @@ class _Importer:
         for edit, old, place in written:
             others = self._described_as.get(old, {}) if edit.field == "description" else {}
             titles = [title for target, title in others.items() if target not in changed]
-            elsewhere = f" The old text still stands at {listed(titles, 10)}." if titles else ""
+            elsewhere = f" The old text is still used by {listed(titles, 10)}." if titles else ""
             line = f"{edit.title}, in {place}.{elsewhere}"
             self._outcome.done.append(self._projects.reported(self._projects.of(edit.node), line))
         self._outcome.changes, self._outcome.leftovers = self._projects.changes(), self._projects.leftovers()
@@ -101,7 +104,7 @@ class _Importer:
         return [] if answer_in(str(own_value(properties, node, CERTIFIED))) is answer else ["yes" if answer else "no"]
 
     def _present_text(self, edit: Edit) -> str:
-        """Gives the text from the files, which may be newer than the manifest, or else what is handed down to it."""
+        """Gives the text from the files, which may be newer than the manifest, or else the inherited text."""
         properties, column = self._projects.of(edit.node), edit.column
         if edit.node.traits.is_term:
             block = TermBlock(properties.docs, edit.node)
@@ -121,7 +124,7 @@ class _Importer:
         # An audience's export lacks the links to what it hides. An edit that keeps them overwrites nothing.
         links = set(_SITE_LINK.findall(old))
         if not links or not links <= set(_SITE_LINK.findall(new)):
-            raise NotWrittenError("conflict: dbt's text has links or formatting that differ from the export's")
+            raise NotWrittenError("conflict: the text's links or formatting have changed in dbt since the export")
 
     def _write(self, edit: Edit, text: str, versions_alike: set[str]) -> str:
         properties = self._projects.of(edit.node)
@@ -157,24 +160,24 @@ def _new_text(edit: Edit, old: str) -> str | None:
     """Gives the text to write, or None if the project has it already."""
     is_description = edit.field == "description"
     shown = to_plain(old) if is_description else old
-    # Where the export showed nothing, or what was handed down, an edit overwrites nothing that nobody saw.
-    is_handed_down = bool(edit.column and edit.column.description_kind != "own")
-    was_handed_down = edit.row.key.is_inherited
+    is_inherited = bool(edit.column and edit.column.description_kind != "own")
+    was_inherited = edit.row.key.is_inherited
     if edit.typed == shown or (edit.row.encoding and shown == f"'{edit.typed}"):
         return None
-    has_moved_on = digest(shown) != edit.exported
-    if has_moved_on and shown.split() == edit.typed.split():
+    changed_in_dbt = digest(shown) != edit.exported
+    if changed_in_dbt and shown.split() == edit.typed.split():
         return None
     if edit.row.encoding and (damage := csv_damage(shown, edit.typed, edit.row.encoding)):
         raise NotWrittenError(damage)
-    if has_moved_on:
-        is_newly_handed_down = is_handed_down and edit.column and old == edit.column.description
-        if not ((not old and was_handed_down) or (is_newly_handed_down and edit.exported == digest(""))):
+    if changed_in_dbt:
+        # A change to an inherited text is no conflict: the edit gives the column its own, and overwrites nothing.
+        is_newly_inherited = is_inherited and edit.column and old == edit.column.description
+        if not ((not old and was_inherited) or (is_newly_inherited and edit.exported == digest(""))):
             raise NotWrittenError(_CONFLICT)
     if not is_description:
         return " ".join(edit.typed.split())
-    if (text := with_edit("" if has_moved_on else old, edit.typed)) is None:
-        raise NotWrittenError("the edit cannot be made without losing some of it, or the text's links or formatting")
+    if (text := with_edit("" if changed_in_dbt else old, edit.typed)) is None:
+        raise NotWrittenError("the text has links or formatting that this edit would lose. Make this edit in dbt")
     return None if text == old else text
 
 

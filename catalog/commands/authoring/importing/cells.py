@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from catalog.commands.authoring.importing.sheets import Formula
+from catalog.commands.authoring.importing.sheets import Formula, Line
 from catalog.render.exports.csv_files import csv_layouts
 from catalog.render.exports.csv_format import Cell
 from catalog.render.exports.import_key import KEY_LABEL, PREFIX_LENGTH, CellMarks, ImportKey, digest, heading_of
@@ -27,8 +27,6 @@ class Heading:
     """A column that an export writes."""
 
     edits: Editable | None = None
-    is_optional: bool = False
-    """An export may lack it, as it lacks the profile's where there is none."""
 
 
 @cache
@@ -36,10 +34,7 @@ def layouts() -> dict[str, dict[str, Heading]]:
     """Gives the headings of each sheet and CSV file in their order, by its code in import keys."""
     named = [(code, [(fact.name, fact) for fact in facts]) for code, facts in csv_layouts().items()]
     named += [(code, [(fact.label, fact) for fact in facts]) for code, facts in sheet_layouts().items()]
-    found = {
-        code: {heading_of(name): Heading(fact.edits, fact.changes_every_run) for name, fact in facts}
-        for code, facts in named
-    }
+    found = {code: {heading_of(name): Heading(fact.edits) for name, fact in facts} for code, facts in named}
     # A key of format k1 has no layout.
     first = {"description": Heading("description"), "owner": Heading("owner")}
     first |= dict.fromkeys(("table", "column", "id"), Heading())
@@ -47,7 +42,7 @@ def layouts() -> dict[str, dict[str, Heading]]:
 
 
 @cache
-def declared(layout: str, heading: str) -> Heading | None:
+def export_heading(layout: str, heading: str) -> Heading | None:
     """Finds one of the export's own columns. None for a column that someone added."""
     return layouts().get(layout, {}).get(heading) or (Heading() if layout and _META.match(heading) else None)
 
@@ -59,14 +54,15 @@ def changed_headings(key: ImportKey, cells: dict[str, object]) -> Iterator[str]:
     for heading, cell in cells.items():
         marks = marks_of(heading)
         if type(cell) is str and marks[cell] in exported:
-            # A mark leaves out line breaks, which count in a description.
-            known = declared(key.layout, heading)
+            # A cell's checksum ignores line breaks, but in a description a new line is an edit.
+            known = export_heading(key.layout, heading)
             if known and known.edits == "description" and _has_other_lines(cell, key):
                 yield heading
             continue
-        if cell == "" or not any(marks[reading] in exported for reading in readings(cell)):
+        if cell == "" or not any(marks[reading] in exported for reading in possible_exports(cell)):
             differing.append((heading, type(cell) is str and not marks[cell]))
-    # Two headings may share a prefix, so a mark that another cell accounts for does not show that one was emptied.
+    # An empty cell was emptied if the key has a checksum with its heading's prefix. Two headings may share a prefix, so
+    # the checksums that belong to other cells are discounted.
     prefixes = {mark[:PREFIX_LENGTH] for mark in exported}
     for heading, is_empty in differing:
         prefix = marks_of(heading).prefix
@@ -102,11 +98,22 @@ def text_of(cell: object) -> str | None:
     return (re.sub(r"\r\n?", "\n", cell) if "\r" in cell else cell).strip()
 
 
-def readings(cell: object) -> Iterator[Cell]:
+def is_filled(line: Line) -> bool:
+    return any(text_of(cell) != "" for cell in line)
+
+
+def shown_as(cell: object) -> str:
+    """Gives any cell as a spreadsheet shows it, to quote it in a report."""
+    if isinstance(cell, Formula):
+        return shown_as(cell.result) or "(a formula)"
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+
+def possible_exports(cell: object) -> Iterator[Cell]:
     """Gives what an untouched cell may have been exported as. A spreadsheet saves values in its own country's way."""
     match cell:
         case Formula():
-            yield from readings(cell.result)
+            yield from possible_exports(cell.result)
         case bool():
             yield str(cell).lower()
         case int() | float():

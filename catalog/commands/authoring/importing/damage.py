@@ -1,4 +1,4 @@
-"""Tells what a spreadsheet did to a CSV file's text from what a person typed."""
+"""Recognises a CSV cell that the spreadsheet damaged as it saved, so that the damage is not imported as an edit."""
 
 import re
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from catalog.commands.authoring.editor import NotWrittenError
 from catalog.commands.authoring.entries import (
-    Entry,
     Properties,
+    YamlEntry,
     check_may_add_column,
     declared_columns,
     includes,
     version_of,
 )
 from catalog.commands.authoring.importing.edits import Edit
-from catalog.commands.authoring.templates import DocCall, escaped, parts_of, rendered, sole_doc_call, with_calls
+from catalog.commands.authoring.jinja_text import DocCall, escaped, parts_of, rendered, sole_doc_call, with_calls
 
 _TESTS = ("tests", "data_tests")
 
@@ -26,14 +26,14 @@ class Description:
     edit: Edit
 
     def own_text(self) -> str:
-        """Gives what dbt would make of it now. Empty where YAML has none."""
+        """Gives the description as dbt would render it now. Empty where YAML has none."""
         holder = self._holder()
         template = str(holder.get("description") or "") if holder else ""
         text = rendered(template, self._doc_text)
         if text and holder and holder.get("v") is not None:
             text = rendered(text)
         if text is None:
-            raise NotWrittenError("Jinja works out its text, which an import would replace")
+            raise NotWrittenError("its description is computed by Jinja, so make this edit in dbt")
         return text.strip()
 
     def write(self, text: str, versions_alike: set[str]) -> str:
@@ -55,8 +55,8 @@ class Description:
             )
         return entry.file.label
 
-    def _holder(self) -> Entry | None:
-        """Finds the mapping whose `description` counts."""
+    def _holder(self) -> YamlEntry | None:
+        """Finds the YAML entry from which dbt takes this description."""
         node, column = self.edit.node, self.edit.column
         if not (entry := self.properties.find(node)):
             return None
@@ -65,8 +65,8 @@ class Description:
         version = version_of(entry, node)
         return version if version and version.get("description") else entry
 
-    def _versions_using(self, entry: Entry, holder: Entry) -> set[str]:
-        versions: Mapping[str, Entry] = dict(entry.listed("versions", by="v"))
+    def _versions_using(self, entry: YamlEntry, holder: YamlEntry) -> set[str]:
+        versions: Mapping[str, YamlEntry] = dict(entry.listed("versions", by="v"))
         if "versions" in holder.keys[len(entry.keys) :]:
             return set()
         if not self.edit.column:
@@ -74,7 +74,7 @@ class Description:
         column = holder.get("name")
         return {name for name, one in versions.items() if includes(one, column) and not one.named("columns", column)}
 
-    def _override(self, version: Entry, holder: Entry, text: str) -> None:
+    def _override(self, version: YamlEntry, holder: YamlEntry, text: str) -> None:
         if not self.edit.column:
             _describe(version, text, self._calls(holder))
             return
@@ -82,13 +82,13 @@ class Description:
         kept = {key: value for key, value in holder.get().items() if key not in (*_TESTS, "description")}
         version.add("columns", [{"name": kept["name"], "description": with_calls(text, self._calls(holder))} | kept])
 
-    def _calls(self, holder: Entry) -> list[tuple[DocCall, str]]:
+    def _calls(self, holder: YamlEntry) -> list[tuple[DocCall, str]]:
         """Gives the description's calls of `doc()`, each with its block's text, the longest first."""
         parts = parts_of(str(holder.get("description") or "")) or ()
         calls = [(one, self._doc_text(one.package, one.name) or "") for one in parts if isinstance(one, DocCall)]
         return sorted(calls, key=lambda call: -len(call[1]))
 
-    def _inside_own_block(self, holder: Entry, text: str) -> tuple[str, str] | None:
+    def _inside_own_block(self, holder: YamlEntry, text: str) -> tuple[str, str] | None:
         """Gives a doc block and its new text, if the whole edit is inside one that nothing else uses."""
         parts, docs = parts_of(str(holder.get("description") or "")) or [], self.properties.docs
         if holder.file.is_shared((*holder.keys, "description")):
@@ -108,13 +108,13 @@ class Description:
         docs = self.properties.docs
         if docs.is_own(package, name):
             return docs.text(package, name)
-        # The catalog has no package's blocks, but the manifest has what one came to.
+        # The catalog lacks a package's doc blocks. If the call is the whole description, the manifest has its text.
         holder = self._holder()
         is_whole = holder and sole_doc_call(str(holder.get("description")))
         return (self.edit.column or self.edit.node).description if is_whole else None
 
 
-def _describe(holder: Entry, text: str, calls: list[tuple[DocCall, str]]) -> None:
+def _describe(holder: YamlEntry, text: str, calls: list[tuple[DocCall, str]]) -> None:
     if holder.get("v") is None:
         holder.set(("description",), with_calls(text, calls), after="name")
     else:

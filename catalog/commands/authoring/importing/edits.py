@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from catalog.commands.authoring.entries import Projects
-from catalog.commands.authoring.importing.cells import declared, text_of
+from catalog.commands.authoring.importing.cells import export_heading, shown_as, text_of
 from catalog.commands.authoring.importing.rows import Row
 from catalog.commands.authoring.importing.sheets import Formula
 from catalog.commands.authoring.outcome import Outcome
@@ -35,7 +35,7 @@ class Edit:
     field: Editable
     typed: str
     exported: str
-    """The digest of a description or an owner as it was exported."""
+    """The checksum of the description or the owner as it was exported."""
 
     @property
     def column_name(self) -> str:
@@ -63,7 +63,10 @@ def edits_in(rows: Iterable[Row], catalog: Catalog, projects: Projects, outcome:
         if first.field == "sensitive":
             edits += [first, *others]
         elif other := next((edit for edit in others if edit.typed != first.typed), None):
-            outcome.leave(f"{first.title} ({first.row.place})", f"{other.row.place} gives it another text")
+            outcome.leave(
+                f"{first.title} ({first.row.place})",
+                f"{other.row.place} edits it differently",
+            )
         else:
             edits.append(first)
     return edits
@@ -71,24 +74,24 @@ def edits_in(rows: Iterable[Row], catalog: Catalog, projects: Projects, outcome:
 
 def _edits_of(row: Row, subjects: dict[str, list[_Subject]], outcome: Outcome) -> Iterator[Edit]:
     for heading, label in row.changed.items():
-        cell, known = row.cells[heading], declared(row.key.layout, heading)
+        cell, known = row.cells[heading], export_heading(row.key.layout, heading)
         field, typed = known.edits if known else None, text_of(cell)
         if field in ("certified", "sensitive") and cell in (True, False):
             typed = "yes" if cell else "no"
         if isinstance(cell, Formula) or (typed in _FORMULA_ERRORS and row.encoding):
             why = "was taken for a formula, so type it again after an apostrophe, or paste it as a value"
         elif typed == "":
-            why = "was emptied, and an import deletes nothing" + ": type no to take it back" * (field == "certified")
+            why = "was emptied, and an import deletes nothing" + ": type no to remove the mark" * (field == "certified")
         elif not field:
-            why = f'cannot be imported, and was changed to "{shortened(str(cell).strip(), 500)}"'
+            why = f'cannot be imported, and was changed to "{shortened(shown_as(cell), 500)}"'
         elif typed is None:
-            why = f"is {cell}: the spreadsheet made a date or a number of it, so start it with an apostrophe"
+            why = f"is {shown_as(cell)}: the spreadsheet made a date or a number of it, so start it with an apostrophe"
         elif CUT_MARK.strip() in typed:
             why = "was too long for a cell, so change it in dbt"
         elif not (found := subjects.get(row.key.subject)):
-            why = "is about something that is not in this project, or no longer has that name"
+            why = "belongs to a table or column that is not in this project, or was renamed"
         elif not (subject := _named_by(row, found)):
-            why = "is in a row whose names do not fit its import key, as after sorting only some columns"
+            why = "is in a row whose names do not match its import key, as happens when only some columns are sorted"
         else:
             yield Edit(row, *subject, field, typed, row.key.owner if field == "owner" else row.key.description)
             continue
@@ -97,7 +100,7 @@ def _edits_of(row: Row, subjects: dict[str, list[_Subject]], outcome: Outcome) -
 
 
 def _named_by(row: Row, subjects: list[_Subject]) -> _Subject | None:
-    """Chooses the subject that the row's own names, as far as it still has them, agree with."""
+    """Chooses the table or column that the key stands for. None if the names in the row say something else."""
     node, column = subjects[0]
     table = row.text("table") or node.name
     # Where two tables share a title, the workbook adds each one's package: `customers (shop)`.

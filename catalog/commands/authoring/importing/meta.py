@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from catalog.commands.authoring.editor import Keys, NotWrittenError
 from catalog.commands.authoring.entries import (
-    Entry,
     Properties,
+    YamlEntry,
     check_may_add_column,
     declared_columns,
     may_erase_comment,
     version_of,
 )
-from catalog.commands.authoring.templates import escaped, rendered
+from catalog.commands.authoring.jinja_text import escaped, rendered
 from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.columns import Column
 from catalog.model.nodes import Node
@@ -41,7 +41,7 @@ def own_owner(properties: Properties, node: Node, key: str) -> str:
     if isinstance(owner := own_value(properties, node, key), list):
         raise NotWrittenError("YAML gives a list of owners, which one cell cannot replace")
     if (name := rendered(str(owner or ""))) is None:
-        raise NotWrittenError("Jinja works out the name, which an import would replace")
+        raise NotWrittenError("the name is computed by Jinja, so make this edit in dbt")
     return name
 
 
@@ -60,7 +60,7 @@ def write_meta(properties: Properties, node: Node, key: str, value: str | bool, 
     address = holder.get(*map(str, place[:-1]), "email") if place[-1] == "name" else None
     spelt = escaped(value) if isinstance(value, str) else value
     holder.set(place, spelt, after="description" if holder.get("description") else "name")
-    return entry.file.label + (f", where the address beside it is still {address}" if address else "")
+    return entry.file.label + (f", where the owner's e-mail address is still {address}" if address else "")
 
 
 def new_marks(properties: Properties, node: Node, column: Column, typed: str, labels: Sequence[str]) -> list[str]:
@@ -73,12 +73,12 @@ def new_marks(properties: Properties, node: Node, column: Column, typed: str, la
     by_word = {label.casefold(): label for label in labels}
     words = [word for word in map(str.strip, re.split(r"[,;\n]", typed.casefold())) if word]
     if answer_in(typed) is False:
-        raise NotWrittenError("an import only adds marks, so say in YAML that a column is not sensitive")
+        raise NotWrittenError("an import never removes a sensitive mark. Make this edit in dbt")
     if not words or not by_word.keys() >= set(words):
-        raise NotWrittenError(f'"{typed}" is no mark, so type {" or ".join(("yes", *labels))}')
+        raise NotWrittenError(f'"{typed}" is not a sensitive mark, so type {" or ".join(("yes", *labels))}')
     wanted = list(dict.fromkeys(map(by_word.__getitem__, words)))
     if dropped := sorted(present.difference(wanted)):
-        raise NotWrittenError(f"an import only adds marks, so remove {listed(dropped, 5)} in YAML")
+        raise NotWrittenError(f"an import never removes a sensitive mark. Remove {listed(dropped, 5)} in dbt")
     return [label for label in wanted if label not in present]
 
 
@@ -100,7 +100,7 @@ def write_marks(properties: Properties, node: Node, column: Column, labels: Sequ
     return holder.file.label + (", for every version that has the column" if is_shared else "")
 
 
-def _column_entry(properties: Properties, node: Node, column: Column) -> Entry | None:
+def _column_entry(properties: Properties, node: Node, column: Column) -> YamlEntry | None:
     entry = properties.find(node)
     return declared_columns(entry, node).get(column.name) if entry else None
 
@@ -120,7 +120,7 @@ def _is_set_in_code(properties: Properties, node: Node, key: str) -> bool:
     return not properties.files.project_gives(key, node.meta[key])
 
 
-def _place(properties: Properties, holder: Entry, node: Node, key: str) -> Keys:
+def _place(properties: Properties, holder: YamlEntry, node: Node, key: str) -> Keys:
     if node.traits.is_dashboard:
         return "owner", "name"
     is_too_old = not node.traits.is_built and properties.project.release < _FIRST_WITH_CONFIG_META
@@ -128,7 +128,7 @@ def _place(properties: Properties, holder: Entry, node: Node, key: str) -> Keys:
     return (*keys, "name") if isinstance(holder.get(*keys), dict) else keys
 
 
-def _meta_place(holder: Entry, is_too_old: bool) -> tuple[str, ...]:
+def _meta_place(holder: YamlEntry, is_too_old: bool) -> tuple[str, ...]:
     # dbt refuses an entry that has `meta` both on its own and under `config`.
     is_bare = not holder.get("config", "meta") and (holder.get("meta") or is_too_old)
     return ("meta",) if is_bare else ("config", "meta")

@@ -1,8 +1,9 @@
-"""Opens a workbook or a CSV file that people have worked in, as lines of cells."""
+"""Opens a workbook or a CSV file that people have edited, as lines of cells."""
 
 import codecs
 import csv
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -13,10 +14,12 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
+from catalog.commands.authoring.importing.comments import Comment, attribute, ods_comments, xlsx_comments
 from catalog.render.exports.csv_format import unguarded
 from catalog.support.errors import CatalogError
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PARTS_WITH_TEXT = ("comments", "threadedComment", "drawing")
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"[^<>]*><f[ >/]')
 
 Line = Sequence[object]
@@ -24,21 +27,22 @@ Line = Sequence[object]
 
 @dataclass(frozen=True)
 class Formula:
-    """A cell that the spreadsheet works out."""
+    """A cell that holds a formula, or a formula's error."""
 
     result: object
 
 
 @dataclass(frozen=True)
-class WorkedSheet:
+class EditedSheet:
     name: str
     lines: Sequence[Line]
     encoding: str = ""
-    """That of a CSV file. Empty for a workbook."""
-    has_comments: bool = False
+    """The encoding of a CSV file. Empty for a workbook."""
+    comments: Sequence[Comment] | None = ()
+    """None for Excel's binary formats, .xls and .xlsb, in which only the cells can be read."""
 
 
-def read_sheets(path: Path) -> list[WorkedSheet]:
+def read_sheets(path: Path) -> list[EditedSheet]:
     content = path.read_bytes()
     if not content.startswith((_ZIP, _OLD_EXCEL)):
         return [_csv_sheet(path, content)]
@@ -48,14 +52,9 @@ def read_sheets(path: Path) -> list[WorkedSheet]:
         raise CatalogError(f"{path} cannot be read ({error}). Save it again as .xlsx, with no password.") from None
 
 
-def _workbook_sheets(content: bytes) -> Iterator[WorkedSheet]:
+def _workbook_sheets(content: bytes) -> Iterator[EditedSheet]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    formulas, commented = {}, set()
-    for name, cells, links in _sheet_parts(content):
-        # The library gives only a formula's result, which may be empty.
-        formulas[name] = [(int(row) - 1, _column_number(letters)) for letters, row in _FORMULA.findall(cells)]
-        if b"/relationships/comments" in links:
-            commented.add(name)
+    formulas, comments = _formulas_and_comments(content) if content.startswith(_ZIP) else ({}, {})
     for name in book.sheet_names:
         read = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False, preserve_errors=True)
         lines: list[list[object]] = [
@@ -66,30 +65,41 @@ def _workbook_sheets(content: bytes) -> Iterator[WorkedSheet]:
             lines[row] += [""] * (column + 1 - len(lines[row]))
             if not isinstance(lines[row][column], Formula):
                 lines[row][column] = Formula(lines[row][column])
-        yield WorkedSheet(name, lines, has_comments=name in commented)
+        yield EditedSheet(name, lines, comments=comments.get(name))
 
 
-def _sheet_parts(content: bytes) -> Iterator[tuple[str, bytes, bytes]]:
-    """Gives each sheet's name, the XML of its cells, and the XML that links it to other parts of the file."""
-    if not content.startswith(_ZIP):
-        return
+def _formulas_and_comments(content: bytes) -> tuple[dict[str, list[tuple[int, int]]], dict[str, list[Comment]]]:
+    """Reads what the library leaves out, by sheet. It gives only a formula's result, which may be empty."""
+    formulas, comments = {}, {}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if not (names := set(archive.namelist())) >= {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"}:
-            return
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        parts = {link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links}
-        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
-            part = next((parts.get(value, "") for name, value in sheet.items() if name.endswith("}id")), "")
-            folder, _, file = part.rpartition("/")
-            cells, own = (archive.read(one) if one in names else b"" for one in (part, f"{folder}/_rels/{file}.rels"))
-            yield sheet.get("name", ""), cells, own
+        if "content.xml" in archive.namelist():
+            for table in ElementTree.fromstring(archive.read("content.xml")).iterfind("{*}body/*/{*}table"):
+                comments[attribute(table, "name")] = list(ods_comments(table))
+        elif "xl/workbook.xml" in archive.namelist():
+            parts = {id_: part for id_, _, part in _links(archive, "xl/workbook.xml")}
+            for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
+                if part := parts.get(attribute(sheet, "id")):
+                    name, cells = sheet.get("name", ""), _FORMULA.findall(archive.read(part))
+                    formulas[name] = [(int(row) - 1, _column_number(letters)) for letters, row in cells]
+                    linked = (one for _, kind, one in _links(archive, part) if kind in _PARTS_WITH_TEXT)
+                    comments[name] = list(xlsx_comments([ElementTree.fromstring(archive.read(one)) for one in linked]))
+    return formulas, comments
+
+
+def _links(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
+    """Gives the id, the kind and the path of each part of an .xlsx file that `part` links to."""
+    folder, file = posixpath.split(part)
+    names, links = set(archive.namelist()), f"{folder}/_rels/{file}.rels"
+    for link in ElementTree.fromstring(archive.read(links)) if links in names else ():
+        if (path := posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")) in names:
+            yield link.get("Id", ""), posixpath.basename(link.get("Type", "")), path
 
 
 def _column_number(letters: bytes) -> int:
     return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters, 0) - 1
 
 
-def _csv_sheet(path: Path, content: bytes) -> WorkedSheet:
+def _csv_sheet(path: Path, content: bytes) -> EditedSheet:
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = "utf-16" if is_wide else "ascii" if content.isascii() else "utf-8-sig"
     try:
@@ -102,7 +112,7 @@ def _csv_sheet(path: Path, content: bytes) -> WorkedSheet:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text), skipinitialspace=True, strict=True)
     try:
-        return WorkedSheet(path.name, [[unguarded(cell) for cell in line] for line in reader], encoding)
+        return EditedSheet(path.name, [[unguarded(cell) for cell in line] for line in reader], encoding)
     except csv.Error as error:
         raise CatalogError(f"{path}, line {reader.line_num}, is not valid CSV ({error}). Check its quotes.") from None
 

@@ -34,7 +34,7 @@ class TermBlock:
     def _parts(self) -> tuple[dict[str, str], str, str]:
         """Gives the fields, the lines that hold them and the rest, with the edits so far."""
         if (text := self.docs.edited_text(self.term.path, self._name)) is None:
-            raise NotWrittenError(f"its doc block is no longer in {self.term.path}, or Jinja works out its text")
+            raise NotWrittenError(f"its doc block is no longer in {self.term.path}, or its text is computed by Jinja")
         fields, end = split_fields(text)
         return fields, text[:end], text[end:]
 

@@ -1,4 +1,4 @@
-"""dbt renders descriptions and `meta` as Jinja. This keeps text from being run, and reads the simple cases back."""
+"""Escapes text that dbt would run as Jinja, in descriptions and `meta`, and renders the simplest templates."""
 
 import re
 from collections.abc import Callable
@@ -26,7 +26,7 @@ class DocCall(NamedTuple):
 
 
 def rendered(template: str, doc: Callable[[str, str], str | None] = lambda package, name: None) -> str | None:
-    """Gives what dbt makes of a template, or None if only dbt can work that out."""
+    """Renders a template as dbt would. None if it holds Jinja that only dbt can render."""
     if (parts := parts_of(template)) is None:
         return None
     texts = [part if isinstance(part, str) else doc(part.package, part.name) for part in parts]

@@ -1,4 +1,4 @@
-"""Chooses the YAML file for a table that has none, by what the project does with its neighbours."""
+"""Chooses the YAML file for a table that has none, by following how the project names its neighbours' files."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from catalog.model.nodes import Node
 
 
-class Habit:
+class YamlPlacement:
     def __init__(self, own_nodes: Iterable[Node]) -> None:
         described = [node for node in own_nodes if node.yaml_path and not node.yaml_package and node.traits.is_built]
-        self._tenants = Counter(path for path, _ in {(node.yaml_path, node.name) for node in described})
+        self._table_counts = Counter(path for path, _ in {(node.yaml_path, node.name) for node in described})
         self._below: dict[tuple[str, tuple[str, ...]], list[Node]] = {}
         for node in described:
             parts = _folders(node)
@@ -24,20 +24,20 @@ class Habit:
         for depth in range(len(parts), -1, -1):
             if peers := self._below.get((node.kind, parts[:depth])):
                 peers = [peer for peer in peers if peer.folder == node.folder] or peers
-                files = [self._as_for(peer, node) for peer in peers[:200]]
+                files = [self._file_like(peer, node) for peer in peers[:200]]
                 [(file, _)] = Counter(files).most_common(1)
                 return file, peers[files.index(file)].yaml_path
-        return str(PurePosixPath(node.folder, f"_{node.kind}s.yml")), next(iter(self._tenants), "")
+        return str(PurePosixPath(node.folder, f"_{node.kind}s.yml")), next(iter(self._table_counts), "")
 
-    def _as_for(self, peer: Node, node: Node) -> str:
-        """Gives the file that is to the node what the peer's file is to the peer."""
+    def _file_like(self, peer: Node, node: Node) -> str:
+        """Names a file for the node by the convention that the peer's file follows, such as `_<folder>__models.yml`."""
         file = PurePosixPath(peer.yaml_path)
-        is_after_folder = peer.name in _folders(peer) and file.stem != peer.name
-        is_named = self._tenants[peer.yaml_path] == 1 and _has(file.stem, peer.name) and not is_after_folder
+        is_named_for_folder = peer.name in _folders(peer) and file.stem != peer.name
+        is_own_file = self._table_counts[peer.yaml_path] == 1 and _has(file.stem, peer.name) and not is_named_for_folder
         names = dict(zip(reversed(_folders(peer)[1:]), reversed(_folders(node)[1:]), strict=False))
-        names |= {peer.name: node.name} if is_named else {}
+        names |= {peer.name: node.name} if is_own_file else {}
         if file.is_relative_to(peer.folder):
-            is_above = PurePosixPath(node.folder).is_relative_to(peer.folder) and not is_named
+            is_above = PurePosixPath(node.folder).is_relative_to(peer.folder) and not is_own_file
             if is_above and any(other.yaml_path == peer.yaml_path for other in self._deeper(peer)):
                 return peer.yaml_path
             return str(PurePosixPath(node.folder, _renamed(str(file.relative_to(peer.folder)), names)))
@@ -46,7 +46,7 @@ class Habit:
         if PurePosixPath(peer.folder).is_relative_to(file.parent):
             # The peer's file serves a whole branch, so the node's goes at the same depth in its own branch.
             branch = _folders(node)[: len(file.parent.parts)]
-            names = dict(zip(file.parent.parts, branch, strict=False)) | ({peer.name: node.name} if is_named else {})
+            names = dict(zip(file.parent.parts, branch, strict=False)) | ({peer.name: node.name} if is_own_file else {})
             return str(PurePosixPath(*branch, _renamed(file.name, names)))
         return _renamed(peer.yaml_path, names)
 
