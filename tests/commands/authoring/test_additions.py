@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zipfile
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
@@ -9,7 +10,8 @@ import openpyxl
 import pytest
 from openpyxl.comments import Comment
 
-from catalog.commands.authoring.importing.comments import ods_comments, xlsx_comments
+from catalog.commands.authoring.importing.comments import xlsx_comments
+from catalog.commands.authoring.importing.sheets import read_sheets
 from tests.commands.authoring.test_moved_keys import EDITED, ORDERS, RETURNS, SCHEMA, TYPED, YML
 from tests.fixtures.authoring import project, texts, type_into
 
@@ -71,10 +73,20 @@ def test_a_thread_is_quoted_once_without_excels_own_paragraph_and_so_is_a_text_b
     ]
 
 
-def test_a_comment_in_libreoffices_own_format_has_its_row():
-    table = (
-        '<table xmlns="t" xmlns:t="t"><table-row t:number-rows-repeated="3"/>'
-        "<table-row><table-cell><annotation><date>2026</date><p>Net?</p></annotation><p>Sum</p></table-cell></table-row>"
-        "</table>"
+def test_in_libreoffices_own_format_a_comment_has_its_row_and_a_text_box_is_no_part_of_its_cell(tmp_path):
+    spaces = " ".join(f'xmlns:{name}="{name}"' for name in ("office", "table", "text", "draw"))
+    content = (
+        f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="Columns">'
+        '<table:table-row table:number-rows-repeated="3"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell office:value-type="string">'
+        "<office:annotation><text:p>Net?</text:p></office:annotation><text:p>Sum</text:p>"
+        "<draw:custom-shape><text:p>To do</text:p></draw:custom-shape>"
+        "</table:table-cell></table:table-row></table:table></office:spreadsheet></office:body>"
+        "</office:document-content>"
     )
-    assert list(ods_comments(fromstring(table))) == [("a comment in row 4", "Net?")]
+    with zipfile.ZipFile(tmp_path / "catalog.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        file.writestr("content.xml", content)
+    [sheet] = read_sheets(tmp_path / "catalog.ods")
+    assert (sheet.lines[-1], sheet.comments) == (["Sum"], [("a comment in row 4", "Net?"), ("a text box", "To do")])

@@ -20,6 +20,8 @@ from catalog.support.errors import CatalogError
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PARTS_WITH_TEXT = ("comments", "threadedComment", "drawing")
+_ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
+_ODS_DRAWING = re.compile(rb"<(draw:[\w-]+)\b[^<>]*(?<!/)>.*?</\1>", re.DOTALL)
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"[^<>]*><f[ >/]')
 
 Line = Sequence[object]
@@ -53,7 +55,7 @@ def read_sheets(path: Path) -> list[EditedSheet]:
 
 
 def _workbook_sheets(content: bytes) -> Iterator[EditedSheet]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(_without_ods_drawings(content)))
     formulas, comments = _formulas_and_comments(content) if content.startswith(_ZIP) else ({}, {})
     for name in book.sheet_names:
         read = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False, preserve_errors=True)
@@ -66,6 +68,17 @@ def _workbook_sheets(content: bytes) -> Iterator[EditedSheet]:
             if not isinstance(lines[row][column], Formula):
                 lines[row][column] = Formula(lines[row][column])
         yield EditedSheet(name, lines, comments=comments.get(name))
+
+
+def _without_ods_drawings(content: bytes) -> bytes:
+    """Takes the text boxes out of an .ods file, as the library would add their text to the cell beneath."""
+    if _ODS_TYPE not in content[:100]:
+        return content
+    cleaned = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(cleaned, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, _ODS_DRAWING.sub(b"", old.read(name)) if name == "content.xml" else old.read(name))
+    return cleaned.getvalue()
 
 
 def _formulas_and_comments(content: bytes) -> tuple[dict[str, list[tuple[int, int]]], dict[str, list[Comment]]]:
