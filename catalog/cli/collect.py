@@ -1,7 +1,7 @@
 """`catalog collect`, with a command for each kind."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,9 @@ from catalog.cli.common import (
     reads_project,
     start,
 )
+
+if TYPE_CHECKING:
+    from catalog.settings.setup import Setup
 
 collect = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -29,6 +32,17 @@ def _place(out: str | None, store: str | None, config: Path | None) -> str:
     from catalog.settings.store import collecting_place
 
     return out if out is not None else collecting_place(start(config, Flags(store=store), no_cache=True).settings)
+
+
+def _say_how_it_is_read(place: str, setup: "Setup") -> None:
+    from catalog.support.aws import is_s3_url
+    from catalog.support.files import local_path
+
+    def spelling(one: str) -> str:
+        return one.rstrip("/") if is_s3_url(one) else str(local_path(one).resolve())
+
+    if spelling(place) not in map(spelling, setup.settings.collected):
+        setup.reporter.note(f"To see this in the catalog, pass `--collected {place}` to `catalog build`.")
 
 
 @collect.callback()
@@ -64,6 +78,8 @@ def profiles(
     place = collecting_place(setup.settings, out)
     request = Request(place, " ".join(values or ()).strip(), Size(max_rows, max_gb), any_size, dry_run)
     typer.echo(collect_profiles(setup, request))
+    if not dry_run:
+        _say_how_it_is_read(place, setup)
 
 
 @reads_project
@@ -88,7 +104,9 @@ def usage(
     setup = options.start(Flags(inputs=inputs), runs_dbt=True)
     configured = setup.settings.collect.usage or UsageOptions()
     chosen = replace(configured, source=export or configured.source)
-    typer.echo(collect_usage(setup, chosen, collecting_place(setup.settings, out)))
+    place = collecting_place(setup.settings, out)
+    typer.echo(collect_usage(setup, chosen, place))
+    _say_how_it_is_read(place, setup)
 
 
 @collect.command()

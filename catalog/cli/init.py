@@ -29,6 +29,9 @@ def init(
     iam_policy: Annotated[
         bool, typer.Option("--iam-policy", help="Print the IAM policy that `catalog update` needs, and write nothing.")
     ] = False,
+    review_iam_policy: Annotated[
+        bool, typer.Option("--review-iam-policy", help="Print the narrower IAM policy for a pull request's job.")
+    ] = False,
     store: Store = None,
     config: Config = None,
 ) -> None:
@@ -36,19 +39,20 @@ def init(
 
     Both go in this folder. Nothing is overwritten.
     """
-    if iam_policy and ci:
-        raise CatalogError("--iam-policy writes nothing, and --ci writes a file. Give one at a time.")
-    if iam_policy:
+    if iam_policy + review_iam_policy + bool(ci) > 1:
+        raise CatalogError("--ci, --iam-policy and --review-iam-policy each do a job of their own. Give one at a time.")
+    if iam_policy or review_iam_policy:
         import json
 
-        from catalog.commands.update.policy import iam_policy as policy_for
+        from catalog.commands.update.policy import review_policy, update_policy
         from catalog.settings.flags import Flags
 
         setup = start(config, Flags(inputs=None if place == "." else [place], store=store), no_cache=True)
+        policy_for = update_policy if iam_policy else review_policy
         typer.echo(json.dumps(policy_for(setup.settings), indent=2))
         return
     if config or store:
-        raise CatalogError("--config and --store apply only to --iam-policy. Set `store` in the mkdocs.yml instead.")
+        raise CatalogError("--config and --store apply only to the IAM policies. Set `store` in mkdocs.yml instead.")
     from catalog.cli.console import ConsoleReporter
     from catalog.commands.authoring.init import init as write
 

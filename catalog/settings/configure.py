@@ -98,7 +98,7 @@ def _tidy(value: object, type_: Any, where: str, file: Path) -> object:
         value = dict(pair for one in entries for pair in (one if isinstance(one, dict) else {str(one): None}).items())
     if isinstance(type_, type) and issubclass(type_, Section) and isinstance(value, dict | None):
         types = {field.encode_name: field.type for field in msgspec.structs.fields(type_)}
-        given = {_known(key, list(types), where, file): item for key, item in (value or {}).items()}
+        given = {_known(key, types, where, file): item for key, item in (value or {}).items()}
         # A group that is off unless named, such as `profiles:`, is switched on by its name alone.
         kept = {key: item for key, item in given.items() if item is not None or _optional_section(types[key])}
         return {key: _tidy(item, types[key], f"{where}{key}.", file) for key, item in kept.items()}
@@ -117,13 +117,24 @@ def _optional_section(type_: Any) -> type[Section] | None:
     return next((one for one in members if isinstance(one, type) and issubclass(one, Section)), None)
 
 
-def _known(key: object, names: list[str], where: str, file: Path) -> str:
+def _known(key: object, types: dict[str, Any], where: str, file: Path) -> str:
     name = str(key).lower().replace("-", "_")
-    if name in names:
+    if name in types:
         return name
-    close = difflib.get_close_matches(name, names, n=1)
-    fix = f"Did you mean `{close[0]}`?" if close else f"The options here are: {', '.join(names)}."
+    if groups := [f"`{group}:`" for group, type_ in types.items() if name in _option_names(type_)]:
+        fix = f"Put it under {' or '.join(groups)}."
+    elif close := difflib.get_close_matches(name, types, n=1):
+        fix = f"Did you mean `{close[0]}`?"
+    else:
+        fix = f"The options here are: {', '.join(types)}."
     raise CatalogError(f"{file}: the catalog has no option `{where}{key}`. {fix}")
+
+
+def _option_names(type_: Any) -> list[str]:
+    """Names the options inside a group. It is empty for an option that is not a group."""
+    section = _optional_section(type_) or type_
+    is_group = isinstance(section, type) and issubclass(section, Section)
+    return [field.encode_name for field in msgspec.structs.fields(section)] if is_group else []
 
 
 def _relative_to(settings: Settings, folder: Path) -> Settings:

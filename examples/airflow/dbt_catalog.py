@@ -12,7 +12,7 @@ from airflow.sdk import DAG
 
 # One task, because MWAA's workers share no disk. It starts in an empty temporary folder, and dags/ is read-only.
 COMMAND = """
-unset PYTHONPATH; export PATH="$TOOLS/bin:$PATH"
+unset PYTHONPATH; export PATH="$TOOLS/bin:$PATH" DBT_TARGET=prod
 cp -R "$PROJECT"/. . && chmod -R u+w . && rm -rf target
 dbt deps; dbt source freshness; dbt build
 catalog update

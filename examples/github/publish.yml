@@ -13,6 +13,7 @@ concurrency: catalog
 jobs:
   publish:
     runs-on: ubuntu-latest
+    env: {DBT_TARGET: prod}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

@@ -19,6 +19,7 @@ publish-catalog:
   resource_group: catalog
   variables:
     AWS_ROLE_ARN: arn:aws:iam::123456789012:role/catalog-publish
+    DBT_TARGET: prod
   script:
     # `catalog update` publishes and alerts on whatever failed in dbt, and then fails the job.
     - dbt deps || true

@@ -30,7 +30,8 @@ def gitlab(runner, bucket):
     configure(runner, bucket)
     jobs = yaml.safe_load((EXAMPLES / "gitlab/gitlab-ci.yml").read_text(encoding="utf-8"))
     script = "\n".join([*jobs[".catalog"]["before_script"], *jobs["publish-catalog"]["script"]])
-    return runner.shell(script.replace("$AWS_WEB_IDENTITY_TOKEN_FILE", "token"))
+    target = jobs["publish-catalog"]["variables"]["DBT_TARGET"]
+    return runner.shell(script.replace("$AWS_WEB_IDENTITY_TOKEN_FILE", "token"), DBT_TARGET=target)
 
 
 def airflow(runner, bucket):
@@ -40,12 +41,15 @@ def airflow(runner, bucket):
     return runner.shell(f"set +e; mkdir ../task; cd ../task\n{dag_script()}", **places)
 
 
-def checkout(folder, orders):
-    """A fresh checkout of a project whose one model has the SQL `orders`. The warehouse lasts from day to day."""
+def checkout(folder, orders, target="dev"):
+    """A fresh checkout of a project whose one model has the SQL `orders`. The warehouse lasts from day to day.
+
+    `target` is the profile's default. There is no `dev`, so a recipe fails unless it names production's target.
+    """
     runner, warehouse = Runner(folder / "checkout"), {"type": "duckdb", "path": str(folder.parent / "shop.duckdb")}
     for name, text in {
         "dbt_project.yml": "{name: shop, profile: shop, flags: {send_anonymous_usage_stats: false}}",
-        "profiles.yml": json.dumps({"shop": {"target": "prod", "outputs": {"prod": warehouse}}}),
+        "profiles.yml": json.dumps({"shop": {"target": target, "outputs": {"prod": warehouse}}}),
         "models/orders.sql": "{{ config(materialized='table') }} " + orders,
         "temp/bin/pip": "#!/bin/sh",
     }.items():
@@ -56,7 +60,7 @@ def checkout(folder, orders):
 @pytest.mark.parametrize("recipe", [github, action, gitlab, airflow])
 def test_a_failure_is_recorded_published_and_sent_and_so_is_a_day_with_no_run(recipe, tmp_path, bucket, slack):
     def day(number, orders):
-        runner = checkout(tmp_path / str(number), orders)
+        runner = checkout(tmp_path / str(number), orders, "prod" if recipe is action else "dev")
         # dbt 2 starts in a fraction of dbt 1's time.
         install(runner.temp / "bin/dbt", f'#!/bin/sh\nexec "{program_of("2.0")}" "$@"')
         return runner

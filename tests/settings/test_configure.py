@@ -51,6 +51,7 @@ def test_flags_win(tmp_path):
     ("text", "cause"),
     [
         ("plugins:\n- catalog: {owner_ky: x}", "Did you mean `owner_key`?"),
+        ("plugins:\n- catalog: {usage: {from: x.csv}}", "Put it under `collect:`"),
         ("plugins:\n- catalog: {audiences: {a: {selct: x}}}", "`audiences.a.selct`"),
         ("plugins:\n- catalog: {sql: maybe}", "`sql`"),
         ("plugins:\n- catalog: {templates: nowhere}", "no folder"),

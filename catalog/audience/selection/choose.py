@@ -89,7 +89,8 @@ def _choose(evaluator: Evaluator, select: str, exclude: str, selector: str, repo
     described = " and ".join(f"{name} `{text[:200]}`" for name, text in given.items() if text.strip())
     if described and not ids:
         raise CatalogError(
-            f"The selection ({described}) matches nothing. Check its spelling and letter case with `dbt ls`."
+            f"The selection ({described}) matches nothing. Check its spelling and letter case with `dbt ls`. "
+            "If you have just edited the project, run dbt again or pass --generate."
         )
     for term in _idle_terms(evaluator, f"{select} {exclude}"):
         reporter.warn(f"The selection `{term}` matches nothing. Check its spelling and letter case.")

@@ -16,7 +16,8 @@ from catalog.enrich.warehouse.consoles import console_for
 from catalog.read.dbt.files import MANIFEST, open_artifact
 from catalog.read.inputs.folders import dbt_variable, find_artifacts, project_around, target_folder
 from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
-from catalog.settings.config_file import edit_url_from
+from catalog.settings.config_file import catalog_options, edit_url_from, read_config
+from catalog.settings.configure import parse_settings
 from catalog.settings.warehouse import WarehouseSettings
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
@@ -53,7 +54,7 @@ def init(place: str, reporter: Reporter, ci: str = "") -> list[str]:
     metadata = open_artifact(manifest, str(manifest), (MANIFEST,), reporter).metadata if manifest.exists() else None
     options = ProjectFile(project).checked("Fix it first.").options if project else {}
     name = (metadata and metadata.project_name) or options.get("name") or "data"
-    profile = _profile(project, str(options.get("profile"))) if project else {}
+    targets, profile = _profile(project, str(options.get("profile"))) if project else ([], {})
     adapter = str((metadata and metadata.adapter_type) or profile.get("type") or "").lower()
 
     changes, said = [], []
@@ -72,16 +73,25 @@ def init(place: str, reporter: Reporter, ci: str = "") -> list[str]:
         default = _git(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix("origin/")
         branch = default or _git(root, "branch", "--show-current") or "main"
         service = service_of(root, remote) if ci == "auto" else ci
-        files, notes = recipe_changes(service, root, project or Path(), branch, adapter)
+        files, notes = recipe_changes(service, root, project or Path(), branch, adapter, targets)
         changes += files
-        said += [
-            *notes,
-            "The job needs `store` and `publish.to` in mkdocs.yml. With those set, `catalog update --dry-run` prints "
-            "what it will do, and `catalog init --iam-policy` the rights that it needs.",
-        ]
+        said += notes
+        if not (present and _says_where_things_go(Path(present[0]))):
+            said.append("Set `store` and `publish.to` in mkdocs.yml.")
     write_all(changes)
+    if ci:
+        review = "" if service == "airflow" else ", and `catalog init --review-iam-policy` those of the review"
+        return [*said, f"Next, `catalog init --iam-policy` prints the AWS rights of production's job{review}."]
     first = "" if metadata else "`dbt build`, then "
     return [*said, f"Next, run {first}`catalog build{' --generate' * bool(project)}`, and open site/index.html."]
+
+
+def _says_where_things_go(file: Path) -> bool:
+    try:
+        settings = parse_settings(catalog_options(read_config(file), file) or {}, file, "")
+    except CatalogError:
+        return False
+    return bool(settings.store and settings.publish.to)
 
 
 def _config(name: str, project: Path | None, source: Path, adapter: str, profile: dict[str, Any]) -> Iterator[str]:
@@ -104,17 +114,18 @@ def _config(name: str, project: Path | None, source: Path, adapter: str, profile
     yield '      # publish: {to: "s3://my-bucket/catalog"}  # Where `catalog update` puts the site.'
 
 
-def _profile(project: Path, name: str) -> dict[str, Any]:
-    """Reads the project's default target from profiles.yml, where dbt would look for it."""
+def _profile(project: Path, name: str) -> tuple[list[str], dict[str, Any]]:
+    """Reads the names of the project's targets, and the default one's options, where dbt would look for them."""
     chosen = dbt_variable("PROFILES_DIR")
     files = [folder / "profiles.yml" for folder in ([Path(chosen)] if chosen else [project, local_path("~/.dbt")])]
     try:
         file = next(filter(Path.is_file, files))
         profiles = YamlEditor(file.read_text("utf-8-sig"), str(file))
         outputs = profiles.get((name, "outputs"))
-        return dict(outputs.get(profiles.get((name, "target"))) or next(iter(outputs.values())))
+        default = outputs.get(profiles.get((name, "target"))) or next(iter(outputs.values()))
+        return list(map(str, outputs)), dict(default)
     except (StopIteration, OSError, ValueError, TypeError, AttributeError, CatalogError):
-        return {}
+        return [], {}
 
 
 def _from_profile(option: str, profile: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from catalog.commands.authoring.files import Change
@@ -29,15 +29,20 @@ def service_of(root: Path, remote: str) -> str:
 
 
 def recipe_changes(
-    service: str, root: Path, project: Path, branch: str, adapter: str
+    service: str, root: Path, project: Path, branch: str, adapter: str, targets: Collection[str]
 ) -> tuple[list[Change], list[str]]:
-    """Gives the files to write in the repository at `root`, and what to say. `catalog` is to run in this folder."""
+    """Gives the files to write in the repository at `root`, and what to say. `catalog` is to run in this folder.
+
+    `targets` are those of the project's dbt profile, and empty if that could not be read.
+    """
+    production = _production_target(targets)
     here, dbt = (Path(os.path.relpath(folder.resolve(), root.resolve())).as_posix() for folder in (Path(), project))
     changes, said = [], []
-    for name, text in _files(service, root, here, dbt, branch, adapter):
+    for name, recipe in _files(service, root, here, dbt, branch, adapter):
         if os.path.lexists(root / name):
             said.append(f"{name} is already here, and is left as it is.")
             continue
+        text = re.sub(r"(DBT_TARGET(?:: |=))prod\b", rf"\g<1>{production}", recipe)
         changes.append(Change((root / name).resolve(), name, None, text.encode()))
         open_points = [words for placeholder, words in _PLACEHOLDERS.items() if placeholder in text]
         said.append(f"Wrote {name}." + (f" Fill in {', '.join(open_points)}." if open_points else ""))
@@ -45,7 +50,31 @@ def recipe_changes(
             said.append(f"Add `- local: {name}` under `include:` in .gitlab-ci.yml.")
     if service == "airflow" and dbt != "dags/dbt":
         said.append("The task expects the dbt project, with its mkdocs.yml, in dags/dbt/.")
+    if changes:
+        said += _still_needed(service, project, production, targets)
     return changes, said
+
+
+def _production_target(targets: Collection[str]) -> str:
+    """Picks the target whose name says production, or else the only one that is left for it. The default is `prod`."""
+    names = [name for name in targets if re.fullmatch(r"[A-Za-z][\w-]*", name)]
+    named = [name for name in names if re.search(r"(?:^|[_-])(?:prod|production|prd)(?:$|[_-])", name.lower())]
+    candidates = named or [name for name in names if name.lower() not in ("dev", "development", "local", "ci")]
+    return candidates[0] if len(candidates) == 1 else "prod"
+
+
+def _still_needed(service: str, project: Path, production: str, targets: Collection[str]) -> Iterator[str]:
+    """Says what the jobs need in order to run dbt, and the project does not have yet."""
+    if production in targets:
+        yield f"Production's job runs dbt on the target `{production}`. If that is wrong, change DBT_TARGET in the job."
+    else:
+        yield f"Add a target `{production}` to profiles.yml, or set DBT_TARGET in production's job to the one you use."
+    if service != "airflow" and "ci" not in targets:
+        yield "Add a target `ci` to profiles.yml, with a schema of its own, for the review to build in."
+    if not (project / "profiles.yml").is_file():
+        yield "The jobs need a profiles.yml beside dbt_project.yml. Have it read any password with env_var()."
+    if service != "airflow" and not (project / "requirements.txt").is_file():
+        yield "The jobs install dbt from a requirements.txt beside dbt_project.yml. List your dbt adapter there."
 
 
 def _files(service: str, root: Path, here: str, dbt: str, branch: str, adapter: str) -> Iterator[tuple[str, str]]:

@@ -20,12 +20,15 @@ from catalog.support.reporter import Reporter
 from catalog.support.wording import listed
 
 
+def previews_folder(site: S3Address) -> S3Address:
+    """Places the previews beside the site, not inside it, so that rights to previews can be given alone."""
+    return S3Address(site.bucket, f"{site.key}-previews" if site.key else "previews")
+
+
 def preview_address(address: S3Address, name: str) -> S3Address:
-    """Places a preview beside the site, not inside it, so that rights to previews can be given alone."""
     if not name.strip():
         raise CatalogError("--preview has an empty name. Give one, such as pr-12.")
-    previews = f"{address.key}-previews" if address.key else "previews"
-    return S3Address(address.bucket, f"{previews}/{segment(name.strip())}")
+    return S3Address(address.bucket, f"{previews_folder(address).key}/{segment(name.strip())}")
 
 
 @dataclass(frozen=True)

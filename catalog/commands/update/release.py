@@ -104,6 +104,13 @@ class Release:
         lease.check()
         store_baseline(address, None if is_input else one.artifacts, origin)
         self.steps.add("baseline", "ok", f"{origin.project}: stored in {address}.")
+        if one.run and (self.take_over or not one.baseline):
+            # A first try on a laptop would otherwise go unnoticed until production's own job is refused.
+            target = f", on the target `{origin.target}`" if origin.target else ""
+            self.setup.reporter.note(
+                f"This run of {origin.project} now defines production, with models in {one.run.main_schema}{target}. "
+                "If that is wrong, run dbt with production's --target, and then `catalog update --take-over`."
+            )
 
 
 def _was_overtaken(before: Input, now: Input) -> bool:

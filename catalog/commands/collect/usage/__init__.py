@@ -96,7 +96,8 @@ class _Collection:
         if not (warehouse := WAREHOUSES.get(project.adapter)):
             raise CatalogError(
                 f"The query history of {project.adapter or 'this warehouse'} cannot be read through dbt. Export it as "
-                "CSV with the columns query_text, user_name and start_time, and pass --from FILE."
+                "CSV with the columns query_text, user_name and start_time. Then set `collect: {usage: {from: FILE}}` "
+                "in mkdocs.yml, or run `catalog collect usage --from FILE`."
             )
         if not project.folder:
             raise CatalogError(f"This runs dbt, which needs {project.name}'s own folder. Give that as the input.")
