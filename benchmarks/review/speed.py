@@ -22,8 +22,8 @@ import duckdb
 from benchmarks.review import orders
 from benchmarks.review.builder import write_files
 from catalog.commands import review
+from catalog.commands.review.dbt_output import ScreenedDbt
 from catalog.commands.review.outcome import Request
-from catalog.read.inputs.user_dbt import Dbt
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 
@@ -54,7 +54,7 @@ def measure(rows: int, folder: Path) -> dict[str, dict[str, float]]:
         return run
 
     with (
-        patch.object(Dbt, "run", timed(Dbt.run, lambda _, command, *rest: str(command))),
+        patch.object(ScreenedDbt, "run", timed(ScreenedDbt.run, lambda _, command, *rest: str(command))),
         patch.object(review, "compare_data", timed(vars(review)["compare_data"], lambda *_: "compare")),
     ):
         outcome = review.review(Setup(Settings(), dbt_target="ci"), Request(str(project), str(folder / "production")))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from catalog.cli.common import InputOptions, NoSql, reads_project
+from catalog.cli.console import say
 from catalog.cli.diff import Accept, AcceptFrom, Format, Reader, SaveJson
 from catalog.support.errors import CatalogError
 
@@ -33,7 +34,9 @@ def review(
             "or a failed check. Repeatable.",
         ),
     ] = None,
-    no_build: Annotated[bool, typer.Option("--no-build", help="Build nothing: you have run `dbt build`.")] = False,
+    no_build: Annotated[
+        bool, typer.Option("--no-build", help="Build nothing, because you have run `dbt build` yourself.")
+    ] = False,
     baseline: Annotated[str, typer.Option(metavar="OLD", help="Production's artifacts. Default: the store's.")] = "",
     accept: Accept = None,
     accept_from: AcceptFrom = None,
@@ -47,12 +50,18 @@ def review(
         typer.Option(metavar="N", min=0.001, help="Sample tables with more gigabytes. Default: as for profiles."),
     ] = None,
     any_size: Annotated[bool, typer.Option("--any-size", help="Compare every table whole.")] = False,
+    keep_artifacts: Annotated[
+        bool,
+        typer.Option(
+            "--keep-artifacts", help="Leave the pull request's artifacts in dbt's target folder, to build a preview."
+        ),
+    ] = False,
     no_sql: NoSql = False,
 ) -> None:
     """Review a pull request: build what changed, compare its schema and data, and run the checks.
 
-    It prints one comment, and never builds over production. Arguments for dbt follow `--`. The exit code is 1 if dbt's
-    build fails, or what --fail-on or the configuration's `check` names.
+    It prints one comment, and never builds over production. Arguments for dbt follow `--`. It exits 1 if dbt's
+    build fails, if it finds what --fail-on names, or if the standards under `check` in mkdocs.yml are not met.
     """
     from catalog.commands.diff.accept import reasons_in
     from catalog.commands.review import formats
@@ -64,14 +73,19 @@ def review(
 
     reasons = reasons_in(accept or (), accept_from.read_text("utf-8", "replace") if accept_from else "")
     if options.results and not no_build:
-        raise CatalogError("--results names a run of your own, and a review makes its own. Add --no-build.")
+        raise CatalogError(
+            "--results is for a dbt build that you ran yourself. Add --no-build, or leave --results out."
+        )
     setup = options.start(Flags(results=[], sql=False if no_sql else None), runs_dbt=True)
     limits = setup.settings.collect.profiles or ProfileOptions()
     is_unlimited = any_size or (limits.any_size and not (max_rows or max_gb))
     limit = None if is_unlimited else Size(max_rows or limits.max_rows, max_gb or limits.max_gb)
-    outcome = run(setup, Request(project, baseline, not no_build, tuple(reader or ()), reasons, limit))
+    gates = tuple(gate.value for gate in fail_on or ())
+    request = Request(project, baseline, not no_build, tuple(reader or ()), reasons, limit, gates, keep_artifacts)
+    outcome = run(setup, request)
     typer.echo(formats.as_json(outcome) if format_ is Format.JSON else formats.as_markdown(outcome))
     if save_json:
         save_json.write_text(f"{formats.as_json(outcome)}\n", encoding="utf-8")
-    if outcome.fails([gate.value for gate in fail_on or ()]):
+    if outcome.failures:
+        say(formats.why_it_failed(outcome))
         raise typer.Exit(1)

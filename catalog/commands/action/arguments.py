@@ -11,6 +11,8 @@ def compare(inputs: Inputs, description: Path, findings: Path) -> list[str]:
     gates = inputs.fail_on.replace(",", " ").split()
     if inputs.reviews:
         command = ["review", *_flag("--no-build", inputs.review == "no-build"), "--baseline", inputs.baseline, new]
+        # The preview and the thresholds that follow are about the pull request's tables.
+        command.append("--keep-artifacts")
         gates += _flag("checks", inputs.check)
     else:
         command = ["diff", inputs.baseline, new or "."]

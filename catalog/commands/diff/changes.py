@@ -141,6 +141,8 @@ class Review(Frozen, frozen=True):
     null_shares: tuple[NullShare, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences in Markdown on what could not be looked at."""
+    unused_acceptances: tuple[str, ...] = ()
+    """Sentences in Markdown on each `Accept` that let nothing pass."""
     edges: tuple[tuple[str, str], ...] = ()
     """(parent, child) among all that is changed or affected."""
 

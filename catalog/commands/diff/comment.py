@@ -28,17 +28,24 @@ _WHAT = {
 _VERBS = {"fail": "fails", "error": "cannot run", "warn": "warns"}
 
 
-def as_markdown(review: Review, sentences: Sequence[str] = (), more: Sequence[str] = ()) -> str:
-    """Writes the comment. `sentences` join its summary, and `more` are sections that follow what fails a gate."""
+def as_markdown(
+    review: Review, sentences: Sequence[str] = (), more: Sequence[str] = (), keys: Sequence[str] = ()
+) -> str:
+    """Writes the comment.
+
+    `sentences` join its summary, `more` are sections that follow what fails a gate, and `keys` can be accepted too.
+    """
     changes = sorted(_by_cause([change for change in review.changes if not change.is_consequence]), key=_rank)
     review = replace(review, changes=tuple(changes))
     failures = _failures(review.failed_tests)
-    head = [_HEADING, " ".join([_summary(review), *sentences]), *(f"> {note}" for note in review.notes[:_ROWS_LISTED])]
-    tail = [*_counts(review), *_exposures(changes), *_folded("Picture", picture(review)), *_how_to_accept(changes)]
+    notes = [*review.unused_acceptances, *review.notes][:_ROWS_LISTED]
+    keys = [*(change.key for change in changes if change.key and not change.accepted), *keys]
+    head = [_HEADING, " ".join([_summary(review), *sentences]), *(f"> {note}" for note in notes)]
+    tail = [*_counts(review), *_exposures(changes), *folded("Picture", picture(review)), *_how_to_accept(keys)]
     head += _unfinished(review.unfinished)
     room = MAX_BYTES - len("\n\n".join([*head, *tail, *failures, *more]).encode())
     shown: dict[str, list[str]] = {title: [] for title in _SECTIONS}
-    folded: list[str] = []
+    rest: list[str] = []
     lines = len(failures)
     for number, change in enumerate(changes):
         text = _item(change)
@@ -47,12 +54,12 @@ def as_markdown(review: Review, sentences: Sequence[str] = (), more: Sequence[st
             break
         lines += text.count("\n") + 1
         # What fails a gate, or was let through one, is never folded away.
-        (shown[_section(change)] if change.gate or lines <= _SCREEN_LINES else folded).append(text)
+        (shown[_section(change)] if change.gate or lines <= _SCREEN_LINES else rest).append(text)
     sections = [*list(shown.items())[:3], ("Tests that fail", failures), *list(shown.items())[3:]]
     body = ["\n".join([f"### {title}\n", *items]) for title, items in sections if items]
     at = len(body) - bool(shown["Other changes"])
     body[at:at] = more
-    return "\n\n".join([*head, *body, *_folded(counted(len(folded), "more change"), "\n".join(folded)), *tail])
+    return "\n\n".join([*head, *body, *folded(counted(len(rest), "more change"), "\n".join(rest)), *tail])
 
 
 def _by_cause(changes: Sequence[Change]) -> Iterator[Change]:
@@ -210,18 +217,18 @@ def _exposures(changes: Sequence[Change]) -> Iterator[str]:
     ]
     table = "\n".join(["| Dashboard or other use | Owner |", "|---|---|", *rows])
     more = f"\n\nAnd {len(reached) - len(rows):,} more. {_REST}" if len(reached) > len(rows) else ""
-    yield from _folded("Dashboards and their owners", table + more if rows else "")
+    yield from folded("Dashboards and their owners", table + more if rows else "")
 
 
-def _how_to_accept(changes: Sequence[Change]) -> Iterator[str]:
-    if key := next((change.key for change in changes if change.key and not change.accepted), ""):
+def _how_to_accept(keys: Sequence[str]) -> Iterator[str]:
+    for key in keys[:1]:
         yield (
             f"<sub>To let a change pass, put a line such as {quoted(f'Accept {key}: REASON', 400)} "
             "in the pull request's description, or pass `--accept`.</sub>"
         )
 
 
-def _folded(title: str, text: str) -> Iterator[str]:
+def folded(title: str, text: str) -> Iterator[str]:
     if text:
         yield f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
 

@@ -41,5 +41,5 @@ def as_document(review: Review) -> dict[str, object]:
         "unfinished": msgspec.to_builtins(review.unfinished),
         "row_counts": msgspec.to_builtins(review.row_counts),
         "null_shares": msgspec.to_builtins(review.null_shares),
-        "notes": review.notes,
+        "notes": [*review.notes, *review.unused_acceptances],
     }

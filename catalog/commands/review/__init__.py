@@ -2,7 +2,7 @@
 
 import dataclasses
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,8 @@ from catalog.commands.review.data import compare_data
 from catalog.commands.review.data.plans import Plan, plans_for
 from catalog.commands.review.data.results import TableData
 from catalog.commands.review.data.sides import Sides
+from catalog.commands.review.dbt_output import ScreenedDbt
+from catalog.commands.review.guarded_project import GuardedProject
 from catalog.commands.review.inputs import PullRequest, baseline_address, project_input, read_pull_request
 from catalog.commands.review.outcome import Outcome, Request, key_of
 from catalog.commands.warehouse_queries import Runner, masked
@@ -28,7 +30,7 @@ from catalog.enrich.profiles.rules import ValueRules
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
-from catalog.read.dbt.files import MANIFEST
+from catalog.read.dbt.files import MANIFEST, RUN_RESULTS
 from catalog.read.inputs import located
 from catalog.read.inputs.user_dbt import dbt_for, named_target
 from catalog.read.store import stored_origin
@@ -40,6 +42,8 @@ from catalog.support.frozen import replace
 
 QUERIES = "catalog-review"
 """The folder, in dbt's target folder, for the queries that list the differing rows."""
+_RUN_BY_THE_WAREHOUSE = ("call", "execute")
+"""What the guard reports in place of a name, for a stored procedure and for dynamic SQL."""
 
 
 def review(configured: Setup, request: Request) -> Outcome:
@@ -59,29 +63,36 @@ def review(configured: Setup, request: Request) -> Outcome:
         old = _read_baseline(f"{name}={address}" if name else address, address, state, setup)
         origin = None if request.baseline else stored_origin(address)
         targets = [named_target(setup), (origin and origin.target) or ""]
-        builder = Builder(dbt, state, Path(scratch), targets, setup.reporter)
+        listed = Path(scratch, "listed")
+        # dbt writes to a scratch folder, so that later commands still find the artifacts of the user's own run.
+        screened = ScreenedDbt(**vars(dbt) | {"target_folder": Path(scratch, "target")}, listed=listed)
+        project = GuardedProject(screened, state / MANIFEST, Path(scratch))
+        builder = Builder(project, state, listed / MANIFEST, targets, setup.reporter)
 
         def examine(build: Build | None) -> tuple[PullRequest, Sides, list[Plan]]:
-            new = read_pull_request(spec, for_reading(dbt), state, build, builder.parsed, setup)
+            new = read_pull_request(spec, dbt, builder, build, request, setup)
             sides = sides_of(old, new.catalog, new.built, setup, readers, build.full_builds if build else {})
             return new, sides, plans_for(sides)
 
         build = builder.build() if request.builds else None
         new, sides, plans = examine(build)
-        if build and builder.chooses_for_itself and (missed := _missed(plans, build)):
+        if build and builder.selects_modified and (missed := _missed(plans, build)):
             first, build = build, builder.build(missed, build)
             if build.selected != first.selected:
                 new, sides, plans = examine(build)
+        if build and request.keeps_artifacts:
+            _keep_build(builder, build, dbt.target_folder)
     data = _compared(sides, plans, Runner(for_reading(dbt), setup.reporter), request, setup)
     _save_queries(plans, data, dbt.target_folder / QUERIES)
-    notes = [*new.notes, *_left_out(build.left_out if build else ())]
-    found, tables = _accepted(replace(sides.review, notes=(*notes, *sides.review.notes)), data, request.reasons)
+    notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *sides.review.notes)
+    found, tables = _accepted(replace(sides.review, notes=notes), data, request.reasons)
     checks = check_catalog(sides.new, sides.old, setup, Rule(), Path())
     rules = settings.check
     are_required = bool(rules.fail_on) or any(
         one is not None for rule in (rules, *rules.rules) for one in minimums(rule)
     )
-    return Outcome(found, tables, checks, bool(build and build.has_failed), are_required)
+    gates = (*request.gates, *["checks"] * are_required)
+    return Outcome(found, tables, checks, bool(build and build.has_failed), gates)
 
 
 def sides_of(
@@ -133,7 +144,7 @@ def _compared(sides: Sides, plans: list[Plan], runner: Runner, request: Request,
 
 
 def _save_queries(plans: Iterable[Plan], data: Iterable[TableData], folder: Path) -> None:
-    """Writes each table's exact query beside dbt's own compiled SQL, which like it may hold the value of a variable."""
+    """Writes each table's exact query to a file. Like dbt's compiled SQL, it may hold the value of a variable."""
     shutil.rmtree(folder, ignore_errors=True)
     wanted = {table.id for table in data if table.status != "same"}
     with suppress(OSError):
@@ -144,15 +155,29 @@ def _save_queries(plans: Iterable[Plan], data: Iterable[TableData], folder: Path
                 (folder / f"{segment(plan.node.id)}.sql").write_text(f"{sql}\n", encoding="utf-8")
 
 
-def _left_out(snapshots: Sequence[str]) -> list[str]:
-    text = f"Not built, as a snapshot with a fixed schema would be written in production: {quoted_list(snapshots)}."
-    return [text] if snapshots else []
+def _keep_build(builder: Builder, build: Build, folder: Path) -> None:
+    """Leaves in dbt's target folder what the build would have left there."""
+    builder.copy_manifest(build, folder)
+    (folder / RUN_RESULTS).unlink(missing_ok=True)
+    if build.results:
+        shutil.copy(build.results, folder)
+
+
+def _left_out(build: Build | None, hooks: Sequence[str], writes: Sequence[str]) -> Iterator[str]:
+    """Says what dbt was kept from doing, to protect production."""
+    if build and build.left_out:
+        names = quoted_list(build.left_out)
+        yield f"Not built, as a snapshot with a fixed schema would be written in production: {names}."
+    if tables := [name for name in writes if name not in _RUN_BY_THE_WAREHOUSE]:
+        yield f"Some SQL of a hook or a macro was not run, as it would have changed production's {quoted_list(tables)}."
+    if verbs := [name for name in writes if name in _RUN_BY_THE_WAREHOUSE]:
+        yield f"Some SQL of a hook or a macro was not run, as what {quoted_list(verbs)} writes to cannot be checked."
+    if build and build.results and hooks:
+        yield f"A hook in {quoted_list(hooks)} was not run, as SQL sent with `adapter.execute` cannot be checked."
 
 
 def _accepted(
-    found: Review, data: Iterable[TableData], reasons: Mapping[str, str]
+    found: Review, data: Sequence[TableData], reasons: Mapping[str, str]
 ) -> tuple[Review, tuple[TableData, ...]]:
-    given = {key: reason for key, reason in reasons.items() if reason not in ("", "REASON")}
-    data = tuple(replace(table, accepted=given.get(key_of(table).casefold(), "")) for table in data)
-    used = {key_of(table).casefold() for table in data if table.accepted}
-    return accepted(found, {key: reason for key, reason in reasons.items() if key not in used}), data
+    tables = tuple(replace(table, accepted=reasons.get(key_of(table).casefold(), "")) for table in data)
+    return accepted(found, reasons, filter(None, map(key_of, data))), tables

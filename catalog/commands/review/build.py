@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from catalog.commands.review import guard
-from catalog.commands.review.hooks import writes_to_production
+from catalog.commands.review.guarded_project import GuardedProject
 from catalog.commands.warehouse_queries import masked
-from catalog.read.dbt.builds import Executed, Written, executed_in, macros_in, written_by
+from catalog.read.dbt.builds import Executed, Written, edited_tests, executed_in, written_by
 from catalog.read.dbt.files import MANIFEST, RUN_RESULTS
 from catalog.read.dbt.outline import outline, written_at
 from catalog.read.inputs.folders import dbt_variable
@@ -48,43 +48,48 @@ def for_reading(dbt: Dbt) -> Dbt:
 
 @dataclass(frozen=True)
 class Builder:
-    dbt: Dbt
+    project: GuardedProject
     state: Path
     """A folder with production's manifest."""
-    scratch: Path
+    parsed: Path
+    """Where to have the manifest of the last `dbt ls`."""
     production_targets: Sequence[str]
     reporter: Reporter
 
     @property
-    def chooses_for_itself(self) -> bool:
-        """The user has passed no selection to dbt."""
-        return _without(self.dbt.arguments, _SELECTING) == self.dbt.arguments
+    def dbt(self) -> Dbt:
+        return self.project.dbt
 
     @property
-    def parsed(self) -> Path:
-        """The manifest of the last listing."""
-        return self.scratch / "listed" / MANIFEST
+    def selects_modified(self) -> bool:
+        """The user has passed no selection to dbt, so the review builds `state:modified+`."""
+        return _without(self.dbt.arguments, _SELECTING) == self.dbt.arguments
 
     def build(self, also: Sequence[Sequence[str]] = (), earlier: Build | None = None) -> Build:
         """Builds what dbt sees as modified, the nodes with the `fqn`s in `also`, and all that is downstream.
 
         The `earlier` build stands if that adds nothing to it, as when the user has excluded those nodes.
         """
-        selectors = ("state:modified+", *(f"{_selector(fqn)}+" for fqn in also))
-        selection = ["--state", str(self.state), *(("--select", *selectors) if self.chooses_for_itself else ())]
+        selection = self._selection(also)
         selected = self._listed(selection)
+        # dbt 2 does not count a test as modified when its SQL, options or fixtures are.
+        if self.selects_modified and self.dbt.major_version >= 2:
+            edited = edited_tests(self.state / MANIFEST, self.parsed)
+            if missed := [fqn for id_, fqn in edited.items() if id_ not in selected]:
+                selected = self._listed(selection := self._selection([*also, *missed]))
         old, new = written_by(self.state / MANIFEST, "The baseline"), written_by(self.parsed, "dbt's manifest")
         snapshots = [new[id_] for id_ in guard.fixed_snapshots(selected, new, old)]
         self._check([id_ for id_ in selected if new.get(id_) not in snapshots], new, old)
         if snapshots:
             selection += ["--exclude", *(f"resource_type:snapshot,{_selector(one.fqn)}" for one in snapshots)]
-            # It is dbt's own list that is checked, as a selector may not match what it was meant to.
+            # dbt is asked again, as a selector may not match what it was meant to.
             self._check(selected := self._listed(selection), new, old)
         left_out = tuple(one.name for one in snapshots)
         if earlier and earlier.selected.issuperset(selected):
             return replace(earlier, left_out=left_out)
         if not _runs_anything(selected, new):
             return Build(left_out=left_out)
+        self.project.protect(guard.production_schemas(new, old))
         results = self.dbt.target_folder / RUN_RESULTS
         last_run = written_at(results)
         self.reporter.progress("Running `dbt build`")
@@ -100,6 +105,17 @@ class Builder:
             results, executed, bool(code), left_out, dict(self._full_builds(executed, new)), frozenset(selected)
         )
 
+    def copy_manifest(self, build: Build, folder: Path) -> Path:
+        """Copies the manifest of a build, or of `dbt ls` if there was nothing to build, without the guard's macros."""
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(build.results.with_name(MANIFEST) if build.results else self.parsed, folder / MANIFEST)
+        self.project.remove_from(folder / MANIFEST)
+        return folder / MANIFEST
+
+    def _selection(self, also: Sequence[Sequence[str]]) -> list[str]:
+        selectors = ("state:modified+", *(f"{_selector(fqn)}+" for fqn in also))
+        return ["--state", str(self.state), *(("--select", *selectors) if self.selects_modified else ())]
+
     def _check(self, selected: Sequence[str], new: dict[str, Written], old: dict[str, Written]) -> None:
         if not _runs_anything(selected, new):
             return
@@ -111,8 +127,9 @@ class Builder:
         if tables := guard.in_production(selected, new, old, stores_failures=stores):
             is_whole = outline(self.parsed).has_same_models(outline(self.state / MANIFEST))
             raise guard.refusal(tables, is_whole, self.dbt, self.production_targets)
-        if writes := writes_to_production(frozenset(selected), new, old, macros_in(self.parsed, "dbt's manifest")):
-            raise guard.hook_refusal(writes)
+        nodes = (new[id_] for id_ in selected if id_ in new)
+        if unchecked := [node for node in nodes if any(map(self.project.macros.bypasses_guard, node.hooks))]:
+            raise guard.hook_refusal(unchecked)
 
     def _listed(self, selection: Sequence[str]) -> list[str]:
         """Asks dbt what a selection holds. It runs no SQL and no hook."""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from catalog.commands.check import formats as check_formats
-from catalog.commands.check.findings import Report
 from catalog.commands.diff import comment
 from catalog.commands.diff.changes import Change, RowCount
 from catalog.commands.diff.formats import as_document
@@ -14,7 +13,8 @@ from catalog.commands.review.data.results import ColumnData, TableData
 from catalog.commands.review.outcome import Outcome, key_of
 from catalog.commands.review.wording import in_words
 from catalog.support.frozen import replace
-from catalog.support.wording import counted
+from catalog.support.markdown import code_block
+from catalog.support.wording import counted, listed
 
 _DATA_BYTES = 20_000
 _QUERY_BYTES = 8_000
@@ -24,6 +24,13 @@ _REST = "`catalog review --format json` lists everything."
 _MAY_DIFFER = re.compile(
     r", so its rows may differ\.| One side has no SQL that can be traced in full, so any column may differ\."
 )
+_FAILURES = {
+    "build": "a model or a test failed in dbt's build",
+    "breaking": "a change is breaking",
+    "weakened": "a safeguard is weakened",
+    "data": "data that a dashboard or a metric reads has changed or could not be compared",
+    "checks": "the checks fail",
+}
 _OF_LOGIC = ("rows_changed", "logic_changed", "column_logic_changed")
 
 
@@ -31,8 +38,13 @@ def as_markdown(outcome: Outcome) -> str:
     tables = {table.id: table for table in outcome.data}
     changes = tuple(_without_the_unaffected(_settled(one, tables), tables) for one in outcome.review.changes)
     review = replace(outcome.review, changes=changes, row_counts=(), null_shares=())
-    sections = [*_data(outcome.data), *_queries(outcome.data), *_checks(outcome.checks)]
-    return comment.as_markdown(review, list(_summary(outcome)), sections)
+    sections = [*_data(outcome.data), *_queries(outcome.data), *_checks(outcome)]
+    keys = [key for table in outcome.data if (key := key_of(table)) and not table.accepted]
+    return comment.as_markdown(review, list(_summary(outcome)), sections, keys)
+
+
+def why_it_failed(outcome: Outcome) -> str:
+    return f"The review fails, because {listed([_FAILURES[name] for name in outcome.failures], len(_FAILURES))}."
 
 
 def as_json(outcome: Outcome) -> str:
@@ -101,7 +113,13 @@ def _summary(outcome: Outcome) -> Iterator[str]:
         yield f"**The data of {counted(unknown, 'table')} was not compared.**"
     if outcome.has_build_failed:
         yield "**dbt's build failed.**"
-    yield "The checks pass." if outcome.checks.passed else "**The checks fail.**"
+    if outcome.checks.passed:
+        yield "The checks pass."
+    elif "checks" in outcome.gates:
+        yield "**The checks fail.**"
+    else:
+        problems = counted(sum(one.level == "error" for one in outcome.checks.findings), "problem")
+        yield f"The checks found {problems}, which would fail the review with `--fail-on checks`."
 
 
 def _data(tables: Sequence[TableData]) -> Iterator[str]:
@@ -115,7 +133,7 @@ def _data(tables: Sequence[TableData]) -> Iterator[str]:
     if lines:
         yield "\n".join(["### The data\n", *lines])
     if rest := kept[shown:]:
-        yield _folded(counted(len(rest), "more table"), "\n".join(rest))
+        yield from comment.folded(counted(len(rest), "more table"), "\n".join(rest))
     if len(kept) < len(items):
         yield f"{counted(len(items) - len(kept), 'more table')} did not fit. {_REST}"
 
@@ -128,32 +146,32 @@ def _item(table: TableData) -> str:
 
 
 def _queries(tables: Sequence[TableData]) -> Iterator[str]:
-    blocks = [f"{quoted(one.name)}\n\n{_fenced(one.query, 'sql')}" for one in tables if one.query]
+    blocks = [f"{quoted(one.name)}\n\n{code_block(one.query, 'sql')}" for one in tables if one.query]
     if kept := _fitting(blocks, _QUERY_BYTES):
         lead = (
-            "Each compares production's table with the one that dbt built, so rows that arrived in between show too. "
-            "The queries in `target/catalog-review/` leave those out."
+            "Each query compares production's table with the one that dbt built, so it also lists source rows that "
+            "arrived since production was built. The queries in `target/catalog-review/` leave those out."
         )
-        yield _folded("Queries that list the differing rows", "\n\n".join([lead, *kept, *[_REST] * (kept != blocks)]))
+        yield from comment.folded(
+            "Queries that list the differing rows", "\n\n".join([lead, *kept, *[_REST] * (kept != blocks)])
+        )
 
 
-def _checks(report: Report) -> Iterator[str]:
+def _checks(outcome: Outcome) -> Iterator[str]:
+    report, fails = outcome.checks, "checks" in outcome.failures
     if report.passed and not report.findings:
         return
+    if not fails:
+        report = replace(
+            report,
+            findings=tuple(replace(one, level="warning") for one in report.findings),
+            measurements=tuple(replace(one, passed=True) for one in report.measurements),
+        )
     *lines, verdict = check_formats.as_text(report).splitlines()
     kept = _fitting(lines, _CHECK_BYTES)
-    text = _fenced("\n".join([*kept, *["…"] * (kept != lines), verdict]), "text")
-    yield _folded("Warnings of the checks", text) if report.passed else f"### Checks that fail\n\n{text}"
+    text = code_block("\n".join([*kept, *["…"] * (kept != lines), *[verdict] * fails]), "text")
+    yield from [f"### Checks that fail\n\n{text}"] if fails else comment.folded("What the checks found", text)
 
 
 def _fitting(items: Sequence[str], room: int) -> list[str]:
     return [item for item in items if (room := room - len(item.encode()) - 1) >= 0]
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
-def _folded(title: str, text: str) -> str:
-    return f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from catalog.commands.review.build import Build
+from catalog.commands.review.build import Build, Builder, for_reading
+from catalog.commands.review.outcome import Request
 from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
 from catalog.read.dbt.files import RUN_RESULTS
-from catalog.read.inputs import inputs_of
-from catalog.read.inputs.folders import Artifacts, find_artifacts
+from catalog.read.inputs import inputs_of, kept
+from catalog.read.inputs.folders import Artifacts, find_artifacts, in_folder
 from catalog.read.inputs.generate import generate
 from catalog.read.inputs.half_parsed import check_fully_parsed
 from catalog.read.inputs.project_file import ProjectFile
@@ -21,7 +22,7 @@ from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
 
-NOT_GENERATED = "dbt could not generate its docs, so some SQL and types are not known. Its log says why."
+NOT_GENERATED = "dbt could not generate its docs, so some SQL and types are not known. logs/dbt.log says why."
 
 
 @dataclass(frozen=True)
@@ -62,26 +63,32 @@ def baseline_address(name: str, dbt: Dbt, settings: Settings) -> str:
     )
 
 
-def read_pull_request(spec: str, dbt: Dbt, state: Path, build: Build | None, parsed: Path, setup: Setup) -> PullRequest:
+def read_pull_request(
+    spec: str, dbt: Dbt, builder: Builder, build: Build | None, request: Request, setup: Setup
+) -> PullRequest:
     """Has dbt compile every model and list the tables, and reads that. `build` is None if the user ran dbt."""
-    deferring = replace(dbt, arguments=(*dbt.arguments, "--defer", "--state", str(state)))
+    guarded, target = for_reading(builder.dbt), named_target(setup)
+    deferring = replace(guarded, arguments=(*guarded.arguments, "--defer", "--state", str(builder.state)))
     notes: tuple[str, ...] = ()
     with TemporaryDirectory(prefix="catalog-") as scratch:
         try:
-            artifacts = generate(deferring, named_target(setup), Path(scratch), setup.reporter)
+            artifacts = generate(deferring, target, Path(scratch), setup.reporter)
         except CatalogError:
             # A broken model is when the comment matters most, so the review goes on with what dbt did write.
-            own = Artifacts(parsed) if build and not build.results else find_artifacts(dbt.target_folder)
-            artifacts, notes = replace(own, catalog=None, project=dbt.project), (NOT_GENERATED,)
-            if artifacts.manifest != parsed:  # That one is from a dbt command of ours that succeeded.
-                check_fully_parsed(artifacts)
+            artifacts, notes = _ungenerated(dbt, builder, build, Path(scratch)), (NOT_GENERATED,)
+        else:
+            builder.project.remove_from(artifacts.manifest)
+            if not build:
+                artifacts = kept.with_own_results(artifacts, target, in_folder(dbt.target_folder), setup.reporter)
+            if request.keeps_artifacts:
+                kept.keep(artifacts.manifest.parent, dbt.target_folder, target, setup.reporter)
         results = tuple(path for path in artifacts.results if path.name == RUN_RESULTS)
         if build:
             results = (build.results,) if build.results else ()
-        artifacts = replace(artifacts, results=results)
+        artifacts = replace(artifacts, results=results, project=dbt.project)
         catalog = read_catalog(setup, False, {spec: artifacts}, trial_errors=True)
         if not build and not any(node.result for node in catalog.tables()):
-            # Nothing says what the user's dbt built, so the warehouse is taken at its word.
+            # No results say what the user's dbt built, so every table in the target's schema counts as built.
             tables = (node.id for node in catalog.tables() if node.traits.is_built and node.is_catalogued)
             return PullRequest(catalog, frozenset(tables), notes)
         built = frozenset(node.id for node in catalog.tables() if node.result and node.result.status == "success")
@@ -91,3 +98,12 @@ def read_pull_request(spec: str, dbt: Dbt, state: Path, build: Build | None, par
             artifacts = replace(artifacts, changed_since_catalog=others)
             catalog = read_catalog(setup, False, {spec: artifacts}, trial_errors=True)
     return PullRequest(catalog, built, notes)
+
+
+def _ungenerated(dbt: Dbt, builder: Builder, build: Build | None, scratch: Path) -> Artifacts:
+    """Gives the manifest of the build, or of `dbt ls` if there was nothing to build."""
+    if build:
+        return Artifacts(builder.copy_manifest(build, scratch))
+    artifacts = replace(find_artifacts(dbt.target_folder), catalog=None, project=dbt.project)
+    check_fully_parsed(artifacts)
+    return artifacts

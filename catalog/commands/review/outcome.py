@@ -1,7 +1,7 @@
 """What a review is asked to do, and all that it found."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from catalog.commands.check.findings import Report
@@ -20,6 +20,9 @@ class Request:
     reasons: Mapping[str, str] = field(default_factory=dict)
     """Why each key is accepted."""
     limit: Size | None = DEFAULT_LIMIT
+    gates: tuple[str, ...] = ()
+    keeps_artifacts: bool = False
+    """Leave the pull request's artifacts in dbt's target folder, in place of those that are there."""
 
 
 @dataclass(frozen=True)
@@ -28,26 +31,27 @@ class Outcome:
     data: tuple[TableData, ...]
     checks: Report
     has_build_failed: bool = False
-    are_checks_required: bool = False
-    """The configuration names thresholds or faults."""
+    gates: tuple[str, ...] = ()
+    """What fails the review: the values of `--fail-on`, and `checks` if the configuration sets standards."""
 
     @property
     def data_fails(self) -> bool:
         return any(key_of(table) and not table.accepted for table in self.data)
 
-    def fails(self, gates: Collection[str]) -> bool:
+    @property
+    def failures(self) -> list[str]:
+        """Names what makes the review exit 1: `build`, and the gates that fail."""
         failed = {
             "breaking": self.review.fails("breaking"),
             "weakened": self.review.fails("weakened"),
             "data": self.data_fails,
             "checks": not self.checks.passed,
         }
-        required = {*gates, *(["checks"] if self.are_checks_required else [])}
-        return self.has_build_failed or any(failed[gate] for gate in required)
+        return ["build"] * self.has_build_failed + [gate for gate in failed if failed[gate] and gate in self.gates]
 
 
 def key_of(table: TableData) -> str:
-    """Gives what to name in order to accept a table's data. Empty unless it fails the gate."""
+    """Gives the key by which a table's changed data is accepted. Empty unless it fails `--fail-on data`."""
     kind = "data_not_compared" if table.status == "not_compared" else "data_changed"
     name = re.sub(r"[^\w.]+", "_", table.name).strip("_")
     return f"{kind}/{name}" if table.read_by else ""

@@ -1,10 +1,16 @@
 """What `catalog review` needs to know around a dbt build: where each node would be written, and what was."""
 
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from catalog.read.dbt.decoding import decode_file
+
+_TEST_OPTIONS = {
+    "severity": "error", "where": "", "limit": "", "warn_if": "!= 0", "error_if": "!= 0", "fail_calc": "count(*)",
+}  # fmt: skip
 
 
 class _Config(msgspec.Struct, frozen=True):
@@ -33,8 +39,6 @@ class Written(msgspec.Struct, frozen=True):
     alias: str | None = None
     identifier: str | None = None
     relation_name: str | None = None
-    source_name: str = ""
-    raw_code: str | None = None
     config: _Config = _Config()
 
     @property
@@ -51,9 +55,7 @@ class Written(msgspec.Struct, frozen=True):
 
     @property
     def hooks(self) -> list[str]:
-        """The SQL that runs before and after it. An `on-run-start` or `on-run-end` hook is a node of its own."""
-        if self.resource_type == "operation":
-            return [self.raw_code or ""]
+        """The SQL of its `pre-hook` and `post-hook`."""
         listed = (one for one in (self.config.pre_hook, self.config.post_hook) if isinstance(one, list))
         return [str(hook.get("sql") if isinstance(hook, dict) else hook) for hooks in listed for hook in hooks]
 
@@ -77,13 +79,25 @@ class _Manifest(msgspec.Struct, frozen=True):
     functions: dict[str, Written] = {}
 
 
-class _Macro(msgspec.Struct, frozen=True):
-    name: str = ""
-    macro_sql: str | None = None
+class _Test(msgspec.Struct, frozen=True):
+    fqn: tuple[str, ...] = ()
+    raw_code: str | None = None
+    config: dict[str, Any] = {}
+    given: Any = None
+    expect: Any = None
+    overrides: Any = None
+
+    @property
+    def definition(self) -> list[object]:
+        """What decides whether it passes. dbt 1 and dbt 2 write an unset option and a severity differently."""
+        options = (str(self.config.get(name) or default).casefold() for name, default in _TEST_OPTIONS.items())
+        overrides = {name: value for name, value in (self.overrides or {}).items() if value}
+        return [(self.raw_code or "").strip(), self.given, self.expect, overrides, *options]
 
 
-class _Macros(msgspec.Struct, frozen=True):
-    macros: dict[str, _Macro] = {}
+class _Tests(msgspec.Struct, frozen=True):
+    nodes: dict[str, _Test] = {}
+    unit_tests: dict[str, _Test] = {}
 
 
 class _Results(msgspec.Struct, frozen=True):
@@ -95,12 +109,40 @@ def written_by(manifest: Path, label: str) -> dict[str, Written]:
     return found.nodes | found.sources | found.functions
 
 
-def macros_in(manifest: Path, label: str) -> dict[str, str]:
-    """Gives the macros' code by their name. Where packages share a name, it has the code of all of them."""
-    found: dict[str, str] = {}
-    for macro in decode_file(manifest, label, _Macros).macros.values():
-        found[macro.name] = f"{found.get(macro.name, '')}\n{macro.macro_sql or ''}"
-    return found
+def edited_tests(old: Path, new: Path) -> dict[str, tuple[str, ...]]:
+    """Gives the `fqn` of each test that both manifests have, and whose SQL, options or fixtures differ."""
+    was, now = (
+        {id_: one for id_, one in (found.nodes | found.unit_tests).items() if id_.startswith(("test.", "unit_test."))}
+        for found in (decode_file(path, str(path), _Tests) for path in (old, new))
+    )
+    return {id_: test.fqn for id_, test in now.items() if id_ in was and was[id_].definition != test.definition}
+
+
+def add_macros(manifest: Path, package: str, macros: Mapping[str, str]) -> None:
+    """Rewrites a manifest as if a package had these macros too. They are given as their code, by name."""
+    entries = {
+        f"macro.{package}.{name}": {
+            "unique_id": f"macro.{package}.{name}", "name": name, "resource_type": "macro", "package_name": package,
+            "path": "", "original_file_path": "", "macro_sql": code, "depends_on": {"macros": []},
+            "description": "", "meta": {}, "arguments": [],
+        }
+        for name, code in macros.items()
+    }  # fmt: skip
+    manifest.write_bytes(_with_macros(manifest, entries))
+
+
+def remove_macros(manifest: Path, package: str, names: Collection[str]) -> None:
+    """Rewrites a manifest as if a package lacked these macros. What called one now calls dbt's macro of that name."""
+    content = _with_macros(manifest, {f"macro.{package}.{name}": None for name in names})
+    for name in names:
+        content = content.replace(f'"macro.{package}.{name}"'.encode(), f'"macro.dbt.{name}"'.encode())
+    manifest.write_bytes(content)
+
+
+def _with_macros(manifest: Path, changes: Mapping[str, object]) -> bytes:
+    parts = decode_file(manifest, str(manifest), dict[str, msgspec.Raw])
+    macros = {**msgspec.json.decode(parts.get("macros", b"{}"), type=dict[str, msgspec.Raw]), **changes}
+    return msgspec.json.encode({**parts, "macros": {id_: one for id_, one in macros.items() if one is not None}})
 
 
 def executed_in(results: Path) -> tuple[Executed, ...]:

@@ -77,6 +77,12 @@ def test_each_change_is_accepted_alone_and_with_a_reason(cli, tmp_path):
         outcome = cli("diff", *sides, *gate, *first, "--accept-from", "description.md")
         assert outcome.code == code, line
     assert "Reason: `@finance agreed`" in outcome.out
+    mistyped = cli("diff", *sides, "--accept", "column_remove/orders.amout: agreed").out
+    assert (
+        "had no effect, because no change here has that key. Did you mean `column_removed/orders.amount`?" in mistyped
+    )
+    assert "Not everything could be checked" not in mistyped
+    assert "does not start with a change's key" in cli("diff", *sides, "--accept", "orders.amount: agreed").err
     marked_up = cli("diff", *sides, "--accept", "column_removed/orders.amount: ` <b>@all</b>\n# see `net`").out
     assert "Reason: `` ` <b>@all</b> # see `net` ``\n" in marked_up
     assert cli("diff", *sides, *gate, *first, "--accept-from", "description.md", "--fail-on", "weakened").code == 1

@@ -47,6 +47,10 @@ def contents(shop, *schemas):
         return {name: connection.sql(f"from {'.'.join(name)}").fetchall() for name in names if name[0] in schemas}
 
 
+def contents_of_target(shop):
+    return {path: path.read_bytes() for path in (shop / "target").rglob("*.json")}
+
+
 def test_a_new_table_is_not_built_in_productions_schema(cli, shop):
     before = contents(shop, "prod", "ci", "kept")
     write_files({"models/extra.sql": "select 1 as id"}, shop)
@@ -60,7 +64,7 @@ def test_a_new_table_is_not_built_in_productions_schema(cli, shop):
 @pytest.mark.parametrize("release", ["1.11", "2.0"])
 def test_a_changed_var_is_built_and_compared_and_a_fixed_snapshot_is_left_alone(cli, shop, use_dbt, release):
     use_dbt(release)
-    before = contents(shop, "prod", "kept")
+    before, artifacts = contents(shop, "prod", "kept"), contents_of_target(shop)
     write_files({"dbt_project.yml": SETTINGS.format(3)}, shop)
     arguments = ("review", shop, "--store", "store", "--target", "ci", "--fail-on", "data", "--any-size")
     done = cli(*arguments, "--", "--threads", "1", "--fail-fast")
@@ -73,11 +77,67 @@ def test_a_changed_var_is_built_and_compared_and_a_fixed_snapshot_is_left_alone(
     with duckdb.connect(shop / "shop.duckdb", read_only=True) as connection:
         (query,) = (shop / "target" / "catalog-review").glob("*total*")
         assert connection.sql(query.read_text()).fetchall() == [(110, 1, 0), (165, 0, 1)]
+    assert contents_of_target(shop) == artifacts
     if release == "2.0":
         again = cli(*arguments, "--no-build", "--format", "json", "--accept", "data_changed/total: The new rate.")
         total = next(table for table in json.loads(again.out)["data"] if table["name"] == "total")
         assert (again.code, total["status"], total["accepted"]) == (0, "differs", "The new rate.")
         assert "dbt build" not in again.err
+
+
+HOOKS = {
+    "dbt_project.yml": SETTINGS.format(2)
+    + """on-run-start: ["create schema if not exists ci", "delete from {{ 'pr' ~ 'od' }}.orders"]\n"""
+    + """on-run-end: ["create table ci.ended as select 1", "{{ directly() }}"]\n""",
+    "macros/writes.sql": "{% macro wipe(name) %}{% if execute %}"
+    "{% set table = api.Relation.create('shop', 'prod', name) %}"
+    "{% do run_query('delete from ' ~ table) %}{% endif %}{% endmacro %}"
+    "{% macro directly() %}{% if execute %}"
+    "{% do adapter.execute('drop table kept.history') %}{% endif %}{% endmacro %}",
+    "dbt_packages/tools/dbt_project.yml": "name: tools\non-run-end: create table {{ 'prod' }}.added as select 1",
+    "dbt_packages/tools/models/tool.sql": "{{ config(post_hook='drop table prod.orders') }} select 1 as id",
+    "models/extra.sql": "{{ config(pre_hook=\"{{ wipe('total') }}\", post_hook=['update {{ this }} set id = 2', "
+    "\"{% if target.name == 'ci' %}{% set t = ref('orders') %}truncate {{ t }}{% endif %}\"]) }}"
+    "select min(id) as id from {{ ref('orders') }}",
+    "models/bad_value.sql": "select ('plan' || 'ted' || id)::int as id from {{ ref('orders') }}",
+    "models/bad_name.sql": "select mistyped from {{ ref('orders') }}",
+}
+
+
+@pytest.mark.parametrize("release", ["1.11", "2.0"])
+def test_no_hook_writes_to_production_and_no_error_shows_a_value(cli, shop, use_dbt, release):
+    use_dbt(release)
+    before = contents(shop, "prod", "kept")
+    write_files(HOOKS, shop)
+    done = cli("review", shop, "--store", "store", "--target", "ci", "--any-size", "--keep-artifacts")
+    log = done.err
+    assert contents(shop, "prod", "kept") == before
+    assert contents(shop, "ci") == {("ci", "extra"): [(2,)], ("ci", "ended"): [(1,)]}, log
+    assert "ci.tool" in log
+    assert all(f"`{name}`" in done.out for name in ("prod.orders", "shop.prod.total", "prod.added", "shop.on-run-end"))
+    assert done.code == 1 and "planted" not in log + done.out
+    assert 'Referenced column "mistyped" not found' in log and "Read it in logs/dbt.log" in log
+    assert "planted1" in (shop / "logs" / "dbt.log").read_text()
+    assert "shop.ci.extra" in cli("show", "extra", shop).out.replace('"', "")
+    assert not any(b"macro.shop.statement" in content for content in contents_of_target(shop).values())
+
+
+def test_on_dbt_2_an_edited_test_runs_and_a_model_that_only_runs_a_query_does_not(cli, shop, use_dbt):
+    dbt = use_dbt("2.0")
+    tests = {
+        "tests/small.sql": "select * from {{ ref('total') }} where total > 500",
+        "models/asks.sql": "{% call statement('asked') %}select 1{% endcall %}"
+        "{% do run_query('select 1') %} select 1 a",
+        "models/tests.yml": "models: [{name: total, columns: [{name: total, data_tests: "
+        "[{not_null: {config: {where: total > 500}}}, unique]}]}]",
+    }
+    write_files(tests, shop)
+    run_dbt(shop, "build", "--target-path", shop.parent / "baseline", dbt=dbt)
+    write_files({name: text.replace("500", "5") for name, text in tests.items()}, shop)
+    done = cli("review", shop, "--baseline", "baseline", "--target", "ci", "--keep-artifacts")
+    results = json.loads((shop / "target" / "run_results.json").read_bytes())["results"]
+    statuses = {one["unique_id"].split(".")[2]: one["status"] for one in results}
+    assert (done.code, statuses) == (1, {"small": "fail", "not_null_total_total": "pass"})
 
 
 def test_without_a_baseline_it_says_where_to_get_one(cli, tmp_path):

@@ -1,10 +1,12 @@
 """Only what the pull request did is blamed on it, and nothing is called identical without proof."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
-from catalog.commands.check.findings import Report
+from catalog.commands.check.findings import Finding, Report
+from catalog.commands.diff.changes import Review
 from catalog.commands.review import formats
 from catalog.commands.review.outcome import Outcome
 from catalog.commands.review.wording import in_words
@@ -110,6 +112,22 @@ def test_floats_have_a_tolerance(warehouse, formula, status):
     assert warehouse.compare(old, new)["shares"].status == status
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "start"),
+    [
+        ("amount * 1e-12", "amount * 2e-12", "Same rows. `share` differs in 900 of 1,000"),
+        ("amount * 1e-30 / 21", "amount * 1e-30 / 3 / 7", "Identical."),
+        ("amount + 1e-7", "amount + 0.1::double + 1e-7 - 0.1::double", "Identical."),
+        ("amount * 1e0", "amount + 0.1::double + 0.2::double - 0.3::double", "Not compared: `share` differs only in"),
+        ("amount + 1e-20", "amount + 2e-20", "Not compared: `share` differs only in values so near zero"),
+        ("amount * 1e0", "nullif(amount, 0) * 1e0", "Same rows. `share` differs in 100 of 1,000"),
+        ("amount * 1e0", "if(amount = 0, 'nan'::double, amount)", "Same rows. `share` differs in 100 of 1,000"),
+    ],
+)
+def test_the_tolerance_follows_the_size_of_the_values(warehouse, old, new, start):
+    assert one(warehouse, *(f"select id, {sql} as share from {{raw_orders}}" for sql in (old, new))).startswith(start)
+
+
 def test_reading_a_source_in_place_of_last_nights_table_is_not_blamed_for_the_new_rows(warehouse):
     old = {"orders": PLAIN, "total": "select sum(amount) as total from {orders}"}
     run = warehouse.run
@@ -174,6 +192,16 @@ def test_a_failed_query_does_not_show_its_error(warehouse):
     assert found == "Not compared: the query failed. Its error is not shown, as it may quote a value."
 
 
+def test_the_checks_are_said_to_fail_only_if_they_fail_the_review():
+    outcome = Outcome(Review(()), (), Report((), (Finding("untested-model", "model.a", "a has no test."),)))
+    comment = formats.as_markdown(outcome)
+    assert not outcome.failures and "a has no test." in comment
+    assert "The checks found 1 problem, which would fail the review with `--fail-on checks`." in comment
+    assert not any(word in comment for word in ("checks fail", "that fail", "Failed", "error"))
+    required = replace(outcome, gates=("checks",))
+    assert required.failures == ["checks"] and "**The checks fail.**" in formats.as_markdown(required)
+
+
 def test_the_gate_is_about_what_a_dashboard_reads(warehouse):
     old = {"orders": PLAIN, "total": "select sum(amount) total from {orders}", "ids": "select id from {orders}"}
     found = warehouse.compare(
@@ -187,10 +215,10 @@ def test_the_gate_is_about_what_a_dashboard_reads(warehouse):
         "ids": (),
     }
     outcome = Outcome(warehouse.review, tuple(found.values()), Report((), ()))
-    assert (outcome.fails(["data"]), outcome.fails(["breaking"])) == (True, False)
+    assert [replace(outcome, gates=(gate,)).failures for gate in ("data", "breaking")] == [["data"], []]
     comment = formats.as_markdown(outcome)
     assert "Read by `total_board`. <sub>`data_changed/total`</sub>\n" in comment
-    assert "- `ids`: Identical." in comment
+    assert "- `ids`: Identical." in comment and "`Accept data_changed/total: REASON`" in comment
     assert json.loads(formats.as_json(outcome))["data"][0]["columns"] == [
         {"name": "amount", "changed_rows": 900, "sum_change": 1.0}
     ]

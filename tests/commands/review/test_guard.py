@@ -4,13 +4,12 @@ import msgspec
 import pytest
 
 from catalog.commands.review.guard import fixed_snapshots, in_production, is_productions_target
-from catalog.commands.review.hooks import writes_to_production
 from catalog.read.dbt.builds import Written
 
 
 def node(schema, alias, kind="model", **config):
     fields = {"resource_type": kind, "database": "db", "schema": schema, "alias": alias, "config": config}
-    fields |= {"name": alias, "source_name": schema, "raw_code": config.get("code")}
+    fields |= {"name": alias}
     return msgspec.convert(fields | {"relation_name": f"db.{schema}.{alias}"}, Written)
 
 
@@ -59,29 +58,6 @@ def test_a_test_has_a_table_if_dbt_is_told_to_store_failures():
     test = msgspec.structs.replace(node("prod", "unique_id", "test"), relation_name=None)
     assert not in_production(["test"], IN_CI | {"test": test}, PRODUCTION)
     assert in_production(["test"], IN_CI | {"test": test}, PRODUCTION, stores_failures=True)
-
-
-@pytest.mark.parametrize(
-    ("sql", "is_refused"),
-    [
-        ("delete from {{ ref('orders') }} where id < 0", True),
-        ('UPDATE "Prod"."Orders" set id = 1', True),
-        ("truncate table {{ source('raw', 'events') }}", True),
-        ("{{ outer() }}", True),
-        ("delete from {{ this }} where id in (select id from {{ ref('orders') }})", False),
-        ("delete from {{ ref('one') }}", False),
-        ("{% if target.name == 'prod' %} {{ outer() }} {% endif %}", False),
-        ("insert into audit.runs values (1) -- once: delete from prod.orders", False),
-    ],
-)
-def test_a_hook_may_not_change_a_table_of_productions(sql, is_refused):
-    macros = {"outer": "{{ inner() }}", "inner": "{% do run_query('insert into ' ~ ref('shop', 'orders')) %}"}
-    old = PRODUCTION | {"one": node("prod", "one")}
-    for nodes in (
-        {"one": node("ci", "one", **{"post-hook": [{"sql": sql}]})},
-        {"one": node("ci", "one"), "end": node("ci", "end", "operation", code=sql)},
-    ):
-        assert bool(writes_to_production({"one"}, old | IN_CI | nodes, old, macros)) == is_refused
 
 
 def test_a_snapshot_is_left_out_unless_it_follows_the_target():

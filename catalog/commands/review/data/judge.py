@@ -11,7 +11,7 @@ from catalog.commands.review.data.sql import NUMBERS, Counts
 from catalog.support.frozen import replace
 
 QUERY_FAILED = "the query failed. Its error is not shown, as it may quote a value"
-_VARIES = "from run to run without any edit, as `random()` or a tie in a window makes it"
+_VARIES = "from run to run without any edit, as happens with `random()`, ties in a window or sums of floats"
 _ROUNDING = 1e-10
 
 
@@ -67,19 +67,26 @@ def _measured(plan: Plan, measured: Measured, sides: Sides) -> TableData:
         is_reshaped=plan.layout.is_reshaped, matched_by=tuple(one.name for one in fields if one.is_key),
         has_key=plan.layout.has_key, one_in=plan.comparison.one_in,
     )  # fmt: skip
+    if counts.near_zero:
+        why = f"{quoted_list(counts.near_zero, 3)} differs only in values so near zero that rounding may be the cause"
+        table = replace(table, reason=why)
     if not counts.differences:
-        return table
+        return TableData(id_, name, "not_compared", table.reason) if table.reason else table
+
+    floats = {one.name for one in fields if one.form in ("double", "single")}
 
     def is_chance(count: int, in_control: int, columns: Sequence[str]) -> bool:
-        """Chance shows in the control, or where lineage says that the edit cannot reach."""
-        is_out_of_reach = plan.control is not None and not any(sides.can_have_changed(id_, one) for one in columns)
+        """Tells whether the old SQL differs from itself about as much, or lineage rules the edit out as the cause."""
+        # Floats that are added up in parallel can differ too, though the SQL has nothing random in it.
+        may_vary = plan.control is not None or floats.issuperset(columns)
+        is_out_of_reach = may_vary and not any(sides.can_have_changed(id_, one) for one in columns)
         return bool(count) and (is_out_of_reach or (bool(in_control) and count <= 3 * in_control + 10))
 
     in_control = {one.name: max((run.changed_in[one.name] for run in noise), default=0) for one in fields}
     varying = [name for name, count in counts.changed_in.items() if is_chance(count, in_control[name], [name])]
     moved = counts.removed + counts.added
     moved_in_control = max((run.removed + run.added for run in noise), default=0)
-    # A tie decides which rows are kept, and seldom how many.
+    # A tie in a window changes which rows are kept, but seldom how many, so another count is put down to the edit.
     is_recounted = counts.before != counts.after and all(run.before == run.after for run in noise)
     if not is_recounted and is_chance(moved, moved_in_control, ["", *table.matched_by]):
         return TableData(id_, name, "not_compared", f"its rows differ {_VARIES}")
@@ -89,6 +96,8 @@ def _measured(plan: Plan, measured: Measured, sides: Sides) -> TableData:
         unclear = [one for one in varying if sides.can_have_changed(id_, one) or not in_control[one]]
         if unclear := [one for one in unclear if one not in plan.layout.only_chance]:
             return TableData(id_, name, "not_compared", f"{quoted_list(unclear, 3)} can differ {_VARIES}")
+        if table.reason:
+            return TableData(id_, name, "not_compared", table.reason)
         return replace(table, varying_columns=tuple(varying))
     return replace(
         table, status="differs", rows_removed=counts.removed, rows_added=counts.added,

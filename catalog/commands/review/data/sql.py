@@ -1,4 +1,4 @@
-"""The queries that compare two versions of a table, in SQL that every warehouse has but for casts and hashes.
+"""The queries that compare two versions of a table, in SQL that, apart from casts and hashes, any warehouse runs.
 
 Both versions are computed in one statement, from the same inputs, so neither new source rows nor the clock can make
 them differ. Equal rows cancel out first, and what is left is paired by key. The counts hold no value and no total.
@@ -16,7 +16,10 @@ Form = Literal["exact", "decimal", "double", "single", "plain", "timestamp", "te
 NUMBERS = ("exact", "decimal", "double", "single")
 
 _RELATIVE_TOLERANCE = {"decimal": "1e-14", "double": "1e-11", "single": "1e-6"}
-_ABSOLUTE_TOLERANCE = "1e-9"
+_LARGEST_REMAINDER = "1e-9"
+"""The most that rounding is taken to leave when two numbers are subtracted, however large the column's values are."""
+_SAME_DIGITS = "1e-4"
+_ROUNDING, _NEAR_ZERO, _REAL = range(3)
 _HASHES = 16**6
 _SPARK = ("databricks", "spark")
 _TRINO = ("trino", "athena")
@@ -60,6 +63,8 @@ class Counts(Frozen, frozen=True):
     repeated_after: int
     changed_in: dict[str, int]
     sum_changes: dict[str, float | None]
+    near_zero: tuple[str, ...] = ()
+    """The columns that differ only in values so near zero, beside the rest, that rounding could be the cause."""
 
     @property
     def differences(self) -> int:
@@ -79,6 +84,7 @@ class Comparison:
         values, keys = self._values(), self._values(keys=True)
         others = [(n, field) for n, field in enumerate(self.fields) if not field.is_key]
         summed = [n for n, field in enumerate(self.fields) if field.has_sum]
+        rounded = [(n, field) for n, field in others if field.form in _RELATIVE_TOLERANCE]
         # Numbers with a tolerance come last, so that rounding cannot change which rows are paired.
         order = [f"v{n}" for n, field in sorted(others, key=lambda one: one[1].form in _RELATIVE_TOLERANCE)]
         side = "case when n0 > n1 then 0 when n0 < n1 then 1 else 2 end"
@@ -99,11 +105,13 @@ class Comparison:
               for n, _ in others),
             *(f"sum(n0 * {self._float(f'v{n}')}) as total{n}, sum((n1 - n0) * {self._float(f'v{n}')}) as moved{n}"
               for n in summed),
+            *(f"max(abs({self._float(f'v{n}')})) as size{n}" for n, _ in rounded),
         ]  # fmt: skip
         flagged = [
             "rows0", "rows1", "only0", "only1", "repeated0", "repeated1", "least(only0, only1) as pairs",
             *(f"case when {_is_equal(n, field)} then 0 else 1 end as differs{n}" for n, field in others),
             *(f"total{n}, moved{n}" for n in summed),
+            *(f"size{n}, {self._float(f'a{n}')} as was{n}, {self._float(f'b{n}')} as now{n}" for n, _ in rounded),
         ]  # fmt: skip
         # A flat list, since a sum of a thousand terms is too deep for some parsers.
         any_differs = f"greatest({', '.join(['0', '0', *(f'differs{n}' for n, _ in others)])})"
@@ -112,6 +120,7 @@ class Comparison:
             "sum(repeated0)", "sum(repeated1)",
             *(f"sum(pairs * differs{n})" for n, _ in others),
             *(f"coalesce(sum(moved{n}), 0) / nullif(abs(sum(total{n})), 0)" for n in summed),
+            *(_kind_of_difference(n, field) for n, field in rounded),
         ]  # fmt: skip
         distinct = f"catalog_both{self._sample()}\ngroup by {', '.join(values)}"
         steps = (
@@ -132,7 +141,15 @@ class Comparison:
         )
         changed_in = {field.name: 0 if field.is_key else _count(next(cells)) for field in self.fields}
         sums = {field.name: _share(next(cells)) for field in self.fields if field.has_sum}
-        return Counts(before, after, removed, added, changed, repeated_before, repeated_after, changed_in, sums)
+        kinds = {
+            one.name: _count(next(cells)) for one in self.fields if one.form in _RELATIVE_TOLERANCE and not one.is_key
+        }
+        changed_in |= {name: 0 for name, kind in kinds.items() if kind != _REAL}
+        changed = min(changed, sum(changed_in.values()))
+        near_zero = tuple(name for name, kind in kinds.items() if kind == _NEAR_ZERO)
+        return Counts(
+            before, after, removed, added, changed, repeated_before, repeated_after, changed_in, sums, near_zero
+        )
 
     def differing_rows(self) -> str:
         """Gives a query for a person to run: each row that one side has more often than the other, in key order."""
@@ -194,8 +211,24 @@ def _is_equal(n: int, field: Field) -> str:
     if not (tolerance := _RELATIVE_TOLERANCE.get(field.form)):
         return equal
     # Two whole numbers are never a rounding error apart, however large they are.
-    is_near = f"abs({a} - {b}) <= {_ABSOLUTE_TOLERANCE} + {tolerance} * least(abs({a}), abs({b}))"
+    is_near = f"abs({a} - {b}) <= {tolerance} * least(abs({a}), abs({b}))"
     return f"{equal} or ({is_near} and ({a} <> floor({a}) or {b} <> floor({b})))"
+
+
+def _kind_of_difference(n: int, field: Field) -> str:
+    """Gives SQL that tells whether all the differences in a column could be what rounding leaves of a subtraction.
+
+    `0.1 + 0.2 - 0.3` is not 0, and no relative tolerance covers that. Such a remainder is tiny beside the column's
+    largest value. If the two values also begin with the same digits they are equal, and otherwise it is not known.
+    """
+    differs, gap = f"pairs > 0 and differs{n} = 1", f"abs(was{n} - now{n})"
+    largest_gap = f"max(case when not ({differs}) then 0 when {gap} <= {_LARGEST_REMAINDER} then {gap} end)"
+    is_large = f"max(case when not ({differs}) or {gap} <= {_LARGEST_REMAINDER} then 0 else 1 end) = 1"
+    has_same_digits = f"{gap} <= {_SAME_DIGITS} * least(abs(was{n}), abs(now{n}))"
+    return (
+        f"case when {is_large} or {largest_gap} > {_RELATIVE_TOLERANCE[field.form]} * max(size{n}) then {_REAL} "
+        f"else max(case when not ({differs}) or {has_same_digits} then {_ROUNDING} else {_NEAR_ZERO} end) end"
+    )
 
 
 def _select(parts: Sequence[str], rest: str) -> str:
