@@ -7,7 +7,7 @@ from pathlib import Path
 
 from catalog.enrich.history import recordings
 from catalog.enrich.history.archive import Archive, Record
-from catalog.enrich.history.files import CatalogFile, Entry, RunFile
+from catalog.enrich.history.files import CatalogFile, RunFile, StoredResult
 from catalog.model.history import RECENT_RUNS
 from catalog.read import read_catalog
 from catalog.settings import Settings
@@ -48,8 +48,8 @@ def _earlier(record: Record, runs: int) -> Iterator[Record]:
         yield record
 
 
-def _varied(entry: Entry, at: int, chance: random.Random) -> Entry:
+def _varied(entry: StoredResult, at: int, chance: random.Random) -> StoredResult:
     seconds = round(chance.uniform(0.1, 60), 3)
     if entry.status == "success":
-        return Entry("success", at, seconds, chance.randrange(1_000_000))
-    return Entry("fail", at, seconds, 3) if chance.random() < 0.01 else Entry("pass", at, seconds, 0)
+        return StoredResult("success", at, seconds, chance.randrange(1_000_000))
+    return StoredResult("fail", at, seconds, 3) if chance.random() < 0.01 else StoredResult("pass", at, seconds, 0)

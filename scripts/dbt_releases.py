@@ -1,4 +1,4 @@
-"""Runs a tiny project with a release of dbt for each generation of its artifacts, and keeps them for the tests.
+"""Runs a tiny project with one dbt release for each version of the artifacts, and saves those for the tests.
 
     python -m scripts.dbt_releases [RELEASE...]
 
@@ -31,6 +31,8 @@ RELEASES = {
     "1.7": ("3.9", "2024-04-01"), "1.8": ("3.9", "2024-11-01"), "1.11": ("3.11", "2026-12-01"),
 }  # fmt: skip
 _DAY = "2025-01-15"
+"""Replaces today's date in the saved artifacts."""
+_NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 _TABLES = """
     create schema till;
     create table till.orders as
@@ -58,12 +60,13 @@ def _copy_project(release: str, project: Path) -> None:
 def _install(release: str, venv: Path) -> Path:
     python, day = RELEASES[release]
     packages = (f"dbt-core=={release}.*", "dbt-postgres", "setuptools")
-    subprocess.check_call(["uv", "venv", "--quiet", "--no-project", "--python", python, venv])
-    subprocess.check_call(["uv", "pip", "install", "--quiet", "--python", venv, "--exclude-newer", day, *packages])
+    uv = (sys.executable, "-m", "uv", "--quiet")
+    subprocess.check_call([*uv, "venv", "--no-project", "--python", python, venv])
+    subprocess.check_call([*uv, "pip", "install", "--python", venv, "--exclude-newer", day, *packages])
     return venv / "bin" / "dbt"
 
 
-def _tidied(text: str, scratch: Path) -> str:
+def _for_the_repository(text: str, scratch: Path) -> str:
     """Drops dbt's own macros and docs, and this machine's folders and date. Each entry gets a line."""
     text = text.replace(str(scratch), "").replace(f"{datetime.now(UTC):%Y-%m-%d}", _DAY)
     content: dict[str, Any] = json.loads(text)
@@ -89,10 +92,12 @@ def record(release: str, scratch: Path) -> None:
     def run(command: str, *files: str, suffix: str = "") -> None:
         # Some of the project fails on purpose, so the files show whether dbt ran, and its exit code does not.
         arguments = [str(dbt), *command.split(), "--profiles-dir", "."]
-        subprocess.call(arguments, cwd=project, env=os.environ | {"DO_NOT_TRACK": "1"})
+        subprocess.call(arguments, cwd=project, env=os.environ | _NO_TELEMETRY)
         for name in files:
             written = project / "target" / f"{name}.json"
-            (kept / f"{name}{suffix}.json").write_text(_tidied(written.read_text("utf-8"), scratch), "utf-8")
+            (kept / f"{name}{suffix}.json").write_text(
+                _for_the_repository(written.read_text("utf-8"), scratch), "utf-8"
+            )
             written.unlink()
 
     if release == "0.20":
@@ -107,7 +112,18 @@ def record(release: str, scratch: Path) -> None:
     run("compile --write-catalog" if release == "2.0" else "docs generate", "manifest", "catalog")
 
 
-if __name__ == "__main__":
-    for wanted in sys.argv[1:] or (*RELEASES, *newer_dbt.RELEASES):
+def main() -> None:
+    known = [*RELEASES, *newer_dbt.RELEASES]
+    wanted = sys.argv[1:] or known
+    if unknown := [release for release in wanted if release not in known]:
+        sys.exit(f"{unknown[0]} is not one of the releases: {', '.join(known)}.")
+    # Without it, psycopg would connect to the user's default database, and drop the schemas there.
+    if not os.environ.get("PGDATABASE") and not RELEASES.keys().isdisjoint(wanted):
+        sys.exit("Set PGDATABASE to a scratch Postgres database. Its schemas `till` and `bakery` will be replaced.")
+    for release in wanted:
         with TemporaryDirectory() as folder:
-            record(wanted, Path(folder).resolve())
+            record(release, Path(folder).resolve())
+
+
+if __name__ == "__main__":
+    main()

@@ -44,7 +44,7 @@ PAYMENTS = Load(
     {"id": "payment_id", "order_id": "reference", "paid_at": "settled_at"}
     | {name: name for name in ("method", "status", "amount_cents", "fee_cents", "currency")},
 )
-SCANS = tuple(
+WMS_COPIES = tuple(
     Load(
         "wms.copy_table",
         "Copies each table of the warehouse management system from its nightly export.",
@@ -58,7 +58,7 @@ SCANS = tuple(
         "locations": ("id", "name", "country"),
     }.items()
 )
-"""The instances of one mapped task."""
+"""The two instances of one mapped task."""
 
 
 def dag_run(tries: Sequence[tuple[Load, RunState]], ended_at: datetime) -> Iterator[RunEvent]:
@@ -89,7 +89,7 @@ def _job_type(type_: str) -> dict[str, Any]:
 
 
 def _task_run(load: Load, run: Run, ended_at: datetime, outcome: RunState) -> Iterator[RunEvent]:
-    """Gives a try's two events. As with many of Airflow's operators, only one that completes names the datasets."""
+    """Gives an attempt's two events. As with many Airflow operators, only a completed one names its datasets."""
     documentation = documentation_job.DocumentationJobFacet(load.description)
     job = Job("airflow", load.task, {**_job_type("TASK"), "documentation": documentation})
     yield RunEvent(eventType=RunState.START, eventTime=(ended_at - MINUTE).isoformat(), run=run, job=job)
@@ -112,7 +112,7 @@ def _task_run(load: Load, run: Run, ended_at: datetime, outcome: RunState) -> It
 def write_events(folder: Path) -> None:
     now = datetime.now(UTC).replace(microsecond=0)
     done, failed = RunState.COMPLETE, RunState.FAIL
-    movements, locations = SCANS
+    movements, locations = WMS_COPIES
     events = (
         *dag_run([(RATES, failed), (RATES, done)], now - timedelta(hours=1)),
         *dag_run([(PAYMENTS, done)], now - timedelta(days=3)),

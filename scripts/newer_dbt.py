@@ -18,7 +18,7 @@ exec "${0%/*}/../bin/dbt" "$@"
 
 
 def launcher(release: str) -> Path:
-    """The `dbt` of a release, set up to need no network. It is alone in its folder, which can so go first on PATH."""
+    """The `dbt` of a release, set up to need no network. It is alone in its folder, so that can go first on PATH."""
     return Path(sys.prefix, f"dbt-{release}", "launcher", "dbt")
 
 

@@ -36,7 +36,7 @@ def find_postgres() -> Path | None:
 
 
 def find_chromium() -> str | None:
-    """None leaves Playwright to use its own download."""
+    """Finds Chrome or Chromium. With None, Playwright uses the browser that it downloaded."""
     found = filter(None, map(find, ("google-chrome", "chromium", "chromium-browser")))
     return os.environ.get("CATALOG_CHROMIUM") or next(found, None)
 
@@ -69,7 +69,7 @@ def install_from_debian(package: str) -> bool:
 
 
 def _unpack_from_debian(package: str) -> bool:
-    """Without root: unpack it, and what it needs that the system lacks, and start it through a script."""
+    """Installs a package without root: unpacks it with its missing dependencies, and writes a script to start it."""
     root = PREFIX / package
     root.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -93,10 +93,10 @@ def _unpack_from_debian(package: str) -> bool:
 
 
 def install_from_conda_forge(package: str) -> bool:
-    """Through conda's own library, so that the machine needs neither conda nor root."""
+    """Installs with the rattler library, so that the machine needs neither conda nor root."""
     from rattler import VirtualPackage, install, solve
 
-    # An install replaces the whole environment, so it asks again for what earlier ones did.
+    # An install replaces the whole environment, so it must list the packages of earlier installs too.
     record = PREFIX / "requested.txt"
     wanted = sorted({package, *(record.read_text().split() if record.exists() else ())})
 

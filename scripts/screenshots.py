@@ -1,6 +1,7 @@
-"""Retake the README's pictures from the demo's site: `python -m scripts.screenshots [SITE]`."""
+"""Retakes the manual's pictures from the demo's site: `python -m scripts.screenshots [SITE]`."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,7 +23,7 @@ FONTS = """<fontconfig>
 
 
 def save(page: Page, name: str) -> None:
-    """Reduced to a palette by ImageMagick, which makes the file a third of the size."""
+    """Saves a screenshot. ImageMagick reduces it to 255 colours, which makes the file a third of the size."""
     command = ["convert", "-", "+dither", "-colors", "255", "-strip", f"PNG8:{IMAGES / name}.png"]
     subprocess.run(command, input=page.screenshot(), check=True)
 
@@ -53,6 +54,12 @@ def take_pictures(page: Page, site: str) -> None:
 
 def main() -> None:
     site = Path(sys.argv[1] if sys.argv[1:] else "site").resolve()
+    if not (site / HOME).exists():
+        sys.exit(f"There is no site in {site}. Run `make demo` first.")
+    if not shutil.which("convert"):
+        sys.exit("ImageMagick's `convert` is not on PATH. Install ImageMagick.")
+    if shutil.which("fc-list") and not subprocess.check_output(["fc-list", "Inter"]):
+        sys.exit("The font Inter is not installed, so the pictures would not match the others. Install it.")
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         fonts = Path(scratch, "fonts.conf")

@@ -10,7 +10,7 @@ from benchmarks.synthetic.nights import FAULTS, Night, Table, with_fault
 from catalog.enrich.history.files import FORMAT, MeasureFile, ProfileFile
 from catalog.enrich.history.rollup import Rollup
 from catalog.enrich.patterns import pattern_of
-from catalog.model.history import FEWEST_RUNS, Oddity
+from catalog.model.history import FEWEST_RUNS, Anomaly
 from catalog.model.measures import Measures
 
 _FIRST_SEED = 100_000
@@ -36,7 +36,7 @@ def recorded(nights: Iterable[Night], rollup: Rollup) -> Rollup:
     return rollup
 
 
-def oddities(rollup: Rollup, kind: str = "") -> tuple[Oddity, ...]:
+def anomalies(rollup: Rollup, kind: str = "") -> tuple[Anomaly, ...]:
     """Judges the last night by what the history keeps. With a kind, series that cannot show it are skipped."""
     counts, samples, measured = rollup.sizes.counted["t"], rollup.sizes.samples["t"], rollup.measured.series["t"]
     if kind == "rows":
@@ -46,7 +46,7 @@ def oddities(rollup: Rollup, kind: str = "") -> tuple[Oddity, ...]:
         found = pattern_of([], samples)
     else:
         found = pattern_of([] if kind else [counts], () if kind else samples, measured)
-    return found.oddities if found else ()
+    return found.anomalies if found else ()
 
 
 def _copy(rollup: Rollup) -> Rollup:
@@ -65,17 +65,17 @@ def caught(seeds: range, lengths: Sequence[int], nights: int = 1) -> Counter[str
         good = recorded(run[:length], Rollup.empty())
         for fault, kind in FAULTS.items():
             history = recorded((with_fault(fault, one, run[length - 1]) for one in run[length:]), _copy(good))
-            found[fault] += any(one.kind == kind for one in oddities(history, kind))
+            found[fault] += any(one.kind == kind for one in anomalies(history, kind))
     return found
 
 
 def false_alarms(tables: Iterable[Table], nights: int, *, has_values: bool = True) -> tuple[int, int]:
-    """Counts the nights on which a healthy table has any oddity, and all the nights from each table's sixth."""
+    """Counts the nights on which a healthy table has any anomaly, and all the nights from each table's sixth."""
     alarms: list[bool] = []
     for one in tables:
         rollup = Rollup.empty()
         run = (night if has_values else Night(night.sample, Measures()) for night in one.nights(nights))
-        alarms += [bool(oddities(recorded([night], rollup))) for night in run][FEWEST_RUNS:]
+        alarms += [bool(anomalies(recorded([night], rollup))) for night in run][FEWEST_RUNS:]
     return sum(alarms), len(alarms)
 
 

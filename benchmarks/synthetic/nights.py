@@ -28,7 +28,7 @@ FAULTS = {
     "The newest day halves": "day rows",
     "The newest day's amounts are multiplied by 100": "day average",
 }
-"""Each fault, and the kind of oddity that should report it."""
+"""Each fault, and the kind of anomaly that should report it."""
 _COLUMNS = ("optional", "status", "amount", "code", "customer_id", "text", "text", "text")
 
 

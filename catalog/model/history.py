@@ -82,7 +82,7 @@ class Finding(Frozen, frozen=True):
         return f"{self.kind} in {self.column}" if self.column else self.kind
 
 
-class Oddity(Finding, frozen=True):
+class Anomaly(Finding, frozen=True):
     """A figure that is far from its own past: "has 50 rows; usually about 1,000"."""
 
     at: Public[int]
@@ -97,15 +97,15 @@ class Usual(Finding, frozen=True):
     """A figure that fits its past: "has its usual number of rows"."""
 
     recovered_at: Public[int | None] = None
-    """When its latest oddity ended. None if the history shows none."""
+    """When its latest anomaly ended. None if the history shows none."""
     is_new_normal: Public[bool] = False
-    """That oddity was not repaired: it lasted until it was the usual level."""
+    """That anomaly was not repaired: it lasted until it was the usual level."""
 
 
 class Pattern(Frozen, frozen=True):
     """How a table's latest figures compare with its past. A series with too little history is in neither field."""
 
-    oddities: Public[tuple[Oddity, ...]] = ()
+    anomalies: Public[tuple[Anomaly, ...]] = ()
     usual: Public[tuple[Usual, ...]] = ()
 
     @property

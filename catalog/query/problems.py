@@ -84,7 +84,7 @@ def is_first_with_fault(catalog: Catalog, node: Node) -> bool:
 
 
 def recoveries_of(catalog: Catalog, node: Node) -> list[tuple[datetime, str]]:
-    """Gives the time and the words of a table's oddities that ended in the week before its latest result."""
+    """Gives the time and the words of a table's anomalies that ended in the week before its latest result."""
     pattern = catalog.history.patterns.get(node.id) if catalog.history else None
     start = to_millis(node.health.at) - _DAYS_OF_RECOVERIES * DAY if pattern and node.health.at else 0
     ended = ((one.recovered_at or 0, one) for one in (pattern.recoveries if pattern else ()))

@@ -33,7 +33,7 @@ def _entry(site: Site, node: Node) -> dict[str, object] | None:
         return None
     pattern = site.catalog.history.patterns.get(node.id) if site.catalog.history else None
     odd: dict[str, list[tuple[str, str]]] = {}
-    for one in pattern.oddities if pattern else ():
+    for one in pattern.anomalies if pattern else ():
         if one.column:
             odd.setdefault(one.column, []).append((_BADGES[one.kind], f"The table {one.words}.".replace("`", "")))
     table = NodeSubject(site, node)

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from catalog.commands.notify.ledger import Told
+from catalog.commands.notify.state import AlertState
 from catalog.enrich.history import files
 from catalog.enrich.history.rollup import Rollup
 from catalog.model.addresses import RECORD
@@ -37,7 +37,7 @@ COLLECTED = {
 }
 HISTORY_FILES = {
     "runs": files.RunFile, "catalogs": files.CatalogFile, "schemas": files.SchemaFile, "profiles": files.ProfileFile,
-    "measures": files.MeasureFile, "default": Rollup, "prod": Rollup, "alerts": Told, "first-alerts": Told,
+    "measures": files.MeasureFile, "default": Rollup, "prod": Rollup, "alerts": AlertState, "first-alerts": AlertState,
 }  # fmt: skip
 
 

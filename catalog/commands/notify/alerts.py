@@ -1,4 +1,4 @@
-"""Tells each channel, once, what broke and what recovered."""
+"""Sends each channel one alert when something breaks, and one when it recovers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,11 +6,11 @@ from functools import cached_property
 
 from catalog.commands.notify.changes import column_news, pattern_checks
 from catalog.commands.notify.channels import Channel, SendError
-from catalog.commands.notify.ledger import Told, lease, read_told, told_channels, write_told
 from catalog.commands.notify.message import Message, compose
-from catalog.commands.notify.news import THE_RUN, Check, Interest, checks_of, news_of
+from catalog.commands.notify.news import THE_RUN, Check, Subscription, checks_of, news_of
 from catalog.commands.notify.overdue import overdue_checks
-from catalog.commands.notify.runs import remembering
+from catalog.commands.notify.runs import with_runs
+from catalog.commands.notify.state import AlertState, known_channels, lease, read_state, write_state
 from catalog.model.catalog import Catalog
 from catalog.settings.health import HealthSettings
 from catalog.support.frozen import Frozen, replace
@@ -40,33 +40,33 @@ class Alerts:
     """The runs that the artifacts show."""
     expects_run: bool = False
     others: tuple[Check, ...] = ()
-    """Outcomes that the catalog does not hold."""
-    interests: Mapping[str, Sequence[Interest]] = field(default_factory=dict)
+    """Checks that do not come from the catalog, such as whether the artifacts can be read."""
+    subscriptions: Mapping[str, Sequence[Subscription]] = field(default_factory=dict)
     """By channel."""
-    main_interest: Interest = field(default_factory=Interest)
-    """That of any other channel."""
+    main_subscription: Subscription = field(default_factory=Subscription)
+    """For a channel that is not in `subscriptions`."""
     old_hours: int = HealthSettings().old_after_hours
 
     def is_new_to(self, channels: Sequence[str]) -> bool:
         """Tells whether any of the channels has yet to see one of these runs."""
-        ledgers = (read_told(self.place, name, self.reporter) for name in self._or_known(channels))
-        return any(remembering(told.runs, self.runs) != told.runs for told in ledgers)
+        states = (read_state(self.place, name, self.reporter) for name in self._or_known(channels))
+        return any(with_runs(state.runs, self.runs) != state.runs for state in states)
 
     def preview(self, channels: Sequence[str]) -> dict[Message, list[str]]:
         """The different messages that are due, each with its channels."""
         due: dict[Message, list[str]] = {}
         for name in self._or_known(channels):
-            if message := self._pending(name, read_told(self.place, name, self.reporter))[0]:
+            if message := self._pending(name, read_state(self.place, name, self.reporter))[0]:
                 due.setdefault(message, []).append(name)
         return due
 
     def send(self, channels: Sequence[Channel]) -> Iterator[Delivery]:
-        """Tells each channel its news.
+        """Sends each channel its pending alert.
 
-        A channel counts as told only once it took the message, so a failed send is made again next time.
+        A channel's state is saved only once it has accepted the message, so a failed send is retried next time.
         """
         for channel in channels:
-            if delivery := self._tell(channel):
+            if delivery := self._send_to(channel):
                 yield delivery
 
     @cached_property
@@ -76,37 +76,37 @@ class Alerts:
         return [*checks_of(catalog, project), *pattern_checks(catalog, project), *overdue, *self.others]
 
     def _or_known(self, channels: Sequence[str]) -> Sequence[str]:
-        """With no channel set up here, a dry run speaks for those that other jobs have told."""
-        return channels or told_channels(self.place) or ["a new channel"]
+        """A dry run with no channel set up previews the channels that other jobs have sent to."""
+        return channels or known_channels(self.place) or ["a new channel"]
 
-    def _pending(self, channel: str, told: Told) -> tuple[Message | None, Told]:
-        """What a channel has yet to hear, and what it will then know."""
-        runs = remembering(told.runs, self.runs)
+    def _pending(self, channel: str, state: AlertState) -> tuple[Message | None, AlertState]:
+        """Gives the message that a channel is due, and its state once that is sent."""
+        runs = with_runs(state.runs, self.runs)
         checks = list(self._checks)
-        if runs != told.runs:
+        if runs != state.runs:
             checks.append(Check(_RAN, (), False, "there are new results again", THE_RUN))
         elif self.expects_run:
             checks.append(Check(_RAN, (), True, f"{NO_NEW_RUN}. See the job's log", THE_RUN))
-        interests = self.interests.get(channel, (self.main_interest,))
+        subscriptions = self.subscriptions.get(channel, (self.main_subscription,))
 
-        known = set(told.failing)
+        known = set(state.failing)
 
         def is_wanted(check: Check) -> bool:
-            # A channel that heard of a failure hears of its end, even if the table is no longer its own.
-            if not check.is_failing or any(interest.covers(check) for interest in interests):
+            # A channel that got a failure gets its recovery, even if its route no longer matches the table.
+            if not check.is_failing or any(subscription.covers(check) for subscription in subscriptions):
                 return True
-            # The owner of a table that shows a symptom hears of its cause, unless they know of the symptom already.
+            # A route gets an upstream fault that affects its tables, unless it was already alerted about those.
             return any(one.key not in known and is_wanted(one) for one in check.symptoms)
 
         news = news_of(filter(is_wanted, checks), known)
-        columns, until = column_news(self.catalog, self.project, told.columns_until)
+        columns, until = column_news(self.catalog, self.project, state.columns_until)
         news = replace(news, broke=(*news.broke, *filter(is_wanted, columns)))
         message = compose(self.catalog, self.project, news, self.site_url) if news.broke or news.recovered else None
-        return message, replace(told, failing=tuple(sorted(news.failing)), runs=runs, columns_until=until)
+        return message, replace(state, failing=tuple(sorted(news.failing)), runs=runs, columns_until=until)
 
-    def _tell(self, channel: Channel) -> Delivery | None:
+    def _send_to(self, channel: Channel) -> Delivery | None:
         with lease(self.place, self.reporter) as held:
-            before = read_told(self.place, channel.key, self.reporter)
+            before = read_state(self.place, channel.key, self.reporter)
             message, after = self._pending(channel.key, before)
             if after == before:
                 return None
@@ -116,5 +116,5 @@ class Alerts:
                     channel.send(message)
                 except SendError as error:
                     return Delivery(channel.name, message, str(error))
-            write_told(self.place, channel.key, after)
+            write_state(self.place, channel.key, after)
             return Delivery(channel.name, message) if message else None

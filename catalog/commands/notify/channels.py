@@ -34,20 +34,20 @@ class SendError(Exception):
 class Channel(Protocol):
     @property
     def name(self) -> str:
-        """As the user knows it."""
+        """Its name in messages to the user."""
 
     @property
     def key(self) -> str:
-        """Under which the history remembers what it was told."""
+        """The name of its state file in the history."""
 
     def send(self, message: Message) -> None: ...
 
 
 def open_channels(recipients: Iterable[str], sender: str, *, has_routes: bool = False) -> list[Channel]:
-    """Opens the main channels, which hear of everything."""
+    """Opens the main channels, which get every alert."""
     addresses = addresses_in(recipients)
     if _mail_server() and not addresses and not has_routes:
-        raise CatalogError(f"{SMTP_URL} is set, but nobody is to be told. Pass --email-to, or set notify.email_to.")
+        raise CatalogError(f"{SMTP_URL} is set, but there are no recipients. Pass --email-to, or set notify.email_to.")
     return [*_slack(), *(open_email(address, sender, addresses[0]) for address in addresses)]
 
 
@@ -114,7 +114,7 @@ class Slack:
 class Email:
     """Sends alerts by e-mail.
 
-    One recipient, so that an address that is refused is tried again without the others hearing twice.
+    One recipient, so that an address that is refused is tried again without the others getting the alert twice.
     """
 
     server: SplitResult = field(repr=False)
@@ -171,7 +171,7 @@ class Email:
                     raise SendError(f"the mail server takes no passwords, as is usual at Microsoft 365. {_USE_A_RELAY}")
                 connection.login(user, os.environ.get(SMTP_PASSWORD) or unquote(self.server.password or ""))
             connection.send_message(mail)
-            # The mail is accepted by now, however the goodbye goes.
+            # The mail is accepted by now, even if closing the connection fails.
             with suppress(OSError):
                 connection.quit()
         finally:

@@ -22,21 +22,21 @@ _LONGEST_SLACK_TEXT = 39_000
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
-class Item(Frozen, frozen=True):
+class AlertItem(Frozen, frozen=True):
     title: str
     url: str
     lines: tuple[str, ...]
 
 
-class Part(Frozen, frozen=True):
+class AlertSection(Frozen, frozen=True):
     heading: str
-    items: tuple[Item, ...]
+    items: tuple[AlertItem, ...]
     left_out: int
 
 
 class Message(Frozen, frozen=True):
     subject: str
-    parts: tuple[Part, ...]
+    sections: tuple[AlertSection, ...]
     url: str
     """The health page, if the site's address is known."""
 
@@ -53,14 +53,14 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
             checks.setdefault((check.kind, id_), []).append(check)
         topics.setdefault(check.topic, set()).update(check.node_ids or (check.about,))
 
-    def item(id_: str, facts: Sequence[str], word: str) -> Item:
+    def item(id_: str, facts: Sequence[str], word: str) -> AlertItem:
         lines = [fact[:1].upper() + fact[1:] for fact in facts[:_MOST_FACTS]]
         if len(facts) > _MOST_FACTS:
             lines.append(f"And {len(facts) - _MOST_FACTS:,} more")
         if (node := catalog.nodes.get(id_)) is None:
-            return Item(id_, "", tuple(lines))
+            return AlertItem(id_, "", tuple(lines))
         if word != "recovered" and reaches[id_].nodes:
-            lines.append(f"{'At risk' if word == 'broke' else 'It feeds'}: {_downstream(catalog, reaches[id_])}")
+            lines.append(f"{'At risk' if word == 'broke' else 'May affect'}: {_downstream(catalog, reaches[id_])}")
         if word != "recovered" and queries_of(node):
             lines.append(use_in_words(catalog, node).replace("`", "").removesuffix("."))
         elif word != "recovered" and reaches[id_].queries:
@@ -80,21 +80,21 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
         lines.append(f"Owner: {node.contact or 'none named'}")
         owners = dict.fromkeys(", ".join(dict.fromkeys(filter(None, check.owner))) for check in own)
         lines += [f"Owner of the test: {owner}" for owner in owners if owner and owner != node.contact]
-        return Item(node.title, base and base + node_page(id_), tuple(lines))
+        return AlertItem(node.title, base and base + node_page(id_), tuple(lines))
 
     def rank(id_: str) -> tuple[bool, int, int, bool, str]:
         reach = reaches.get(id_, Reach())
         return id_ != THE_RUN, -reach.queries, -reach.nodes, id_ in reaches, id_
 
-    def part(word: str, facts: dict[str, list[str]]) -> Part:
+    def section(word: str, facts: dict[str, list[str]]) -> AlertSection:
         ids = sorted(facts, key=rank)
         shown = _some_of_each_topic(ids, topics if word == "changed" else {})
         items = tuple(item(id_, facts[id_], word) for id_ in ids if id_ in shown)
-        return Part(word.capitalize(), items, len(ids) - len(items))
+        return AlertSection(word.capitalize(), items, len(ids) - len(items))
 
     counts = [f"{len(facts):,} {word}" for word, facts in groups.items()]
-    parts = tuple(part(word, facts) for word, facts in groups.items())
-    return Message(_one_line(f"{project}: {', '.join(counts)}"), parts, base and base + HEALTH)
+    sections = tuple(section(word, facts) for word, facts in groups.items())
+    return Message(_one_line(f"{project}: {', '.join(counts)}"), sections, base and base + HEALTH)
 
 
 def as_text(message: Message) -> str:
@@ -115,15 +115,15 @@ def _lay_out(
     message: Message, text: Callable[[str], str], bold: Callable[[str], str], link: Callable[[str, str], str]
 ) -> str:
     lines = [bold(text(message.subject))]
-    for part in message.parts:
-        lines += ["", bold(part.heading)]
-        for item in part.items:
+    for section in message.sections:
+        lines += ["", bold(section.heading)]
+        for item in section.items:
             lines.append(f"• {link(text(item.title), item.url) if item.url else text(item.title)}")
             lines += [f"    {text(line)}" for line in item.lines]
-        if part.left_out:
-            lines.append(f"• And {part.left_out:,} more")
+        if section.left_out:
+            lines.append(f"• And {section.left_out:,} more")
     if message.url:
-        lines += ["", link("All that is wrong now", message.url)]
+        lines += ["", link("See all current problems", message.url)]
     return "\n".join(lines)
 
 

@@ -1,4 +1,4 @@
-"""What broke or recovered since a channel was last told."""
+"""What broke or recovered since a channel's last alert."""
 
 from collections.abc import Iterable, Iterator, Set
 from datetime import UTC
@@ -32,35 +32,40 @@ class Check(Frozen, frozen=True):
     """Its heading, if it is about no node."""
     kind: Kind = "broke"
     topic: str = ""
-    """A message that cannot hold everything still has some of each topic."""
+    """The kind of anomaly. A message that must be cut keeps some tables of each topic."""
     symptoms: tuple["Check", ...] = ()
-    """The faults downstream that it accounts for. They have no alerts of their own."""
+    """The faults downstream that it causes. They have no alerts of their own."""
     owner: tuple[str, str] = ("", "")
     """The name and address of a test's own owner."""
 
 
-class Interest(Frozen, frozen=True):
-    """Some of what a channel wants to hear."""
+class Subscription(Frozen, frozen=True):
+    """Which alerts a channel gets. A channel may have several."""
 
     kinds: frozenset[Kind] = frozenset({"broke", "changed"})
     node_ids: Set[str] | None = None
-    """None for all, with what is about no node."""
+    """None for all alerts, including those that are about no node."""
 
     test_owners: Set[str] = frozenset()
     """It also wants the tests of these owners, in lower case, on the tables in `tested_ids`."""
     tested_ids: Set[str] | None = None
+    includes_the_run: bool = False
+    """It gets the alerts about dbt's run as a whole, whatever `node_ids` is."""
 
     def covers(self, check: Check) -> bool:
-        is_own_test = not self.test_owners.isdisjoint(owner_names(*check.owner)) and _meet(self.tested_ids, check)
-        return check.kind in self.kinds and (is_own_test or _meet(self.node_ids, check))
+        is_own_test = not self.test_owners.isdisjoint(owner_names(*check.owner)) and _is_about_any(
+            self.tested_ids, check
+        )
+        is_the_run = self.includes_the_run and check.about == THE_RUN
+        return check.kind in self.kinds and (is_own_test or is_the_run or _is_about_any(self.node_ids, check))
 
 
-def _meet(ids: Set[str] | None, check: Check) -> bool:
+def _is_about_any(ids: Set[str] | None, check: Check) -> bool:
     return ids is None or not ids.isdisjoint(check.node_ids)
 
 
 def owner_names(owner: str, email: str) -> set[str]:
-    """Gives the names and addresses that a route may use. What has several owners is each one's."""
+    """Gives the names and addresses that a route may use. A node with several owners matches each."""
     texts = (owner.casefold(), email.casefold())
     return {*texts, *(one.strip() for text in texts for one in text.split(","))} - {""}
 
@@ -69,7 +74,7 @@ class News(Frozen, frozen=True):
     broke: tuple[Check, ...]
     recovered: tuple[Check, ...]
     failing: frozenset[str]
-    """The keys that the channel will know to be failing, once it has this."""
+    """The keys of the checks to remember as failing, once this is sent."""
 
 
 def news_of(checks: Iterable[Check], told: Set[str]) -> News:
@@ -115,28 +120,31 @@ def _inventory_checks(catalog: Catalog, project: str) -> Iterator[Check]:
     for id_ in catalog.reconciliation.compared_ids if catalog.reconciliation else ():
         is_missing = id_ in verdicts and verdicts[id_].fault == MISSING
         if catalog.nodes[id_].project == project:
-            words = f"it {MISSING}" if is_missing else "it is no longer found to be missing"
+            words = f"it {MISSING}" if is_missing else "the inventory no longer reports it as missing"
             yield Check(f"{stored_id(id_, project)} in the warehouse", (id_,), is_missing, words)
 
 
 def _job_checks(catalog: Catalog, project: str) -> Iterator[Check]:
-    """A job belongs to no project, so it is told to each one that it feeds or reads."""
+    """A job belongs to no project, so it is in the alerts of each project that it feeds or reads."""
     if jobs := [(node.id, node.result) for node in catalog.nodes.values() if node.traits.is_job and node.result]:
         own = [node.id for node in catalog.nodes.values() if node.project == project]
         connected = catalog.graph.upstream(catalog.graph.downstream(own))
-        untied = {f"{task_of(id_)}[{UNKNOWN_OUTPUT}]": id_ for id_, _ in jobs if id_ in connected}
-        # Such an instance has no job once it stops failing, and its next failure must be news again.
-        for key in sorted(untied.keys() - catalog.nodes.keys()):
-            yield Check(key, (untied[key],), False, "the instance of its task that named no table no longer fails")
+        unknown_outputs = {f"{task_of(id_)}[{UNKNOWN_OUTPUT}]": id_ for id_, _ in jobs if id_ in connected}
+        # A mapped task's instance that names no table is a node only while it fails. Its recovery is recorded here,
+        # so that its next failure raises an alert again.
+        for key in sorted(unknown_outputs.keys() - catalog.nodes.keys()):
+            yield Check(
+                key, (unknown_outputs[key],), False, "the instance of its task that named no table no longer fails"
+            )
         for id_, result in jobs:
-            if id_ in connected or id_ in untied:
+            if id_ in connected or id_ in unknown_outputs:
                 when = f", at {result.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if result.at else ""
                 fault = JOB_FAULTS.get(result.status)
-                yield Check(id_, (id_,), bool(fault), f"it {fault or 'ran well again'}{when}")
+                yield Check(id_, (id_,), bool(fault), f"it {fault or 'succeeded again'}{when}")
 
 
 def _hidden_cause_checks(catalog: Catalog, project: str) -> Iterator[Check]:
-    """A failure outside the selection has no alert of its own, so it is told where it first puts a node at risk."""
+    """A failure outside the selection has no alert of its own, so the first node that it puts at risk gets one."""
     for node in catalog.nodes.values():
         key, is_at_risk = f"{stored_id(node.id, project)} at risk", node.health.status == "at risk"
         if node.project != project:

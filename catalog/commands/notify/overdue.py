@@ -15,7 +15,7 @@ _NAMED = 5
 
 
 def overdue_checks(catalog: Catalog, project: str, old_hours: int) -> Iterator[Check]:
-    """Gives a check for each table, so that one that was retired hides no later stop. They share their words."""
+    """Gives a check for each table, so that a retired table, which stays overdue, does not hide a job that stops."""
     history = catalog.history
     tables = (node for node in catalog.tables() if node.project == project and node.materialized != "ephemeral")
     runs = {node.id: points for node in tables if history and (points := history.recent(node.id))}
@@ -32,7 +32,7 @@ def overdue_checks(catalog: Catalog, project: str, old_hours: int) -> Iterator[C
 
 
 def _is_overdue(points: Sequence[Point], now: int, old_hours: int) -> bool:
-    """Goes by the table's own rhythm, so a weekly model or a seed that was loaded once is not overdue."""
+    """Goes by how often the table usually runs, so a weekly model or a seed that was loaded once is not overdue."""
     age = now - points[-1].at
     if age <= old_hours * _HOUR:
         return False

@@ -1,4 +1,4 @@
-"""Whether dbt has run since a channel last heard of it. A dbt that cannot start leaves its last results in place."""
+"""Whether dbt has run since a channel's last alert. A dbt that cannot start leaves its last results in place."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _RUNS_REMEMBERED = 500
 
 
 def runs_shown(recording: Recording, *, is_generated: bool) -> tuple[str, ...]:
-    """Names the runs by which a job's artifacts show that dbt did its work."""
+    """Names the runs in a job's artifacts that count as proof that dbt ran."""
     runs = [record for record in recording.current if isinstance(record, RunFile)]
     artifacts = {artifact.name: artifact for artifact in recording.project.artifacts}
     results, made_at = artifacts.get("run_results.json"), artifacts["manifest.json"].generated_at
@@ -22,6 +22,6 @@ def runs_shown(recording: Recording, *, is_generated: bool) -> tuple[str, ...]:
     return tuple(run.name for run in runs if not run.is_freshness or run.at >= began)
 
 
-def remembering(seen: Sequence[str], shown: Sequence[str]) -> tuple[str, ...]:
+def with_runs(seen: Sequence[str], shown: Sequence[str]) -> tuple[str, ...]:
     """Adds runs to those seen. Names sort by time, so a run too old to be remembered is never taken for new."""
     return tuple(sorted({*seen, *shown})[-_RUNS_REMEMBERED:])

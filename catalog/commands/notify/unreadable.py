@@ -16,7 +16,7 @@ from catalog.support.place import open_place
 
 
 def reading_alerts(setup: Setup, *, has_failed: bool) -> Alerts:
-    """Says that the artifacts cannot be read, or can be again. What was told is kept at the top of the history."""
+    """Says that the artifacts cannot be read, or can be again. Its state is kept at the top of the history."""
     inputs = inputs_of(setup.settings)
     title = ", ".join(map(_project_name, inputs))
     # The error itself may quote paths or dbt's own words, so it stays in the log.

@@ -1,4 +1,4 @@
-"""One plain status for each node, what is wrong now, and how well the project is looked after."""
+"""Gives each node one status, from its own results and from those upstream."""
 
 from catalog.enrich.health.spread import add_health, hide_causes
 

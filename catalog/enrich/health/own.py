@@ -28,12 +28,12 @@ _NO_RESULTS = Health(reason="there are no results for it")
 def own_verdicts(node: Node, tests: Sequence[Test]) -> list[Health]:
     """Judges a node by its own results: its failure and its warning if it has either, and otherwise one other verdict.
 
-    A reason names no test and no other table, so it gives nothing away to an audience that cannot see them.
+    A reason names no test and no other table, so it leaks nothing to an audience that cannot see them.
     """
     if node.traits.is_job:
         return [_job_health(node)]
     faults = [found for found in (_failure(node, tests), _warning(node, tests)) if found]
-    return faults or [_doubt(node, tests) or _no_fault(node, tests)]
+    return faults or [_skipped_check(node, tests) or _no_fault(node, tests)]
 
 
 def _job_health(job: Node) -> Health:
@@ -46,7 +46,7 @@ def _job_health(job: Node) -> Health:
 
 
 def reading_of(test: Test) -> str:
-    """Says how a test's status reads. A pass holds until a run skips the test or builds its table again."""
+    """Gives a test's status as of now. A pass holds until a run skips the test or builds its table again."""
     if test.status == "pass" and test.result:
         return "skipped" if is_skipped(test.result) else OUTDATED if test.result.is_outdated else "pass"
     if test.status == "skipped" and test.result and test.result.is_outdated:
@@ -55,7 +55,7 @@ def reading_of(test: Test) -> str:
 
 
 def caveat_of(test: Test) -> str:
-    """Says why a pass or a skip is no longer the whole story. Empty for any other test."""
+    """Says why a test's pass or skip is out of date. Empty for any other test."""
     return "" if reading_of(test) == test.status else _PASS_CAVEATS[reading_of(test)]
 
 
@@ -120,7 +120,7 @@ def _warning(node: Node, tests: Sequence[Test]) -> Health | None:
     return None
 
 
-def _doubt(node: Node, tests: Sequence[Test]) -> Health | None:
+def _skipped_check(node: Node, tests: Sequence[Test]) -> Health | None:
     """Finds what the latest run should have done, and did not. An earlier good result says nothing about today."""
     if node.result and is_skipped(node.result):
         return _fault("unknown", SKIPPED, node.result.at, "skipped")
@@ -162,7 +162,7 @@ def _no_fault(node: Node, tests: Sequence[Test]) -> Health:
 
 
 def oldest(times: Iterable[datetime | None]) -> datetime | None:
-    """Gives the earliest of these times. A status is as old as the oldest fact that it rests on, and as undated."""
+    """Gives the earliest of these times. None if any is unknown. A status is as old as its oldest result."""
     found = list(times)
     return None if None in found else min(filter(None, found), default=None)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
 from catalog.model.health import Health
-from catalog.model.history import DAY, Oddity, from_millis
+from catalog.model.history import DAY, Anomaly, from_millis
 from catalog.support.wording import counted
 
 _MOST_NAMED = 3
@@ -25,37 +25,37 @@ _WITHOUT_FIGURES = {
 }
 
 
-class Traced(NamedTuple):
-    """An oddity, and where it starts."""
+class TracedAnomaly(NamedTuple):
+    """An anomaly, and where it starts."""
 
     node_id: str
-    oddity: Oddity
-    origin: "Traced | None" = None
-    """The oddity furthest upstream that accounts for it. None if it starts here."""
+    anomaly: Anomaly
+    origin: "TracedAnomaly | None" = None
+    """The anomaly furthest upstream that accounts for it. None if it starts here."""
 
 
-def traced_oddities(catalog: Catalog) -> dict[str, list[Traced]]:
-    """Gives each table's oddities, each with the one upstream that it follows from."""
+def traced_anomalies(catalog: Catalog) -> dict[str, list[TracedAnomaly]]:
+    """Gives each table's anomalies, each with the one upstream that it follows from."""
     patterns = catalog.history.patterns if catalog.history else {}
-    odd = {id_: pattern.oddities for id_, pattern in patterns.items() if pattern.oddities}
-    reached = catalog.graph.downstream(odd)
-    found: dict[str, list[Traced]] = {}
-    # One oddity stands for all of its kind, direction and day, so the work stays linear when thousands are unusual.
-    upstream: dict[str, dict[object, Traced]] = {}
+    unusual = {id_: pattern.anomalies for id_, pattern in patterns.items() if pattern.anomalies}
+    reached = catalog.graph.downstream(unusual)
+    found: dict[str, list[TracedAnomaly]] = {}
+    # One anomaly stands for all of its kind, direction and day, so the work stays linear when thousands are unusual.
+    upstream: dict[str, dict[object, TracedAnomaly]] = {}
     for id_ in filter(reached.__contains__, catalog.graph.order):
         above = upstream[id_] = {}
         for parent in sorted(catalog.nodes[id_].parents, reverse=True):
             above |= upstream.get(parent, {})
-        for oddity in odd.get(id_, ()):
-            cause = next((one for one in above.values() if _accounts_for(one.oddity, oddity)), None)
-            found.setdefault(id_, []).append(Traced(id_, oddity, cause and (cause.origin or cause)))
+        for anomaly in unusual.get(id_, ()):
+            cause = next((one for one in above.values() if _accounts_for(one.anomaly, anomaly)), None)
+            found.setdefault(id_, []).append(TracedAnomaly(id_, anomaly, cause and (cause.origin or cause)))
         for one in found.get(id_, ()):
-            above[one.oddity.kind, _is_rise(one.oddity), one.oddity.since // DAY] = one
+            above[one.anomaly.kind, _is_rise(one.anomaly), one.anomaly.since // DAY] = one
     return found
 
 
-def _accounts_for(upstream: Oddity, downstream: Oddity) -> bool:
-    """Tells whether one oddity can be the cause of another. What was unusual first has a cause of its own."""
+def _accounts_for(upstream: Anomaly, downstream: Anomaly) -> bool:
+    """Tells whether one anomaly can be the cause of another. What was unusual first has a cause of its own."""
     delay = downstream.since - upstream.since
     is_alike = _measure(upstream) == _measure(downstream)
     if abs(delay) <= _SAME_NIGHT:
@@ -66,20 +66,20 @@ def _accounts_for(upstream: Oddity, downstream: Oddity) -> bool:
     return delay > 0 and is_same_series and _is_rise(upstream) == _is_rise(downstream)
 
 
-def _measure(oddity: Oddity) -> str:
-    return oddity.kind.removeprefix("day ")
+def _measure(anomaly: Anomaly) -> str:
+    return anomaly.kind.removeprefix("day ")
 
 
-def _is_rise(oddity: Oddity) -> bool:
-    return oddity.ratio is None or oddity.ratio > 1
+def _is_rise(anomaly: Anomaly) -> bool:
+    return anomaly.ratio is None or anomaly.ratio > 1
 
 
-def pattern_verdicts(traced: dict[str, list[Traced]]) -> Iterator[tuple[str, Health]]:
+def pattern_verdicts(traced: dict[str, list[TracedAnomaly]]) -> Iterator[tuple[str, Health]]:
     for id_, found in traced.items():
-        oddities = [one.oddity for one in found]
-        figures = _joined([oddity.words for oddity in oddities])
-        fault = _joined([_WITHOUT_FIGURES[oddity.kind].format(named(oddity.column)) for oddity in oddities])
-        at, since = from_millis(max(one.at for one in oddities)), from_millis(min(one.since for one in oddities))
+        anomalies = [one.anomaly for one in found]
+        figures = _joined([anomaly.words for anomaly in anomalies])
+        fault = _joined([_WITHOUT_FIGURES[anomaly.kind].format(named(anomaly.column)) for anomaly in anomalies])
+        at, since = from_millis(max(one.at for one in anomalies)), from_millis(min(one.since for one in anomalies))
         yield id_, Health("warning", f"it {figures}", at, fault=fault, figures=figures, since=since)
 
 

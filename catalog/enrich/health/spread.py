@@ -6,7 +6,7 @@ from datetime import datetime
 
 from catalog.enrich.health.inventory import inventory_verdicts
 from catalog.enrich.health.own import LATE, RUN_FAULTS, oldest, own_verdicts
-from catalog.enrich.health.patterns import Traced, pattern_verdicts, traced_oddities
+from catalog.enrich.health.patterns import TracedAnomaly, pattern_verdicts, traced_anomalies
 from catalog.enrich.health.since import earliest, first_failure, first_warning
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
@@ -25,8 +25,8 @@ _HIDDEN_FAULTS = {"at risk": "is failing", "warning": "has a warning", "unknown"
 def add_health(catalog: Catalog) -> Catalog:
     """Gives every node its status. Each page, export and alert reads it from here."""
     catalog = catalog.with_tests(_outdated_tests(catalog))
-    graph, oddities = catalog.graph, traced_oddities(catalog)
-    unusual = dict(pattern_verdicts(oddities))
+    graph, anomalies = catalog.graph, traced_anomalies(catalog)
+    unusual = dict(pattern_verdicts(anomalies))
     others: dict[str, list[Health]] = {}
     for id_, verdict in (*inventory_verdicts(catalog), *unusual.items()):
         others.setdefault(id_, []).append(verdict)
@@ -34,15 +34,15 @@ def add_health(catalog: Catalog) -> Catalog:
     health = {id_: verdicts[0] for id_, verdicts in own.items()}
     health |= _before_unread_runs(catalog, health)
     _spread(catalog, health, "at risk", {id_: found for id_, found in health.items() if found.status == "failing"})
-    origins = (id_ for id_, found in oddities.items() if any(one.origin is None for one in found))
+    origins = (id_ for id_, found in anomalies.items() if any(one.origin is None for one in found))
     _spread(catalog, health, "warning", {id_: unusual[id_] for id_ in origins})
     for id_ in graph.order:
         if catalog.nodes[id_].traits.is_consumer and health[id_].status == "unknown":
             health[id_] = _from_parents(catalog, catalog.nodes[id_], health)
     health |= _late_from_failed_loaders(catalog, health)
     for id_, verdicts in own.items():
-        if other := _unsaid_fault(health[id_], verdicts):
-            cause_id = _origin_of(oddities[id_]) if other is unusual.get(id_) else ""
+        if other := _secondary_fault(health[id_], verdicts):
+            cause_id = _origin_of(anomalies[id_]) if other is unusual.get(id_) else ""
             if other.fault == LATE:
                 cause_id = _failed_loader(catalog, health[id_]) if not _has_failed_test(catalog, id_) else ""
             also = OwnFault(other.status, other.fault, other.figures, other.at, other.since, bool(cause_id), cause_id)
@@ -60,7 +60,7 @@ def hide_causes(catalog: Catalog) -> Catalog:
         if not health.cause_id or health.cause_id in catalog.nodes:
             continue
         if also and also.status == health.status and (also.status == "failing" or not also.is_symptom):
-            # Its own fault explains the status, and says more than a nameless one.
+            # The node's own fault explains the status too, and says more than a hidden cause would.
             own = Health(also.status, f"it {also.words}", also.at, fault=also.fault, figures=also.figures)
             health = replace(own, since=also.since, columns_at_risk=health.columns_at_risk)
         else:
@@ -72,7 +72,7 @@ def hide_causes(catalog: Catalog) -> Catalog:
 
 
 def _outdated_tests(catalog: Catalog) -> Iterator[Test]:
-    """Marks the data tests whose table has been built since they ran, and forgets skips that a build has overtaken."""
+    """Marks the data tests whose table was built after they ran, and drops skips that are older than that build."""
 
     def last_build(ids: Iterable[str]) -> datetime:
         builds = (rebuilt_at(catalog.nodes[id_].result) for id_ in ids if id_ in catalog.nodes)
@@ -81,13 +81,13 @@ def _outdated_tests(catalog: Catalog) -> Iterator[Test]:
     for test in catalog.tests.values():
         if (result := test.result) is None:
             continue
-        is_overtaken = is_skipped(result) and last_build(test.parents) > (result.skipped_at or result.at or LONG_AGO)
-        if is_overtaken and result.status == "skipped":
+        is_old_skip = is_skipped(result) and last_build(test.parents) > (result.skipped_at or result.at or LONG_AGO)
+        if is_old_skip and result.status == "skipped":
             yield replace(test, result=replace(result, is_outdated=True))
             continue
         is_outdated = test.kind != "unit" and last_build(test.table_ids) > (result.at or LONG_AGO)
-        if is_outdated or is_overtaken:
-            skipped_at = None if is_overtaken else result.skipped_at
+        if is_outdated or is_old_skip:
+            skipped_at = None if is_old_skip else result.skipped_at
             yield replace(test, result=replace(result, is_outdated=is_outdated, skipped_at=skipped_at))
 
 
@@ -112,20 +112,20 @@ def _own(catalog: Catalog, node: Node, others: Sequence[Health]) -> list[Health]
     return sorted(found, key=lambda one: WORST_FIRST.index(one.status))
 
 
-def _unsaid_fault(health: Health, verdicts: Sequence[Health]) -> Health | None:
-    """Finds the worst of a node's own faults that its status does not speak of. A failure upstream explains a skip."""
-    unsaid = verdicts if health.steps else [one for one in verdicts if one.status != health.status]
+def _secondary_fault(health: Health, verdicts: Sequence[Health]) -> Health | None:
+    """Finds the worst of a node's own faults that its reason does not mention. A failure upstream explains a skip."""
+    others = verdicts if health.steps else [one for one in verdicts if one.status != health.status]
     is_failure = health.status in _BROKEN
-    return next((one for one in unsaid if one.fault and not (is_failure and one.status == "unknown")), None)
+    return next((one for one in others if one.fault and not (is_failure and one.status == "unknown")), None)
 
 
 def _with_also(health: Health, also: OwnFault) -> Health:
     return replace(health, also=also, reason=f"{health.reason}, and {'this table ' * bool(health.steps)}{also.words}")
 
 
-def _origin_of(oddities: Sequence[Traced]) -> str:
-    """Gives the table upstream that a table's oddities come from. Empty if any of them starts here."""
-    origins = [one.origin.node_id if one.origin else "" for one in oddities]
+def _origin_of(anomalies: Sequence[TracedAnomaly]) -> str:
+    """Gives the table upstream that a table's anomalies come from. Empty if any of them starts here."""
+    origins = [one.origin.node_id if one.origin else "" for one in anomalies]
     return origins[0] if all(origins) else ""
 
 
@@ -135,7 +135,7 @@ def _late_from_failed_loaders(catalog: Catalog, health: Mapping[str, Health]) ->
     for id_, late in health.items():
         if late.status == "failing" and late.fault == LATE and not _has_failed_test(catalog, id_):
             parents = (one for one in sorted(catalog.nodes[id_].parents) if health[one].status in _BROKEN)
-            passed = (_passed_on("failing", catalog.nodes[one], health[one]) for one in parents)
+            passed = (_inherited_from("failing", catalog.nodes[one], health[one]) for one in parents)
             if cause := next((one for one in passed if _failed_loader(catalog, one)), None):
                 found[id_] = cause
     return found
@@ -150,8 +150,8 @@ def _has_failed_test(catalog: Catalog, id_: str) -> bool:
 
 
 def _before_unread_runs(catalog: Catalog, health: Mapping[str, Health]) -> dict[str, Health]:
-    """Withdraws each OK that a later run, which cannot be read, may have ended."""
-    reason = "it was in order, but a later run in the history cannot be read"
+    """Turns `ok` into `unknown` where a later run cannot be read, since that run may have failed."""
+    reason = "it was ok, but a later run in the history cannot be read"
     return {
         id_: Health("unknown", reason, found.at)
         for id_, found in health.items()
@@ -170,11 +170,11 @@ def _spread(catalog: Catalog, health: dict[str, Health], status: HealthStatus, c
             continue  # All that lies below it is at risk already.
         for child in catalog.graph.children(parent):
             if child not in reached and health[child].status not in _BROKEN:
-                reached[child] = health[child] = _passed_on(status, catalog.nodes[parent], reached[parent])
+                reached[child] = health[child] = _inherited_from(status, catalog.nodes[parent], reached[parent])
                 queue.append(child)
 
 
-def _passed_on(status: HealthStatus, parent: Node, health: Health) -> Health:
+def _inherited_from(status: HealthStatus, parent: Node, health: Health) -> Health:
     reason = health.reason if health.steps else named(parent.title) + health.reason.removeprefix("it")
     path = {"cause_id": health.cause_id or parent.id, "via_id": parent.id, "steps": health.steps + 1}
     return replace(health, status=status, reason=reason, caveat="", **path)
@@ -183,12 +183,12 @@ def _passed_on(status: HealthStatus, parent: Node, health: Health) -> Health:
 def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) -> Health:
     parents = {id_: health[id_] for id_ in sorted(node.parents) if not _reads_nothing(catalog, catalog.nodes[id_])}
     if any(catalog.nodes[id_].traits.is_job for id_ in parents):
-        # Nothing reports on a raw file, so the job that read it speaks for it.
+        # Nothing reports on a raw file, so the status of the job that read it is used.
         parents = {id_: found for id_, found in parents.items() if not _is_raw(catalog.nodes[id_])}
     if warned := next((id_ for id_, parent in parents.items() if parent.status == "warning"), None):
-        return _passed_on("warning", catalog.nodes[warned], parents[warned])
-    if doubted := next((id_ for id_, parent in parents.items() if parent.fault), None):
-        return _passed_on("unknown", catalog.nodes[doubted], parents[doubted])
+        return _inherited_from("warning", catalog.nodes[warned], parents[warned])
+    if unchecked := next((id_ for id_, parent in parents.items() if parent.fault), None):
+        return _inherited_from("unknown", catalog.nodes[unchecked], parents[unchecked])
     if node.provenance and node.provenance.has_unknown_inputs:
         return Health(reason="it is not known what it reads")
     if _is_raw(node):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from catalog.enrich.history.archive import Archive, Record
-from catalog.enrich.history.clearing import Withheld, add_measures
 from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
+from catalog.enrich.history.measure_retention import Withheld, add_measures
 from catalog.enrich.history.rollup import Rollup
 from catalog.enrich.history.summary import catalog_files, is_built_whole, profile_files, run_file, stored_id
 from catalog.enrich.history.targets import model_schemas, target_folder
@@ -42,7 +42,7 @@ def add_history(
     record: bool = True,
     withheld: Withheld | None = None,
 ) -> Catalog:
-    """Add this run to the others, and give each node and test its latest real result. Only `record` writes."""
+    """Adds this run to the history, and gives each node and test its latest real result. Only `record` writes."""
     found = list(recordings(catalog, place, reporter, target, withheld=withheld))
     for recording in found if record else ():
         try:

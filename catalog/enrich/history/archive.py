@@ -60,7 +60,7 @@ class Archive:
             reporter.warn(f"{place}/{name} is dated in the future, so it was skipped. Delete it.")
 
     def add(self, records: Iterable[Record]) -> list[Record]:
-        """Take in those that are new, and return them. Nothing is written until `save`."""
+        """Adds the records that are new, and returns them. Nothing is written until `save`."""
         new = []
         for record in records:
             if stamp_in(name := record.name) > self._horizon:
@@ -72,7 +72,7 @@ class Archive:
         return new
 
     def refresh(self, rebuild: bool = False) -> None:
-        """Count the files that the roll-up lacks. Start it again if one that it rests on is gone or altered."""
+        """Adds new files to the roll-up. It is rebuilt if a file that it depends on was deleted or changed."""
         lost = [name for name, size in self.rollup.files.items() if self._sizes.get(name) != size]
         if rebuild or (lost and self.rollup.rests_on(name for name in lost if not name.startswith(MEASURES))):
             self.rollup = Rollup.empty()
@@ -122,9 +122,9 @@ class Archive:
             self._is_changed = False
 
     def delete_older_than(self, age: timedelta) -> int:
-        """Delete what is older than the newest run by more than `age`.
+        """Deletes what is older than the newest run by more than `age`.
 
-        Files that a status rests on are left, and so are those that cannot be read.
+        Files that a current status depends on are kept, and so are those that cannot be read.
         """
         newest = max((points[-1].run_at for points in self.rollup.results.values()), default=0)
         cutoff = max(0, newest - age // timedelta(milliseconds=1))

@@ -28,7 +28,7 @@ class Versioned(Frozen, frozen=True):
     format: int
 
 
-class Entry(Frozen, frozen=True, array_like=True):
+class StoredResult(Frozen, frozen=True, array_like=True):
     status: Status
     at: Millis
     seconds: float | None = None
@@ -42,7 +42,7 @@ class RunFile(Versioned, frozen=True):
     invocation_id: str
     command: str
     at: Millis
-    results: dict[str, Entry]
+    results: dict[str, StoredResult]
     model_schemas: tuple[str, ...] = ()
     """Where a build puts the project's models, by which artifacts that name no target find their history."""
     incremental: tuple[str, ...] = ()

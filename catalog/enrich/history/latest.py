@@ -22,7 +22,7 @@ def with_latest_results(catalog: Catalog, history: History) -> Catalog:
     def judged(node: Node, points: Sequence[Point]) -> Node:
         if isinstance(node.details, SourceDetails):
             return _source(node, node.details, points, last_checks[node.project])
-        # It is no longer built, so no later run could ever put an old failure right.
+        # A model that became ephemeral is never built again, so an old failure would stay for ever.
         return node if node.materialized == "ephemeral" else replace(node, result=_result(node.result, points))
 
     nodes = {id_: judged(node, results[id_]) if id_ in results else node for id_, node in catalog.nodes.items()}

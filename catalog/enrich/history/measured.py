@@ -1,4 +1,4 @@
-"""What `--values` measured, over time. Unlike counts, it comes from values, so it is kept only while it may be."""
+"""What `--values` measured, over time. It comes from values, so it is erased when a column becomes sensitive."""
 
 from collections.abc import Set
 from operator import itemgetter
@@ -34,7 +34,7 @@ class Measured(Frozen, frozen=True):
 
 
 def _without_earlier_days(measures: Measures) -> Measures:
-    """Only the newest profile's are read, and they would be most of the roll-up."""
+    """Drops the rows of earlier days. Only the newest profile's are read, and they would be most of the roll-up."""
     if not any(own.earlier for own in measures.dates.values()):
         return measures
     return replace(measures, dates={name: replace(own, earlier=()) for name, own in measures.dates.items()})

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from catalog.enrich.health.own import last_loaded
 from catalog.enrich.history.archive import Record
-from catalog.enrich.history.files import FORMAT, CatalogFile, Entry, ProfileFile, RunFile, SchemaFile
+from catalog.enrich.history.files import FORMAT, CatalogFile, ProfileFile, RunFile, SchemaFile, StoredResult
 from catalog.model.catalog import Catalog, Project
 from catalog.model.details import SourceDetails
 from catalog.model.history import to_millis
@@ -62,17 +62,17 @@ def _millis(at: datetime | None, default: int) -> int:
     return max(0, to_millis(at)) if at else default
 
 
-def _result_entry(result: Result, run_at: int) -> Entry:
+def _result_entry(result: Result, run_at: int) -> StoredResult:
     seconds = None if result.seconds is None else round(result.seconds, 3)
     count = result.rows_affected if result.failures is None else result.failures
-    return Entry(result.status, _millis(result.at, run_at), seconds, count)
+    return StoredResult(result.status, _millis(result.at, run_at), seconds, count)
 
 
-def _freshness_entry(node: Node, freshness: Freshness, run_at: int) -> Entry:
+def _freshness_entry(node: Node, freshness: Freshness, run_at: int) -> StoredResult:
     at = _millis(freshness.checked_at, run_at)
     loaded_at = last_loaded(freshness)
     age = (at - to_millis(loaded_at)) / 1000 if loaded_at else None
-    return Entry(freshness.status, at, age, field=field_checksum(node))
+    return StoredResult(freshness.status, at, age, field=field_checksum(node))
 
 
 def profile_files(catalog: Catalog, project: Project) -> Iterator[ProfileFile]:

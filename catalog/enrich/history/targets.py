@@ -20,7 +20,7 @@ from catalog.support.reporter import Reporter
 
 DEFAULT = "default"
 _LIKELIEST = (DEFAULT, "prod", "production")
-_KEPT_APART = re.compile(rf"{DEFAULT}-[0-9a-f]{{8}}")
+_HASHED_DEFAULT = re.compile(rf"{DEFAULT}-[0-9a-f]{{8}}")
 _RUNS_LOOKED_AT = 200
 _DAYS_OF_A_JOB = 3
 
@@ -43,10 +43,10 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
     existing = targets.folders()
     apart = f"{DEFAULT}-{digest(max(sorted(schemas), key=schemas.__getitem__, default=''))[:8]}"
     # A build without a name may be a laptop's, so it never joins a named history. Freshness can never have a name.
-    others = [folder for folder in existing if folder == apart or not _KEPT_APART.fullmatch(folder)]
+    others = [folder for folder in existing if folder == apart or not _HASHED_DEFAULT.fullmatch(folder)]
     candidates = dict.fromkeys([DEFAULT] if is_build else [*filter(existing.__contains__, _LIKELIEST), *others])
     known = {folder: found for folder in candidates if schemas and (found := _Builds.of(targets.inside(folder)))}
-    if fitting := _in_use({folder: builds for folder, builds in known.items() if builds.hold(schemas)}):
+    if fitting := _in_use({folder: builds for folder, builds in known.items() if builds.contain(schemas)}):
         if len(fitting) > 1:
             reporter.note(
                 f"The artifacts of {project.name} name no target, and fit more than one history "
@@ -74,11 +74,11 @@ def has_production_history(targets: Place, named: str) -> bool:
 
 
 def production_builds_elsewhere(targets: Place, schemas: Counter[str]) -> bool:
-    """Tells whether production's last build used other schemas. Without a usual name, any history may be its."""
-    folders = [folder for folder in targets.folders() if not _KEPT_APART.fullmatch(folder)]
+    """Tells whether production's last build used other schemas. With no usual name for it, any history counts."""
+    folders = [folder for folder in targets.folders() if not _HASHED_DEFAULT.fullmatch(folder)]
     usual = [folder for folder in reversed(_LIKELIEST) if folder in folders][:1]
     known = [builds for folder in usual or folders if (builds := _Builds.of(targets.inside(folder)))]
-    return bool(known) and not any(builds.hold(schemas) for builds in known)
+    return bool(known) and not any(builds.contain(schemas) for builds in known)
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ class _Builds:
                     return cls(stamp_in(names[-1]), stamp_in(name), built)
         return None
 
-    def hold(self, schemas: Counter[str]) -> bool:
+    def contain(self, schemas: Counter[str]) -> bool:
         """Whether half of the models or more are in the schemas of the last build."""
         return 2 * sum(schemas[schema] for schema in self.schemas) >= schemas.total()
 
 
 def _in_use(histories: Mapping[str, _Builds]) -> list[str]:
-    """Leaves out those with no build since another began, as when a job is given a target's name."""
+    """Leaves out a history with no build since another one began, as happens when a job starts to pass `--target`."""
     newest = max((builds.began for builds in histories.values()), default="")
     return [folder for folder, builds in histories.items() if builds.last >= newest]

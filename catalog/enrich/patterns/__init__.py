@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from catalog.enrich.patterns.counts import Counts, column_findings, row_finding
 from catalog.enrich.patterns.values import value_findings
-from catalog.model.history import FEWEST_RUNS, Finding, Oddity, Pattern, Sample, Usual
+from catalog.model.history import FEWEST_RUNS, Anomaly, Finding, Pattern, Sample, Usual
 from catalog.model.measures import Measures
 
 
@@ -17,15 +17,15 @@ def pattern_of(
     newest = max(usable, key=lambda counts: counts[-1][0], default=None)
     rows = row_finding(newest, holds_one_day=_holds_one_day(measured)) if newest else None
     found: list[Finding | None] = [rows, *(column_findings(samples) if samples else ())]
-    has_lost_rows = isinstance(rows, Oddity) and (rows.ratio or 0) < 1
+    has_lost_rows = isinstance(rows, Anomaly) and (rows.ratio or 0) < 1
     for one in value_findings(measured) if measured else ():
         # When the whole table has lost rows, that says more than that its newest day has.
-        if not (has_lost_rows and one.kind == "day rows" and isinstance(one, Oddity)):
+        if not (has_lost_rows and one.kind == "day rows" and isinstance(one, Anomaly)):
             found.append(one)
     if not any(found):
         return None
-    oddities = tuple(one for one in found if isinstance(one, Oddity))
-    return Pattern(oddities, tuple(one for one in found if isinstance(one, Usual)))
+    anomalies = tuple(one for one in found if isinstance(one, Anomaly))
+    return Pattern(anomalies, tuple(one for one in found if isinstance(one, Usual)))
 
 
 def _holds_one_day(measured: Sequence[tuple[int, Measures]]) -> bool:

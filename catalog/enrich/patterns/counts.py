@@ -10,7 +10,7 @@ from catalog.enrich.patterns.baselines import Figure, Forecast, Range, Seasons
 from catalog.enrich.patterns.findings import usual
 from catalog.enrich.patterns.rule import Scale, judge, unchanged
 from catalog.enrich.patterns.wording import about
-from catalog.model.history import DAY, Finding, Oddity, Sample
+from catalog.model.history import DAY, Anomaly, Finding, Sample
 from catalog.model.measures import looks_like_key
 from catalog.support.wording import counted, percent
 
@@ -60,11 +60,11 @@ def row_finding(counts: Counts, *, holds_one_day: bool = False) -> Finding | Non
         return usual("rows", "", "number of rows", verdict)
     (at, rows), expected = counts[-1], round(math.expm1(verdict.expected))
     words = f"has {counted(rows, 'row')}; usually about {about(expected)}"
-    return Oddity("rows", "", words, at, verdict.since, rows / expected if expected else None)
+    return Anomaly("rows", "", words, at, verdict.since, rows / expected if expected else None)
 
 
 def column_findings(samples: Sequence[Sample]) -> Iterator[Finding | None]:
-    """Judges the columns of the latest profile. An empty table has only its rows to blame."""
+    """Judges the columns of the latest profile. An empty table is reported for its rows alone."""
     last = samples[-1]
     past = [
         (one.at, one.rows, one.nulls, dict(zip(one.nulls, one.distinct, strict=False))) for one in samples if one.rows
@@ -90,7 +90,7 @@ def _nulls(name: str, counts: Sequence[tuple[int, int, int]]) -> Finding | None:
     share, expected = shares[-1], verdict.expected
     usually = f"about {percent(expected)}" if expected else "0%"
     words = f"has a null {named(name)} in {percent(share)} of rows; usually {usually}"
-    return Oddity("nulls", name, words, counts[-1][0], verdict.since, share / expected if expected else None)
+    return Anomaly("nulls", name, words, counts[-1][0], verdict.since, share / expected if expected else None)
 
 
 def _categories(name: str, counts: Sequence[tuple[int, int, int]], most_chance: float) -> Finding | None:
@@ -106,7 +106,7 @@ def _categories(name: str, counts: Sequence[tuple[int, int, int]], most_chance: 
     if _chance_of_absence(counts, verdict.since, expected) > most_chance:
         return None
     words = f"has {counted(distinct, 'distinct value')} in {named(name)}; usually {expected}"
-    return Oddity("categories", name, words, at, verdict.since, distinct / expected)
+    return Anomaly("categories", name, words, at, verdict.since, distinct / expected)
 
 
 def _chance_of_absence(counts: Sequence[tuple[int, int, int]], since: int, expected: int) -> float:
@@ -145,4 +145,4 @@ def _duplicates(name: str, counts: Sequence[tuple[int, int, int]], *, is_approxi
         return usual("duplicates", name, f"share of duplicates in {named(name)}", verdict)
     share = f"{'about ' * is_approximate}{percent(shares[-1])}"
     words = f"has a duplicate {named(name)} in {share} of rows; usually none"
-    return Oddity("duplicates", name, words, counts[-1][0], verdict.since)
+    return Anomaly("duplicates", name, words, counts[-1][0], verdict.since)

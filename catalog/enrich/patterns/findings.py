@@ -1,4 +1,4 @@
-"""Words a series that is usual, which is what a recovery says."""
+"""Describes a series that is usual. A recovery quotes these words."""
 
 from catalog.enrich.patterns.rule import Verdict
 from catalog.model.history import SeriesKind, Usual

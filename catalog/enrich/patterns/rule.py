@@ -25,7 +25,7 @@ class Scale:
     baseline: Callable[[], Baseline]
     fall: float
     rise: float
-    """The least changes that are ever unusual. Infinite for a direction that is no fault."""
+    """The smallest fall and rise that can be unusual. Infinite for a direction that is no fault."""
     chance: Callable[[Figure, Forecast], float]
     """How large a change chance alone explains, as it does more in a small table."""
     may_flicker: bool = False
@@ -88,16 +88,18 @@ class Replay:
             self._baseline, self._former, self._doubtful = self._former, None, []
             forecast = self._baseline.forecast(figure)
             self._recover(figure)
-        deviation, room = figure.value - forecast.expected, self._room(figure, forecast)
-        excess = _outside(figure, forecast) - room
+        deviation, tolerance = figure.value - forecast.expected, self._tolerance(figure, forecast)
+        excess = _outside(figure, forecast) - tolerance
         continues = bool(self._unusual) and deviation * self._deviation > 0
         # Without this, a fault would end on any night when noise or growth took it just inside the bounds.
         lingers = (
-            continues and abs(deviation) > room / 2 and abs(deviation - self._deviation) < min(abs(deviation), room)
+            continues
+            and abs(deviation) > tolerance / 2
+            and abs(deviation - self._deviation) < min(abs(deviation), tolerance)
         )
-        if (excess > 0 or lingers) and not self._recurs(figure, room):
+        if (excess > 0 or lingers) and not self._recurs(figure, tolerance):
             if continues or excess > (forecast.may_fall if deviation < 0 else forecast.may_rise):
-                return self._add_unusual(figure, forecast, room)
+                return self._add_unusual(figure, forecast, tolerance)
             self._doubtful.append((figure, forecast))
             if not self._unusual:
                 return None
@@ -114,16 +116,16 @@ class Replay:
         self._baseline.learn(figure, forecast)
         self._learnt += 1
 
-    def _room(self, figure: Figure, forecast: Forecast) -> float:
+    def _tolerance(self, figure: Figure, forecast: Forecast) -> float:
         least = self._scale.fall if figure.value < forecast.expected else self._scale.rise
         return max(least, forecast.noise, self._scale.chance(figure, forecast))
 
     def _recover(self, figure: Figure, *, is_new_normal: bool = False) -> None:
         self._unusual, self._recovered_at, self._is_new_normal = [], figure.at, is_new_normal
 
-    def _add_unusual(self, figure: Figure, forecast: Forecast, room: float) -> Verdict:
+    def _add_unusual(self, figure: Figure, forecast: Forecast, tolerance: float) -> Verdict:
         for earlier, its_forecast in self._doubtful:
-            if abs(earlier.value - figure.value) < room / 2:
+            if abs(earlier.value - figure.value) < tolerance / 2:
                 self._unusual.append(earlier)
             else:
                 self._learn(earlier, its_forecast)
@@ -160,9 +162,9 @@ class Replay:
         old = former.forecast(figure)
         return _outside(figure, old) <= min(max(least, old.noise), _outside(figure, forecast))
 
-    def _recurs(self, figure: Figure, room: float) -> bool:
+    def _recurs(self, figure: Figure, tolerance: float) -> bool:
         """Tells whether the figure came and went at the same point of earlier days, weeks or months."""
-        alike = [(one, run) for run in self._ended for one in run if abs(one.value - figure.value) <= room / 1.5]
+        alike = [(one, run) for run in self._ended for one in run if abs(one.value - figure.value) <= tolerance / 1.5]
         if self._scale.may_flicker and len({run[0] for _, run in alike}) >= 2:
             return True
         hours = {

@@ -11,13 +11,14 @@ from catalog.enrich.patterns.counts import DAY_ROWS
 from catalog.enrich.patterns.findings import usual
 from catalog.enrich.patterns.rule import Scale, Verdict, judge
 from catalog.enrich.patterns.wording import times
-from catalog.model.history import DAY, FEWEST_RUNS, Finding, Oddity, SeriesKind
+from catalog.model.history import DAY, DAYS_TO_SETTLE, FEWEST_RUNS, Anomaly, Finding, SeriesKind, Usual
 from catalog.model.measures import Average, Dates, Day, Measures
 from catalog.model.profiles import FEWEST_ROWS
 
 _ZERO = math.log(1e-30)
 _FEWEST_MOVES = 3
 _MOST_OF_A_DAY = 0.8
+"""A date this much older than usual is a day late, as the hour of the run varies."""
 _SAME_DAY = 1.15
 """A day whose rows later change by less than this was whole when it was counted."""
 
@@ -38,25 +39,25 @@ def value_findings(measured: Sequence[tuple[int, Measures]]) -> Iterator[Finding
     """Judges what the latest of these (time, measures) holds. A fault that several series show is reported once."""
     now, latest = measured[-1]
     dates = {name: [(at, one.dates[name]) for at, one in measured if name in one.dates] for name in latest.dates}
-    yield from _one_oddity(_newest_date(name, own) for name, own in dates.items())
-    yield from _one_oddity(_day_rows(name, own) for name, own in dates.items())
+    yield from _one_anomaly(_newest_date(name, own) for name, own in dates.items())
+    yield from _one_anomaly(_day_rows(name, own) for name, own in dates.items())
     for name in latest.amounts():
         whole = [(at, at // DAY, one.averages[name]) for at, one in measured if name in one.averages]
         found = [_average("average", name, whole, now)]
         by_date = (_average("day average", name, list(_day_averages(name, own)), now) for own in dates.values())
         found += [max(filter(None, by_date), key=_size, default=None)]
         # One wrong day also moves the whole table's average, but by much less.
-        yield from _one_oddity(found[::-1] if _size(found[1]) > _size(found[0]) + 1 else found)
+        yield from _one_anomaly(found[::-1] if _size(found[1]) > _size(found[0]) + 1 else found)
 
 
 def _size(finding: Finding | None) -> float:
-    return abs(math.log(finding.ratio or 1e-30)) if isinstance(finding, Oddity) else 0
+    return abs(math.log(finding.ratio or 1e-30)) if isinstance(finding, Anomaly) else 0
 
 
-def _one_oddity(findings: Iterable[Finding | None]) -> Iterator[Finding]:
+def _one_anomaly(findings: Iterable[Finding | None]) -> Iterator[Finding]:
     found = list(filter(None, findings))
-    first = next((one for one in found if isinstance(one, Oddity)), None)
-    return (one for one in found if one is first or not isinstance(one, Oddity))
+    first = next((one for one in found if isinstance(one, Anomaly)), None)
+    return (one for one in found if one is first or not isinstance(one, Anomaly))
 
 
 def _average(kind: SeriesKind, name: str, averages: Sequence[tuple[int, int, Average]], now: int) -> Finding | None:
@@ -70,9 +71,9 @@ def _average(kind: SeriesKind, name: str, averages: Sequence[tuple[int, int, Ave
     if verdict.since is None or verdict.expected < _ZERO / 2:
         return usual(kind, name, f"average {named(name)}{when}", verdict)
     if figures[-1].is_empty:
-        return Oddity(kind, name, f"has only zeros in {named(name)}{when}", now, verdict.since, 0)
+        return Anomaly(kind, name, f"has only zeros in {named(name)}{when}", now, verdict.since, 0)
     ratio = math.exp(figures[-1].value - verdict.expected)
-    return Oddity(kind, name, f"has {times(ratio)} its usual average {named(name)}{when}", now, verdict.since, ratio)
+    return Anomaly(kind, name, f"has {times(ratio)} its usual average {named(name)}{when}", now, verdict.since, ratio)
 
 
 def _day_averages(name: str, dates: Sequence[tuple[int, Dates]]) -> Iterator[tuple[int, int, Average]]:
@@ -87,14 +88,21 @@ def _newest_date(name: str, dates: Sequence[tuple[int, Dates]]) -> Finding | Non
     newest = [own.days[0].number for _, own in dates]
     moves = [index for index, (before, after) in enumerate(pairwise(newest)) if after > before]
     if len(moves) < _FEWEST_MOVES:
-        return usual("newest date", name, subject, Verdict(0)) if len(dates) > FEWEST_RUNS else None
+        if len(dates) <= FEWEST_RUNS:
+            return None
+        # A date that stopped ends up here once its moves are older than the history. That is no repair.
+        last_move = dates[moves[-1] + 1 if moves else 0][0]
+        if dates[-1][0] - last_move >= DAYS_TO_SETTLE * DAY:
+            words = f"has had no new date in {named(name)} for so long that this now counts as usual"
+            return Usual("newest date", name, words, is_new_normal=True)
+        return usual("newest date", name, subject, Verdict(0))
     figures = [Figure(at, at // DAY, at / DAY - own.days[0].number, own.pause) for at, own in dates[moves[0] :]]
     if not (verdict := judge(figures, _AGE)):
         return None
     if verdict.since is None:
         return usual("newest date", name, subject, verdict)
     late = span(max(1, figures[-1].value - verdict.expected) * DAY / 1000)
-    return Oddity("newest date", name, f"has a {subject} that is {late} older than usual", dates[-1][0], verdict.since)
+    return Anomaly("newest date", name, f"has a {subject} that is {late} older than usual", dates[-1][0], verdict.since)
 
 
 def _day_rows(name: str, dates: Sequence[tuple[int, Dates]]) -> Finding | None:
@@ -111,7 +119,7 @@ def _day_rows(name: str, dates: Sequence[tuple[int, Dates]]) -> Finding | None:
     if verdict.since is None or ratio > 1:
         return usual("day rows", name, subject, verdict if verdict.since is None else Verdict(0))
     size = times(ratio) if days[-1][1].rows else times(ratio).replace("about", "at most")
-    return Oddity("day rows", name, f"has {size} its usual {subject}", days[-1][0], verdict.since, ratio)
+    return Anomaly("day rows", name, f"has {size} its usual {subject}", days[-1][0], verdict.since, ratio)
 
 
 def _days_before(figures: Sequence[Figure], latest: Dates) -> list[Figure]:

@@ -119,3 +119,19 @@ def test_a_route_that_cannot_be_used_stops_no_other(cli, broken_shop, slack, tmp
     assert (done.code, len(slack.texts)) == (2, 1)
     assert "Route 1 of notify.routes: UNSET_HOOK is not set" in done.err
     assert "Route 2 of notify.routes: The selection (select `mistyped`) matches nothing" in done.err
+
+
+@pytest.mark.parametrize(
+    ("others", "recipient"),
+    [({}, "sales"), ({"email_to": ["all@example.com"]}, "all"), ({"routes": [{"email_to": "any@example.com"}]}, "any")],
+)
+def test_someone_hears_when_dbt_leaves_no_results(cli, smtp, tmp_path, others, recipient):
+    routes = [{"owner": "Sales", "email_to": "sales@example.com"}, *others.get("routes", ())]
+    configure(tmp_path, history="history", notify=others | {"routes": routes})
+    (tmp_path / "shop").mkdir()
+    assert cli("notify", "shop", "--expect-run").code == 2
+    write(tmp_path / "shop", model("orders", meta={"owner": "Sales"}, status="success"))
+    assert cli("notify", "shop", "--expect-run").code == cli("notify", "shop", "--expect-run").code == 0
+    assert [(mail["To"], mail["Subject"].partition(": ")[2]) for mail in smtp.mails] == [
+        (f"{recipient}@example.com", subject) for subject in ("1 broke", "1 recovered", "1 broke")
+    ]

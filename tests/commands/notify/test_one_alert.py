@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from catalog.commands.answers.trust import what_is_wrong
-from catalog.commands.notify.ledger import read_told, told_channels, write_told
+from catalog.commands.notify.state import known_channels, read_state, write_state
 from catalog.query.overview import overview_of
 from catalog.support.frozen import replace
 from catalog.support.place import open_place
@@ -58,9 +58,9 @@ def test_what_an_earlier_release_told_table_by_table_is_not_told_again(run, stea
         monkeypatch.delenv("CATALOG_SLACK_WEBHOOK_URL")
     run(6, rows_of(1000, "events", 0.5))
     place = open_place("history/shop/prod")
-    (channel,) = told_channels(place)
+    (channel,) = known_channels(place)
     keys = tuple(f"{id_} rows" for id_ in told)
-    write_told(place, channel, replace(read_told(place, channel, Reporter()), failing=keys))
+    write_state(place, channel, replace(read_state(place, channel, Reporter()), failing=keys))
     run(7, rows_of(1000, "events", 0.5))
     assert len(slack.texts) == 1
     run(8, rows_of(1000))

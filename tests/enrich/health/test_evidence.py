@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from catalog.enrich.health import add_health
 from catalog.enrich.history import add_history
-from catalog.enrich.history.files import Entry, RunFile, encode
+from catalog.enrich.history.files import RunFile, StoredResult, encode
 from catalog.enrich.warehouse.reconcile import reconcile
 from catalog.model.history import to_millis
 from catalog.model.inventory import Inventory, LiveColumn, LiveRelation
@@ -205,7 +205,7 @@ def test_a_run_from_the_future_outranks_nothing(judge, reporter, tmp_path):
 def test_a_run_from_the_future_that_was_recorded_is_skipped(judge, cli, reporter, tmp_path):
     judge(write_run(tmp_path, 0, unique="fail"))
     at = to_millis(hour(NEXT_YEAR))
-    run = RunFile(1, "id", "build", at, {UNIQUE: Entry("pass", at)})
+    run = RunFile(1, "id", "build", at, {UNIQUE: StoredResult("pass", at)})
     (tmp_path / "history/shop/prod" / run.name).write_bytes(encode(run))
     assert "Deleted 0" in cli("record", write_run(tmp_path, 1), "--history", "history", "--keep-days", 14).out
     assert judge(write_run(tmp_path, 2)).tests[UNIQUE].status == "fail"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from catalog.enrich.health import add_health
 from catalog.enrich.history import add_history
-from catalog.enrich.history.files import Entry, RunFile
+from catalog.enrich.history.files import RunFile, StoredResult
 from catalog.enrich.history.rollup import Rollup
 from catalog.model.history import RECENT_RUNS, History, Point, from_millis
 from catalog.support.errors import CatalogError
@@ -120,7 +120,7 @@ RESULTS = st.lists(
 @given(RESULTS, st.randoms(use_true_random=False))
 def test_the_rollup_is_right_in_any_order(streaks, chance):
     truth = [status for status, length in streaks for _ in range(length)]
-    files = [RunFile(1, str(at), "build", at, {"t": Entry(status, at)}) for at, status in enumerate(truth)]
+    files = [RunFile(1, str(at), "build", at, {"t": StoredResult(status, at)}) for at, status in enumerate(truth)]
     rollup, in_order = Rollup(1), Rollup(1)
     in_order.add(files)
     for file in chance.sample(files, len(files)):
@@ -282,7 +282,7 @@ def test_a_rollup_from_before_sizes_were_kept_still_knows_the_weeks(build, place
     first = json.loads(gzip.decompress((FORMAT_1 / "shop/prod" / file.name).read_bytes()))
     file.write_bytes(gzip.compress(json.dumps({key: stored[key] for key in first}).encode()))
     pattern = build(24 * 20, orders="success", columns=["id"], rows=100).history.patterns[ORDERS]
-    assert ([one.kind for one in pattern.usual], pattern.oddities) == (["rows"], ())
+    assert ([one.kind for one in pattern.usual], pattern.anomalies) == (["rows"], ())
 
 
 def test_no_error_text_or_argument_is_kept(place, tmp_path):

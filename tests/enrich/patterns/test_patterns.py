@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from benchmarks.sections.patterns import caught, false_alarms
 from benchmarks.synthetic.nights import FAULTS, Table
-from catalog.enrich.history.files import FORMAT, Entry, ProfileFile, RunFile
+from catalog.enrich.history.files import FORMAT, ProfileFile, RunFile, StoredResult
 from catalog.enrich.history.sizes import Sizes
 from catalog.enrich.patterns import pattern_of
 from catalog.enrich.patterns.counts import row_finding
-from catalog.model.history import DAY, DAYS_TO_SETTLE, Oddity, Sample
+from catalog.model.history import DAY, DAYS_TO_SETTLE, Anomaly, Sample
 
 MONDAY = 20_521 * DAY
 """The 9th of March, so that no month turns for 20 days."""
@@ -30,12 +30,12 @@ def daily(*counts, start=0):
 def marks(counts):
     """Judges each count by those before it: "!" is unusual, "." usual and "?" not judged."""
     found = (row_finding(counts[: end + 1]) for end in range(len(counts)))
-    return "".join("?" if one is None else "!" if isinstance(one, Oddity) else "." for one in found)
+    return "".join("?" if one is None else "!" if isinstance(one, Anomaly) else "." for one in found)
 
 
 def words(*samples):
     pattern = pattern_of([], [Sample(at, *sample) for at, sample in daily(*samples)])
-    return [one.words for one in pattern.oddities]
+    return [one.words for one in pattern.anomalies]
 
 
 def test_simulated_nights_have_their_faults_caught_and_few_false_alarms():
@@ -188,7 +188,9 @@ def test_a_column_that_was_always_unique_gains_duplicates():
 def test_what_a_model_wrote_while_it_was_incremental_is_not_its_size():
     sizes = Sizes()
     for at, rows in daily(10, 10, 5000):
-        sizes.add(RunFile(FORMAT, "", "run", at, {"m": Entry("success", at, 1, rows)}, (), ("m",) * (rows == 10)))
+        sizes.add(
+            RunFile(FORMAT, "", "run", at, {"m": StoredResult("success", at, 1, rows)}, (), ("m",) * (rows == 10))
+        )
     assert [rows for counts in sizes.series("m", (), (), True) for _, rows in counts] == [5000]
     assert not any(sizes.series("m", (), (), False))
 

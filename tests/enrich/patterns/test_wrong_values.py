@@ -18,6 +18,7 @@ from catalog.commands.warehouse_queries import Answer
 from catalog.enrich.patterns import pattern_of
 from catalog.model.history import DAY
 from catalog.model.measures import Dates, Day, Measures
+from catalog.query.problems import recovery_words
 from catalog.support.frozen import replace
 from tests.fixtures.artifacts import model, read, source, write
 from tests.fixtures.profiles import write_profiles
@@ -177,7 +178,7 @@ def stuck(newest, *, runs_a_day=1, pause=1):
         for run, day in enumerate(newest)
     ]
     found = (pattern_of([], (), measured[: end + 1]) for end in range(len(measured)))
-    return "".join("!" if one and one.oddities else "." for one in found)
+    return "".join("!" if one and one.anomalies else "." for one in found)
 
 
 def test_a_date_is_late_only_if_it_used_to_move_and_for_longer_than_it_pauses():
@@ -189,6 +190,15 @@ def test_a_date_is_late_only_if_it_used_to_move_and_for_longer_than_it_pauses():
     assert stuck([*hourly, *[4] * 48], runs_a_day=24).index("!") in range(24 * 5, 24 * 6)
 
 
+def test_a_date_that_stopped_before_the_history_begins_is_not_said_to_be_back():
+    measured = [((20_521 + night) * DAY, Measures(dates={"day": Dates((Day(20_520),))})) for night in range(70)]
+    stopped = next(one for one in pattern_of([], (), measured).usual if one.kind == "newest date")
+    assert recovery_words(stopped) == "it has had no new date in `day` for so long that this now counts as usual"
+    measured.append((20_591 * DAY, Measures(dates={"day": Dates((Day(20_590),))})))
+    repaired = next(one for one in pattern_of([], (), measured).usual if one.kind == "newest date")
+    assert recovery_words(repaired) == "it has its usual newest date in `day` again"
+
+
 def test_a_day_that_is_still_filling_is_not_judged():
     def run(hour, factor=1):
         day = 20_521 + hour // 24
@@ -196,9 +206,9 @@ def test_a_day_that_is_still_filling_is_not_judged():
         return 20_521 * DAY + hour * DAY // 24, Measures(dates={"day": Dates(days)})
 
     runs = [run(hour) for hour in range(5, 24 * 6, 6)]
-    assert not any(one and one.oddities for one in (pattern_of([], (), runs[:end]) for end in range(1, len(runs))))
-    (oddity,) = pattern_of([], (), [*runs, run(24 * 6 + 5, 0.5)]).oddities
-    assert oddity.words == "has about 50% of its usual number of rows on the newest whole day of `day`"
+    assert not any(one and one.anomalies for one in (pattern_of([], (), runs[:end]) for end in range(1, len(runs))))
+    (anomaly,) = pattern_of([], (), [*runs, run(24 * 6 + 5, 0.5)]).anomalies
+    assert anomaly.words == "has about 50% of its usual number of rows on the newest whole day of `day`"
 
 
 def test_the_usual_pause_follows_weekends_and_sparse_days_but_not_one_outage():

@@ -1,4 +1,4 @@
-"""What each channel has been told, kept beside the history, and the lease that stops two jobs telling it twice."""
+"""The alerts that each channel was sent, kept in the history, and the lease that stops two jobs sending one twice."""
 
 from contextlib import AbstractContextManager
 from urllib.parse import quote, unquote
@@ -13,33 +13,33 @@ _LEASE = "alerts/lease"
 _SECONDS_TO_WAIT = 600
 
 
-class Told(Versioned, frozen=True):
+class AlertState(Versioned, frozen=True):
     failing: tuple[str, ...] = ()
     runs: tuple[str, ...] = ()
     """The latest runs that `notify` has looked at for this channel."""
     columns_until: int | None = None
-    """The time of the last change to a source's columns that it need not hear of."""
+    """The time of the last change to a source's columns that it was sent, or that is too old to send."""
 
 
-def read_told(place: Place, channel: str, reporter: Reporter) -> Told:
+def read_state(place: Place, channel: str, reporter: Reporter) -> AlertState:
     name = _name(channel)
     try:
         content = place.read(name)
-        return Told(FORMAT) if content is None else decode(content, Told)
+        return AlertState(FORMAT) if content is None else decode(content, AlertState)
     except NewerFormatError as error:
         raise CatalogError(f"{place}/{name} {error}.") from error
     except UnreadableError:
-        reporter.warn(f"{place}/{name} is damaged, so {channel} is told of all that is failing now.")
-        return Told(FORMAT)
+        reporter.warn(f"{place}/{name} is damaged, so {channel} is sent all current failures again.")
+        return AlertState(FORMAT)
 
 
-def told_channels(place: Place) -> list[str]:
+def known_channels(place: Place) -> list[str]:
     names = sorted(name for name in place.sizes("alerts") if name.endswith(SUFFIX))
     return [unquote(name.removeprefix("alerts/").removesuffix(SUFFIX)) for name in names]
 
 
-def write_told(place: Place, channel: str, told: Told) -> None:
-    place.write(_name(channel), encode(told))
+def write_state(place: Place, channel: str, state: AlertState) -> None:
+    place.write(_name(channel), encode(state))
 
 
 def lease(place: Place, reporter: Reporter) -> AbstractContextManager[Lease]:

@@ -1,4 +1,4 @@
-"""Keeps in a history only the measures of columns that may have values today."""
+"""Stores the averages and dates from `--values`, and erases those of columns whose values may no longer be kept."""
 
 from collections.abc import Callable, Iterator, Mapping, Set
 
@@ -27,14 +27,15 @@ def add_measures(archive: Archive, catalog: Catalog, project: Project, withheld:
         return []
     from catalog.enrich.profiles.withheld import UNCLEARED
 
-    # A job that compiles only some models cannot clear the others' columns, so there the collector's word stands.
+    # A job that compiles only some models has no lineage to show that the others' columns are not sensitive. For
+    # those, the collector's own check is trusted.
     is_partial = any(one.kind == "model" and one.code and not one.code.compiled for one in catalog.tables())
     refs = {ref: why == UNCLEARED and is_partial for ref, why in withheld().items()}
     banned = {(ref.node_id, ref.column.casefold()) for ref, is_doubtful in refs.items() if not is_doubtful}
     doubtful = {(ref.node_id, ref.column.casefold()) for ref in refs} - banned
     by_time: dict[int, dict[str, Measures]] = {}
     for id_, profile in current.items():
-        if profile.measures and (kept := _cleared(profile.measures, nodes[id_], banned)):
+        if profile.measures and (kept := _without_banned(profile.measures, nodes[id_], banned)):
             by_time.setdefault(to_millis(profile.at), {})[id_] = kept
     files = [MeasureFile(FORMAT, at, tables) for at, tables in by_time.items()]
     new = archive.add(files)
@@ -44,7 +45,7 @@ def add_measures(archive: Archive, catalog: Catalog, project: Project, withheld:
     return [file for file in files if file in new]
 
 
-def _cleared(measures: Measures, node: Node, banned: _Columns) -> Measures | None:
+def _without_banned(measures: Measures, node: Node, banned: _Columns) -> Measures | None:
     return measures.only(lambda name: (node.id, name.casefold()) not in banned)
 
 
