@@ -22,7 +22,7 @@ _PREFIXES = {
 }  # fmt: skip
 _FIRST_WORD = re.compile(r"[a-z]+(?=[_.]|$)")
 _HELPER_STAGES = (Stage.STAGING, Stage.INTERMEDIATE)
-_NO_LAYERS = frozenset({"", "tmp", "temp", "util", "utils", "utilities", "helpers"})
+_NOT_LAYER_NAMES = frozenset({"", "tmp", "temp", "util", "utils", "utilities", "helpers"})
 _TOOLING_PACKAGES = frozenset({
     "elementary", "dbt_artifacts", "dbt_project_evaluator", "re_data", "dbt_snowflake_monitoring", "snowflake_spend",
     "dbt_bigquery_monitoring", "logging", "dbt_dataquality", "dq_tools", "dbt_observability", "fivetran_log",
@@ -44,7 +44,7 @@ def infer_layers(catalog: Catalog) -> dict[str, str]:
 
 
 class _Project:
-    """The surest sign goes first: a usual name of a folder or a schema, a name's prefix, and last the graph."""
+    """Infers one project's layers: from the usual names of folders and schemas, then prefixes, then the graph."""
 
     def __init__(self, catalog: Catalog, models: list[Node]) -> None:
         self._catalog = catalog
@@ -78,7 +78,7 @@ class _Project:
         return placed
 
     def _overrules(self, layer: str, around: str | None, models: list[Node]) -> bool:
-        """Tells whether a closer sign wins. Steps are often kept beside what they feed, as in `marts/intermediate`."""
+        """Tells whether an inner folder or a prefix wins over the outer folder, as `marts/intermediate` should."""
         if not around:
             return True
         is_step = stage_of(layer) in _HELPER_STAGES and (stage_of(around) or 0) > Stage.INTERMEDIATE
@@ -100,10 +100,12 @@ class _Project:
         layers: dict[str, str] = {}
         for (package, top), models in areas.items():
             rest = [model for model in models if model.id not in placed]
-            is_domain = are_domains or len(rest) < len(models) or top.lower() in _NO_LAYERS or package != self._root
+            is_domain = (
+                are_domains or len(rest) < len(models) or top.lower() in _NOT_LAYER_NAMES or package != self._root
+            )
             if rest and all(model.is_stub for model in rest):
                 layers |= {model.id: package for model in rest}
-            elif placed and self._is_apart(models):
+            elif placed and self._is_unconnected(models):
                 layers |= {model.id: OTHER for model in rest}
             elif (placed and is_domain) or (len(areas) == 1 and len(rest) >= _FEWEST_TO_SPLIT):
                 for neighbours in _grouped(rest, lambda model: model.folder).values():
@@ -119,22 +121,22 @@ class _Project:
         return all(stage_of(top) is None for top in tops) and any(len(layers) > 1 for layers in held)
 
     def _by_position(self, models: list[Node]) -> dict[str, str]:
-        """Places the models of one folder. One that feeds others is still a mart if it lies beside an end."""
-        has_end = any(map(self._is_end, models))
+        """Places the models of one folder. One that feeds others is still a mart if its folder also has a leaf."""
+        has_leaf = any(map(self._is_leaf, models))
 
         def layer(model: Node) -> str:
             parents = [self._catalog.nodes[parent] for parent in model.parents]
             if not parents and not self._catalog.graph.children(model.id):
                 return OTHER
-            if self._is_end(model):
+            if self._is_leaf(model):
                 return "marts"
             if not any(parent.is_derived for parent in parents):
                 return "staging"
-            return "marts" if has_end and model.materialized != "ephemeral" else "intermediate"
+            return "marts" if has_leaf and model.materialized != "ephemeral" else "intermediate"
 
         return {model.id: layer(model) for model in models}
 
-    def _is_apart(self, models: list[Node]) -> bool:
+    def _is_unconnected(self, models: list[Node]) -> bool:
         """Tells whether no data of the warehouse enters or leaves some models."""
         ids = {model.id for model in models}
         touched = {id_ for model in models for id_ in (*model.parents, *self._catalog.graph.children(model.id))}
@@ -146,7 +148,7 @@ class _Project:
     def _feeds_a_table(self, model: Node) -> bool:
         return any(reader.is_table for reader in self._readers(model))
 
-    def _is_end(self, model: Node) -> bool:
+    def _is_leaf(self, model: Node) -> bool:
         return not self._feeds_a_table(model) or any(reader.traits.is_consumer for reader in self._readers(model))
 
 

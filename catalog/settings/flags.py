@@ -1,4 +1,4 @@
-"""Lays a command's flags, or the arguments of `catalog.load`, over the options from mkdocs.yml."""
+"""Overrides the options from mkdocs.yml with a command's flags, or with the arguments of `catalog.load`."""
 
 from collections.abc import Sequence
 from typing import Annotated, get_args

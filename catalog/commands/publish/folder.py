@@ -65,7 +65,7 @@ class Folder:
         self.bucket.delete(path)
 
     def delete_batch(self, paths: Sequence[str]) -> list[str]:
-        """Return the paths that are left, to be deleted one by one."""
+        """Deletes in one request, and gives the paths that are left, to be deleted one by one."""
         keys = [{"Key": self.address.prefix + path} for path in paths]
         try:
             with aws_errors(f"delete from {self.address}"):

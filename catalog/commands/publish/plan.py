@@ -11,7 +11,7 @@ from catalog.support.errors import CatalogError
 from catalog.support.wording import listed
 
 PATHS_NAMED = 5
-"""In one message."""
+"""The most paths that one message lists."""
 Stages = tuple[tuple[str, ...], ...]
 """Each stage runs in parallel, and ends before the next begins."""
 
@@ -81,7 +81,7 @@ def refuse_harm(site: SiteRecord, plan: Plan, folder: Folder, *, take_over: bool
         return
     record = plan.found.record
     if record and not is_same_site(record, site):
-        # A project that joins is not let through unasked: the readers of this prefix may not be meant to see it.
+        # A new project needs --take-over too: the readers of this prefix may not be meant to see it.
         is_related = record.audience == site.audience and not set(record.projects).isdisjoint(site.projects)
         advice = (
             "If you added or dropped a project, and its readers stay the same, publish once with --take-over."

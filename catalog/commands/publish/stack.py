@@ -29,7 +29,7 @@ class Stack:
         self._client = client("cloudformation")
 
     def claim(self, address: S3Address, *, take_over: bool) -> StackState | None:
-        """The stack as it is, if there is one. Refuse one that serves something else."""
+        """Gives the stack's state, if it exists. Refuses a stack that serves something else."""
         state = self._settled()
         if state and state.description != DESCRIPTION:
             raise CatalogError(f"The stack {self._name} was not made by catalog. Give --lambda another name.")

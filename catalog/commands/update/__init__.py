@@ -1,4 +1,4 @@
-"""`catalog update`: all that the configuration asks for after dbt has run, in order, going on after a failure."""
+"""`catalog update`: runs each configured step after dbt, in order, and goes on when one fails."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -37,7 +37,7 @@ from catalog.support.wording import counted
 
 
 def update(setup: Setup, request: Request, *, dry_run: bool = False) -> Steps:
-    """Refuses a mistake in the configuration before any step. After that, every failure is a step's own."""
+    """Raises an error for a mistake in the configuration. Any later failure is reported as a failed step."""
     settings = setup.settings
     if settings.collect.kinds and not settings.store:
         raise CatalogError("`collect` needs a place for its files. Set `store` in mkdocs.yml, or pass --store.")
@@ -58,7 +58,7 @@ class _Update:
     steps: Steps = field(default_factory=Steps)
     inputs: list[Input] = field(default_factory=list)
     held_back: str = ""
-    """Why nothing may be written outside this machine's site folders, if so."""
+    """Why this run may only build the site locally. Empty if it may record, publish and alert."""
 
     def run(self, files: ExitStack) -> None:
         self._gather(files)
@@ -70,7 +70,7 @@ class _Update:
         built = self._build(loaded[0] if loaded and is_complete else None)
         release = Release(self.setup, self.steps, self.sites, built, self.request.take_over)
         if self.held_back or not any(one.run for one in self.inputs):
-            release.skip(self.held_back or "No new artifacts could be read, so the last one stays.")
+            release.skip(self.held_back or "No new artifacts could be read, so nothing is replaced.")
         else:
             release.make(self.inputs)
         self._alert(loaded)
@@ -102,11 +102,11 @@ class _Update:
     def _guard(self) -> None:
         if self.request.take_over:
             return
-        self.held_back = "The guard could not check this run."
+        self.held_back = "It could not be checked that this run is production's."
         with self.steps.attempt("guard"):
             if refusal := objection(self.inputs, self.sites, self.setup.settings):
                 self.steps.add("guard", "failed", refusal)
-            self.held_back = refusal and "The guard refused this run."
+            self.held_back = refusal and "This run is not known to be production's."
 
     def _read(self) -> Catalog | None:
         found = {one.spec: one.artifacts for one in self.inputs if one.artifacts}
@@ -126,7 +126,7 @@ class _Update:
                 if self.held_back:
                     self.steps.add(name, "skipped", self.held_back)
                 elif collector.runs_dbt(options) and not own:
-                    self.steps.add(name, "skipped", "It runs dbt, and no input is a project in which dbt has run.")
+                    self.steps.add(name, "skipped", "It needs dbt, and no input is a dbt project that has a new run.")
                 else:
                     job = Job(self.setup, own or Catalog({}, {}), collecting_place(self.setup.settings))
                     self.steps.add(name, "ok", collector.collect(options, job))
@@ -143,7 +143,7 @@ class _Update:
         return read_catalog(self.setup, shows_results=False, found=usable) if usable else None
 
     def _load(self, catalog: Catalog | None) -> tuple[Loaded | None, bool]:
-        """Records the run and completes the catalog. If that fails, it gives as much as the alerts need."""
+        """Records the run and completes the catalog. If that fails, it still gives what the alerts need."""
         if not catalog:
             return None, False
         loaded: Loaded | None = None
@@ -187,7 +187,7 @@ class _Update:
         for plan in self.sites:
             # A site without one of its projects would read as if that project had no tables.
             if not catalog or not all(one.artifacts for one in self.inputs):
-                self.steps.add(plan.step("site"), "skipped", "Not all that it shows could be read.")
+                self.steps.add(plan.step("site"), "skipped", "Some of the site's inputs could not be read.")
                 continue
             with self.steps.attempt(plan.step("site")):
                 site = Site.of(pipeline.prepare(catalog, self.setup, plan.audience))

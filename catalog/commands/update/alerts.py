@@ -25,7 +25,7 @@ def wants_alerts(settings: Settings) -> bool:
 
 
 def send_alerts(setup: Setup, inputs: Sequence[Input], loaded: Loaded | None, expect_run: bool | None) -> str:
-    """Tells of what could not be read, and then of the rest. Says what it sent, and raises what it could not send."""
+    """Alerts on unreadable inputs, and then on the rest. Gives what was sent, and raises an error if sending fails."""
     from catalog.commands.notify import notify_channels
 
     def load(_: Setup) -> Loaded:

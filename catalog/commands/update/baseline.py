@@ -22,7 +22,7 @@ class Baseline:
 
 
 def find_baseline(setup: Setup, project: str, package: str) -> Baseline | None:
-    """Finds a project's baseline. `package` is its name in dbt, and both are empty if they cannot be told."""
+    """Finds a project's baseline. `package` is its name in dbt, and both are empty if they are not known."""
     if not (address := stored_baseline(setup.settings, project)):
         return None
     if origin := stored_origin(address):
@@ -43,7 +43,7 @@ def new_address(setup: Setup, project: str) -> str:
 
 
 def store_baseline(address: str, artifacts: Artifacts | None, origin: Origin) -> None:
-    """Replaces each file in one step. The origin comes first, so that no manifest is ever there without its guard."""
+    """Replaces each file in one step. The origin comes first, so that the guard never finds a manifest without one."""
     place = open_place(address)
     ORIGIN.write(place, origin)
     if artifacts and artifacts.catalog:

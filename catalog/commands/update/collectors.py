@@ -32,7 +32,7 @@ class Collector(NamedTuple):
     collect: Callable[[Any, Job], str]
     """Takes the kind's options, replaces its file only once all is collected, and says what it did."""
     runs_dbt: Callable[[Any], bool] = lambda _: False
-    """Tells it from the kind's options."""
+    """Tells from the kind's options whether it needs dbt."""
     rights: tuple[str, ...] = ()
     """The AWS actions that it needs, beyond those on the store."""
 

@@ -21,10 +21,10 @@ _OTHER_SCHEMAS = "most of its models are in other schemas, such as {}"
 
 
 def objection(inputs: Sequence[Input], sites: Sequence[SitePlan], settings: Settings) -> str:
-    """Says why these artifacts may not replace production's. It is empty if nothing speaks against it."""
+    """Says why these artifacts may not replace production's. It is empty if they may."""
     records: list[PublishRecord | None] = []
     for site in sites:
-        # A site that cannot be reached must not hold back the history and the alerts. Its publish asks again.
+        # A site that cannot be reached must not hold back the history and the alerts. Its publish checks again.
         with suppress(CatalogError):
             records += [_publish_record(site)] if site.address else []
     published = [record.production for record in records if record and record.production]
@@ -39,12 +39,12 @@ def objection(inputs: Sequence[Input], sites: Sequence[SitePlan], settings: Sett
 
 
 def objection_of_baseline(inputs: Sequence[Input], settings: Settings) -> str:
-    """Asks the baselines alone, just before they are replaced."""
+    """Checks against the baselines alone, just before they are replaced."""
     return _objection(inputs, (), settings)
 
 
 def objection_of_site(inputs: Sequence[Input], site: SitePlan, settings: Settings) -> str:
-    """Asks one published site, just before it is replaced. Raises CatalogError if that cannot be read."""
+    """Checks against one published site, just before it is replaced. Raises CatalogError if that cannot be read."""
     record = _publish_record(site)
     return _objection(inputs, [record.production], settings) if record and record.production else ""
 
@@ -69,16 +69,16 @@ def _objection(
 
 
 def origin_to_keep(one: Input, *, take_over: bool) -> Origin | None:
-    """Gives what later runs are held to. A job that names no target or builds nothing leaves those as they were."""
+    """Gives the origin that later runs are checked against. What this run does not know is kept from the last."""
     if not one.run:
         return one.baseline.origin if one.baseline else None
     if not one.baseline or take_over:
         return one.run.origin
     new, old = one.run.origin, one.baseline.origin
-    is_told = new.target or (one.run.has_built and old.target is None)
+    knows_target = new.target or (one.run.has_built and old.target is None)
     return frozen.replace(
         new,
-        target=new.target if is_told else old.target,
+        target=new.target if knows_target else old.target,
         ran_at=max(new.ran_at, old.ran_at),
         connection=new.connection or old.connection,
     )
@@ -104,7 +104,7 @@ def _difference(run: Run, production: Origin, settings: Settings) -> str:
 
 
 def _difference_from_history(run: Run, settings: Settings) -> str:
-    """Judges by the history alone, for a store that earlier jobs have recorded in without keeping a baseline."""
+    """Checks against the history alone, for a store that has past runs but no baseline yet."""
     if not settings.history or not has_production_history(_histories(run, settings), settings.health.target):
         return ""
     if production_builds_elsewhere(_histories(run, settings), run.schemas):
@@ -119,7 +119,7 @@ def _unknown_target(run: Run, settings: Settings) -> str:
         return ""
     known = _histories(run, settings).folders()
     is_unknown = known and segment(target) not in known
-    return f"its target is `{target}`, and the history knows only {', '.join(known)}" if is_unknown else ""
+    return f"its target is `{target}`, and the history has only {', '.join(known)}" if is_unknown else ""
 
 
 def _histories(run: Run, settings: Settings) -> Place:

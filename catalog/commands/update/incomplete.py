@@ -1,4 +1,4 @@
-"""Spots the catalog.json that dbt 2 writes though it could not read every table, which must not replace a whole one."""
+"""Recognises a catalog.json for which dbt could not read every table. It must not replace a complete one."""
 
 from dataclasses import replace
 
@@ -18,6 +18,6 @@ def unread_tables(artifacts: Artifacts, stored: Artifacts) -> set[str]:
 
 
 def with_stored_columns(artifacts: Artifacts, stored: Artifacts) -> Artifacts:
-    """Gives a run the stored catalog.json, which cannot speak for the models that have been edited since."""
+    """Gives a run the stored catalog.json, except for the models that have been edited since it was made."""
     changed = outline(artifacts.manifest).changed_since(outline(stored.manifest))
     return replace(artifacts, catalog=stored.catalog, changed_since_catalog=changed)

@@ -24,7 +24,7 @@ def plan_update(setup: Setup, request: Request, sites: Sequence[SitePlan]) -> St
         steps.add("docs", "planned", f"Have dbt generate the docs of {shown}." if generates else f"Read {shown}.")
     refusal = ""
     with steps.attempt("guard"), ExitStack() as files:
-        # It judges the artifacts that are there now. That there are none yet is no failure of the plan.
+        # The guard checks the artifacts that are there now, if any. It cannot check the connection without dbt.
         gatherer = Gatherer(setup, Steps(), files, may_generate=False, take_over=request.take_over)
         inputs = [gatherer.gather(spec) for spec in projects]
         refusal = "" if request.take_over else objection(inputs, sites, settings)
@@ -32,7 +32,7 @@ def plan_update(setup: Setup, request: Request, sites: Sequence[SitePlan]) -> St
         steps.add("guard", "failed", refusal)
 
     def add(name: str, words: str, why_not: str = "") -> None:
-        why_not = "The guard would refuse." if refusal else why_not
+        why_not = "This run is not known to be production's." if refusal else why_not
         steps.add(name, "skipped" if why_not else "planned", why_not or words)
 
     for kind, options in settings.collect.kinds.items():
@@ -49,5 +49,5 @@ def plan_update(setup: Setup, request: Request, sites: Sequence[SitePlan]) -> St
     if settings.store:
         add("baseline", f"Store the artifacts in {in_store(settings.store, ARTIFACTS)}.")
     if request.may_notify and wants_alerts(settings):
-        add("alerts", "Send what newly broke, changed or recovered.")
+        add("alerts", "Send alerts about new failures, changes and recoveries.")
     return steps

@@ -51,7 +51,9 @@ def _check(sites: list[SitePlan], setup: Setup) -> None:
     store = setup.settings.store
     for site in sites:
         if store and "://" not in store and local_path(store).resolve().is_relative_to(site.folder.resolve()):
-            raise CatalogError(f"The store {store} is inside the site {site.folder}, whose readers would get it too.")
+            raise CatalogError(
+                f"The store {store} is inside the site {site.folder}, whose readers could open it. Move it."
+            )
         check_output_folder(site.folder)
     addresses = [site.address for site in sites if site.address]
     for address in addresses:

@@ -29,7 +29,7 @@ class Steps:
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:
-        """Turns an error in the block into the step's failure. Even a fault of our own must keep no alert back."""
+        """Turns an error in the block into the step's failure. Even a bug of ours must not stop the alerts."""
         try:
             yield
         except (CatalogError, OSError) as error:

@@ -1,7 +1,6 @@
 """One project's manifest.json and catalog.json as a catalog."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from typing import cast, get_args
@@ -14,6 +13,7 @@ from catalog.read.dbt import dbt_2, semantic, shapes
 from catalog.read.dbt.decoding import TooDeepError, too_deep
 from catalog.read.dbt.files import OpenArtifact
 from catalog.read.dbt.nodes import NodeReader, package_of
+from catalog.read.dbt.outline import is_from_dbt_2
 from catalog.read.dbt.owners import with_owner_addresses
 from catalog.read.dbt.references import References
 from catalog.read.dbt.terms import as_term
@@ -45,7 +45,7 @@ class ManifestReader:
         `changed` has the nodes that are newer than catalog.json. They are read as if there were none.
         """
         self._changed = changed
-        self._is_dbt_2 = not re.match(r"$|[01]\.", manifest.metadata.dbt_version)
+        self._is_dbt_2 = is_from_dbt_2(manifest.path)
         self._manifest = manifest
         self._warehouse = warehouse
         self._built = {**(warehouse.content.nodes or {}), **(warehouse.content.sources or {})} if warehouse else {}
@@ -158,7 +158,7 @@ class ManifestReader:
                 judged = replace(test, is_uniqueness=tests_uniqueness(test, nodes))
                 attached = self._tests[id_] = attach(judged, linkable, references)
                 if test.kind != "singular" and not attached.table_ids:
-                    self._manifest.entries.warn(f"{id_} is on no table's page, because it depends on none.")
+                    self._manifest.entries.warn(f"{id_} is not shown on any page, because it depends on no table.")
             else:
                 del self._tests[id_]
 

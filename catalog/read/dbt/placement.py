@@ -1,9 +1,8 @@
-"""A first look at a project's artifacts: whose they are, where they were built and when."""
+"""A first look at a project's artifacts: the project's name, its schemas and its runs."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from catalog.model.results import Invocation
@@ -17,17 +16,16 @@ class Placement:
     project: str
     schemas: Counter[str]
     """How many models each `database.schema` holds."""
-    made_at: datetime | None
 
 
 def placement_of(manifest: Path, label: str) -> Placement:
-    """Reads only what places a manifest. Its flaws are reported when it is read in full."""
+    """Reads only a manifest's project and schemas. Its flaws are reported when it is read in full."""
     file = open_artifact(manifest, label, (MANIFEST,), Reporter())
     models = [entry for _, entry in file.each({k: v for k, v in (file.content.nodes or {}).items() if _is_model(k)})]
     packages = Counter(entry.package_name for entry in models)
     schemas = Counter(".".join(filter(None, (entry.database, entry.schema))).casefold() for entry in models)
     project = file.metadata.project_name or max(packages, key=packages.__getitem__, default="")
-    return Placement(project, schemas, file.generated_at)
+    return Placement(project, schemas)
 
 
 def runs_in(files: Iterable[Path]) -> list[Invocation]:

@@ -29,7 +29,7 @@ _VARIABLES = (("DBT_CLOUD_HOST", "DBT_CLOUD_API_TOKEN"), ("DBT_HOST", "DBT_TOKEN
 # dbt's MCP server lets DBT_HOST be the cell alone, such as us1.dbt.com, with the account's prefix in one of these.
 _PREFIX_VARIABLES = ("DBT_HOST_PREFIX", "MULTICELL_ACCOUNT_PREFIX")
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
-_PASSING_FAULTS = (429, 500, 502, 503, 504)
+_TEMPORARY_ERRORS = (429, 500, 502, 503, 504)
 _BROKEN_CONNECTION = (requests.Timeout, requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
 _T = TypeVar("_T")
 
@@ -116,7 +116,7 @@ class Api:
         return self._get(path, query, "application/json", decode)
 
     def _get(self, path: str, query: Mapping[str, str], accept: str, take: Callable[[requests.Response], _T]) -> _T:
-        """Gives what `take` makes of the answer. A passing fault, even in the middle of the body, starts it over."""
+        """Gives what `take` makes of the answer. A temporary error, even in the middle of the body, is retried."""
         url = f"{self._origin}/api/v2/accounts/{self._account}/{path}"
         pauses = iter(PAUSES_SECONDS)
         while True:
@@ -126,7 +126,7 @@ class Api:
                 with requests.get(
                     url, query, headers={"Accept": accept}, auth=self._sign, timeout=TIMEOUT_SECONDS, stream=True
                 ) as response:
-                    if pause is None or response.status_code not in _PASSING_FAULTS:
+                    if pause is None or response.status_code not in _TEMPORARY_ERRORS:
                         return take(response)
                     pause, fault = _pause_after(response, pause), f"it answered HTTP {response.status_code}"
             except requests.RequestException as error:
@@ -173,7 +173,7 @@ def _cause(error: requests.RequestException) -> str:
     if isinstance(error, requests.Timeout):
         return "it timed out"
     if _is_untrusted(error):
-        return "its TLS certificate was not accepted (REQUESTS_CA_BUNDLE names your own authority's)"
+        return "its TLS certificate was not accepted (set REQUESTS_CA_BUNDLE to trust your own certificate authority)"
     return "the connection failed or broke off"
 
 

@@ -1,4 +1,4 @@
-"""Reads dbt 2's log, for the two failures that leave no sign in its artifacts: in parsing, and in a freshness query."""
+"""Reads dbt's log for what the artifacts leave out: a run's target, and dbt 2's failures in parsing and freshness."""
 
 import mmap
 import re
@@ -7,14 +7,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from catalog.read.dbt.files import RUN_RESULTS
 from catalog.read.dbt.outline import metadata_value
 from catalog.read.dbt.values import moment
 from catalog.read.inputs.folders import Artifacts, dbt_variable
 
-_HEADER = re.compile(rb"={20} (\S+) \| ([0-9a-f-]{36}) =+")
+_HEADER = re.compile(rb"={20,} (\S+) \| ([0-9a-f-]{36}) =+")
 _HEADER_END = b"Z | "
 _ERROR = re.compile(r"^\S+ \[error\]: .*(?:\n +--> (.*\S))?", re.MULTILINE)
-_TARGET = re.compile(r"^Finished '.*' .*for target '(.*)'", re.MULTILINE)
+_TARGET = re.compile(r"(?:^Finished '.*' .*for target |: Concurrency: \d+ threads \(target=)'(.*?)'", re.MULTILINE)
 _FAILED_SOURCE = re.compile(r"\]: +Failed \[.*?\] source (.*\S)")
 _FAILED_QUERY = re.compile(r"^ +--> .*[/\\](.*)\.sql:\d+", re.MULTILINE)
 _FRESHNESS = b"]: Started analyzing freshness"
@@ -40,6 +41,14 @@ class FailedFreshness:
     """The sources that it was checking, each as `source_name.table`."""
     failed_tables: frozenset[str]
     """The tables whose query failed, without their source's name."""
+
+
+def logged_target(artifacts: Artifacts) -> str:
+    """Gives the target of the run in run_results.json. dbt 1 records only one that it was given, and dbt 2 none."""
+    runs = (metadata_value(path, "invocation_id") for path in artifacts.results if path.name == RUN_RESULTS)
+    invocation = next(runs, "")
+    with _logs(artifacts) as logs:
+        return next((command.target for log in logs if (command := _find_command(log, invocation))), "")
 
 
 def unparsed_files(artifacts: Artifacts) -> list[str] | None:

@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 from catalog.model.results import LONG_AGO
 from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS, SOURCES
 from catalog.read.dbt.outline import Outline, outline, written_at
+from catalog.read.inputs.dbt_log import logged_target
 from catalog.read.inputs.folders import GENERATED, Artifacts, in_folder
 from catalog.support.reporter import Reporter
 
@@ -51,8 +52,8 @@ def with_kept(own: Artifacts, wanted: str, reporter: Reporter) -> Artifacts:
     if own.manifest.name != MANIFEST or not dates:
         return own
     own_date = (written_at(own.manifest) if own.manifest.exists() else LONG_AGO) or max(dates.values())
-    target = wanted or outline(folder / RUN_RESULTS).target
-    # A run that names no target may have been on any, so it is the names of the tables that decide.
+    target = wanted or outline(folder / RUN_RESULTS).target or logged_target(own)
+    # If the run's target is not known, the names of the tables decide.
     candidates = [one for one in dates if not target or _target_of(one) in (target, "")]
     candidates.sort(key=lambda one: (_target_of(one) == target, dates[one]), reverse=True)
     own_outline = outline(own.manifest)

@@ -79,3 +79,16 @@ def test_dbt_1_and_dbt_2_give_the_stored_hashes_and_no_secret(tmp_path, use_dbt,
     assert first == ask_connection(dbt_for(tmp_path, setup)) == stored_origin(str(STORED)).connection
     (file,) = PROFILES.read_all([str(STORED)])
     assert [table.connection for table in file.content.tables] == [first]
+
+
+def test_a_run_on_another_target_is_known_from_dbts_log(cli, machines, tmp_path, no_channels):
+    project, profiles = tmp_path / "production", tmp_path / "production/profiles.yml"
+    content = json.loads(profiles.read_text())
+    content["shop"]["outputs"]["dev"] = {"type": "duckdb", "path": str(tmp_path / "laptop/shop.duckdb")}
+    profiles.write_text(json.dumps(content))
+    assert cli("update", "production").code == 0
+    assert "BIGINT" in cli("show", "orders", "production").out
+    subprocess.run(["dbt", "build", "--target", "dev"], cwd=project, capture_output=True, check=True)
+    assert "BIGINT" not in cli("show", "orders", "production").out
+    for flags in ([], ["--target", "prod"]):
+        assert "different path" in cli("update", "production", *flags).out

@@ -51,7 +51,7 @@ def test_a_test_of_nothing_is_kept_with_a_warning():
     reporter = Reporter()
     test = read(dbt.data_test("unique", dbt.model("gone"), "id", parents=[]), reporter=reporter)
     assert test.table_ids == ()
-    assert "on no table's page" in next(iter(reporter.warnings))
+    assert "not shown on any page" in next(iter(reporter.warnings))
 
 
 def test_arguments_and_config():
