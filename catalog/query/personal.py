@@ -6,7 +6,8 @@ from functools import cached_property
 from catalog.enrich.lineage.sensitivity import MarkFlow, cleared_columns, marks
 from catalog.enrich.personal import looks_personal
 from catalog.model.catalog import Catalog
-from catalog.model.columns import ColumnRef
+from catalog.model.columns import Column, ColumnRef
+from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen
 from catalog.support.walking import walk
 
@@ -40,7 +41,7 @@ class Personal:
             if marks(node.tags, node.meta, self._labels) is None:
                 settled.update(ColumnRef(node.id, column.name) for column in node.columns)
             for column in node.columns:
-                if not column.sensitivity and (holds := looks_personal(node, column)):
+                if not column.sensitivity and (holds := looks_personal(node, column)) and self._exists(node, column):
                     looks[ColumnRef(node.id, column.name)] = holds
         found: dict[ColumnRef, Suggestion] = {}
         covered: set[ColumnRef] = set()
@@ -54,6 +55,11 @@ class Personal:
     def reach(self, column: ColumnRef) -> list[ColumnRef]:
         """Gives the columns that a mark on this one would spread to, nearest first."""
         return list(walk([column], self._flow.onward))[1:]
+
+    def _exists(self, node: Node, column: Column) -> bool:
+        """A column that is only left over in YAML holds no data. One that new SQL makes soon will."""
+        is_missing = column.in_warehouse is False and not column.parent
+        return not is_missing or bool(self._catalog.column_graph.made_of(ColumnRef(node.id, column.name)))
 
     def _origin(self, ref: ColumnRef, settled: set[ColumnRef]) -> ColumnRef | None:
         """Goes back while the column is a plain copy of one other. None if all that it is made of was dismissed."""

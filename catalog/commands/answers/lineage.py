@@ -75,9 +75,16 @@ def origin_of(site: Site, ref: ColumnRef, steps: int = 0) -> Origin:
     inputs = some_if_any(site.query.columns.made_of(ref), _MOST_INPUTS, lambda one: column_name(site, one))
     if origin := origins_of(site, node).get(ref.column):
         return Origin(column_name(site, ref), origin.words, steps, inputs, cut(origin.expression, _LONGEST_EXPRESSION))
-    is_raw = not (node.is_derived or node.parents or node.hidden_parents)
-    how = f"Starts here, in a {node.traits.label.lower()}" if is_raw else "Origin unknown"
-    return Origin(column_name(site, ref), how, steps, inputs)
+    return Origin(column_name(site, ref), _untraced_origin(site, node), steps, inputs)
+
+
+def _untraced_origin(site: Site, node: Node) -> str:
+    if not (node.is_derived or node.parents or node.hidden_parents):
+        return f"Starts here, in a {node.traits.label.lower()}"
+    parents = (site.catalog.nodes[id_] for id_ in node.parents)
+    if not node.is_derived and (loaders := [parent for parent in parents if parent.traits.is_job]):
+        return f"Loaded by {_titles(loaders)}, with no record of where this column comes from"
+    return "Origin unknown"
 
 
 def gaps_upstream(site: Site, ids: Iterable[str], *, of_columns: bool) -> Iterator[str]:

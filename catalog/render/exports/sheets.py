@@ -17,6 +17,8 @@ from catalog.render.to_describe import TITLE, undescribed_by_column, undescribed
 S = TypeVar("S")
 _MOST_TO_DESCRIBE = 1000
 _TABLE = nodes.DISTINCT_TITLE.labelled("Table", 36)
+_WHY = nodes.HEALTH_REASON.labelled("Why", 60)
+"""Nearly every row has a reason, so it is wide enough for the usual ones to take one line."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class SheetGrid(Grid[S]):
 def sheet_layouts() -> dict[str, tuple[Fact[Any], ...]]:
     """Gives the facts of each sheet, without those from `meta`, by its code in import keys."""
     table_facts = (
-        _TABLE, nodes.DESCRIPTION, nodes.KIND, nodes.LAYER, nodes.OWNER, nodes.HEALTH, nodes.HEALTH_REASON,
+        _TABLE, nodes.DESCRIPTION, nodes.KIND, nodes.LAYER, nodes.OWNER, nodes.HEALTH, _WHY,
         nodes.WARNINGS, nodes.RELATION, nodes.MATERIALIZED, nodes.COLUMN_COUNT, nodes.TEST_COUNT, nodes.TAGS,
         nodes.PROJECT, nodes.PAGE, nodes.WAREHOUSE_URL, nodes.ID, nodes.OWNER_FROM, nodes.CERTIFIED,
         *nodes.IN_EVERY_OUTPUT, NODE_KEY,
@@ -52,7 +54,7 @@ def sheet_layouts() -> dict[str, tuple[Fact[Any], ...]]:
     )  # fmt: skip
     dashboard_facts = (
         nodes.TITLE.labelled("Dashboard"), nodes.DESCRIPTION, other_kinds.DASHBOARD_TYPE, other_kinds.ADDRESS,
-        nodes.OWNER, nodes.OWNER_EMAIL, nodes.HEALTH, nodes.HEALTH_REASON, other_kinds.READS,
+        nodes.OWNER, nodes.OWNER_EMAIL, nodes.HEALTH, _WHY, other_kinds.READS,
         other_kinds.TABLES_BEHIND, other_kinds.SOURCES_BEHIND, nodes.NAME, nodes.PAGE, NODE_KEY,
     )  # fmt: skip
     term_facts = (

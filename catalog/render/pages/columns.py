@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from catalog.enrich.health.own import OUTDATED, reading_of
 from catalog.enrich.lineage.terms import META_KEY
+from catalog.enrich.profiles.listing import SHOW_VALUES
 from catalog.model.addresses import explorer_page
 from catalog.model.columns import Column, ColumnRef
 from catalog.model.nodes import Node
@@ -176,6 +177,7 @@ def _own_marks(column: Column, is_absent: bool, has_terms: bool) -> list[Mark]:
     if column.tags:
         marks += [Mark(tag, "tag") for tag in column.tags if tag not in labels]
     if column.meta:
-        shown = (*labels, META_KEY) if has_terms else labels
-        marks += [Mark(f"{key}: {meta_text(value)}", "tag") for key, value in column.meta.items() if key not in shown]
+        # These keys are instructions to the catalog, and the row already shows their effect.
+        used = (*labels, SHOW_VALUES, *([META_KEY] if has_terms else []))
+        marks += [Mark(f"{key}: {meta_text(value)}", "tag") for key, value in column.meta.items() if key not in used]
     return marks

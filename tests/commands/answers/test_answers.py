@@ -15,13 +15,17 @@ from catalog.commands.answers.impact import impact
 from catalog.commands.answers.joins import join
 from catalog.commands.answers.lineage import lineage
 from catalog.commands.answers.trust import what_is_wrong
+from catalog.model.outside import OutsideNode, table_node
+from catalog.model.table_names import TableName
 from catalog.query.join_paths import shortest_paths
 from catalog.query.relationships import Relationships
 from catalog.render.site import Site
 from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
+from catalog.support.frozen import replace
 from tests.fixtures import artifacts as dbt
+from tests.fixtures.outside import save_collected
 from tests.fixtures.profiles import profile, write_profiles
 
 
@@ -195,3 +199,13 @@ def test_an_empty_list_is_no_all_clear(tmp_path):
 def test_a_list_of_sensitive_tables_names_what_looks_personal(tmp_path):
     site = site_of(dbt.write(tmp_path, dbt.model("people", columns=["id", "email"])))
     assert "people.email (an email address)" in browse(site, {"mark": "sensitive"}).unknown[1]
+
+
+def test_a_column_whose_loader_reports_no_columns_names_the_loader(tmp_path):
+    raw = dbt.source("orders", built=["amount"])
+    dbt.write(tmp_path / "target", raw, dbt.model("sales", "select amount from {orders}", parents=[raw]))
+    job = OutsideNode("job.airflow.load", "job", "load", "Airflow")
+    table = replace(table_node(TableName("db", "raw", "orders")), parents=(job.id,), gaps=("No columns are reported.",))
+    collected = save_collected(tmp_path / "collected", job, table, kind="openlineage")
+    answer = lineage(site_of(tmp_path / "target", collected=(str(collected),)), "sales.amount")
+    assert answer.made_from.items[-1].how == "Loaded by load, with no record of where this column comes from"

@@ -85,6 +85,7 @@ def test_the_dictionary_is_ready_to_read(site_of):
     [table], [column], [test], [figure], [board] = map(records, book.worksheets[1:])
     assert (table["Description"].value, table["Columns"].value, table["Meta: sla"].value) == ("All orders.", 1, 4)
     assert book["Tables"].column_dimensions["B"].width > 60
+    assert book["Tables"].column_dimensions[table["Why"].column_letter].width > len("it was built and its tests pass")
     link = column["Page"].hyperlink
     assert (link.target, link.location) == ("https://data.example.com/model/shop/orders.html", "column-order-id")
     assert (test["Table"].value, test["Result"].value) == ("orders", "pass")
