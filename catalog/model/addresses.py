@@ -33,7 +33,7 @@ _UNSAFE_IN_ANCHOR = re.compile(r"[^\w-]+")
 
 @lru_cache(maxsize=4096)
 def segment(text: str) -> str:
-    """One part of a path: safe on every file system and in a URL, and different for every different text.
+    """Makes one part of a path that is safe on every file system and in a URL, and different for every different text.
 
     Plain lower-case names stay as they are. Any other gets a hash after a `~`, which no plain name holds.
     """
@@ -73,7 +73,7 @@ def facet_page(facet: str) -> str:
 def asset_path(name: str, suffix: str, content: bytes) -> str:
     """Gives the path of a style sheet, a script or an image.
 
-    Named by its content, so that browsers can keep it for good.
+    The name has a hash of the content, so that browsers can cache it for ever.
     """
     return f"{ASSETS}/{segment(name)}.{hashlib.sha256(content).hexdigest()[:10]}{suffix}"
 

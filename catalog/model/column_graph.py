@@ -41,7 +41,7 @@ class ColumnGraph:
         return self._sources[column.node_id].get(column.column, [])
 
     def sources_in(self, node_id: str) -> dict[str, list[ColumnEdge]]:
-        """Gives the same for each of a table's columns. It is not kept, as a build asks once for every table."""
+        """Gives the value edges of each of a table's columns. They are not cached, as a build asks only once."""
         by_column: dict[str, list[ColumnEdge]] = {}
         for edge in self._edges(node_id):
             if edge.to_column:
@@ -81,7 +81,7 @@ class ColumnGraph:
         return walk(columns, self.made_from)
 
     def made_of(self, column: ColumnRef) -> list[ColumnRef]:
-        """Gives the columns that this one's value is made of directly."""
+        """Gives the columns one step upstream, from which this one's value is computed."""
         inputs = [ColumnRef(edge.from_id, edge.from_column) for edge in self.sources(column)]
         return inputs + [ColumnRef(column.node_id, from_) for from_, to in self._carried(column) if to == column.column]
 
@@ -92,7 +92,7 @@ class ColumnGraph:
         return [ColumnRef(edges[0].from_id, edges[0].from_column)] if is_copy else []
 
     def made_from(self, column: ColumnRef) -> list[ColumnRef]:
-        """Gives the columns whose values are made directly from this one."""
+        """Gives the columns one step downstream, whose values are computed from this one."""
         made = [ColumnRef(id_, edge.to_column) for id_, edge in self.uses(column) if edge.kind in VALUE_KINDS]
         return made + [ColumnRef(column.node_id, to) for from_, to in self._carried(column) if from_ == column.column]
 

@@ -41,7 +41,7 @@ class SnapshotDetails(_Details, frozen=True, tag="snapshot"):
     updated_at: NamesOrSql[str] = ""
     check_columns: Public[tuple[str, ...]] = ()
     added_columns: Public[tuple[str, ...]] = ()
-    """`dbt_valid_from` and its kin, under the names that this snapshot gives them."""
+    """`dbt_valid_from` and the other columns that dbt adds, under the names that this snapshot gives them."""
 
 
 class ExposureDetails(_Details, frozen=True, tag="exposure"):
@@ -63,7 +63,7 @@ class MetricNote(Frozen, frozen=True):
     label: Public[str]
     text: Public[str]
     sql: Sql[str] = ""
-    """Follows the text, which is also true without it."""
+    """Printed after the text. The text must make sense without it, as SQL may be left out."""
 
     @property
     def line(self) -> str:
@@ -75,7 +75,7 @@ class MetricDetails(_Details, frozen=True, tag="metric"):
     definition: Sql[str] = ""
     """Such as `revenue / orders` or `sum(amount) over the last 7 days`."""
     filters: Sql[tuple[str, ...]] = ()
-    """Those on the whole metric, without Jinja. A filter on one input is in `notes`."""
+    """The filters on the whole metric, without Jinja. A filter on one input is in `notes`."""
     notes: Public[tuple[MetricNote, ...]] = ()
     measures: Public[tuple[str, ...]] = ()
     expressions: Sql[tuple[tuple[Id, str], ...]] = ()

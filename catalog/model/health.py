@@ -11,7 +11,7 @@ WORST_FIRST: tuple[HealthStatus, ...] = ("failing", "at risk", "warning", "unkno
 
 
 class OwnFault(Frozen, frozen=True):
-    """A node's own fault, where a worse one or one upstream decides its status. The fields are those of `Health`."""
+    """A node's own fault, when its status comes from a worse fault or from upstream. The fields are as in `Health`."""
 
     status: Public[HealthStatus]
     fault: Key[str]
@@ -19,9 +19,9 @@ class OwnFault(Frozen, frozen=True):
     at: Public[datetime | None] = None
     since: Public[datetime | None] = None
     is_symptom: Public[bool] = False
-    """A fault upstream accounts for it, so it is no problem of its own."""
+    """A fault upstream caused it, so it is not listed as a separate problem."""
     cause_id: OptionalId = ""
-    """Where that fault is. Empty where it is hidden."""
+    """The node that has that upstream fault. Empty where it is hidden."""
 
     @property
     def words(self) -> str:
@@ -50,7 +50,7 @@ class Health(Frozen, frozen=True):
     since: Public[datetime | None] = None
     """When the fault began, where that is known."""
     also: Public[OwnFault | None] = None
-    """`reason` ends with it."""
+    """A second fault of the node itself, which `reason` mentions last."""
 
     @property
     def label(self) -> str:

@@ -12,7 +12,7 @@ from catalog.support.frozen import Frozen
 
 RECENT_RUNS = 30
 FEWEST_RUNS = 5
-"""With fewer before it, a count is not judged."""
+"""A figure is judged only when at least this many runs came before it."""
 DAY = 86_400_000
 DAYS_TO_SETTLE = 14
 """A change that holds for this long is the new normal."""
@@ -88,9 +88,9 @@ class Anomaly(Finding, frozen=True):
     at: Public[int]
     """When it was last measured."""
     since: Public[int]
-    """The first of the unusual figures in a row."""
+    """The time of the first of the consecutive unusual figures."""
     ratio: Public[float | None] = None
-    """The figure over the usual one. None where that says nothing, as when there are usually no nulls."""
+    """The figure divided by the usual one. None where that says nothing, as when there are usually no nulls."""
 
 
 class Usual(Finding, frozen=True):
@@ -134,7 +134,7 @@ class History(Frozen, frozen=True):
         return gap > _LONG_WEEKEND and DAY < now - times[-1] <= gap + _GRACE
 
     def first_failure(self, id_: str) -> Point | None:
-        """The first of the failures that nothing has put right. A skipped run neither starts nor ends them."""
+        """Gives the first of the current run of failures. A skip neither starts nor ends such a run."""
         first = None
         for point in reversed(self.results.get(id_, ())):
             if point.status in FAILURES:

@@ -1,4 +1,4 @@
-"""Renames or removes ids wherever the model's annotations say that they stand: see `Id` in `privacy.py`."""
+"""Renames or removes ids in every field that is annotated as holding one: see `Id` in `privacy.py`."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cache
@@ -95,7 +95,7 @@ def _or_none(step: _Step) -> _Step:
 
 
 def _in_row(steps: list[_Step]) -> _Step:
-    """For a tuple of fixed length, which goes whole like a struct."""
+    """For a tuple of fixed length, which is removed whole if it holds a removed id, as a struct is."""
 
     def in_row(row: tuple[object, ...], new_id: NewId) -> object:
         items = tuple(step(item, new_id) for step, item in zip(steps, row, strict=True))

@@ -25,7 +25,7 @@ class Traits(Frozen, frozen=True):
     is_consumer: bool = False
     """It only reads, so it is as healthy as what it reads."""
     is_dashboard: bool = False
-    """People or programs get the data here."""
+    """It is a dashboard or an app, where the data is finally used."""
     is_part: bool = False
     """It is a part of a dashboard, which is downstream of it."""
     is_job: bool = False
@@ -38,7 +38,7 @@ class Traits(Frozen, frozen=True):
     shares_names: bool = False
     """It is usually named after what it reads, so a mention of it says its kind."""
     is_main: bool = False
-    """Readers look for it, so it is counted, and listed with its health."""
+    """It is a kind that readers look for, so it is counted on the home page and listed with its health."""
     is_in_graph: bool = True
     """Data flows through it."""
     has_folder: bool = True
@@ -46,7 +46,7 @@ class Traits(Frozen, frozen=True):
     layer: str = ""
     """Its layer, unless the options give it another. Empty where that is worked out for each node."""
     heading: str = ""
-    """What it stands under in the explorer, if it has no layer."""
+    """The heading of its group in the explorer, if it has no layer."""
 
 
 KINDS: dict[str, Traits] = {

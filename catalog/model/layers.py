@@ -6,7 +6,7 @@ from functools import cache
 
 OTHER = "other"
 TOOLING = "tooling"
-"""Holds the models of installed packages that watch dbt or the warehouse, not the business."""
+"""The layer of installed packages' models that monitor dbt or the warehouse, and hold no business data."""
 ASIDE = (OTHER, TOOLING)
 """These layers are no step in the flow. They are listed last."""
 

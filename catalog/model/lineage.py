@@ -36,7 +36,7 @@ class Formula(Frozen, frozen=True):
     """How an output column is made. A column that is plainly copied or renamed needs none."""
 
     origin: Public[Origin]
-    """`generated` is a series, `uuid()` or the time; `rows` is `count(*)` and its kin; `dbt` is a snapshot's own
+    """`generated` is a series, `uuid()` or the time; `rows` is `count(*)` or similar; `dbt` is a snapshot's own
     column; `outside` is a table named without `ref`; `self` is the model's own earlier rows; `stale` is listed in YAML
     or the warehouse, but not made by the SQL; `hidden` is a table that this audience does not see."""
     expression: Sql[str] = ""
@@ -56,7 +56,7 @@ class Lineage(Frozen, frozen=True):
     carried: Key[tuple[tuple[str, str], ...]] = ()
     """(from, to) where an incremental model makes a column from another of its own. No edge, but marks follow it."""
     joins: Public[tuple[Join, ...]] = ()
-    """Those that its SQL makes between its parents."""
+    """The joins that its SQL makes between its parents."""
     missing: Private[tuple[tuple[Id, str], ...]] = ()
     """(parent's id, name) for each column that something outside dbt reads, and that the parent does not have."""
     rendered_sql: Private[str] = ""

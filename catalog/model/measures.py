@@ -40,7 +40,7 @@ class Dates(Frozen, frozen=True, omit_defaults=True):
     pause: int = 1
     """How many days may pass from one date to the next, to judge by the dates before: 3 if weekends have no rows."""
     earlier: tuple[_Rows | None, ...] = ()
-    """The rows of each day before those, latest first. They show the week and the month to a young history."""
+    """The rows of each day before those, latest first. A young history learns weekends from these."""
 
 
 class Measures(Frozen, frozen=True, omit_defaults=True):

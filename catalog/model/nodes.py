@@ -118,7 +118,7 @@ class Node(Frozen, frozen=True):
     row_keys: Key[tuple[str, ...]] = ()
     """Its own columns by which dbt decides which rows to add or replace, in a snapshot or an incremental model."""
     named_columns: Public[tuple[ColumnRef, ...]] = ()
-    """The columns whose names stand in a semantic model's or a metric's definition."""
+    """The columns that a semantic model's or a metric's definition names."""
     hidden_parents: Public[int] = 0
     hidden_children: Public[int] = 0
     details: Public[Details | None] = None
@@ -166,7 +166,7 @@ class Node(Frozen, frozen=True):
 
     @property
     def has_known_columns(self) -> bool:
-        """It has no column that is not listed."""
+        """Its list of columns is known to be complete."""
         is_traced = self.is_derived and self.lineage is not None and self.lineage.status == "traced"
         return is_traced or self.is_catalogued
 
@@ -197,7 +197,7 @@ class Node(Frozen, frozen=True):
 
     @property
     def has_contract(self) -> bool:
-        """Tells whether dbt holds a table to its YAML."""
+        """Tells whether it is a model with an enforced contract."""
         return isinstance(self.details, ModelDetails) and self.details.contract_enforced
 
     @property

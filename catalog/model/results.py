@@ -72,7 +72,7 @@ R = TypeVar("R", Result, Freshness)
 def latest(outcomes: Iterable[R]) -> R:
     """Gives the newest real outcome, marked with any skip that came after it. Of two at one time the later one wins.
 
-    A failure without a time stands, as nothing can be shown to have put it right.
+    A failure without a time always wins, as no other outcome can be shown to be later.
     """
     ordered = sorted(outcomes, key=lambda one: (one.at is None and one.status in FAILURES, one.at or LONG_AGO))
     real = [one for one in ordered if one.status != "skipped"]

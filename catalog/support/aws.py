@@ -18,7 +18,9 @@ CONNECTIONS = 32
 
 _BUCKET = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{1,254}")
 _CHECK_CREDENTIALS = "Set AWS_PROFILE or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws sso login`."
-_CHECK_RIGHTS = "Check that these credentials have the rights in docs/reference/publish.md (lambda.md for --lambda)."
+_CHECK_RIGHTS = (
+    "Check that these credentials have the IAM permissions in docs/reference/publish.md (lambda.md for --lambda)."
+)
 _FIXES = {
     "403": _CHECK_RIGHTS,
     "AccessDenied": _CHECK_RIGHTS,
@@ -141,7 +143,7 @@ def _session(variables: frozenset[tuple[str, str]]) -> Any:
 
 @contextmanager
 def aws_errors(action: str) -> Iterator[None]:
-    """Turn botocore's errors into "Could not <action>: cause. Fix." Read a response's body inside the block too."""
+    """Turns botocore's errors into "Could not <action>: cause. Fix." Read a response's body inside the block too."""
     from botocore import exceptions, parsers
 
     try:
@@ -154,7 +156,7 @@ def aws_errors(action: str) -> Iterator[None]:
         raise AwsError(f"Could not {action}: {cause} ({code}). {_FIXES.get(code, '')}".strip(), code, status) from error
     except parsers.ResponseParserError as error:
         raise CatalogError(
-            f"Could not {action}: the answer was not one of AWS's. Check AWS_ENDPOINT_URL and any proxy."
+            f"Could not {action}: the response did not come from AWS. Check AWS_ENDPOINT_URL and any proxy."
         ) from error
     except exceptions.BotoCoreError as error:
         fixes = {

@@ -75,7 +75,7 @@ def fingerprint(value: object) -> bytes:
 
 
 def source_fingerprint(*folders: Path) -> bytes:
-    """A key for the code or the templates in some folders, so that no upgrade or edit is answered from the cache."""
+    """A key for the code or the templates in some folders, so that an upgrade or an edit invalidates the cache."""
     return fingerprint([[(os.fsencode(name), content) for name, content in read_tree(folder)] for folder in folders])
 
 

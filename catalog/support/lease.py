@@ -1,4 +1,4 @@
-"""Lets one job at a time write to a place. A lease is taken by a conditional write, renewed, and lost by silence."""
+"""Lets one job at a time write to a place. A lease is taken by a conditional write, and expires unless renewed."""
 
 import threading
 import time
@@ -74,7 +74,7 @@ class Lease:
         try:
             self._etag = self._place.write_if(self._name, content, replacing=self._etag)
         except ConflictError:
-            # When an answer is lost, a second attempt collides with the first.
+            # If the response to a write was lost, its retry conflicts with that same write.
             if not (found := self._place.inspect(self._name)) or found.content != content:
                 raise
             self._etag = found.etag

@@ -56,7 +56,7 @@ def open_place(address: str) -> Place:
     if aws.is_s3_url(address):
         return Bucket(aws.client("s3"), aws.parse_s3_url(address))
     if "://" in address or not address.strip():
-        raise CatalogError(f"Nothing can be kept at '{address}'. Give a folder or s3://BUCKET/PREFIX.")
+        raise CatalogError(f"'{address}' cannot be used to store files. Give a folder or s3://BUCKET/PREFIX.")
     return Folder(local_path(address))
 
 
@@ -99,7 +99,7 @@ class Folder:
             write_whole(self.path / name, content)
 
     def inspect(self, name: str) -> Stored | None:
-        with self._turn(name) as lock:
+        with self._locked(name) as lock:
             # On a shared disk, only the file server's own clock can be compared with a file's time.
             lock.touch()
             with suppress(FileNotFoundError):
@@ -108,7 +108,7 @@ class Folder:
         return None
 
     def write_if(self, name: str, content: bytes, *, replacing: str | None) -> str:
-        with self._turn(name):
+        with self._locked(name):
             current = self.read(name)
             if (None if current is None else _etag(current)) != replacing:
                 raise ConflictError(f"{self.path / name} was changed by someone else just now.")
@@ -116,7 +116,7 @@ class Folder:
         return _etag(content)
 
     @contextmanager
-    def _turn(self, name: str) -> Iterator[Path]:
+    def _locked(self, name: str) -> Iterator[Path]:
         from filelock import FileLock
 
         lock = self.path / f"{name}.lock"

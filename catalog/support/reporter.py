@@ -8,6 +8,8 @@ from catalog.support.wording import counted
 
 
 class Causes:
+    """Groups warnings by their cause, each with the places that have it."""
+
     def __init__(self) -> None:
         self.places: dict[tuple[str, Hashable], dict[str, None]] = {}
 
@@ -31,7 +33,7 @@ class Reporter:
 
     @contextmanager
     def by_cause(self) -> Iterator["Causes"]:
-        """Gathers warnings that one slip can repeat. When the block ends, each cause is warned of once."""
+        """Collects warnings that one mistake can cause in many places. When the block ends, each is given once."""
         yield (causes := Causes())
         for (fault, _), (first, *others) in causes.places.items():
             self.warn(f"{first} (and {counted(len(others), 'other place')}){fault}" if others else first + fault)

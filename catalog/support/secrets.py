@@ -19,12 +19,12 @@ T = TypeVar("T")
 MASK = "****"
 SHORTEST = 8
 
-_SURE = re.compile(
+_SECRET_NAME = re.compile(
     r"(?:passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|account|signing|encryption)_?key)s?"
     r"(?![a-z])|(?:_pwd?|(?<![a-z])pass)(?![a-z])"
 )
 # `SORT_KEY=order_id` and `AUTH=kerberos` have such names too, so the value decides.
-_DOUBTFUL = re.compile(r"(?<![a-z])(?:key|pat|salt|pepper|auth|authorization|webhook|dsn|sas|creds)(?![a-z])")
+_MAYBE_SECRET_NAME = re.compile(r"(?<![a-z])(?:key|pat|salt|pepper|auth|authorization|webhook|dsn|sas|creds)(?![a-z])")
 _CONNECTION = re.compile(r"(?<![a-z])(?:url|uri|conn|connection|jdbc|odbc|endpoint)(?![a-z])")
 _NAMES_SOMETHING_ELSE = re.compile(
     r"_(?:file|path|dir|sock|name|arn|type|method|mode|region|host|user|username|table|schema|columns?|field)$"
@@ -45,7 +45,7 @@ class Secrets:
         spellings = {spelling: value for value in variables for spelling in _spellings(value)}
         self._pattern = re.compile("|".join(map(_pattern, sorted(spellings, key=len, reverse=True))) or "(?!)", re.I)
         hints = {_longest_run(spelling) for spelling in spellings}
-        # Each costs a pass over the catalog, and one that holds another can find nothing more.
+        # Each hint costs a pass over the catalog, so one that contains another hint is dropped.
         self._hints = {hint for hint in hints if not any(other in hint for other in hints - {hint})}
 
     def __bool__(self) -> bool:
@@ -100,7 +100,7 @@ def own_secrets(others: tuple[tuple[str, str], ...] = ()) -> Secrets:
 
 def may_hold_secret(name: str) -> bool:
     """Tells from a variable's name alone whether it may be a credential, or a connection string with one in it."""
-    return any(pattern.search(name.lower()) for pattern in (_SURE, _DOUBTFUL, _CONNECTION))
+    return any(pattern.search(name.lower()) for pattern in (_SECRET_NAME, _MAYBE_SECRET_NAME, _CONNECTION))
 
 
 @lru_cache(maxsize=2)
@@ -122,7 +122,7 @@ def _is_credential(name: str, value: str) -> bool:
         return True
     if _NAMES_SOMETHING_ELSE.search(name) or _PATH_OR_PLAIN_URL.fullmatch(value):
         return False
-    return bool(_SURE.search(name) or (_DOUBTFUL.search(name) and not _NAME_OR_WORDS.fullmatch(value)))
+    return bool(_SECRET_NAME.search(name) or (_MAYBE_SECRET_NAME.search(name) and not _NAME_OR_WORDS.fullmatch(value)))
 
 
 def as_in_test_name(value: str) -> str:

@@ -1,4 +1,4 @@
-"""Noticing that files changed, by looking at them again and again, which survives the loss of any folder."""
+"""Notices changed files by polling, which keeps working when a watched folder is deleted."""
 
 import os
 import time
@@ -12,7 +12,7 @@ from catalog.support.wording import listed
 
 _Stamps = dict[Path, tuple[int, int]]
 _SHORTEST_PAUSE = 0.05
-_EDITORS_OWN = ("~", ".swp", ".swx", ".tmp", ".pyc", ".lock")
+_TEMPORARY_SUFFIXES = ("~", ".swp", ".swx", ".tmp", ".pyc", ".lock")
 
 
 class Watched(Frozen, frozen=True):
@@ -30,7 +30,7 @@ class Watcher:
         self._reported = self._last = _stamps(self.paths)
 
     def changes(self) -> list[Path]:
-        """Gives the files that changed, came or went, once they are the same as at the last call: dbt writes many."""
+        """Gives the files that were changed, added or deleted. It waits for a quiet poll, as dbt writes several."""
         before, self._last = self._last, _stamps(self.paths)
         if before != self._last:
             return []
@@ -80,4 +80,6 @@ def _files(paths: Iterable[Path]) -> Iterator[Path]:
         yield path
         for folder, folders, names in os.walk(path):
             folders[:] = (name for name in folders if not name.startswith("."))
-            yield from (Path(folder, name) for name in names if name[0] not in ".#" and not name.endswith(_EDITORS_OWN))
+            yield from (
+                Path(folder, name) for name in names if name[0] not in ".#" and not name.endswith(_TEMPORARY_SUFFIXES)
+            )

@@ -48,8 +48,8 @@ _FORMS = {
     "owner_from": r"|CODEOWNERS",
 }
 """What an export may write for the facts that differ between runs or machines. Anything else there was typed."""
-_MAY_HAVE_GROWN = ("distinct_title", "columns", "found_in")
-"""Facts to which later releases have added words."""
+_MAY_HAVE_GROWN = ("Table", "Columns behind it", "Found in")
+"""The labels of the facts to which later releases have added words, so that an unedited cell may have fewer."""
 
 
 def report_differences(rows: Sequence[K1Row], catalog: Catalog, setup: Setup, outcome: Outcome) -> None:
@@ -100,10 +100,13 @@ def _by_name(grid: Grid[Any], facts: dict[str, Fact[Any]], site: Site) -> dict[s
     return found
 
 
-def _differences(row: K1Row, facts: dict[str, Fact[Any]], subject: object) -> Iterator[str]:
+def _differences(row: K1Row, facts: dict[str, Fact[Any]], subject: Any) -> Iterator[str]:
     for heading, cell in row.cells.items():
         fact = facts.get(heading)
         if not fact or heading == KEY or (row.subject and fact.edits in ("description", "owner")):
+            continue
+        if fact.name == "data_type" and not subject.column.in_warehouse:
+            # The export may have had the warehouse's types, which the project lacks without catalog.json.
             continue
         text = shown_as(cell)
         if form := _FORMS.get(fact.declared_as, _FORMS.get(fact.name, _FIGURE * fact.changes_every_run)):
@@ -117,10 +120,7 @@ def _differences(row: K1Row, facts: dict[str, Fact[Any]], subject: object) -> It
 
 def _differs(fact: Fact[Any], cell: object, now: str) -> bool:
     typed, present = _words(_truth(cell) or shown_as(cell)), _words(now)
-    if fact.name == "data_type" and not present:
-        # Without catalog.json, the project does not know its types.
-        return False
-    if typed and not {fact.name, fact.declared_as}.isdisjoint(_MAY_HAVE_GROWN):
+    if fact.label in _MAY_HAVE_GROWN:
         return not set(typed) <= set(present)
     return typed != present and now.strip() not in map(str, possible_exports(cell))
 
