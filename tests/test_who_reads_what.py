@@ -99,7 +99,7 @@ def test_without_sight_every_output_names_the_grant(shop):
         project.main.show("orders"),
         project.run("impact", "orders").out,
     ):
-        assert "Ask for pg_read_all_stats." in text and "Nobody queried" not in text and "Nobody read" not in text
+        assert "Ask for pg_read_all_stats." in text and "Nobody queried" not in text and "not read in" not in text
 
 
 def test_a_project_without_usage_shows_none(project_with):

@@ -34,6 +34,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+def size_in_words(size: int) -> str:
+    """Words a number of bytes to three digits, such as "8.19 KB"."""
+    units = ("bytes", "KB", "MB", "GB", "TB", "PB")
+    rounded = int(float(f"{size:.3g}"))
+    power = min(len(units) - 1, (len(str(rounded)) - 1) // 3)
+    return f"{rounded / 1000**power:g} {units[power]}"
+
+
 def percent(share: float) -> str:
     """Words a share from 0 to 1. It is never 0% for a few, nor 100% for most."""
     return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"

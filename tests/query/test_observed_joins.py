@@ -92,7 +92,7 @@ def test_pages_show_an_observed_join_and_how_often_it_is_made(build):
     assert "Observed in the SQL of 2 models: payments, secret_report" in site.text(charges)
     assert "on a.customer_id = b.id and a.region = b.region" in site.text(charges)
     assert "Refers to" not in site.text(charges)
-    assert "<td>not known</td><td>observed in 2 models</td>" in site.html(DIAGRAM)
+    assert '>not known</td><td data-label="How it is known">observed in 2 models</td>' in site.html(DIAGRAM)
     assert "cat-observed" in site.html(DIAGRAM)
     assert ">FK<" not in site.html(DIAGRAM)
 
@@ -102,7 +102,7 @@ def test_only_a_test_that_passed_bounds_an_observed_join(build, status, is_bound
     site = build(*PROJECT, data_test("unique", customers, "id", **({"status": status} if status else {})))
     assert ("At most one row there" in site.text(charges)) is is_bounded
     assert "One row there for each" not in site.text(charges)
-    assert ("at most one there" in site.text(DIAGRAM)) is is_bounded
+    assert ("at most one in the second table" in site.text(DIAGRAM)) is is_bounded
 
 
 def test_a_declared_join_that_is_also_made_is_listed_once(build):

@@ -19,8 +19,8 @@ _JOINS_PER_DIAGRAM = 30
 _TARGET_ROWS = {(True, True): "one", (False, True): "one or none", (True, False): "one or more", (False, False): "many"}
 """By whether there is at least one, and whether there is at most one."""
 _PROVEN_ROWS = {
-    (True, True): "at most one each way", (False, True): "at most one there", (True, False): "at most one here",
-    (False, False): "not known",
+    (True, True): "at most one each way", (False, True): "at most one in the second table",
+    (True, False): "at most one in the first table", (False, False): "not known",
 }  # fmt: skip
 """For an observed join, by whether a test proves its columns unique in the first table, and in the second."""
 

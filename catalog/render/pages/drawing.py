@@ -29,7 +29,7 @@ def fit(text: str) -> str:
 
 def width_for(labels: Iterable[str]) -> int:
     longest = max((_letters(fit(label)) for label in labels), default=0)
-    return max(120, round(longest * _LETTER_WIDTH) + 30)
+    return max(120, round(longest * _LETTER_WIDTH) + 40)
 
 
 def curve(x1: int, y1: int, x2: int, y2: int) -> str:

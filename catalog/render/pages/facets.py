@@ -58,9 +58,15 @@ def groups_of(site: Site) -> Groups:
                 groups[facet].setdefault(value, []).append(node)
     orders = {"kind": list(KINDS), "layer": list(site.catalog.layers)}
     return {
-        facet: {value: group[value] for value in orders.get(facet) or sorted(group) if value in group}
+        facet: {
+            value: group[value] for value in orders.get(facet) or sorted(group, key=_alphabetical) if value in group
+        }
         for facet, group in groups.items()
     }
+
+
+def _alphabetical(value: str) -> tuple[str, str]:
+    return value.casefold(), value
 
 
 def facet_link(site: Site, facet: str, value: str, title: str = "") -> Link:

@@ -62,5 +62,6 @@ def glossary_pages(site: Site) -> Iterator[Page]:
         for node in groups_of(site)["kind"].get("metric", ())
         if isinstance(node.details, MetricDetails)
     ]
+    terms.sort(key=lambda term: term.link.title.casefold())
     for path, part, paging in paged(GLOSSARY, terms) if terms else ():
         yield Page(path, "Glossary", "glossary", Glossary(part, paging))

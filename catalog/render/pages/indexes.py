@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.model.addresses import BROWSE, facet_page, index_page, segment
+from catalog.model.kinds import RANKS
 from catalog.model.nodes import Node
 from catalog.model.nouns import heading_of, label_of
 from catalog.render.output import File, Page, data_file
@@ -19,6 +20,21 @@ from catalog.support.markdown import summary
 
 _MOST_CHOICES = 100
 _MOST_ON_OVERVIEW = 24
+_KIND_MEANINGS = {
+    "model": "A model is a table or a view that dbt builds from other tables, usually with one SQL query.",
+    "source": "A source is a table of raw data. Another system loads it into the warehouse, and dbt only reads it.",
+    "seed": "A seed is a small table, such as a list of countries, that is kept as a CSV file in the dbt project.",
+    "snapshot": "A snapshot is a table that keeps the history of another table's rows, with the dates of each version.",
+    "exposure": "These are the dashboards, reports and programs that use the data. dbt calls them exposures.",
+    "metric": "A metric is a figure with one agreed definition, such as net revenue.",
+    "semantic_model": "A semantic model says which of a table's columns metrics can add up, group by and join on.",
+    "saved_query": "A saved query is a set of metrics, with the groups and filters by which they are reported.",
+    "analysis": "An analysis is a SQL query that is kept in the dbt project, but builds no table.",
+    "function": "A function is a calculation that dbt installs in the warehouse, for queries to call.",
+    "macro": "A macro is a piece of SQL that is written once and used in many models.",
+    "doc": "A doc block is a text that is written once and used in many descriptions.",
+}
+"""dbt's words, for a reader who has never seen dbt."""
 
 
 class Row(Frozen, frozen=True):
@@ -39,6 +55,7 @@ class Group(Frozen, frozen=True):
 
 class Index(Frozen, frozen=True):
     crumbs: tuple[Link, ...]
+    lead: str = ""
     overview: str = ""
     groups: tuple[Group, ...] = ()
     rows: tuple[Row, ...] = ()
@@ -77,6 +94,8 @@ def browse_page(site: Site) -> Iterator[Page]:
     facets = []
     for facet, groups in groups_of(site).items():
         values = [value for value in groups if facet != "folder" or value.count("/") < 2]
+        if facet == "folder":
+            values.sort(key=lambda value: min(RANKS[node.kind] for node in _members(site)["folder"][value]))
         if shown := _groups(site, facet, values[:_MOST_ON_OVERVIEW]):
             facets.append(Facet(Link(FACET_NAMES[facet][1], facet_page(facet)), shown, len(groups) - len(shown)))
     yield Page(BROWSE, "Browse", "browse", tuple(facets))
@@ -104,6 +123,7 @@ def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterato
             Link(FACET_NAMES[facet][1], facet_page(facet)),
             *folder_links(site, trail[:-1]),
         ),
+        lead=_KIND_MEANINGS.get(value, "") if facet == "kind" else "",
         overview=next(filter(None, overviews), "") if facet == "package" else "",
         groups=_groups(site, facet, subfolders[:ROWS_PER_PAGE], short=True),
         tree=open_levels(trail, schema_trail(nodes[0]) if facet == "schema" else ()),

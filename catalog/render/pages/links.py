@@ -11,13 +11,14 @@ from catalog.render.titles import titles_of
 from catalog.support.frozen import Frozen
 
 LAYER_COLOURS = 8
+_SPELT_OUT = {"ml": "machine learning"}
 
 
 def type_in_words(node: Node) -> str:
     """Names a node's type, for a search hit or a card in the explorer."""
     own_type = node.details.type if isinstance(node.details, ExposureDetails) else ""
     own_type = own_type or (node.provenance.type if node.provenance else "")
-    return own_type or node.traits.noun or node.traits.label.lower()
+    return _SPELT_OUT.get(own_type, own_type) or node.traits.noun or node.traits.label.lower()
 
 
 class Link(Frozen, frozen=True):
@@ -61,7 +62,7 @@ class Links:
         node = self._nodes[node_id]
         title = self._titles[node_id]
         health = node.health
-        type_ = type_in_words(node) if node.provenance else node.traits.label
+        type_ = type_in_words(node) if node.provenance or node.traits.is_dashboard else node.traits.label
         link = NodeLink(
             title,
             node_page(node_id),

@@ -29,6 +29,8 @@ class Sketch(Frozen, frozen=True):
 class Neighbours(Frozen, frozen=True):
     parents: Capped
     children: Capped
+    parents_label: str
+    children_label: str
     hidden_parents: int
     hidden_children: int
     metrics: Capped
@@ -51,6 +53,8 @@ def neighbours_of(site: Site, node: Node) -> Neighbours | None:
     return Neighbours(
         parents=parents,
         children=users,
+        parents_label="Reads" if node.traits.is_job else "Comes from",
+        children_label="Writes to" if node.traits.is_job else "Used by",
         hidden_parents=node.hidden_parents,
         hidden_children=node.hidden_children,
         metrics=metrics,
@@ -79,7 +83,7 @@ def _sketch(site: Site, node: Node, parents: Capped, children: Capped, dashboard
         x += cards[0].width + _GAP if cards else 0
     before, (current,), after, beyond = columns
     lines = [_line(card, current) for card in before] + [_line(current, card) for card in after]
-    # The dashboards are reached through some of the children. Which ones is the explorer's business.
+    # The dashboards are reached through some of the children. Only the explorer shows which ones.
     dashed = [curve(card.x - _GAP + 12, height // 2, card.x, card.y + card.height // 2) for card in beyond]
     return Sketch(
         x - _GAP + 2, height, tuple(card for cards in columns for card in cards), "".join(lines), "".join(dashed)

@@ -118,7 +118,7 @@ def _kind(node: Node) -> str:
         words = " ".join(filter(None, (node.provenance.system, type_in_words(node))))
         return words[:1].upper() + words[1:]
     if isinstance(node.details, ExposureDetails) and node.details.type:
-        return {"ml": "Machine learning"}.get(node.details.type, node.details.type.capitalize())
+        return type_in_words(node).capitalize()
     return "Python model" if node.code and node.code.language == "python" else node.traits.label
 
 

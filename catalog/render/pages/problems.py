@@ -9,6 +9,7 @@ from catalog.model.addresses import HEALTH, explorer_page
 from catalog.model.history import to_millis
 from catalog.query.overview import overview_of
 from catalog.query.problems import Problem, nearest_downstream, problems
+from catalog.query.usage import day_in_words
 from catalog.render.pages.links import Capped, NodeLink, links_of
 from catalog.render.run_data import key_of
 from catalog.render.site import Site
@@ -36,18 +37,18 @@ class ProblemRow(Frozen, frozen=True):
     owner: str
     reach: int
     queries: int
-    """Those on the most used table among it and all downstream, rounded down."""
+    """The number of queries on the most used table that it affects, rounded down."""
     dashboards: Capped
     downstream: Capped
     symptoms: Capped
     """The tables downstream that are late or unusual because of it."""
     anchor: str
-    """Of the list of what lies downstream."""
+    """The anchor of its list of what lies downstream, on the health page."""
     explorer: str
 
 
 class Notice(Frozen, frozen=True):
-    """A fault of no one table."""
+    """A problem that belongs to no table, such as a failed hook."""
 
     status: str
     words: str
@@ -85,7 +86,7 @@ def when(at: datetime | None, old_hours: int = 0) -> When | None:
     if at is None:
         return None
     at = at.astimezone(UTC)
-    day = f"{at.day} {at:%b %Y}"
+    day = day_in_words(at)
     return When(at.isoformat(timespec="seconds"), f"{day}, {at:%H:%M} UTC", day, old_hours)
 
 
@@ -156,7 +157,6 @@ def _notices(site: Site) -> tuple[Notice, ...]:
         ("warning", loose["warn"], "warned"),
     ):
         if count:
-            notices.append(
-                Notice(status, f"{counted(count, 'test')} of no single table {outcome}", path=f"{HEALTH}#other-tests")
-            )
+            words = f"{counted(count, 'test')} that {'belongs' if count == 1 else 'belong'} to no table {outcome}"
+            notices.append(Notice(status, words, path=f"{HEALTH}#other-tests"))
     return tuple(notices)

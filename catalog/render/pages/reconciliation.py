@@ -12,6 +12,7 @@ from catalog.render.output import File, Page
 from catalog.render.pages.links import Link, links_of
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
+from catalog.support.wording import size_in_words
 
 CSV = "exports/reconciliation.csv"
 ROWS_SHOWN = 200
@@ -22,17 +23,6 @@ _CSV_FIELDS = {
 """Each header, with the field of a finding that stands under it."""
 
 
-def _size(finding: Finding) -> str:
-    if finding.size_bytes is None:
-        return ""
-    size, unit = next(
-        (finding.size_bytes / 1000**power, unit)
-        for power, unit in ((4, "TB"), (3, "GB"), (2, "MB"), (1, "kB"))
-        if finding.size_bytes >= 1000**power or power == 1
-    )
-    return f"{size:,.1f} {unit}"
-
-
 _CELLS: dict[str, Callable[[Finding], str]] = {
     "Name in the warehouse": lambda finding: finding.relation,
     "Column": lambda finding: finding.column,
@@ -40,7 +30,7 @@ _CELLS: dict[str, Callable[[Finding], str]] = {
     "In the warehouse": lambda finding: finding.in_warehouse,
     "Stored as": lambda finding: finding.in_warehouse,
     "Rows (estimate)": lambda finding: "" if finding.row_count is None else f"{finding.row_count:,}",
-    "Size": _size,
+    "Size": lambda finding: "" if finding.size_bytes is None else size_in_words(finding.size_bytes),
     "Lives in": lambda finding: finding.location,
 }
 _GROUPS: dict[FindingKind, tuple[str, str, tuple[str, ...]]] = {
@@ -138,17 +128,21 @@ def _link(site: Site, finding: Finding) -> Link | None:
 def _summary(site: Site, result: Reconciliation) -> str:
     if result.taken_at is None:
         return (
-            "The project's descriptions, set against the columns that dbt last saw in the warehouse. "
+            "This page compares the columns that the project describes with those that dbt last saw in the warehouse. "
             "With an inventory from `catalog inventory`, this page also shows missing and unmanaged tables."
         )
     total = sum(node.relation is not None for node in site.catalog.tables())
     compared = len(result.compared_ids)
     taken = f"{result.taken_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-    sentences = [f"A reconciliation of {compared:,} of {total:,} tables with an inventory taken on {taken}."]
+    sentences = [
+        f"This page compares {compared:,} of {total:,} tables with an inventory of the warehouse from {taken}."
+    ]
     if compared < total:
-        sentences.append("The others are in databases or schemas that it does not cover.")
+        sentences.append("The others are in databases or schemas that the inventory does not cover.")
     if not result.sees_everything:
-        sentences.append("It was not taken by a superuser, so a table that seems missing may only be hidden from it.")
+        sentences.append(
+            "It was not taken by a superuser, so a table that seems missing may only be hidden from that user."
+        )
     if not result.lists_unmanaged:
         sentences.append("This catalog holds a selection, so tables that dbt does not manage are left out.")
     return " ".join(sentences)

@@ -37,7 +37,7 @@ def shown_on(site: Site, column: ColumnRef) -> tuple[ShownOn, ...]:
         parts = sorted(groups[key], key=lambda part: (nodes[part].title, part))
         lines.append(
             ShownOn(
-                ("Shown in" if parts else "Shown on", "Filters", "Sorts")[use],
+                ("Shown in" if parts else "Shown on", "Used to filter", "Used to sort")[use],
                 tuple(Link(nodes[part].title, node_page(part)) for part in parts[:_MOST_PARTS]),
                 max(0, len(parts) - _MOST_PARTS),
                 Link(title, node_page(id_)),

@@ -11,6 +11,7 @@ from catalog.render.pages.paging import ROWS_PER_PAGE
 from catalog.render.site import Site
 from catalog.render.to_describe import TITLE, undescribed_of
 from catalog.support.frozen import Frozen
+from catalog.support.wording import counted
 
 _FIRST = 20
 
@@ -27,9 +28,7 @@ class Row(Frozen, frozen=True):
 
 
 class DescribeFirst(Frozen, frozen=True):
-    first: int
-    first_cover: int
-    total: int
+    lead: str
     rows: tuple[Row, ...]
     more: int
     example: str
@@ -52,10 +51,12 @@ def undescribed_page(site: Site) -> Iterator[Page]:
         )
         for one, total in zip(found[:ROWS_PER_PAGE], totals, strict=False)
     )
-    first = min(_FIRST, len(rows))
+    lead = f"{counted(totals[-1], 'column')} {'has' if totals[-1] == 1 else 'have'} no description."
+    if len(rows) > _FIRST and totals[_FIRST - 1] > _FIRST:
+        lead += f" Describing the first {_FIRST} in this list would cover {totals[_FIRST - 1]:,} of them."
     example = column_snippet(found[0].node, found[0].column)
-    order = "Those that reach the final tables, which people query, come first."
+    order = "The list starts with the columns that reach the final tables, which are those that people query."
     if site.catalog.usage and site.catalog.usage.last_day:
-        order = "Those whose copies are queried most come first, and then those that reach the final tables."
-    page = DescribeFirst(first, totals[first - 1], totals[-1], rows, len(found) - len(rows), example, order)
+        order = "The list starts with the columns that are queried most, and then those that reach the final tables."
+    page = DescribeFirst(lead, rows, len(found) - len(rows), example, order)
     yield Page(UNDESCRIBED, TITLE, "undescribed", page)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from catalog.enrich.health.wording import duration
 from catalog.model.addresses import UNUSED, UNUSED_COLUMNS
 from catalog.model.nodes import Node
 from catalog.model.usage import DAYS, Usage
@@ -14,7 +15,7 @@ from catalog.render.pages.links import Capped, Link, NodeLink, links_of
 from catalog.render.pages.paging import Paging, paged
 from catalog.render.site import Site
 from catalog.support.frozen import Frozen
-from catalog.support.wording import counted
+from catalog.support.wording import counted, size_in_words
 
 TITLE = "Unused tables"
 _COLUMNS_TITLE = "Unused columns"
@@ -60,13 +61,13 @@ def unused_pages(site: Site) -> Iterator[Page]:
     tables = sorted(found.tables, key=lambda node: (-run_seconds(node), -(_bytes(node) or 0), node.title))
     warnings, count = tuple(_warnings(usage)), sum(map(len, found.columns.values()))
     method = (
-        f"{untraced_in_words(usage)} What such a query may have read is not listed." if usage.untraced
+        f"{untraced_in_words(usage)} Anything that such a query may have read is left off this list." if usage.untraced
         else untraced_in_words(usage)
-    ) + " dbt's own queries do not count, so a dbt project that is not in this catalog is not seen."  # fmt: skip
+    ) + " Queries by dbt are not counted, so use by a dbt project outside this catalog is not seen."  # fmt: skip
 
     lead = _tables_lead(tables, period)
     if found.unknown:
-        lead += f" For {counted(found.unknown, 'other table')}, it is not known."
+        lead += f" For {counted(found.unknown, 'other table')}, the query history cannot tell."
     other = Link(f"{_COLUMNS_TITLE} ({count:,})", UNUSED_COLUMNS)
     for path, nodes, paging in paged(UNUSED, tables):
         rows = tuple(_table_row(site, node) for node in nodes)
@@ -75,8 +76,9 @@ def unused_pages(site: Site) -> Iterator[Page]:
     lead = f"No column is known to be unused in {period}."
     if count:
         lead = (
-            f"Nobody read {counted(count, 'column')} of the tables that are in use, directly or through anything "
-            f"downstream, in {period}. A column that `select *` reads, or that a join or a filter needs, is in use."
+            f"In the tables that are in use, {counted(count, 'column')} {'was' if count == 1 else 'were'} not read in "
+            f"{period}, either directly or through anything downstream. A column counts as read if `select *` "
+            "includes it, or if a join or a filter needs it."
         )
     other = Link(f"{TITLE} ({len(tables):,})", UNUSED)
     for path, part, paging in paged(UNUSED_COLUMNS, list(found.columns.items())):
@@ -94,10 +96,11 @@ def _warnings(usage: Usage) -> Iterator[str]:
 def _tables_lead(tables: list[Node], period: str) -> str:
     if not tables:
         return f"No table is known to be unused in {period}."
-    lead = f"Nobody read {counted(len(tables), 'table')}, directly or through anything downstream, in {period}."
+    count = f"{counted(len(tables), 'table')} {'was' if len(tables) == 1 else 'were'}"
+    lead = f"{count} not read in {period}, either directly or through anything downstream."
     seconds, size = sum(map(run_seconds, tables)), sum(_bytes(node) or 0 for node in tables)
-    costs = [f"{_duration(seconds)} to build"] * bool(seconds) + [f"{_size(size)} to store"] * bool(size)
-    return f"{lead} As far as is known, that is {' and '.join(costs)}." if costs else lead
+    costs = [f"{duration(seconds)} to build"] * bool(seconds) + [f"{size_in_words(size)} to store"] * bool(size)
+    return f"{lead} The known cost is {' and '.join(costs)}." if costs else lead
 
 
 def _table_row(site: Site, node: Node) -> TableRow:
@@ -108,8 +111,8 @@ def _table_row(site: Site, node: Node) -> TableRow:
     last_read = node.usage.reads.last_read if node.usage else None
     return TableRow(
         links.node(node.id),
-        _duration(seconds) if (seconds := run_seconds(node)) else "",
-        ", ".join(([] if size is None else [_size(size)]) + ([] if rows is None else [counted(rows, "row")])),
+        duration(seconds) if (seconds := run_seconds(node)) else "",
+        ", ".join(([] if size is None else [size_in_words(size)]) + ([] if rows is None else [counted(rows, "row")])),
         day_in_words(last_read) if last_read else "",
         Capped(shown, dashboards.count(node.id) - len(shown)),
     )
@@ -123,17 +126,3 @@ def _columns_row(site: Site, table_id: str, names: list[str]) -> ColumnsRow:
 
 def _bytes(node: Node) -> int | None:
     return node.relation.size_bytes if node.relation else None
-
-
-def _size(size: int) -> str:
-    units = ("bytes", "KB", "MB", "GB", "TB", "PB")
-    rounded = int(float(f"{size:.3g}"))
-    power = min(len(units) - 1, (len(str(rounded)) - 1) // 3)
-    return f"{rounded / 1000**power:g} {units[power]}"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 60:
-        return f"{seconds:.2g} s" if seconds >= 0.01 else "under 0.01 s"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"

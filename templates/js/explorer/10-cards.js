@@ -2,7 +2,7 @@
 
 const COLUMNS_ON_CARD = 12;
 const NAMED_IN_ID = /^(model|source|seed|snapshot)\./;
-const UNDECLARED_HINT = " A line of dots and dashes is undeclared: dbt does not know of it.";
+const UNDECLARED_HINT = " A line of dots and dashes is an undeclared dependency, which dbt does not know of.";
 
 /** @param {string} id @returns {Promise<LineageNode | undefined>} */
 async function lineageNode(id) {
@@ -131,8 +131,10 @@ function foldedItem(view, id, column = "", note = "") {
 function factsTable(headings, rows) {
   const { el } = Catalog;
   const head = el("thead", {}, el("tr", {}, ...headings.map((heading) => el("th", { scope: "col" }, heading))));
-  const body = el("tbody", {}, ...rows.map((cells) => el("tr", {}, ...cells.map((cell) => el("td", {}, ...cell)))));
-  return el("div", { class: "cat-scroll", tabindex: "0" }, el("table", { class: "cat-table" }, head, body));
+  /** @param {(Node | string)[]} content @param {number} at */
+  const cell = (content, at) => el("td", at ? { "data-label": headings[at] } : {}, ...content.filter(Boolean));
+  const body = el("tbody", {}, ...rows.map((cells) => el("tr", {}, ...cells.map(cell))));
+  return el("div", { class: "cat-scroll", tabindex: "0" }, el("table", { class: "cat-table cat-stacked" }, head, body));
 }
 
 /** @param {Map<string, LineageNode>} nodes */
@@ -141,9 +143,10 @@ function nodeFacts(nodes) {
   const names = (ids, hidden, undeclared = []) => {
     const shown = ids
       .filter((id) => nodes.has(id))
+      .slice(0, CARDS_PER_RANK)
       .map((id) => `${nodes.get(id)?.title}${undeclared.includes(id) ? " (undeclared)" : ""}`);
     const others = ids.length - shown.length;
-    const counts = [others && `${others.toLocaleString("en")} not drawn`, hidden && `${hidden} not in this catalog`];
+    const counts = [others && `${others.toLocaleString("en")} not shown`, hidden && `${hidden} not in this catalog`];
     return [[...shown, ...counts.filter(Boolean)].join(", ")];
   };
   const rows = [...nodes.values()].map((node) => [
@@ -153,7 +156,7 @@ function nodeFacts(nodes) {
     names(node.parents, node.hiddenParents, node.undeclaredParents),
     names(node.children, node.hiddenChildren, node.undeclaredChildren),
   ]);
-  return factsTable(["Name", "Layer", "Health", "Reads", "Feeds"], rows);
+  return factsTable(["Name", "Layer", "Health", "Comes from", "Used by"], rows);
 }
 
 /** @param {Map<string, LineageNode>} nodes @returns {SceneEdge[]} */

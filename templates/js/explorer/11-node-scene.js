@@ -1,8 +1,7 @@
 // A node with its neighbours, widened a step at a time.
 
 const CARDS_PER_STEP = 6;
-const MOST_CARDS = 300;
-const NODE_HINT = "Select a card to see its columns, and a column to follow it. + shows the next step.";
+const NODE_HINT = "Select a card to see its columns, and a column to follow it. + adds a card’s neighbours.";
 
 /** The first few, and those that were picked. A fold of one would take as much room as its card. */
 function unfolded(/** @type {string[]} */ ids, /** @type {string[]} */ picked) {
@@ -48,8 +47,9 @@ async function firstSteps(view, centre, room) {
  * @param {string[]} seeds
  * @param {Record<LineageSide, string[]>} expanded
  * @param {string[]} focus
+ * @param {Iterable<[string, LineageNode]>} undrawn More nodes for the list under the picture.
  */
-async function nodePicture(view, seeds, expanded, focus) {
+async function nodePicture(view, seeds, expanded, focus, undrawn = []) {
   const open = view.open ?? [view.node];
   /** @type {Map<string, LineageNode>} */
   const nodes = new Map();
@@ -58,7 +58,9 @@ async function nodePicture(view, seeds, expanded, focus) {
   for (let level = await loadInto(nodes, seeds); level.length;) {
     const next = level.flatMap((id) =>
       BOTH_SIDES.filter((side) => expanded[side].includes(id)).flatMap((side) => {
-        const ids = unfolded(neighboursOn(/** @type {LineageNode} */ (nodes.get(id)), side), view.show);
+        const all = neighboursOn(/** @type {LineageNode} */ (nodes.get(id)), side);
+        const isFull = all.filter((other) => seeds.includes(other)).length >= CARDS_PER_RANK;
+        const ids = isFull ? all.filter((other) => view.show.includes(other)) : unfolded(all, view.show);
         for (const other of ids) if (!arrivals.has(other) && !nodes.has(other)) arrivals.set(other, side);
         return ids;
       }),
@@ -105,14 +107,16 @@ async function nodePicture(view, seeds, expanded, focus) {
       }
     }
   }
-  return { cards, edges, list: nodeFacts(nodes) };
+  return { cards, edges, list: nodeFacts(new Map([...nodes, ...undrawn])) };
 }
 
 /** @param {ExplorerView} view @param {LineageNode} centre @param {Room} room @returns {Promise<Scene>} */
 async function nodeScene(view, centre, room) {
   const expanded = view.up && view.down ? { up: view.up, down: view.down } : await firstSteps(view, centre, room);
   const seeds = [view.node];
-  const counts = [];
+  /** @type {[LineageSide, string[]][]} */
+  const wholeSides = [];
+  const listed = [];
   /** @type {SceneAction[]} */
   const tools = [];
   for (const side of BOTH_SIDES.filter((one) => neighboursOn(centre, one).length)) {
@@ -120,12 +124,16 @@ async function nodeScene(view, centre, room) {
     tools.push({ label: `All ${side}stream`, expanded: isAll, view: { all: toggledIn(view.all, side) } });
     if (!isAll) continue;
     const ids = (await reachFrom([view.node], side)).slice(1);
-    seeds.push(...ids.slice(0, MOST_CARDS));
-    counts.push(`${counted(ids.length, "node")} ${side}stream${drawnShare(ids.length)}.`);
+    const { nodes, drawn } = await loadSet(view, ids, [view.node]);
+    seeds.push(...drawn);
+    listed.push(...nodes);
+    wholeSides.push([side, ids]);
   }
   if (tools.length) tools.push({ label: "Path to…", choices: () => pathEnds(view.node, centre) });
+  const picture = await nodePicture(view, seeds, expanded, [view.node], listed);
+  const counts = wholeSides.map(([side, ids]) => `${counted(ids.length, "item")} ${side}stream${drawnShare(ids, picture.cards)}.`);
   return {
-    ...(await nodePicture(view, seeds, expanded, [view.node])),
+    ...picture,
     title: centre.title,
     hint: [...counts, NODE_HINT].join(" "),
     crumbs: [projectCrumb()],

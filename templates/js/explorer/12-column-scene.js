@@ -80,14 +80,14 @@ async function columnScene(view, path) {
   const { title } = path.start.node;
   /** @type {MoreLink} */
   const moreLink = (step, side) => {
-    const keys = step.leftOut[side].slice(0, MOST_CARDS).map(({ id, name }) => CatalogPaths.keyOf(id, name));
+    const keys = step.leftOut[side].slice(0, CARDS_PER_RANK).map(({ id, name }) => CatalogPaths.keyOf(id, name));
     return hashFromView({ ...view, show: [...view.show, ...keys], at: null });
   };
   return {
     title: `${title}.${path.start.name}`,
-    hint: "A solid line carries the value, and a dotted one decides rows. A dashed one reads, names or may use it.",
+    hint: "Solid lines carry the column’s values. Dotted lines are joins and filters on it. Dashed lines lead to anything else that may use it.",
     crumbs: [projectCrumb(), { label: title, view: { column: "", open: null, show: [] } }],
-    key: { lit: "Carries the value", use: "Decides which rows there are", loose: "Reads, names or may use it" },
+    key: { lit: "Carries the value", use: "Joins, filters or groups on it", loose: "Uses it in another way, or may" },
     cards: [...cards.values()],
     edges,
     list: await CatalogPaths.describe(path, moreLink),

@@ -92,7 +92,7 @@ async function projectScene() {
     hint,
     crumbs: [],
     isOverview: true,
-    key: { plain: "Feeds. A thicker line is more dependencies" },
+    key: { plain: "Data flows this way. A thicker line means more dependencies" },
     cards,
     edges,
     list: factsTable(["Layer", "Size", "Folders", "Feeds"], rows),

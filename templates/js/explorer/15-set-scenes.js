@@ -6,19 +6,15 @@
  * @param {string[]} focus
  */
 async function setPicture(view, ids, focus) {
-  const drawn = ids.filter((id, at) => at < MOST_CARDS || focus.includes(id) || view.show.includes(id));
+  const { nodes, drawn } = await loadSet(view, ids, focus);
   const expanded = { up: view.up ?? [], down: view.down ?? [] };
-  const picture = await nodePicture({ ...view, open: view.open ?? [] }, drawn, expanded, focus);
+  const picture = await nodePicture({ ...view, open: view.open ?? [] }, drawn, expanded, focus, nodes);
   const keys = new Set(picture.cards.map((card) => card.key));
   const items = ids.filter((id) => !keys.has(id)).map((id) => foldedItem(view, id));
   const title = `${items.length.toLocaleString("en")} more`;
-  if (items.length) picture.cards.push(foldCard("\nrest", title, "choose…", { title: "Not drawn", items }));
+  const fold = foldCard("\nrest", title, "choose…", { title: "Not drawn", items });
+  if (items.length) picture.cards.push({ ...fold, side: "down" });
   return { ...picture, crumbs: [projectCrumb()] };
-}
-
-/** @param {number} count */
-function drawnShare(count) {
-  return count > MOST_CARDS ? `, of which ${MOST_CARDS} are drawn` : "";
 }
 
 /** @param {ExplorerView} view @returns {Promise<Scene>} */
@@ -29,9 +25,10 @@ async function selectionScene(view) {
     const named = ids.filter((id) => selection.named.has(id));
     const problem = selection.misses.join(" ") || (ids.length ? "" : "Nothing is left by this selection.");
     if (!ids.length) return { ...(await projectScene()), problem };
-    const hint = `${counted(ids.length, "node")} selected${drawnShare(ids.length)}. ${NODE_HINT}`;
     const focus = named.length < Math.min(ids.length, CARDS_PER_STEP) ? named : [];
-    return { ...(await setPicture(view, ids, focus)), title: view.select, hint, problem };
+    const picture = await setPicture(view, ids, focus);
+    const hint = `${counted(ids.length, "item")} selected${drawnShare(ids, picture.cards)}. ${NODE_HINT}`;
+    return { ...picture, title: view.select, hint, problem };
   } catch (error) {
     if (!(error instanceof SelectionError)) throw error;
     return { ...(await projectScene()), problem: error.message };
@@ -44,11 +41,12 @@ async function betweenScene(view, centre, other) {
   const down = await nodesBetween(view.node, view.to);
   const ids = down.length ? down : await nodesBetween(view.to, view.node);
   const [first, last] = ids.length && !down.length ? [other, centre] : [centre, other];
-  const between = ids.filter((id) => !ends.includes(id)).length;
+  const between = ids.filter((id) => !ends.includes(id));
+  const picture = await setPicture(view, ids.length ? ids : ends, ends);
   return {
-    ...(await setPicture(view, ids.length ? ids : ends, ends)),
+    ...picture,
     title: `From ${first.title} to ${last.title}`,
-    hint: ids.length ? `Every way between them, through ${counted(between, "node")}${drawnShare(ids.length)}.` : "",
+    hint: ids.length ? `Between them, the data passes through ${counted(between.length, "item")}${drawnShare(between, picture.cards)}.` : "",
     problem: ids.length ? "" : "Neither feeds the other, in this catalog.",
     crumbs: [projectCrumb(), { label: centre.title, view: freshView({ node: view.node }) }],
   };

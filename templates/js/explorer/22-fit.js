@@ -7,7 +7,7 @@ const SNUG = { ...ROOMY, widest: 180, rank: 56 };
 const CLOSE = { ...ROOMY, widest: 190, rank: 30 };
 const TIGHT = { ...CLOSE, widest: 150 };
 const STACK = { margin: 14, widest: 320, arcs: 64 };
-/** A room this narrow holds too few ranks for rows of them. */
+/** Below this width, the cards of an overview stand one under another. */
 const PHONE_WIDTH = 700;
 
 /** @param {SceneLayout} layout @param {Room} room */

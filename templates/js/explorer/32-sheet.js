@@ -1,9 +1,9 @@
-// The picture as it is saved: under a title, over a key, with whole formulas and nothing that only a click gives sense.
+// The picture as it is saved: with a title, a key and whole formulas, and without the links and buttons.
 
 /** @type {Spacing} */
 const ON_A_SHEET = { widest: 380, rank: 64, codeLines: Infinity, top: GAP.margin };
 const SHEET = { narrowest: 560, titleLine: 26, keyLine: 22, sample: 34 };
-const NODE_KEY = { plain: "Feeds", undeclared: "Feeds, undeclared in dbt", loose: "Leads to what is not drawn" };
+const NODE_KEY = { plain: "Data flows this way", undeclared: "The same, but not declared in dbt", loose: "Leads to what is not drawn" };
 
 /** @param {SceneCard} card @returns {SceneCard} */
 function savedCard(card) {

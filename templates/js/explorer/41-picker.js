@@ -39,7 +39,7 @@ function showPicker({ title, items }, shown, onPick) {
       return button;
     });
     list.replaceChildren(...buttons);
-    addable = found.flatMap((item) => item.adds ?? []).slice(0, MOST_CARDS);
+    addable = found.flatMap((item) => item.adds ?? []).slice(0, CARDS_PER_RANK);
     addAll.hidden = addable.length < 2;
     addAll.textContent = `Add ${addable.length < found.length ? "the first" : "all"} ${addable.length}`;
     const advice = found.length > buttons.length ? ". Type to find the others." : "";

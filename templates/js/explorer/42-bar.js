@@ -15,7 +15,7 @@ class SceneBar {
     this.input = el("input", {
       type: "text",
       "aria-label": "Selection, as in dbt",
-      placeholder: "Select: +orders or tag:finance",
+      placeholder: "Name, +orders, tag:finance",
       autocapitalize: "off",
       autocomplete: "off",
       spellcheck: "false",

@@ -8,7 +8,7 @@ function breakableName(name) {
   return name.split(/(?<=[_./])(?!_)/).flatMap((part, at) => (at ? [Catalog.el("wbr"), part] : part));
 }
 
-const NAMES = ".cat-page h1, .cat-long, :is(.cat-origin, .cat-index, .cat-groups, .cat-favourite, .cat-facts, .cat-join-list) a";
+const NAMES = ".cat-page h1, .cat-long, .cat-location code, :is(.cat-origin, .cat-index, .cat-groups, .cat-favourite, .cat-facts, .cat-join-list) a";
 
 for (const { firstChild } of document.querySelectorAll(NAMES)) {
   if (firstChild instanceof Text && firstChild.length > LONGEST_UNBROKEN) firstChild.replaceWith(...breakableName(firstChild.data));

@@ -32,7 +32,7 @@ async function treeItem([title, level, path, look], isAlone) {
       branch.append(await treeLevel(level));
     } catch {
       isWanted = false;
-      branch.append(loadFailure("This", fill));
+      branch.append(loadFailure("This folder", fill));
     }
   }
 

@@ -11,9 +11,9 @@ const AFFECTED_LISTS = [
   ["value", "Shows it"],
   ["rows", "Its rows depend on it"],
   ["reads", "Does not show it, but is filtered or sorted by it", (node) => node.noun === "visual"],
-  ["mention", "Only names it, and breaks if it goes"],
-  ["reads", "Reads what is affected"],
-  ["untraced", "May be affected, past a gap in lineage"],
+  ["mention", "Only mentions it, and breaks if it is removed"],
+  ["reads", "Reads something that is affected"],
+  ["untraced", "May be affected: the lineage has a gap on the way"],
 ];
 /** @type {PathEffect[]} A node that is reached in several ways is listed once, for the first of these. */
 const EFFECTS_BY_WEIGHT = ["value", "rows", "mention", "untraced"];

@@ -14,8 +14,8 @@ const STEP_WORDS = {
   shape: "can change the number of rows",
   key: "decides which rows dbt adds or replaces",
   follows: "its rows depend on it",
-  mention: "only names it",
-  untraced: "may use it: not fully traced",
+  mention: "only mentions it",
+  untraced: "may use it: its SQL is not fully traced",
   doubt: "may be affected",
   loads: "loads it",
   fills: "loads it",
@@ -29,7 +29,7 @@ const ORIGIN_WORDS = {
   dbt: "added by dbt",
   outside: "from a table outside dbt",
   self: "from its own earlier rows",
-  stale: "listed, but not made by the SQL",
+  stale: "listed, but the current SQL does not make it",
   hidden: "from a hidden table",
   unknown: "origin unknown",
 };
@@ -74,7 +74,7 @@ function stepNote(step, side, kinds) {
   if (origin?.kind === "loaded") return what;
   const isDerived = column?.up?.some((edge) => edge[2] === "derived");
   const how = origin?.words ?? (isDerived ? STEP_WORDS.derived : STEP_WORDS[column?.up?.[0][2] ?? ""]);
-  return [what, how].filter(Boolean).join(", ") + (table?.reason && origin?.kind === "gap" ? `. ${table.reason}` : "");
+  return [what, how].filter(Boolean).join(", ") + (table?.reason && origin?.kind === "gap" ? `. ${table.reason.replaceAll("`", "")}` : "");
 }
 
 /** Such as `Airflow task` or `file in S3 inbox`. @param {LineageNode} node */

@@ -80,7 +80,7 @@ function profileCell(row, column, total) {
     cell.append(Catalog.el("div", {}, `${column.approximate ? "About " : ""}${column.distinct.toLocaleString("en")} distinct`));
   }
   if (column.commonest || column.others || column.histogram) cell.append(profileOpener(row, column, total));
-  if (column.withheld) cell.append(Catalog.el("div", { title: `It has no values, as ${column.withheld}.` }, "Values withheld"));
+  if (column.withheld) cell.append(Catalog.el("div", { title: `Its values are not shown, because ${column.withheld}.` }, "Values withheld"));
   return cell;
 }
 

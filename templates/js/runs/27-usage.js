@@ -8,11 +8,6 @@ function usageQueries(count) {
   return `${count.toLocaleString("en")} ${count === 1 ? "query" : "queries"}`;
 }
 
-/** One of our sentences, in which backticks mark code. @param {string} text */
-function usageWords(text) {
-  return text.split("`").map((part, at) => (at % 2 ? Catalog.el("code", {}, part) : part));
-}
-
 /** Words a day by the reader's clock. The history's days are in UTC. @param {string} day */
 function usageDay(day) {
   const ago = Math.floor((Date.now() - Date.parse(day)) / USAGE_DAY);
@@ -33,12 +28,12 @@ function usageTrend(daily, lastDay) {
   const most = Math.max(...daily.map(Number));
   const days = daily.map((_, at) => usageDayFormat.format(Date.parse(lastDay) - (daily.length - 1 - at) * USAGE_DAY));
   const bars = daily.map((count, at) => {
-    const title = `${days[at]}: ${count === null ? "not covered" : usageQueries(count)}`;
+    const title = `${days[at]}: ${count === null ? "no query history" : usageQueries(count)}`;
     const bar = Catalog.el("i", count === null ? { title, class: "cat-uncovered" } : { title });
     if (count !== null) bar.style.height = count ? `max(2px, ${(100 * count) / most}%)` : "0";
     return bar;
   });
-  const gaps = daily.includes(null) ? ". Shaded days are not covered" : "";
+  const gaps = daily.includes(null) ? ". Shaded days have no query history" : "";
   const range = `${days[0]} to ${days.at(-1)}, at most ${most.toLocaleString("en")} in a day${gaps}`;
   return Catalog.el(
     "div",
@@ -49,13 +44,13 @@ function usageTrend(daily, lastDay) {
   );
 }
 
-/** @param {NonNullable<TableUsage["consumers"]>} consumers @param {string} root */
-function usageConsumers(consumers, root) {
+/** @param {NonNullable<TableUsage["consumers"]>} consumers */
+function usageConsumers(consumers) {
   const items = consumers.map(([name, path, count]) =>
     Catalog.el(
       "li",
       {},
-      path ? Catalog.el("a", { href: root + path }, name) : Catalog.el("span", {}, name),
+      path ? Catalog.el("a", { href: Catalog.root + path }, name) : Catalog.el("span", {}, name),
       Catalog.el("span", { class: "cat-muted" }, count === null ? "" : usageQueries(count)),
     ),
   );
@@ -64,8 +59,8 @@ function usageConsumers(consumers, root) {
 
 /** @param {number | null} count @param {string} words @param {number} total */
 function usageOfColumn(count, words, total) {
-  const text = count ? usageWords(usageQueries(count) + words) : [count === 0 ? "Not queried directly" : "Use not known"];
-  return Catalog.el("small", { class: "cat-column-use" }, count === null ? "" : profileBar(count / total), ...text);
+  const text = count ? withCodeSpans(usageQueries(count) + words) : [count === 0 ? "Not queried directly" : "Use not known"];
+  return Catalog.el("small", { class: "cat-column-use" }, count ? profileBar(count / total) : "", ...text);
 }
 
 /** @param {HTMLElement} section */
@@ -76,11 +71,11 @@ async function showUsage(section) {
   const summary = usageSummary(usage);
   const line = Catalog.el("dd", {}, Catalog.el("a", { href: "#usage" }, summary));
   document.querySelector(".cat-headline dl")?.append(Catalog.el("div", {}, Catalog.el("dt", {}, "Use"), line));
-  const readers = consumers.length ? usageConsumers(consumers, section.dataset.root ?? "") : "";
+  const readers = consumers.length ? usageConsumers(consumers) : "";
   section.append(
     Catalog.el("p", {}, Catalog.el("strong", {}, `${summary}.`)),
     queries ? Catalog.el("div", { class: "cat-usage" }, usageTrend(daily, lastDay), readers) : "",
-    Catalog.el("p", { class: "cat-muted" }, ...usageWords(usage.notes.join(" "))),
+    Catalog.el("p", { class: "cat-muted" }, ...withCodeSpans(usage.notes.join(" "))),
   );
   for (const [anchor, [count, words]] of Object.entries(usage.columns ?? {})) {
     document.getElementById(anchor)?.querySelector("td")?.append(usageOfColumn(count, words, queries));

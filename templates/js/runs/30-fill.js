@@ -9,14 +9,6 @@ function joinRunParts(...parts) {
 }
 
 /**
- * @param {string} words Backticks mark names.
- * @returns {RunContent}
- */
-function withRunNames(words) {
-  return words.split("`").map((part, index) => (index % 2 ? Catalog.el("code", {}, part) : part));
-}
-
-/**
  * What a slot should hold, or nothing to leave it as it is.
  * @param {HTMLElement} slot
  * @param {NodeRuns} entry
@@ -46,13 +38,13 @@ function runSlotContent(slot, entry, oldHours) {
       }
       return dated(isSkipped ? "Its data is from " : "As of ", entry.at, { ...aged, ...RUN_WITH_DATE }) || undefined;
     case "fault":
-      return entry.fault ? withRunNames(entry.fault) : undefined;
+      return entry.fault ? withCodeSpans(entry.fault) : undefined;
     case "also":
-      return entry.also ? withRunNames(entry.also) : undefined;
+      return entry.also ? withCodeSpans(entry.also) : undefined;
     case "also-since":
       return dated("Since ", entry.alsoSince, RUN_WITH_DATE) || undefined;
     case "recoveries":
-      return entry.recoveries?.flatMap(([at, words]) => ["Since ", runTime(at, RUN_WITH_DATE), ", ", ...withRunNames(words), ". "]);
+      return entry.recoveries?.flatMap(([at, words]) => ["Since ", runTime(at, RUN_WITH_DATE), ", ", ...withCodeSpans(words), ". "]);
     case "run":
       return withStrip(entry.runs, skip, dated(skip ? "last ran " : "", entry.ranAt, aged), amount(entry.seconds, runDuration), since);
     case "freshness":

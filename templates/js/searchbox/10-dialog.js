@@ -33,7 +33,7 @@ function createSearchDialog() {
   const keys = el(
     "p",
     { class: "cat-search-keys" },
-    "↑ ↓ move · Enter open · → a column’s tables · Tab kinds · Esc close",
+    "↑ ↓ move · Enter open · → a column’s tables · Tab filter · Esc close",
   );
   const fail = () => {
     status.textContent = "The search index could not be loaded. Reload the page and try again.";
@@ -80,7 +80,7 @@ function createSearchDialog() {
     const count = list.element.querySelectorAll(".cat-hit-foot").length;
     const hasMore = list.element.querySelector(".cat-hit-more:not(.cat-hit-table)");
     if (count) status.textContent = `${hasMore ? "The best " : ""}${count} ${count === 1 ? "result" : "results"}`;
-    else if (asked.text) status.textContent = `Nothing matches “${asked.text}”${kind ? " in this kind" : ""}.`;
+    else if (asked.text) status.textContent = `Nothing matches “${asked.text}”${kind ? " with this filter" : ""}.`;
     else status.textContent = SEARCH_PROMPT;
     if (count && asked.note) status.append(". ", el("strong", {}, asked.note));
   }

@@ -63,7 +63,10 @@ function guardDownloads() {
 }
 
 if (hasSignIn()) {
-  document.querySelector(".cat-main-links, .cat-guest-bar")?.append(Catalog.el("a", { href: SIGN_OUT }, "Sign out"));
+  // A phone's header has no room for the link, so there the style sheet shows the one in the menu.
+  for (const place of document.querySelectorAll(".cat-main-links, .cat-side, .cat-guest-bar")) {
+    place.append(Catalog.el("a", { href: SIGN_OUT, class: "cat-sign-out" }, "Sign out"));
+  }
   guardRestoredPages();
   signInWhenDataFails();
   guardDownloads();

@@ -94,7 +94,7 @@ def test_pages_name_datasets_visuals_and_jobs(cli):
     assert "[raw.people]" in line("exposure/bi/7.md", "Sources")
     assert "Audience.age" in line("visual/bi/v1.md", "Sorted by")
     assert "spent" not in line("visual/bi/v1.md", "avg(spend)")
-    assert "Sorts [Big spenders]" in line("model/shop/people.md", "Sorts")
+    assert "Used to sort [Big spenders]" in line("model/shop/people.md", "Used to sort")
     sensitive = Path("md/browse/sensitive.md").read_text(encoding="utf-8")
     assert "in 2 tables and 1 dataset" in sensitive
     assert "Campaigns" in line("browse/sensitive.md", "Who to write to")

@@ -126,7 +126,7 @@ def test_path_follows_rows_to_the_dashboard_and_says_what_only_names_a_column(sm
         expect(goes_to).to_contain_text(step)
     expect(page.locator(".cat-affected")).to_contain_text("A change to it affects 5 tables and 1 dashboard")
     page.locator("#column-note .cat-path-open").click()
-    expect(page.get_by_role("list", name="Only names it")).to_have_text("sorted")
+    expect(page.get_by_role("list", name="Only mentions it")).to_have_text("sorted")
 
 
 def test_an_input_that_was_listed_before_is_named_again(small, open_tab):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from catalog.audience.selection.evaluate import Evaluator
 from catalog.audience.selection.syntax import parse
+from catalog.model.addresses import node_page
 from tests.fixtures.artifacts import exposure, model, read_inputs, source
 from tests.fixtures.small_sites import build_small_site
 
@@ -64,13 +65,14 @@ def select(page, text):
 def test_all_upstream_and_downstream_take_one_click_each(explore):
     page = explore(node=f"model.shop.table_in_{LAYERS[3]}")
     page.get_by_role("button", name="All upstream").press("Enter")
-    assert {f"source.shop.raw.feed_{n:02}" for n in range(20)} <= drawn(page)
-    expect(page.locator(".cat-explorer-hint")).to_contain_text("23 nodes upstream")
+    assert {f"source.shop.raw.feed_{n:02}" for n in range(12)} <= drawn(page)
+    expect(page.get_by_role("link", name="raw.feed_")).to_have_count(20)
+    expect(page.locator(".cat-explorer-hint")).to_contain_text("23 items upstream: 15 drawn")
     expect(page.get_by_role("button", name="All upstream", pressed=True)).to_be_focused()
     page.get_by_role("button", name="All downstream").click()
-    assert len(drawn(page)) == 28
+    assert len(drawn(page)) == 20
     page.reload()
-    assert len(drawn(page)) == 28
+    assert len(drawn(page)) == 20
 
 
 def test_a_fold_adds_all_that_its_filter_leaves(explore):
@@ -93,7 +95,7 @@ def test_the_path_between_two_nodes_has_every_way_and_nothing_else(explore):
     expect(apart.get_by_role("alert")).to_contain_text("Neither feeds the other")
 
 
-def test_a_typed_selection_draws_what_the_command_line_selects(explore, demo, demo_site):
+def test_a_typed_selection_lists_what_the_command_line_selects(explore, demo, demo_site):
     catalog, page = read_inputs(demo), explore(demo_site)
     tag = min(tag for node in catalog.tables() for tag in node.tags)
     for text in (
@@ -104,7 +106,9 @@ def test_a_typed_selection_draws_what_the_command_line_selects(explore, demo, de
     ):  # fmt: skip
         wanted = Evaluator(catalog).ids(parse(text)) & catalog.nodes.keys()
         assert wanted, text
-        assert select(page, text) == wanted, text
+        assert select(page, text) <= wanted, text
+        listed = page.locator(".cat-table a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
+        assert sorted(listed) == sorted(f"../{node_page(id_)}" for id_ in wanted), text
 
 
 def test_an_undeclared_parent_is_drawn_as_such_and_not_selected(explore, tmp_path):

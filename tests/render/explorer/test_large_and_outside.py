@@ -35,7 +35,10 @@ def site(tmp_path_factory):
     ]
     save_collected(folder / "c", land, file, load, table, *charts)
     wide = source("wide", columns=["id"])
-    entries = [source("orders", columns=["id"]), wide, *(model(f"copy_{n}", parents=[wide]) for n in range(150))]
+    copies = [model(f"copy_{n}", parents=[wide]) for n in range(150)]
+    # In the opposite order, so that the first cards of two ranks are not each other's neighbours.
+    seconds = [model(f"second_{n}", parents=[copies[-1 - n]]) for n in range(40)]
+    entries = [source("orders", columns=["id"]), wide, *copies, *seconds, model("last", parents=seconds)]
     return build_small_site(folder, entries, "--collected", "c")
 
 
@@ -68,9 +71,32 @@ def test_without_column_lineage_a_path_still_reaches_the_job_that_failed(explore
     expect(page.locator(".cat-path-failed")).to_contain_text("land")
 
 
-def test_fit_shows_all_of_a_very_large_picture(explore):
-    page = explore("select=source:raw.wide%2B")
-    expect(page.locator(".cat-x-card")).to_have_count(151)
+@pytest.mark.parametrize(
+    ("view", "listed"),
+    [
+        ("select=source:raw.wide%2B", 192),
+        ("node=source.shop.raw.wide&all=down", 192),
+        ("node=source.shop.raw.wide&to=model.shop.last", 82),
+    ],
+)
+def test_a_very_large_set_is_listed_whole_and_drawn_in_part(explore, view, listed):
+    page = explore(view)
+    expect(page.locator(".cat-table a")).to_have_count(listed)
+    expect(page.locator(".cat-explorer-hint")).to_contain_text("all listed below")
     page.get_by_role("button", name="Fit").click()
     stage, picture = (page.locator(f".cat-explorer-stage > {part}").bounding_box() for part in ("svg", "svg > g"))
     assert picture["height"] <= stage["height"]
+    assert page.locator(".cat-x-title").first.evaluate("text => text.getCTM().a * 14") >= 8.5
+    cards = page.locator(".cat-x-card:not(.cat-x-fold) .cat-x-head").evaluate_all("all => all.map(a => a.dataset.key)")
+    fed = page.locator(".cat-x-edge").evaluate_all("all => all.map(edge => edge.dataset.to)")
+    assert set(cards) - set(fed) == {"source.shop.raw.wide"}
+    assert "model.shop.last" in cards
+
+
+def test_what_is_added_to_a_large_set_pushes_nothing_out(explore):
+    page = explore("select=copy_*")
+    cards = page.locator(".cat-x-card:not(.cat-x-fold)")
+    expect(cards).to_have_count(12)
+    page.get_by_role("button", name="138 more").click()
+    page.get_by_role("button", name="Add the first 12").click()
+    expect(cards).to_have_count(24)

@@ -97,7 +97,7 @@ def test_an_audience_is_told_what_is_at_risk_but_not_why(cli, tmp_path):
     for page in ("index.html", "browse/health.html"):
         text = text_of(tmp_path / "site" / page)
         assert "at risk mart because something upstream that is not in this catalog is failing" in text
-        assert "Reaches 1 downstream , including cash" in text
+        assert "Reaches 1 item downstream , including cash" in text
         assert ("secret" in text, text.count("because")) == (False, 1)
         assert ALL_CLEAR not in (tmp_path / "site" / page).read_text(encoding="utf-8")
 
@@ -110,7 +110,7 @@ def test_a_failed_hook_and_a_test_of_no_table_are_no_all_clear(cli, tmp_path):
     for page in ("index.html", "index.md", "browse/health.html", "browse/health.md"):
         text = text_of(tmp_path / "site" / page).replace("\\", "")
         assert "failed in an on-run-end hook" in text
-        assert "1 test of no single table failed" in text
+        assert "1 test that belongs to no table failed" in text
         assert "was built" not in text
 
 
@@ -126,7 +126,7 @@ def test_the_count_downstream_leads_to_what_it_counts(cli, open_tab, serve, tmp_
     cli("build", write_run(tmp_path, 0, payments="error"))
     page = open_tab().page
     page.goto(serve(tmp_path / "site") + "index.html")
-    page.get_by_role("link", name="3 downstream").click()
+    page.get_by_role("link", name="3 items downstream").click()
     page.locator(".cat-downstream").wait_for()
     assert page.locator(".cat-downstream .cat-chip").all_inner_texts() == ["orders", "report", "sales"]
 

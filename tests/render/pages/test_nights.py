@@ -57,7 +57,7 @@ def test_six_steady_nights_are_enough_and_a_halved_source_is_one_problem(replay,
     replay([1] * 6 + [0.5], "events")
     says = read(night(6, 7))
     for path in (HOME, HEALTH):
-        facts = "warning raw.events has 500 rows", "Reaches 4 downstream, including sales", "shows in daily, orders"
+        facts = "warning raw.events has 500 rows", "4 items downstream, including sales", "result: daily, orders"
         says(path, *facts, "Since 8 Mar 2026", within=".cat-problems > li", count=1)
     says(ORDERS, "Warning: raw.events has 500 rows", "Path: raw.events → staged → here", "this table has 500 rows")
 

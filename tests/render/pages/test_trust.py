@@ -135,7 +135,7 @@ def test_the_health_page_orders_by_reach_and_keeps_names_as_text():
 
 def test_no_results_is_not_all_well():
     (page,) = health_pages(site_of(model("orders")))
-    assert "That is not known" in render_html(page)
+    assert "This is not known" in render_html(page)
 
 
 def test_markdown_stays_the_same_over_a_days_runs(tmp_path):
