@@ -19,16 +19,16 @@ INTRODUCTION = """\
 
 | Exit code | Meaning |
 |---|---|
-| 0 | Done |
-| 1 | A check that you asked for failed. `--strict` makes any warning one |
-| 2 | It could not run. One message names the file, the cause and the fix |
+| 0 | The command succeeded |
+| 1 | The command ran, and found a failure: a check, a dbt test in `update`, or any warning under `--strict` |
+| 2 | The command could not do its job. Its message says why, and what to do |
 
 Results go to stdout; progress and warnings go to stderr. `catalog --version` prints the version.
 
 ## Input options
 
-Every command that reads a project takes these, so one script can pass the same flags to all. A command ignores what it
-has no use for: `impact` shows no results, for example.
+Every command that reads a project takes these, so one script can pass the same flags to all. A command ignores those
+that it does not need. For example, `impact` ignores `--results`.
 """
 _INPUT_OPTIONS = {field.name for field in fields(InputOptions)}
 
@@ -57,6 +57,8 @@ def _table(command: Any, parameters: list[Any]) -> Iterator[str]:
     yield from ("| Argument | Meaning |", "|---|---|")
     for parameter in parameters:
         usage, meaning = (text.replace("|", "\\|") for text in parameter.get_help_record(typer.Context(command)))
+        if parameter.name == "inputs":
+            meaning = "[Where dbt's artifacts are](reference/inputs.md#naming-an-input). Default: the project here."
         yield f"| `{usage}` | {' '.join(meaning.split())} |"
     yield ""
 

@@ -62,7 +62,7 @@ class _Command(TyperCommand):
 
 
 class _PassesArgumentsOn(_Command):
-    """Keeps what follows `--` apart from the inputs."""
+    """Takes the arguments after `--` for dbt, so that they are not read as inputs."""
 
     def parse_args(self, ctx: typer.Context, args: list[str]) -> list[str]:  # type: ignore[override]
         end = args.index("--") if "--" in args else len(args)
@@ -82,7 +82,10 @@ def _show_version(asked: bool) -> None:
 def _catalog(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Turn dbt's artifacts into a data catalog."""
+    """Turn a dbt project into a data catalog: a static site with lineage, test results and search.
+
+    To start, run `dbt build` and then `catalog build --generate` in your dbt project.
+    """
 
 
 _COMMANDS_BY_JOB: dict[str, tuple[Callable[..., None], ...]] = {
@@ -117,9 +120,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         say(f"Error: {error}")
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        say(f"Error: {where}{error.strerror or error}. Check the path, its rights and the room on the disk.")
+        say(f"Error: {where}{error.strerror or error}. Check the path, its permissions and the free disk space.")
     except MemoryError:
-        say("Error: out of memory. Allow more, or set CATALOG_WORKERS=1 to use less.")
+        say("Error: out of memory. Give the job more memory, or set CATALOG_WORKERS=1 to use less.")
     except Exception as error:
         # Python would exit with 1, which a CI job would take for a failed check.
         if argv is not None or sys.flags.dev_mode:

@@ -7,14 +7,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import (
-    AudienceName,
-    InputOptions,
-    Inputs,
-    NoSql,
-    SelectionOptions,
-    reads_project,
-)
+from catalog.cli.common import AudienceName, InputOptions, Inputs, NoSql, SelectionOptions, reads_project
 from catalog.cli.console import ConsoleReporter, say
 from catalog.cli.serve import watched_files
 from catalog.support.errors import CatalogError, how_to_add
@@ -29,16 +22,21 @@ class Format(StrEnum):
 def show(
     options: InputOptions,
     name: Annotated[
-        str, typer.Argument(metavar="NAME[.COLUMN]", help="A model, SOURCE.TABLE, metric or unique id, and a column.")
+        str,
+        typer.Argument(
+            metavar="NAME[.COLUMN]", help="A model, SOURCE.TABLE, metric or unique id. Add .COLUMN for one column."
+        ),
     ],
     inputs: Inputs = None,
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.MARKDOWN,
+    format_: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The output format.")
+    ] = Format.MARKDOWN,
     *,
     selection: SelectionOptions,
     audience: AudienceName = "",
     no_sql: NoSql = False,
 ) -> None:
-    """Print a table or a column: its meaning, health, keys, joins, origin, profile and uses."""
+    """Describe one table or column, with its health, joins, lineage and profile."""
     from catalog.commands.show import as_markdown, show_one
     from catalog.support.json_text import as_json
 
@@ -56,9 +54,11 @@ def mcp(
     audience: AudienceName = "",
     no_sql: NoSql = False,
 ) -> None:
-    """Answer an AI assistant's questions, as an MCP server on stdin and stdout."""
+    """Run an MCP server on stdin and stdout, so that an AI assistant can query the catalog."""
     if options.generate:
-        raise CatalogError("`catalog mcp` never runs dbt. Drop --generate: it follows the artifacts when you run dbt.")
+        raise CatalogError(
+            "`catalog mcp` never runs dbt. Leave out --generate: the server reloads whenever you run dbt."
+        )
     if not find_spec("mcp_types"):
         raise CatalogError(f"`catalog mcp` needs version 2 of the MCP SDK. {how_to_add('mcp')}")
     from catalog.commands.mcp.live import LiveSite

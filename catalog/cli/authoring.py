@@ -11,7 +11,7 @@ from catalog.support.wording import counted, printable
 if TYPE_CHECKING:
     from catalog.commands.authoring.outcome import Outcome
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the changes as a diff, and write nothing.")]
 
 
 @reads_project

@@ -6,14 +6,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import (
-    AudienceName,
-    InputOptions,
-    Inputs,
-    NoSql,
-    SelectionOptions,
-    reads_project,
-)
+from catalog.cli.common import AudienceName, InputOptions, Inputs, NoSql, SelectionOptions, reads_project
 from catalog.cli.console import say
 from catalog.support.errors import CatalogError
 
@@ -23,21 +16,23 @@ def build(
     options: InputOptions,
     inputs: Inputs = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The site's folder. Default: site, or site-NAME for an audience.")
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder to build into. Default: site, or site-NAME for an audience."),
     ] = None,
     *,
     selection: SelectionOptions,
     audience: AudienceName = "",
     all_audiences: Annotated[
-        bool, typer.Option("--all-audiences", help="Also build each audience, beside the site as site-NAME.")
+        bool, typer.Option("--all-audiences", help="Also build each audience's site, in site-NAME.")
     ] = False,
     no_sql: NoSql = False,
     compiled_sql: Annotated[
-        bool, typer.Option("--compiled-sql", help="Also publish compiled SQL, with the values of env_var and var.")
+        bool,
+        typer.Option("--compiled-sql", help="Also show compiled SQL, which can hold the values of env_var and var."),
     ] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is any warning.")] = False,
 ) -> None:
-    """Build the site, with its Markdown and exports."""
+    """Build the site from dbt's artifacts."""
     started = time.monotonic()
     from catalog import pipeline
     from catalog.render.site import Site
@@ -67,5 +62,5 @@ def build(
         print(summary_of(site, written, len(setup.reporter.warnings), time.monotonic() - started))
         print(f"Open {folder / site.home}")
     if strict and setup.reporter.warnings:
-        say("Failed: --strict allows no warning.")
+        say("Failed: there were warnings, and --strict allows none.")
         raise typer.Exit(1)

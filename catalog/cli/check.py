@@ -19,9 +19,9 @@ class Format(StrEnum):
 
 Fault = StrEnum("Fault", {name: name for name in CHECKS})  # type: ignore[misc]
 _ONLY_WHEN_NAMED = [check.name for check in CHECKS.values() if not check.fails_by_default]
-_HELP = f"""Enforce thresholds, and find stale columns, broken links, sensitive data on dashboards and drift.
+_HELP = f"""Check coverage, and find stale YAML, broken links and sensitive data on dashboards.
 
-Only the thresholds and faults that you name can fail the check. Name none, and every fault does but
+If you set a minimum or --fail-on, only those can fail the check. Otherwise every kind of fault fails it, except
 {" and ".join(_ONLY_WHEN_NAMED)}.
 """
 
@@ -37,14 +37,14 @@ def _percent(text: str) -> float:
 
 
 def _minimum(share: str) -> object:
-    return typer.Option(parser=_percent, metavar="PCT", help=f"The least share of {share}.")
+    return typer.Option(parser=_percent, metavar="PCT", help=f"Fail below this percentage of {share}.")
 
 
 @reads_project
 def check(
     options: InputOptions,
     inputs: Inputs = None,
-    min_described: Annotated[float | None, _minimum("model columns with a description, own or inherited")] = None,
+    min_described: Annotated[float | None, _minimum("model columns with their own or an inherited description")] = None,
     min_described_models: Annotated[float | None, _minimum("models with a description")] = None,
     min_tested: Annotated[float | None, _minimum("models with a test")] = None,
     min_owned: Annotated[float | None, _minimum("models with an owner")] = None,
@@ -52,9 +52,10 @@ def check(
         list[Fault] | None, typer.Option(case_sensitive=False, help="A kind of fault that fails the check. Repeatable.")
     ] = None,
     baseline: Annotated[
-        list[str] | None, typer.Option(metavar="OLD", help="Fail only on what got worse since these artifacts.")
+        list[str] | None,
+        typer.Option(metavar="OLD", help="Fail only on what is worse than in these artifacts, such as production's."),
     ] = None,
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.TEXT,
+    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="The output format.")] = Format.TEXT,
     *,
     selection: SelectionOptions,
 ) -> None:

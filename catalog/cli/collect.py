@@ -22,7 +22,9 @@ collect = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 Out = Annotated[
     str | None,
-    typer.Option("--out", metavar="PLACE", help="The folder or s3:// address to write to. Default: in the store."),
+    typer.Option(
+        "--out", metavar="PLACE", help="The folder or s3:// address to write to. Default: collected/ in the store."
+    ),
 ]
 
 
@@ -47,7 +49,7 @@ def _say_how_it_is_read(place: str, setup: "Setup") -> None:
 
 @collect.callback()
 def _collect() -> None:
-    """Collect what dbt does not know into files, for --collected."""
+    """Collect profiles, usage, dashboards or loading jobs, for later builds to show."""
 
 
 @reads_project
@@ -59,16 +61,21 @@ def profiles(
     selection: SelectionOptions,
     values: Annotated[
         list[str] | None,
-        typer.Option(metavar="S", help="For these tables, also keep histograms, and the values of listed columns."),
+        typer.Option(
+            metavar="SELECTION",
+            help="For these tables, also collect histograms, and the values of columns that are allowed to show them.",
+        ),
     ] = None,
-    max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="Skip tables with more rows.")] = 100_000_000,
-    max_gb: Annotated[float, typer.Option(metavar="N", min=0.001, help="Skip tables with more gigabytes.")] = 10,
-    any_size: Annotated[bool, typer.Option("--any-size", help="Skip no table for its size.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the SQL and the sizes. Query nothing.")] = False,
+    max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="Skip tables with more than N rows.")] = 100_000_000,
+    max_gb: Annotated[float, typer.Option(metavar="N", min=0.001, help="Skip tables larger than N gigabytes.")] = 10,
+    any_size: Annotated[bool, typer.Option("--any-size", help="Profile every table, however large.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the SQL and each table's size, and run no query.")
+    ] = False,
 ) -> None:
     """Count each table's rows, and each column's nulls and distinct values.
 
-    It only reads, through your own dbt and profile. Arguments for dbt follow `--`.
+    It only reads, through your own dbt and profile. Put dbt's arguments after `--`.
     """
     from catalog.commands.collect.profiles import Request, collect_profiles
     from catalog.commands.scan_sizes import Size
@@ -87,13 +94,16 @@ def usage(
     options: InputOptions,
     inputs: Inputs = None,
     export: Annotated[
-        str, typer.Option("--from", metavar="FILE", help="Read a CSV export of the history, and not the warehouse.")
+        str,
+        typer.Option(
+            "--from", metavar="FILE", help="Read this CSV export of the query history instead of the warehouse."
+        ),
     ] = "",
     out: Out = None,
 ) -> None:
     """Count who reads each table and column, from the warehouse's query history.
 
-    It only reads, through your own dbt and profile, and stores no SQL and no names. Arguments for dbt follow `--`.
+    It only reads, through your own dbt and profile, and stores no SQL and no names. Put dbt's arguments after `--`.
     """
     from catalog.commands.collect.usage import collect_usage
     from catalog.settings.collect import UsageOptions
@@ -113,7 +123,7 @@ def usage(
 def quicksight(
     out: Out = None,
     account: Annotated[
-        str, typer.Option("--account", metavar="ID", help="The AWS account. Default: that of the credentials.")
+        str, typer.Option("--account", metavar="ID", help="The AWS account. Default: the account of your credentials.")
     ] = "",
     store: Store = None,
     config: Config = None,
@@ -155,7 +165,7 @@ def unity_catalog(
     out: Out = None,
     store: Store = None,
     config: Config = None,
-    more: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Further exports.")] = None,
+    more: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="More CSV exports.")] = None,
 ) -> None:
     """Read Databricks' pipelines, jobs and notebooks from exports of its lineage tables."""
     from catalog.commands.collect.loaders import collect_unity_catalog

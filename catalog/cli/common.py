@@ -19,25 +19,41 @@ Inputs = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="INPUT",
-        help="A dbt project, a folder of artifacts, a manifest.json, s3://… or dbt-cloud://ACCOUNT/JOB, "
-        "each optionally as NAME=INPUT. Default: the project in this folder.",
+        help="Where dbt's artifacts are: a dbt project, a folder, a manifest.json, s3://… or dbt-cloud://ACCOUNT/JOB. "
+        "Write NAME=INPUT to rename a project. Default: the project in this folder.",
         show_default=False,
     ),
 ]
 Config = Annotated[
     Path | None,
-    typer.Option("--config", "-f", metavar="FILE", help="The configuration. Default: ./mkdocs.yml, or the input's."),
+    typer.Option(
+        "--config",
+        "-f",
+        metavar="FILE",
+        help="The configuration file. Default: the mkdocs.yml in this folder or in the dbt project.",
+    ),
 ]
 Store = Annotated[
     str | None,
-    typer.Option(metavar="PLACE", help="The folder or s3:// address for the history, baseline and collected files."),
+    typer.Option(
+        metavar="PLACE",
+        help="The folder or s3:// address that keeps past runs, production's artifacts and collected files.",
+    ),
 ]
-NoSql = Annotated[bool, typer.Option("--no-sql", help="Leave out all SQL, column expressions included.")]
+NoSql = Annotated[bool, typer.Option("--no-sql", help="Leave out all SQL, including each column's formula.")]
 Select = Annotated[
-    list[str] | None, typer.Option("--select", "-s", metavar="S", help="Keep only these nodes, in dbt's syntax.")
+    list[str] | None,
+    typer.Option(
+        "--select", "-s", metavar="SELECTION", help="Include only these nodes, written as for dbt's --select."
+    ),
 ]
-Exclude = Annotated[list[str] | None, typer.Option("--exclude", metavar="S", help="Leave out these nodes.")]
-AudienceName = Annotated[str, typer.Option("--audience", metavar="NAME", help="An audience in mkdocs.yml.")]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option("--exclude", metavar="SELECTION", help="Leave out these nodes, written as for dbt's --exclude."),
+]
+AudienceName = Annotated[
+    str, typer.Option("--audience", metavar="NAME", help="Show only what this audience in mkdocs.yml may see.")
+]
 DBT_ARGUMENTS = "catalog.dbt_arguments"
 """The key under which the context holds what followed `--`."""
 
@@ -48,36 +64,57 @@ class InputOptions:
 
     context: typer.Context
     results: Annotated[
-        list[str] | None, typer.Option(metavar="FILE", help="A run_results.json or sources.json. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Also read this run_results.json or sources.json. Repeatable."),
     ] = None
     store: Store = None
     history: Annotated[
-        str | None, typer.Option(metavar="PLACE", help="The folder or s3:// address that keeps past runs.")
+        str | None,
+        typer.Option(
+            metavar="PLACE", help="The folder or s3:// address that keeps past runs. Default: history/ in the store."
+        ),
     ] = None
     target: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The dbt target to run dbt with, and whose history to use. Default: dbt's."),
+        typer.Option(
+            metavar="NAME",
+            help="The dbt target, such as prod. It is passed to dbt, and chooses the history and profiles to show.",
+        ),
     ] = None
     inventory: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Compare dbt with this file from `catalog inventory`.")
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Compare the project with this list of the warehouse's tables, from `catalog inventory`.",
+        ),
     ] = None
     collected: Annotated[
         list[str] | None,
-        typer.Option(metavar="PLACE", help="The folder or s3:// address that `catalog collect` wrote to. Repeatable."),
+        typer.Option(
+            metavar="PLACE",
+            help="Read what `catalog collect` wrote here. Repeatable. Default: collected/ in the store.",
+        ),
     ] = None
     generate: Annotated[
-        bool, typer.Option("--generate", help="Run `dbt docs generate` first. Arguments for dbt follow `--`.")
+        bool,
+        typer.Option(
+            "--generate",
+            help="First have dbt generate its docs, without overwriting your test results. Put dbt's arguments "
+            "after `--`.",
+        ),
     ] = False
     config: Config = None
-    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write .catalog-cache/.")] = False
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Do not read or write the cache in .catalog-cache/.")] = (
+        False
+    )
 
     def start(self, flags: "Flags", *, runs_dbt: bool = False) -> "Setup":
-        """Reads the configuration, and lays these options and the command's own flags over it."""
+        """Reads the configuration, and overrides it with these options and the command's own flags."""
         from catalog.support import frozen
 
         for_dbt = tuple(self.context.meta.get(DBT_ARGUMENTS, ()))
         if for_dbt and not (self.generate or runs_dbt):
-            raise CatalogError("What follows `--` is passed to dbt, which only runs with --generate. Add --generate.")
+            raise CatalogError("The arguments after `--` are for dbt, which only runs with --generate. Add --generate.")
         flags = frozen.replace(
             flags,
             results=self.results or flags.results,
@@ -97,9 +134,10 @@ class SelectionOptions:
 
     select: Select = None
     exclude: Exclude = None
-    selector: Annotated[str | None, typer.Option("--selector", metavar="NAME", help="A selector in selectors.yml.")] = (
-        None
-    )
+    selector: Annotated[
+        str | None,
+        typer.Option("--selector", metavar="NAME", help="Include only the nodes of this selector in selectors.yml."),
+    ] = None
 
     def flags(self, inputs: Inputs, *, no_sql: bool = False) -> "Flags":
         """Gives the flags that say what to read, and how much of it to show."""
@@ -109,7 +147,7 @@ class SelectionOptions:
 
 
 def reads_project(command: Callable[..., None]) -> Callable[..., None]:
-    """Spreads each group of options among a command's parameters into its flags. The input options come last."""
+    """Turns each dataclass among a command's parameters into one flag per field. The input options come last."""
     first, *own = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {one.name: one.annotation for one in (first, *own) if is_dataclass(one.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}

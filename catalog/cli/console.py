@@ -29,7 +29,7 @@ class ConsoleReporter(Reporter):
     """
 
     def __init__(self, *, is_brief: bool = False) -> None:
-        """A brief one shows only the first few warnings, for a command whose answer they would bury."""
+        """`is_brief` shows only the first few warnings, for a command whose answer they would bury."""
         super().__init__()
         self._is_brief = is_brief
         self._notes: set[str] = set()
@@ -47,7 +47,7 @@ class ConsoleReporter(Reporter):
         if self._is_brief and self._shown == _MOST_IF_BRIEF:
             self.note("There are more warnings. `catalog build` lists them.")
         elif self._kinds[kind] > _MOST_OF_A_KIND or self._shown == _MOST_WARNINGS:
-            self.note("Further warnings like those above are counted, not shown.")
+            self.note("More warnings of this kind are counted, but not shown.")
         else:
             self._shown += 1
             say("Warning: " + " ".join(message.splitlines()))

@@ -22,7 +22,10 @@ class FailOn(StrEnum):
 
 Accept = Annotated[
     list[str] | None,
-    typer.Option(metavar="'KEY: REASON'", help="Let one change pass, by the key in the comment. Repeatable."),
+    typer.Option(
+        metavar="'KEY: REASON'",
+        help="Accept one change, so that it fails nothing. The output gives each change's key. Repeatable.",
+    ),
 ]
 AcceptFrom = Annotated[
     Path | None,
@@ -30,7 +33,7 @@ AcceptFrom = Annotated[
         metavar="FILE",
         exists=True,
         dir_okay=False,
-        help="A text, such as the pull request's description, with `Accept KEY: REASON` lines.",
+        help="Read `Accept KEY: REASON` lines from this file, such as the pull request's description.",
     ),
 ]
 SaveJson = Annotated[
@@ -39,16 +42,27 @@ SaveJson = Annotated[
 ]
 Reader = Annotated[
     list[str] | None,
-    typer.Option(metavar="INPUT", help="Another project that may read this one, beside `inputs`. Repeatable."),
+    typer.Option(
+        metavar="INPUT", help="A downstream project to check too, in addition to those under `inputs`. Repeatable."
+    ),
 ]
 
 
 @reads_project
 def diff(
     options: InputOptions,
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The artifacts before the change: any kind of INPUT.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The artifacts after it. --generate makes these.")],
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.MARKDOWN,
+    old: Annotated[
+        str,
+        typer.Argument(
+            metavar="OLD", help="The artifacts before the change, such as production's. Any kind of input will do."
+        ),
+    ],
+    new: Annotated[
+        str, typer.Argument(metavar="NEW", help="The artifacts after the change. --generate applies to these.")
+    ],
+    format_: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The output format.")
+    ] = Format.MARKDOWN,
     fail_on: Annotated[
         list[FailOn] | None,
         typer.Option(
@@ -62,7 +76,7 @@ def diff(
     reader: Reader = None,
     old_collected: Annotated[
         list[str] | None,
-        typer.Option(metavar="PLACE", help="Where OLD's profiles are, if not with NEW's in --collected."),
+        typer.Option(metavar="PLACE", help="Where OLD's profiles are. Default: the same place as NEW's."),
     ] = None,
     no_sql: NoSql = False,
 ) -> None:

@@ -6,14 +6,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import (
-    AudienceName,
-    InputOptions,
-    Inputs,
-    NoSql,
-    SelectionOptions,
-    reads_project,
-)
+from catalog.cli.common import AudienceName, InputOptions, Inputs, NoSql, SelectionOptions, reads_project
 from catalog.support.errors import CatalogError
 from catalog.support.wording import counted
 
@@ -29,10 +22,15 @@ class Format(StrEnum):
 def export(
     options: InputOptions,
     inputs: Inputs = None,
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to write.")] = Format.XLSX,
+    format_: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The format of the files.")
+    ] = Format.XLSX,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write to.")] = Path("exports"),
     locale: Annotated[
-        str | None, typer.Option("--locale", metavar="LOCALE", help="Where the CSV will be opened, such as de_DE.")
+        str | None,
+        typer.Option(
+            "--locale", metavar="LOCALE", help="Use this locale's separator and decimal mark in CSV, such as de_DE."
+        ),
     ] = None,
     meta: Annotated[
         list[str] | None, typer.Option("--meta", metavar="KEY", help="A key of `meta` to add as a column. Repeatable.")
@@ -42,7 +40,7 @@ def export(
     audience: AudienceName = "",
     no_sql: NoSql = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace files that were edited, or that no export wrote.")
+        bool, typer.Option("--overwrite", help="Replace files even if someone edited them, or no export wrote them.")
     ] = False,
 ) -> None:
     """Write the catalog as CSV, Excel, Markdown or JSON, without building a site."""

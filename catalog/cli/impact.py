@@ -17,12 +17,13 @@ class Format(StrEnum):
 def impact(
     options: InputOptions,
     name: Annotated[
-        str, typer.Argument(metavar="NAME[.COLUMN]", help="A model, SOURCE.TABLE or unique id, and one of its columns.")
+        str,
+        typer.Argument(metavar="NAME[.COLUMN]", help="A model, SOURCE.TABLE or unique id. Add .COLUMN for one column."),
     ],
     inputs: Inputs = None,
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.TEXT,
+    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="The output format.")] = Format.TEXT,
 ) -> None:
-    """List the columns, models, tests, metrics and exposures that depend on a table or a column."""
+    """List everything downstream of a table or a column."""
     from catalog import pipeline
     from catalog.commands.impact.report import as_text, report
     from catalog.query import Query

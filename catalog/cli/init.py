@@ -23,7 +23,7 @@ def init(
     ci: Annotated[
         Service | None,
         typer.Option(
-            "--ci", case_sensitive=False, help="Also write the jobs for CI. `auto` finds the repository's CI."
+            "--ci", case_sensitive=False, help="Also write the jobs for this CI service. `auto` detects the service."
         ),
     ] = None,
     iam_policy: Annotated[
@@ -35,9 +35,9 @@ def init(
     store: Store = None,
     config: Config = None,
 ) -> None:
-    """Write a mkdocs.yml for a project, and add the outputs to .gitignore.
+    """Write a starting mkdocs.yml, and optionally the jobs for CI.
 
-    Both go in this folder. Nothing is overwritten.
+    It also adds the catalog's output folders to .gitignore. No existing file is overwritten.
     """
     if iam_policy + review_iam_policy + bool(ci) > 1:
         raise CatalogError("--ci, --iam-policy and --review-iam-policy each do a job of their own. Give one at a time.")

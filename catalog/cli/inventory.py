@@ -7,18 +7,23 @@ import typer
 
 
 def inventory(
-    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The file to write, for `build --inventory`.")],
+    out: Annotated[
+        Path,
+        typer.Option("--out", metavar="FILE", help="The file to write. Pass it to other commands with --inventory."),
+    ],
     database: Annotated[
         list[str] | None,
-        typer.Option("--database", metavar="NAME", help="Read this database, not the connection's own. Repeatable."),
+        typer.Option(
+            "--database", metavar="NAME", help="List this database instead of the one that you connect to. Repeatable."
+        ),
     ] = None,
     schema: Annotated[
-        list[str] | None, typer.Option("--schema", metavar="NAME", help="Keep only this schema. Repeatable.")
+        list[str] | None, typer.Option("--schema", metavar="NAME", help="List only this schema. Repeatable.")
     ] = None,
 ) -> None:
-    """List the tables and columns of a live Postgres or Redshift, read-only.
+    """List the tables in Postgres or Redshift, to compare them with the dbt project.
 
-    It connects as PGHOST, PGPORT, PGDATABASE, PGUSER and PGPASSWORD say, or by the connection string in CATALOG_DSN.
+    It only reads. Set PGHOST, PGPORT, PGDATABASE, PGUSER and PGPASSWORD, or put a connection string in CATALOG_DSN.
     """
     from catalog.commands.inventory import save_inventory
 

@@ -12,17 +12,26 @@ from catalog.support.errors import CatalogError
 def notify(
     options: InputOptions,
     inputs: Inputs = None,
-    email_to: Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="A recipient. Repeatable.")] = None,
-    email_from: Annotated[str | None, typer.Option(metavar="ADDRESS", help="The sender.")] = None,
+    email_to: Annotated[
+        list[str] | None, typer.Option(metavar="ADDRESS", help="Send e-mail to this address. Repeatable.")
+    ] = None,
+    email_from: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="The address that e-mail comes from.")
+    ] = None,
     site_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Where the site is, for links. Default: site_url in mkdocs.yml.")
+        str | None,
+        typer.Option(
+            metavar="URL", help="The site's address, for the links in alerts. Default: site_url in mkdocs.yml."
+        ),
     ] = None,
     expect_run: Annotated[
-        bool, typer.Option("--expect-run", help="Alert if dbt left no new results. For a scheduled job.")
+        bool, typer.Option("--expect-run", help="Alert if dbt left no new results. Use it in a scheduled job.")
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the message. Send and record nothing.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the alerts, and do not send or record them.")
+    ] = False,
 ) -> None:
-    """Send what newly broke, changed or recovered to Slack or by e-mail.
+    """Send alerts about new failures, changes and recoveries, to Slack or by e-mail.
 
     Set CATALOG_SLACK_WEBHOOK_URL for Slack, and CATALOG_SMTP_URL with --email-to for e-mail.
     """

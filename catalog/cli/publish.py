@@ -12,52 +12,81 @@ from catalog.support.errors import CatalogError
 def publish(
     destination: Annotated[
         str | None,
-        typer.Argument(metavar="s3://BUCKET/PREFIX", help="Where the site goes. Default: publish.to in mkdocs.yml."),
+        typer.Argument(
+            metavar="s3://BUCKET/PREFIX", help="Where to upload the site. Default: publish.to in mkdocs.yml."
+        ),
     ] = None,
     site: Annotated[Path, typer.Option(metavar="DIR", help="The folder that `catalog build` made.")] = Path("site"),
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")] = False,
-    preview: Annotated[str | None, typer.Option(metavar="NAME", help="Use PREFIX-previews/NAME instead.")] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Delete what was published there.")] = False,
-    cloudfront: Annotated[str, typer.Option(metavar="ID", help="A distribution to invalidate after a change.")] = "",
-    take_over: Annotated[
-        bool, typer.Option("--take-over", help="Replace another site, or others' files that are in the way.")
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the uploads and deletions, and change nothing.")
     ] = False,
-    wait: Annotated[int, typer.Option(metavar="SECONDS", min=0, help="How long to wait for another publish.")] = 300,
+    preview: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Publish a preview, at PREFIX-previews/NAME.")
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Delete the published site instead of uploading.")] = False,
+    cloudfront: Annotated[
+        str, typer.Option(metavar="ID", help="Clear this CloudFront distribution's cache after a change.")
+    ] = "",
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Overwrite another catalog, or files that this tool did not upload.")
+    ] = False,
+    wait: Annotated[
+        int, typer.Option(metavar="SECONDS", min=0, help="How long to wait if another publish is running.")
+    ] = 300,
     config: Config = None,
     store: Store = None,
     lambda_name: Annotated[
-        str | None, typer.Option("--lambda", metavar="NAME", help="Create or update the stack that serves the site.")
+        str | None,
+        typer.Option(
+            "--lambda",
+            metavar="NAME",
+            help="Also serve the site from a Lambda URL, in a CloudFormation stack of this name.",
+        ),
     ] = None,
     oidc_issuer: Annotated[
-        str, typer.Option("--oidc-issuer", metavar="URL", help="Sign in through this provider.")
+        str,
+        typer.Option("--oidc-issuer", metavar="URL", help="Have readers sign in through this OpenID Connect provider."),
     ] = "",
     oidc_client_id: Annotated[
-        str, typer.Option("--oidc-client-id", metavar="ID", help="Its secret comes from CATALOG_OIDC_CLIENT_SECRET.")
+        str,
+        typer.Option(
+            "--oidc-client-id",
+            metavar="ID",
+            help="The application's id at the provider. Put its secret in CATALOG_OIDC_CLIENT_SECRET.",
+        ),
     ] = "",
     allow: Annotated[
         list[str] | None,
-        typer.Option("--allow", metavar="WHO", help="A domain or address that may sign in. Repeatable."),
+        typer.Option("--allow", metavar="WHO", help="A domain or an e-mail address that may sign in. Repeatable."),
     ] = None,
     trust_unverified_email: Annotated[
         bool,
-        typer.Option("--trust-unverified-email", help="Accept addresses that your own provider has not verified."),
+        typer.Option("--trust-unverified-email", help="Accept e-mail addresses that the provider has not verified."),
     ] = False,
     password: Annotated[
-        bool, typer.Option("--password", help="Sign in with the password in CATALOG_PASSWORD.")
+        bool, typer.Option("--password", help="Have readers sign in with the password in CATALOG_PASSWORD.")
     ] = False,
     iam: Annotated[bool, typer.Option("--iam", help="Accept only requests signed with AWS credentials.")] = False,
     public: Annotated[bool, typer.Option("--public", help="Let anyone on the internet read the site.")] = False,
     served_at: Annotated[
-        str, typer.Option("--served-at", metavar="URL", help="Your own address in front of the function.")
+        str,
+        typer.Option(
+            "--served-at",
+            metavar="URL",
+            help="The address that readers use, if a proxy or CloudFront is in front of the Lambda URL.",
+        ),
     ] = "",
     kms_key: Annotated[
-        str, typer.Option("--kms-key", metavar="ARN", help="The key, if your own encrypts the bucket.")
+        str,
+        typer.Option(
+            "--kms-key", metavar="ARN", help="The KMS key that encrypts the bucket, if it is a key of your own."
+        ),
     ] = "",
     print_template: Annotated[
         bool, typer.Option("--print-template", help="Print the CloudFormation template and change nothing.")
     ] = False,
 ) -> None:
-    """Upload what changed in a built site to S3, and optionally serve it privately from a Lambda URL."""
+    """Upload a built site to S3, and optionally put it behind a sign-in."""
     from catalog.commands.publish.command import publish_site, remove_site
     from catalog.commands.publish.destinations import destination_of, refuse_private_files
     from catalog.commands.publish.folder import Folder

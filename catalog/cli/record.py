@@ -13,11 +13,15 @@ def record(
     inputs: Inputs = None,
     keep_days: Annotated[
         int | None,
-        typer.Option(min=1, max=36_500, metavar="N", help="Delete the runs more than N days older than the newest."),
+        typer.Option(
+            min=1, max=36_500, metavar="N", help="Delete runs that are more than N days older than the newest run."
+        ),
     ] = None,
-    rebuild: Annotated[bool, typer.Option("--rebuild", help="Read every recorded run again.")] = False,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Rebuild the history's summary from all the recorded runs.")
+    ] = False,
 ) -> None:
-    """Keep this run's results in a history."""
+    """Add the results of dbt's last run to the history."""
     from catalog.commands.record import record_runs
     from catalog.settings.flags import Flags
 

@@ -25,7 +25,9 @@ def review(
         str,
         typer.Argument(metavar="INPUT", help="The dbt project. Default: the one in this folder.", show_default=False),
     ] = "",
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.MARKDOWN,
+    format_: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The output format.")
+    ] = Format.MARKDOWN,
     fail_on: Annotated[
         list[FailOn] | None,
         typer.Option(
@@ -43,13 +45,22 @@ def review(
     save_json: SaveJson = None,
     reader: Reader = None,
     max_rows: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Sample tables with more rows. Default: as for profiles.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            help="Compare only a sample of tables with more than N rows. Default: the limit for profiles.",
+        ),
     ] = None,
     max_gb: Annotated[
         float | None,
-        typer.Option(metavar="N", min=0.001, help="Sample tables with more gigabytes. Default: as for profiles."),
+        typer.Option(
+            metavar="N",
+            min=0.001,
+            help="Compare only a sample of tables larger than N gigabytes. Default: the limit for profiles.",
+        ),
     ] = None,
-    any_size: Annotated[bool, typer.Option("--any-size", help="Compare every table whole.")] = False,
+    any_size: Annotated[bool, typer.Option("--any-size", help="Compare every row, however large the table.")] = False,
     keep_artifacts: Annotated[
         bool,
         typer.Option(

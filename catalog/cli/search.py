@@ -5,13 +5,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.common import (
-    AudienceName,
-    InputOptions,
-    Inputs,
-    SelectionOptions,
-    reads_project,
-)
+from catalog.cli.common import AudienceName, InputOptions, Inputs, SelectionOptions, reads_project
 from catalog.cli.console import ConsoleReporter, say
 from catalog.cli.impact import Format
 from catalog.support.errors import CatalogError
@@ -22,8 +16,8 @@ def search(
     options: InputOptions,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="A name, TABLE.COLUMN, or a few words in quotes.")],
     inputs: Inputs = None,
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.TEXT,
-    limit: Annotated[int, typer.Option("--limit", min=1, metavar="N", help="How many hits to print.")] = 20,
+    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="The output format.")] = Format.TEXT,
+    limit: Annotated[int, typer.Option("--limit", min=1, metavar="N", help="The most results to print.")] = 20,
     *,
     selection: SelectionOptions,
     audience: AudienceName = "",

@@ -4,14 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from catalog.cli.common import (
-    AudienceName,
-    InputOptions,
-    Inputs,
-    NoSql,
-    SelectionOptions,
-    reads_project,
-)
+from catalog.cli.common import AudienceName, InputOptions, Inputs, NoSql, SelectionOptions, reads_project
 from catalog.cli.console import say
 
 if TYPE_CHECKING:
@@ -23,13 +16,13 @@ if TYPE_CHECKING:
 def serve(
     options: InputOptions,
     inputs: Inputs = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to serve on.")] = 8000,
     *,
     selection: SelectionOptions,
     audience: AudienceName = "",
     no_sql: NoSql = False,
 ) -> None:
-    """Build, serve on 127.0.0.1, and rebuild on change."""
+    """Preview the site on this machine, and refresh it when the project changes."""
     from catalog.commands.preview import Preview
 
     def announce(address: str) -> None:

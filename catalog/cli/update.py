@@ -13,27 +13,42 @@ from catalog.support.errors import CatalogError
 def update(
     options: InputOptions,
     inputs: Inputs = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan. Run, write and send nothing.")] = False,
-    take_over: Annotated[
-        bool, typer.Option("--take-over", help="Replace production, though the target, schemas or projects differ.")
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the steps that would be taken, and take none.")
     ] = False,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The site's folder. Default: site.")] = None,
+    take_over: Annotated[
+        bool,
+        typer.Option(
+            "--take-over", help="Make this run production's, even if its target, warehouse, schemas or projects differ."
+        ),
+    ] = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder to build into. Default: site.")] = None,
     audience: Annotated[str, typer.Option(metavar="NAME", help="Build and publish only this audience's site.")] = "",
     publish_to: Annotated[
-        str, typer.Option(metavar="s3://BUCKET/PREFIX", help="Publish the site here, and no other site anywhere.")
+        str,
+        typer.Option(
+            metavar="s3://BUCKET/PREFIX",
+            help="Publish here instead of at publish.to. Other audiences' sites are then not published.",
+        ),
     ] = "",
-    cloudfront: Annotated[str, typer.Option(metavar="ID", help="A distribution to invalidate after a change.")] = "",
-    no_generate: Annotated[bool, typer.Option("--no-generate", help="Use a project's artifacts as they are.")] = False,
+    cloudfront: Annotated[
+        str, typer.Option(metavar="ID", help="Clear this CloudFront distribution's cache after a change.")
+    ] = "",
+    no_generate: Annotated[
+        bool, typer.Option("--no-generate", help="Use the artifacts in target/, and do not have dbt generate its docs.")
+    ] = False,
     no_notify: Annotated[bool, typer.Option("--no-notify", help="Send no alerts.")] = False,
     expect_run: Annotated[
         bool | None,
-        typer.Option(help="Alert if there is no new run. Default: only if dbt failed or left no results."),
+        typer.Option(
+            help="Alert if dbt has not run since the last update. Default: alert only if dbt failed to leave results."
+        ),
     ] = None,
 ) -> None:
-    """Do all that follows a dbt run: collect, record, build, publish and alert.
+    """After dbt has run in production, record the run, publish the site and send alerts.
 
-    It has dbt generate the docs, but never builds a model. Arguments for dbt follow `--`. The exit code is 1 if a model
-    or a test failed, and 2 if a step did.
+    It has dbt generate its docs, but never builds a model. Put dbt's arguments after `--`. The exit code is 1 if a
+    model or a test failed, and 2 if one of this command's own steps failed.
     """
     from catalog.cli.console import say
     from catalog.commands.update import update as run
