@@ -7,6 +7,7 @@ from catalog import pipeline
 from catalog.commands.notify.alerts import NO_NEW_RUN, Alerts
 from catalog.commands.notify.channels import SLACK_URL, SMTP_URL, channel_keys, open_channels
 from catalog.commands.notify.message import as_text
+from catalog.commands.notify.removed import removed_checks
 from catalog.commands.notify.routes import Recipients, main_subscription
 from catalog.commands.notify.runs import runs_shown
 from catalog.commands.notify.state import known_channels
@@ -85,7 +86,8 @@ def notify_channels(
     for history in histories:
         name, runs = history.project.name, runs_shown(history, is_generated=history.project.is_generated)
         alerts = Alerts(edition.catalog, name, history.archive.place, edition.url, reporter, runs, expect_run)
-        alerts = replace(alerts, old_hours=setup.settings.health.old_after_hours)
+        removed = tuple(removed_checks(catalog, history))
+        alerts = replace(alerts, old_hours=setup.settings.health.old_after_hours, others=removed)
         if not alerts.is_new_to(dispatch.keys):
             advice = "" if expect_run else " Pass --expect-run to be alerted when that happens."
             dispatch.lines.append(f"{name}: {NO_NEW_RUN}.{advice}")

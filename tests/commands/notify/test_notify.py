@@ -9,9 +9,9 @@ from catalog.enrich.health import add_health
 from catalog.support import lease
 from catalog.support.place import Folder, open_place
 from catalog.support.reporter import Reporter
-from tests.fixtures.artifacts import model, read_inputs, singular_test, write
+from tests.fixtures.artifacts import data_test, model, read_inputs, singular_test, write
 from tests.fixtures.inboxes import SECRET, self_signed
-from tests.fixtures.runs import write_run
+from tests.fixtures.runs import hour, write_run
 
 pytestmark = pytest.mark.usefixtures("no_channels")
 TO = ("--email-to", "data@example.com")
@@ -46,6 +46,27 @@ def test_a_run_without_the_test_or_an_old_run_is_no_recovery(notify, slack):
     assert notify(6, report="success").out == notify(1, unique="pass").out == "Nothing new.\n"
     notify(7, orders="error")
     assert ["failed to build" in text for text in slack.texts] == [False, True]
+
+
+def test_a_failing_test_that_leaves_the_project_ends_its_alert_and_can_raise_another(cli, slack, tmp_path):
+    orders = model("orders", status="success")
+
+    def run(number, *tests):
+        write(tmp_path / "shop", orders, *tests, at=hour(number).isoformat())
+        assert cli("notify", "shop", "--history", "history").code == 0
+        return len(slack.texts)
+
+    failing = data_test("accepted_values", orders, "status", name="status_is_paid", status="fail")
+    fixed = data_test("accepted_values", orders, "status", name="status_is_paid_or_open", status="pass")
+    assert [run(2, failing), run(1), run(3, fixed), run(4, fixed), run(5, failing)] == [1, 1, 2, 2, 3]
+    assert "The test status_is_paid was removed, disabled or given other arguments" in slack.texts[1]
+
+
+def test_a_failing_table_that_is_only_hidden_is_not_called_removed(notify, slack, tmp_path):
+    notify(0, orders="error")
+    (tmp_path / "mkdocs.yml").write_text("site_name: x\nplugins: [{catalog: {exclude: orders}}]")
+    assert notify(1, orders="error").code == 0
+    assert not any("removed" in text for text in slack.texts)
 
 
 def test_only_the_channel_that_failed_is_tried_again(notify, slack, smtp):
