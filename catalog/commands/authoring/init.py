@@ -33,7 +33,7 @@ _OUTPUTS = (
     "profiles.json",
     "usage.key",
 )
-"""The last is for profiles in any other folder, since they can hold values from the warehouse."""
+"""The last two are ignored in any folder: profiles can hold values from the warehouse, and the key is a secret."""
 _REMOTE = re.compile(r"(?:(https?)://|ssh://)?(?:[^/]*@)?([\w.-]+\.\w+)(:\d+(?=/))?[:/]/?([\w./~-]+?)(?:\.git)?/?")
 _OPTIONS = {
     "snowflake_account": ("account", "ORGANIZATION-ACCOUNT"),

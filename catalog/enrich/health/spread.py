@@ -151,7 +151,7 @@ def _has_failed_test(catalog: Catalog, id_: str) -> bool:
 
 def _before_unread_runs(catalog: Catalog, health: Mapping[str, Health]) -> dict[str, Health]:
     """Turns `ok` into `unknown` where a later run cannot be read, since that run may have failed."""
-    reason = "it was ok, but a later run in the history cannot be read"
+    reason = "it was OK, but a later run in the history cannot be read"
     return {
         id_: Health("unknown", reason, found.at)
         for id_, found in health.items()
@@ -199,7 +199,7 @@ def _from_parents(catalog: Catalog, node: Node, health: Mapping[str, Health]) ->
         if any(parent.caveat for parent in well):
             reason = "nothing that it reads is failing, but some checks have not run"
             return Health("unknown", reason, at, caveat="partly checked")
-        return Health("ok", "everything that it reads is in order", at)
+        return Health("ok", "everything that it reads is OK", at)
     return Health(reason=f"there are no results for {'some of ' if well else ''}what it reads")
 
 
