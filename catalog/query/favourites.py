@@ -30,7 +30,7 @@ def most_used(query: Query, limit: int) -> list[Node]:
 
 
 def starting_points(query: Query, limit: int, shown: list[Node]) -> list[Node]:
-    """Gives the finished models that say and gather the most, unless it is known that nobody queries them."""
+    """Gives the described final models that read the most tables, except those that are known to be unused."""
 
     def worth(node: Node) -> tuple[bool, int, int]:
         return bool(node.description), len(node.parents), sum(bool(column.description) for column in node.columns)
@@ -57,7 +57,7 @@ def _can_be_queried(node: Node) -> bool:
 
 
 def _final_layers(query: Query) -> set[str]:
-    """Finds the layers that people use: by their name, or else as later layers read few of their tables."""
+    """Finds the layers that people query: by their names, or else because later layers read few of their tables."""
     nodes = query.catalog.nodes
     ranks = {layer: at for layer, at in query.catalog.layer_positions().items() if layer not in ASIDE}
     tables = [table for table in query.catalog.tables() if table.layer in ranks]

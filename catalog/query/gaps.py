@@ -12,11 +12,11 @@ def unseen_reads(catalog: Catalog, holding: set[str]) -> dict[str, list[str]]:
     while pending:
         id_ = pending.pop()
         children = catalog.graph.children(id_)
-        blind = [child for child in children if (lineage := catalog.nodes[child].lineage) and lineage.may_hide_uses]
-        blind += catalog.column_graph.direct_readers(id_)
-        for reader in blind:
+        untraced = [child for child in children if (lineage := catalog.nodes[child].lineage) and lineage.may_hide_uses]
+        untraced += catalog.column_graph.direct_readers(id_)
+        for reader in untraced:
             reads.setdefault(reader, []).append(id_)
-        reached = {*blind, *(children if id_ in past_gap else ())} - past_gap
+        reached = {*untraced, *(children if id_ in past_gap else ())} - past_gap
         past_gap |= reached
         pending += reached
     return {reader: sorted(set(tables)) for reader, tables in reads.items()}

@@ -1,4 +1,4 @@
-"""Follows a change downstream: by value, through the rows that it decides, and blindly where lineage has gaps."""
+"""Follows a change downstream: through column values, through joins and filters, and past gaps in lineage."""
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field

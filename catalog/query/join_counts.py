@@ -17,9 +17,9 @@ class JoinCount(Frozen, frozen=True):
     is_at_most_one: bool
     is_at_least_one: bool
     doubts: tuple[str, ...]
-    """Why a bound that one would expect does not hold."""
+    """Why there may be several rows, or none, although the join's declaration suggests exactly one."""
     is_untested: bool
-    """A bound rests on a declaration that no passing test bears out."""
+    """The count relies on a declared key or join that no passing test confirms."""
 
 
 def count_rows(catalog: Catalog, relationships: Relationships, join: Join, *, forward: bool) -> JoinCount:

@@ -40,9 +40,9 @@ def overview_of(catalog: Catalog) -> Overview:
     tables = list(filter(_is_built_here, nodes))
     built = [one for one in tables if one.result and one.result.status in BUILT and not is_skipped(one.result)]
     times = {node.id: at for node in nodes if not node.traits.is_consumer and (at := _result_time(catalog, node))}
-    seeds = _resting_seeds(catalog, times)
-    infrequent = _between_runs(catalog, times) - seeds
-    resting = seeds | infrequent
+    seeds = _seeds_loaded_earlier(catalog, times)
+    infrequent = _built_less_often(catalog, times) - seeds
+    not_due = seeds | infrequent
     tests = catalog.tests.values()
     passed = [test for test in tests if test.result and reading_of(test) == "pass"]
     recent_passes = [test.result for test in passed if infrequent.isdisjoint(test.table_ids)]
@@ -67,13 +67,13 @@ def overview_of(catalog: Catalog) -> Overview:
     are_all_ok = all(table.health.status == "ok" for table in tables)
     if not are_all_ok and any(project.unread_run_at for project in catalog.projects.values()):
         notes.append("A run in the history cannot be read.")
-    results = (*(table.result for table in built if table.id not in resting), *recent_passes)
+    results = (*(table.result for table in built if table.id not in not_due), *recent_passes)
     return Overview(
         done=done or punctual,
         is_complete=bool(done or punctual) and len(built) == len(tables) and not not_run and are_all_ok,
         at=oldest(result.at for result in results if result) if done else oldest(check.at for check in on_time),
         notes=(*notes, *_unchecked([node for node in nodes if not _is_built_here(node)])),
-        times=tuple(sorted(at for id_, at in times.items() if id_ not in resting)),
+        times=tuple(sorted(at for id_, at in times.items() if id_ not in not_due)),
     )
 
 
@@ -90,14 +90,14 @@ def _result_time(catalog: Catalog, node: Node) -> datetime | None:
     return max(filter(None, (found.skipped_at or found.at for found in own)), default=None)
 
 
-def _resting_seeds(catalog: Catalog, times: Mapping[str, datetime]) -> set[str]:
+def _seeds_loaded_earlier(catalog: Catalog, times: Mapping[str, datetime]) -> set[str]:
     """Finds the seeds that no job loads with the rest. A file does not age, so they are no sign that a job stopped."""
     seeds = {id_ for id_ in times if catalog.nodes[id_].traits.is_file}
     first = min((at for id_, at in times.items() if id_ not in seeds), default=None)
     return {id_ for id_ in seeds if first and times[id_] < first - timedelta(days=1)}
 
 
-def _between_runs(catalog: Catalog, times: Mapping[str, datetime]) -> set[str]:
+def _built_less_often(catalog: Catalog, times: Mapping[str, datetime]) -> set[str]:
     """Finds what a weekly or a monthly job builds. Until it is overdue, its age is no sign that a job stopped."""
     if not catalog.history or not times:
         return set()

@@ -32,7 +32,7 @@ class Personal:
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:
-        """The first columns, whose marks would reach all that looks personal. `pii: false` dismisses one."""
+        """The most upstream columns to mark, so that all that looks personal is covered. `pii: false` dismisses one."""
         if not self._labels:
             return []
         settled = set(self.switched_off)

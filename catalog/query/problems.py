@@ -26,13 +26,13 @@ class Reach(Frozen, frozen=True):
     dashboard_ids: tuple[str, ...] = ()
     """The first few."""
     queries: int = 0
-    """Those on the most used table among the node and all downstream, rounded down. 0 where none is known."""
+    """The queries on the most used table among the node and all downstream, rounded down. 0 if none is known."""
 
 
 class Problem(Frozen, frozen=True):
     node: Node
     status: HealthStatus
-    """That of the fault. The node's own status is worse if something upstream fails too."""
+    """The status that this fault alone gives. The node's status is worse if something upstream fails too."""
     reason: str
     at: datetime | None
     since: datetime | None
@@ -63,7 +63,8 @@ def _faults(catalog: Catalog) -> Iterator[Problem]:
             if health.status != "unknown" or not _follows_a_skip(catalog, node):
                 yield Problem(node, health.status, health.reason, health.at, health.since)
         elif also and health.steps and (also.status != "unknown" or not _follows_a_skip(catalog, node)):
-            # Under a failure, no other row would speak of a warning whose cause is hidden.
+            # A warning caused upstream is listed there. But if its cause is hidden and a failure decides this node's
+            # status, no other row would mention it.
             is_listed_upstream = also.is_symptom and (also.cause_id or health.status == "warning")
             if not is_listed_upstream:
                 yield Problem(node, also.status, f"it {also.words}", also.at, also.since)

@@ -65,11 +65,11 @@ class Shown:
 
     @cached_property
     def unplaced(self) -> list[str]:
-        """What could not be read, and so may use any column of any table."""
+        """The ids of collected nodes whose inputs are unknown, and which may therefore use any column of any table."""
         return [node.id for node in self._nodes.values() if node.provenance and node.provenance.has_unknown_inputs]
 
     def suspects(self, table: Node, column: str = "") -> list[Node]:
-        """Gives what could not be read, and must be taken to use a table or one of its columns.
+        """Gives the collected nodes with unknown inputs that must be assumed to use this table or column.
 
         Most uploads read no table, so one counts only if it has a field of that name, or if its dashboard's
         exposure depends on the table.

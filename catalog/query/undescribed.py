@@ -26,7 +26,7 @@ class Undescribed(NamedTuple):
 
 
 def first_to_describe(catalog: Catalog, query: Query | None = None) -> list[Undescribed]:
-    """Gives each undescribed column that copies no other which could be described.
+    """Gives the undescribed columns, without those that would inherit a description from another in the list.
 
     Those whose copies are queried most come first, where that is known. Then come those that reach final tables, and
     among them the project's own come before its packages'.
@@ -49,7 +49,7 @@ def first_to_describe(catalog: Catalog, query: Query | None = None) -> list[Unde
             # The project's own copy of a package's column is the first place where the project can describe it.
             if node.listed and (not origin or (starts[origin][2] and not package)):
                 origin, starts[place] = place, (node, column, package)
-            # A hidden table hands a description on, but nobody is asked to describe it.
+            # A description is inherited through a hidden table, but nobody is asked to describe that table.
             if origin:
                 origins[place] = origin
                 covers[origin] += node.listed

@@ -39,7 +39,7 @@ def unused(catalog: Catalog, uses: Uses) -> Unused:
 
 
 def _may_be_read(node: Node) -> bool:
-    # What is hidden counts whether or not it is used, or else the list would tell an audience which it is.
+    # A hidden child always counts as a use. Otherwise the list would tell an audience whether that child is used.
     # A job may read from another engine, and take the data to where no query is seen.
     is_unknown = bool(node.hidden_children) or node.traits.is_job or (can_be_queried(node) and node.usage is None)
     return is_unknown or (isinstance(node.details, ModelDetails) and node.details.is_time_spine)
@@ -70,10 +70,10 @@ def _needed_columns(catalog: Catalog, uses: Uses, needed: set[str]) -> set[tuple
         return id_ in needed or not catalog.nodes[id_].is_derived
 
     for table in (catalog.nodes[id_] for id_ in needed if catalog.nodes[id_].is_table):
-        has_blind_reader = any(
+        has_untraced_reader = any(
             use.kind == "untraced" and is_reader(use.node_id) for use in uses.of_every_column(table.id)
         )
-        starts += _read_columns(table, all_of_them=has_blind_reader or _may_be_read(table))
+        starts += _read_columns(table, all_of_them=has_untraced_reader or _may_be_read(table))
         for name, found in uses.by_column(table.id).items():
             for use in (use for use in found if is_reader(use.node_id)):
                 is_model = catalog.nodes[use.node_id].is_derived or use.node_id == table.id

@@ -44,7 +44,7 @@ def _entry(site: Site, node: Node) -> dict[str, object] | None:
     }
 
 
-def _column(it: ColumnSubject, oddities: list[tuple[str, str]] | None) -> dict[str, object]:
+def _column(it: ColumnSubject, anomalies: list[tuple[str, str]] | None) -> dict[str, object]:
     fields = {
         "name": columns.NAME.get(it),
         "nulls": columns.NULL_SHARE.get(it),
@@ -55,6 +55,6 @@ def _column(it: ColumnSubject, oddities: list[tuple[str, str]] | None) -> dict[s
         "edges": columns.EDGES.get(it) or None,
         "histogram": columns.HISTOGRAM.get(it) or None,
         "withheld": columns.VALUES_WITHHELD.get(it) or None,
-        "oddities": oddities,
+        "anomalies": anomalies,
     }
     return {key: value for key, value in fields.items() if value is not None}

@@ -23,7 +23,7 @@ _SUGGESTIONS = 5
 
 
 class Part(Frozen, frozen=True, omit_defaults=True):
-    """What is empty is left out."""
+    """A part of an answer. Its empty fields are left out of the JSON."""
 
 
 class Some(Part, Generic[T], frozen=True):
@@ -48,7 +48,7 @@ class Mention(Part, frozen=True):
 
 
 def some(items: Sequence[S], limit: int, make: Callable[[S], T]) -> Some[T]:
-    """Makes the first few, and counts the rest."""
+    """Applies `make` to the first `limit` items, and counts the rest."""
     return Some(tuple(map(make, items[:limit])), len(items), max(0, len(items) - limit))
 
 

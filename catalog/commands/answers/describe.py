@@ -55,7 +55,7 @@ _USES = {
     "copy": "copies it to", "rename": "renames it to", "derived": "uses it to make", "carried": "uses it to make",
     "field": "holds it in", "join": "joins on it", "filter": "filters on it", "group": "groups by it",
     "shape": "its rows depend on it", "key": "its rows are keyed by it", "metric": "measures it", "reads": "reads it",
-    "sort": "sorts by it", "mention": "names it", "untraced": "may use it",
+    "sort": "sorts by it", "mention": "mentions it", "untraced": "may use it",
 }  # fmt: skip
 
 

@@ -20,11 +20,13 @@ from catalog.commands.answers.common import (
     status_now,
     url_of,
 )
+from catalog.enrich.lineage.sensitivity import marks
 from catalog.model.addresses import BROWSE
 from catalog.model.nodes import Node
 from catalog.query.personal import Personal
 from catalog.query.search import Hit
 from catalog.render.pages.links import type_in_words
+from catalog.render.pages.whole_marks import follow_whole_marks
 from catalog.render.site import Site, per_site
 from catalog.support.errors import CatalogError
 from catalog.support.wording import listed
@@ -40,7 +42,6 @@ _FACETS: dict[str, Callable[[Node], Iterable[str]]] = {
     "mark": lambda node: (
         "certified" * node.is_certified,
         "deprecated" * bool(node.deprecation_date),
-        "sensitive" * any(column.sensitivity for column in node.columns),
         "undescribed" * (node.traits.is_main and not node.description),
     ),
 }
@@ -111,9 +112,7 @@ def browse(site: Site, filters: dict[str, str], offset: int = 0) -> Listing:
 
     def item(id_: str) -> Mention:
         node = site.catalog.nodes[id_]
-        marked = [column.name for column in node.columns if column.sensitivity] if is_sensitive else []
-        about = f"Sensitive columns: {listed(marked, _MOST_VALUES)}" if marked else plain(node.description, 100)
-        return mention(site, id_, about=about)
+        return mention(site, id_, about=_why_sensitive(site, node) if is_sensitive else plain(node.description, 100))
 
     unmarked = _unmarked(site) if is_sensitive else []
     page = some(ids[offset:], _PAGE, item)
@@ -126,9 +125,23 @@ def browse(site: Site, filters: dict[str, str], offset: int = 0) -> Listing:
     )
 
 
+def _why_sensitive(site: Site, node: Node) -> str:
+    """Empty if neither the table nor any of its columns is marked."""
+    is_whole = node.is_table and marks(node.tags, node.meta, site.settings.lineage.sensitive)
+    columns = listed([column.name for column in node.columns if column.sensitivity], _MOST_VALUES)
+    reasons = (
+        "The whole table is marked as sensitive" if is_whole else "",
+        columns and f"Sensitive columns: {columns}",
+    )
+    return ". ".join(filter(None, reasons))
+
+
 def _unmarked(site: Site) -> list[str]:
     """Says what a list of sensitive tables leaves out, as the Sensitive data page does."""
-    notes = ["Only marked columns, and those made from them, are known to be sensitive."]
+    notes = ["Only marked columns and tables, and the columns made from marked ones, are known to be sensitive."]
+    _, _, held = follow_whole_marks(site)
+    if reached := [name_of(site, id_) for id_ in held if not _why_sensitive(site, site.catalog.nodes[id_])]:
+        notes.append(f"These may hold data from a table that is marked as a whole: {listed(reached, _PAGE)}.")
     if suggestions := Personal(site.catalog, site.settings.lineage.sensitive).suggestions:
         names = [f"{column_name(site, one.origin)} ({one.holds})" for one in suggestions[:_PAGE]]
         found = listed(names, _PAGE, more=len(suggestions) - len(names))
@@ -154,4 +167,6 @@ def _groups(site: Site) -> tuple[list[str], dict[str, dict[str, set[str]]]]:
         for node in nodes:
             for value in filter(None, values_of(node)):
                 groups[facet].setdefault(value, set()).add(node.id)
+    if sensitive := {node.id for node in nodes if _why_sensitive(site, node)}:
+        groups["mark"]["sensitive"] = sensitive
     return [node.id for node in nodes], groups

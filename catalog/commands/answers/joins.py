@@ -56,7 +56,7 @@ def join(site: Site, from_table: str, to_table: str) -> Joining:
     if not is_direct and not in_copies:
         copies, namesakes = _shared(site, start, end, {name for key in keys.values() for name in key})
     if copies or namesakes:
-        unknown.append("The columns with one origin or one name are leads only: nothing declares that they join.")
+        unknown.append("The columns with one origin or one name are only hints: nothing declares that they join.")
     return Joining(
         Some(tuple(_route(site, path) for path in paths), count, count - len(paths)),
         {name_of(site, id_): f"unique by {', '.join(key)}" if key else "none declared" for id_, key in keys.items()},

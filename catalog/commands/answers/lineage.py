@@ -65,7 +65,7 @@ def resolve_in_graph(site: Site, name: str) -> tuple[Node, str]:
     node, column = resolve(site, name)
     if not node.is_in_graph:
         raise CatalogError(
-            f"No data flows through `{node.title}`, which is a {node.traits.label.lower()}. Describe it."
+            f"No data flows through `{node.title}`, which is a {node.traits.label.lower()}. Use `describe` instead."
         )
     return node, column
 
@@ -162,9 +162,9 @@ def _of_column(site: Site, start: ColumnRef, up: bool, down: bool, depth: int | 
     ends.update(one.id for id_ in holders for one in site.query.shown.dashboards_of(id_))
     unknown = [*gaps_upstream(site, (ref.node_id for ref in above), of_columns=True), *gaps_downstream(site, holders)]
     tables = (id_ for id_ in holders if nodes[id_].is_table)
-    if blind := {use.node_id for id_ in tables for use in site.query.uses.of_every_column(id_)}:
-        names = _titles([nodes[id_] for id_ in sorted(blind)])
-        unknown.append(f"It may also feed these, of which it is not known which columns they read: {names}.")
+    if untraced := {use.node_id for id_ in tables for use in site.query.uses.of_every_column(id_)}:
+        names = _titles([nodes[id_] for id_ in sorted(untraced)])
+        unknown.append(f"These may use it too, as it is not known which columns they read: {names}.")
     return Lineage(
         name=column_name(site, start),
         made_from=some_if_any(list(above), limit, lambda ref: origin_of(site, ref, above[ref])),

@@ -1,6 +1,7 @@
 """Keeps a site in step with its artifacts, and keeps the last good one while they are broken."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
@@ -11,6 +12,7 @@ from catalog.commands.answers.finding import browse
 from catalog.commands.answers.trust import what_is_wrong
 from catalog.render.site import Site
 from catalog.render.theme.build import with_guides
+from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.watching import Watched, Watcher
@@ -19,6 +21,8 @@ _SECONDS_BETWEEN_LOOKS = 1
 _WAIT_FOR_FIRST = 45
 """Clients commonly give up on a call after a minute."""
 _WAIT_FOR_NEWER = 5
+_SECONDS_TO_KEEP_REMOTE = 600
+"""Files in S3 or dbt Cloud cannot be watched, so the first question after this long downloads them again."""
 # The cause goes to the log alone, as it may name what an audience must not see.
 _BROKEN = "The latest artifacts or options could not be read. The server's log says why."
 
@@ -37,6 +41,7 @@ class LiveSite:
         self._state = threading.Condition()
         self._site: Site | None = None
         self._is_due, self._is_loading, self._is_broken, self._is_slow = True, False, False, False
+        self._has_remote_files, self._loaded_at = False, 0.0
 
     def follow(self) -> None:
         """Loads in the background, so that a large project does not hold up the handshake."""
@@ -45,6 +50,10 @@ class LiveSite:
     def current(self) -> tuple[Site, tuple[str, ...]]:
         """Gives the newest good site, with a caveat if the artifacts have moved on from it."""
         with self._state:
+            is_old = self._has_remote_files and time.monotonic() - self._loaded_at > _SECONDS_TO_KEEP_REMOTE
+            if is_old and not self._is_loading:
+                self._is_due = True
+                self._state.notify_all()
             # The second look confirms a change that the first one saw.
             self._look()
             self._look()
@@ -54,7 +63,9 @@ class LiveSite:
             if self._site is None:
                 raise CatalogError(_BROKEN if is_current else "The project is still being read. Ask again shortly.")
             if not is_current:
-                return self._site, ("Newer artifacts are being read. This answer is from the earlier ones.",)
+                return self._site, (
+                    "Newer artifacts are being read, if there are any. This answer is from the earlier ones.",
+                )
             return self._site, (f"{_BROKEN} This answer is from the last good ones.",) * self._is_broken
 
     def _look(self) -> None:
@@ -76,6 +87,7 @@ class LiveSite:
             with self._state:
                 self._site, self._is_broken = site or self._site, site is None
                 self._is_loading = self._is_slow = False
+                self._loaded_at = time.monotonic()
                 self._state.notify_all()
 
     def _load(self) -> Site:
@@ -83,12 +95,17 @@ class LiveSite:
         # A checkout can take the file away for a while, and what it hides must not be shown meanwhile.
         if self._config_file and not self._config_file.is_file():
             raise CatalogError(f"{self._config_file} is gone. Put it back, or restart the server to do without it.")
-        self._config_file = setup.config_file
+        self._config_file, self._has_remote_files = setup.config_file, _reads_remote_files(setup.settings)
         if (paths := self._watched(setup).read) != self._watcher.paths:
             self._watcher = Watcher(paths)
         site = with_guides(Site.of(pipeline.load_edition(setup, self._audience)), setup)
         _warm(site)
         return site
+
+
+def _reads_remote_files(settings: Settings) -> bool:
+    places = (*settings.inputs, *settings.results, *settings.collected, settings.history, settings.inventory)
+    return any("://" in place for place in places)
 
 
 def _warm(site: Site) -> None:

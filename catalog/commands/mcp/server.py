@@ -100,7 +100,7 @@ class _Tools:
         """Say how to join two tables: the shortest paths, with SQL, and whether rows multiply.
 
         A step is a declared key, or a join that is `observed` in real SQL. The SQL keeps every row of `from_table`.
-        Where no join is known, it says so and lists leads.
+        Where no join is known, it says so and lists columns that may match.
         """
         return self._answer(lambda site: joins.join(site, from_table, to_table))
 

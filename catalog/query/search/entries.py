@@ -24,9 +24,9 @@ from catalog.support.frozen import Frozen
 _NAMING_KEY = re.compile(r"synonym|alias|^aka$|known.?as|(business|display|friendly).?name|^label$", re.IGNORECASE)
 _CALL = re.compile(r"\w+\(")
 _OTHER_NAME = 0.55
-"""So that a thing's own name comes before another's alias."""
+"""The weight of an alias. It is below 1, so that a node's own name ranks before another node's alias."""
 _OTHER_DESCRIPTION = 0.9
-"""Of a column's standing, so that a match in its name leads to its best table."""
+"""The weight of a column's further descriptions. It is below 1, so that its name leads to its best table."""
 
 Labels = tuple[tuple[str, str], ...]
 """Such as ("tag", "finance"), or a key and a value in `meta`."""

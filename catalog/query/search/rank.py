@@ -31,10 +31,10 @@ class Tier(IntEnum):
     ELSEWHERE = 3
     """The last part of a dotted name, where the part before it is unknown."""
     NAME = 4
-    """But for underscores and quotes."""
+    """A whole name, if underscores and quotes are ignored."""
     IN_TABLE = 5
     LOCATED = 6
-    """With its schema, source or package."""
+    """A whole name with its schema, source or package."""
     SPELT = 7
     URL = 8
 
@@ -45,7 +45,7 @@ class Candidate(Struct, gc=False):
     ref: str
     where: int = 0
     matched: int = 0
-    """A bit for each word that it has."""
+    """A bit for each word of the query that this hit has."""
     column: int = -1
     """For one column of the table at `ref`, its place there."""
     covered: int = 0

@@ -15,7 +15,7 @@ UNDESCRIBED_COLUMN = 0.55
 
 _GROUPS = {"metric": 0.85, "dashboard": 0.85, "other": 0.35}
 _KINDS = {"visual": 0.65, "job": 0.65}
-"""The others that readers look for by name."""
+"""The other kinds of node that readers look for by name."""
 _STEPS: dict[Stage | None, float] = {Stage.RAW: 0.55, Stage.BASE: 0.55, Stage.STAGING: 0.55, Stage.INTERMEDIATE: 0.6}
 """Tables that are only a step on the way to what people use."""
 _BY_DIGITS = (0.9, 1.05, 1.15, 1.3, 1.4)

@@ -21,8 +21,8 @@ class Word(NamedTuple):
 
 def read_words(index: Index, text: str) -> list[Word]:
     typed = words(text, is_query=True)
-    telling = [word for word in typed if word not in index.rules.stop_words] or typed
-    chosen = list(dict.fromkeys(telling))[: len(index.rules.stand_ins)]
+    meaningful = [word for word in typed if word not in index.rules.stop_words] or typed
+    chosen = list(dict.fromkeys(meaningful))[: len(index.rules.stand_ins)]
     return [_word(index, word, text, index.rules.stand_ins[len(chosen) - 1]) for word in chosen]
 
 
@@ -34,9 +34,9 @@ def _word(index: Index, word: str, text: str, stand_ins: int) -> Word:
     synonyms = rules.synonyms.get(own, [])
     is_known = bool(terms or joined or synonyms)
     is_started = len(word) > 2 or word == typed[-1]
-    kin = _spelt(index, f">{word[:_ROOT]}") if is_started else []
-    longer = [other for other in kin if other.startswith(word)]
-    relatives = [other for other in kin if other.startswith(word) or _are_related(own, stem(other))]
+    same_start = _spelt(index, f">{word[:_ROOT]}") if is_started else []
+    longer = [other for other in same_start if other.startswith(word)]
+    relatives = [other for other in same_start if other.startswith(word) or _are_related(own, stem(other))]
     # The last word may be half typed, and is then no typo.
     typos = [] if is_known or (longer and word == typed[-1]) else _typos(index, word)
     if len(word) <= _ROOT and "_" not in text:

@@ -12,7 +12,7 @@ _REFERENCE = re.compile(r"(ref|source|function)\(([^()]{0,300})\)")
 _ARGUMENT = re.compile(r"""(?:(\w+)\s*=\s*)?(?:'([^']*)'|"([^"]*)"|([\d.]+))""")
 
 
-class Listing(Frozen, frozen=True):
+class CodeListing(Frozen, frozen=True):
     title: str
     language: str
     source: str
@@ -21,7 +21,7 @@ class Listing(Frozen, frozen=True):
     """The page for the text of each call, or for a macro's name."""
 
 
-def listing_of(site: Site, node: Node) -> Listing | None:
+def listing_of(site: Site, node: Node) -> CodeListing | None:
     if not node.code or not node.code.source.strip():
         return None
     nodes = site.catalog.nodes
@@ -33,7 +33,7 @@ def listing_of(site: Site, node: Node) -> Listing | None:
         if target := _target(call[1], call[2], parents):
             links[call[0]] = node_page(target.id)
     title = "Python" if node.code.language == "python" else "SQL"
-    return Listing(title, node.code.language, node.code.source, node.code.compiled, links)
+    return CodeListing(title, node.code.language, node.code.source, node.code.compiled, links)
 
 
 def _target(function: str, arguments: str, parents: dict[str, list[Node]]) -> Node | None:

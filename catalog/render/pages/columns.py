@@ -51,7 +51,7 @@ class ColumnRow(Frozen, frozen=True):
     """How deep a nested field lies."""
     marks: tuple[Mark, ...]
     tests: tuple[Mark, ...]
-    """One for each status."""
+    """Its tests, grouped into one mark for each result."""
     values: str
     terms: tuple[Link, ...]
     refers_to: tuple[ColumnLink, ...]

@@ -11,7 +11,7 @@ _MOST_ROWS = 200
 _MOST_LINKS = 10
 
 Held = Mapping[str, Set[str] | None]
-"""By a table's id, its columns that hold sensitive data or may. None for any of them."""
+"""By a table's id, the columns that hold or may hold sensitive data. None means that any of its columns may."""
 
 
 class Exit(Frozen, frozen=True):
@@ -20,7 +20,7 @@ class Exit(Frozen, frozen=True):
     columns: tuple[ColumnLink, ...]
     more: int
     may_read: Capped
-    """The tables of which it is not known which columns it reads."""
+    """The sensitive tables that it reads, where it is not known which columns it takes."""
     leads_to: Capped
     """A visual's dashboards, or what a job writes."""
 

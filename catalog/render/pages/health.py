@@ -31,7 +31,7 @@ _PROBLEMS_PER_PAGE = 20
 T = TypeVar("T")
 
 
-class Listing(Frozen, Generic[T], frozen=True):
+class CappedRows(Frozen, Generic[T], frozen=True):
     rows: tuple[T, ...]
     more: int
     path: str = ""
@@ -80,18 +80,18 @@ class HealthPage(Frozen, frozen=True):
     has_results: bool
     problems: Problems
     all_problems: str
-    loose_tests: Listing[TestProblem]
+    loose_tests: CappedRows[TestProblem]
     """Tests that fail or warn and belong to no table."""
-    flaky_tests: Listing[TestProblem]
-    freshness: Listing[FreshnessRow]
+    flaky_tests: CappedRows[TestProblem]
+    freshness: CappedRows[FreshnessRow]
     slowest: tuple[TimeRow, ...]
-    critical_path: Listing[TimeRow]
+    critical_path: CappedRows[TimeRow]
     critical_time: str
     total_time: str
     overall: Coverage
-    by_layer: Listing[CoverageRow]
-    by_owner: Listing[CoverageRow]
-    changes: Listing[ChangeRow]
+    by_layer: CappedRows[CoverageRow]
+    by_owner: CappedRows[CoverageRow]
+    changes: CappedRows[ChangeRow]
 
 
 class HealthList(Frozen, frozen=True):
@@ -109,15 +109,17 @@ class _Lists:
     def __init__(self) -> None:
         self.pages: list[Page] = []
 
-    def cut(self, name: str, title: str, rows: Sequence[T], limit: int, per_page: int = _ROWS_PER_PAGE) -> Listing[T]:
+    def cut(
+        self, name: str, title: str, rows: Sequence[T], limit: int, per_page: int = _ROWS_PER_PAGE
+    ) -> CappedRows[T]:
         if len(rows) <= limit:
-            return Listing(tuple(rows), 0)
+            return CappedRows(tuple(rows), 0)
         first = f"{HEALTH.removesuffix('.html')}-{name}.html"
         for path, shown, paging in paged(first, rows, per_page):
             model = HealthList(name, len(rows), shown, paging)
             # Run times stay out of Markdown, which must not change with every run.
             self.pages.append(Page(path, title, "health_list", model, has_markdown=not isinstance(rows[0], TimeRow)))
-        return Listing(tuple(rows[:limit]), len(rows) - limit, first)
+        return CappedRows(tuple(rows[:limit]), len(rows) - limit, first)
 
 
 def health_pages(site: Site) -> Iterator[Page]:

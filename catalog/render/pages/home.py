@@ -12,7 +12,7 @@ from catalog.query.favourites import most_used, starting_points
 from catalog.query.usage import queries_of, rounded_down
 from catalog.render.output import File, Page
 from catalog.render.pages.facets import facet_link, groups_of
-from catalog.render.pages.indexes import Group
+from catalog.render.pages.indexes import IndexLink
 from catalog.render.pages.links import Link, NodeLink, links_of
 from catalog.render.pages.navigation import Navigation, navigation_of
 from catalog.render.pages.problems import Problems, When, problem_rows, when
@@ -54,7 +54,7 @@ class Favourite(Frozen, frozen=True):
     dashboards: int
     children: int
     queries: int
-    """Rounded down, so that the page outlasts a day of usage."""
+    """Rounded down, so that each day's usage does not rewrite the page."""
 
 
 class ArtifactRow(Frozen, frozen=True):
@@ -66,14 +66,14 @@ class ArtifactRow(Frozen, frozen=True):
 
 
 class Home(Frozen, frozen=True):
-    counts: tuple[Group, ...]
+    counts: tuple[IndexLink, ...]
     columns: int
     tests: int
     has_results: bool
     problems: Problems
     layers: tuple[Layer, ...]
-    aside: tuple[Group, ...]
-    """The layers that are no step in the flow."""
+    aside: tuple[IndexLink, ...]
+    """The layers that are not a step in the flow of data, such as utilities."""
     favourites: tuple[Favourite, ...]
     starts: tuple[Favourite, ...]
     overviews: dict[str, str]
@@ -99,7 +99,7 @@ def home_page(site: Site) -> Iterator[Page | File]:
         problems=problem_rows(site, _PROBLEMS),
         layers=_layers(site),
         aside=tuple(
-            Group(facet_link(site, "layer", name), len(tables))
+            IndexLink(facet_link(site, "layer", name), len(tables))
             for name, tables in groups_of(site)["layer"].items()
             if name in ASIDE
         ),
@@ -128,13 +128,13 @@ def home_page(site: Site) -> Iterator[Page | File]:
     yield listed_statuses(site, site.home, (item.link.path for item in (*favourites, *starts)))
 
 
-def _counts(site: Site) -> tuple[Group, ...]:
+def _counts(site: Site) -> tuple[IndexLink, ...]:
     alike: dict[tuple[str, str], list[Node]] = {}
     for kind, nodes in groups_of(site)["kind"].items():
         for node in sorted(nodes, key=label_of) if KINDS[kind].is_main else ():
             alike.setdefault((kind, label_of(node)), []).append(node)
     return tuple(
-        Group(facet_link(site, "kind", kind, in_sentence(label_of(nodes[0], len(nodes)))), len(nodes))
+        IndexLink(facet_link(site, "kind", kind, in_sentence(label_of(nodes[0], len(nodes)))), len(nodes))
         for (kind, _), nodes in alike.items()
     )
 
@@ -170,7 +170,7 @@ def _layers(site: Site) -> tuple[Layer, ...]:
             continue
         feeders = Counter(nodes[parent].layer for table in tables for parent in table.parents)
         fed_by = tuple(layer for layer in site.catalog.layers if layer != name and feeders[layer])
-        # A usual name says what comes before it, even where no table is read across.
+        # Common names give an order, such as staging before marts, even if neither layer reads the other.
         earlier = [layer for layer in stages if layer in fed_by or _is_earlier(layer, name)]
         stages[name] = max((stages[layer] + 1 for layer in earlier), default=0)
         troubled = sum(table.health.status in ("failing", "at risk") for table in tables)
@@ -193,7 +193,7 @@ def _is_earlier(layer: str, than: str) -> bool:
 
 
 def _favourites(site: Site) -> tuple[tuple[Favourite, ...], tuple[Favourite, ...]]:
-    """Chooses the most used models, and others to start with. Where no dashboard is declared, use says little."""
+    """Chooses the most used models, and others to start with. The others matter where little use is known."""
     query = site.query
 
     def card(node: Node) -> Favourite:

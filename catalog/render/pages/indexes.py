@@ -37,7 +37,7 @@ _KIND_MEANINGS = {
 """dbt's words, for a reader who has never seen dbt."""
 
 
-class Row(Frozen, frozen=True):
+class IndexRow(Frozen, frozen=True):
     link: NodeLink
     kind: str
     summary: str
@@ -48,7 +48,7 @@ class Row(Frozen, frozen=True):
     is_certified: bool
 
 
-class Group(Frozen, frozen=True):
+class IndexLink(Frozen, frozen=True):
     link: Link
     count: int
 
@@ -57,8 +57,8 @@ class Index(Frozen, frozen=True):
     crumbs: tuple[Link, ...]
     lead: str = ""
     overview: str = ""
-    groups: tuple[Group, ...] = ()
-    rows: tuple[Row, ...] = ()
+    groups: tuple[IndexLink, ...] = ()
+    rows: tuple[IndexRow, ...] = ()
     total: int = 0
     paging: Paging = Paging(1, 1, "", "")
     choices: dict[str, tuple[str, ...]] = {}
@@ -72,7 +72,7 @@ class Index(Frozen, frozen=True):
 
 class Facet(Frozen, frozen=True):
     link: Link
-    groups: tuple[Group, ...]
+    groups: tuple[IndexLink, ...]
     more: int
 
 
@@ -133,7 +133,7 @@ def _index(site: Site, facet: str, value: str, subfolders: list[str]) -> Iterato
 
 
 def _listing(
-    site: Site, address: str, title: str, top: Index, rows: list[Row], data_name: str
+    site: Site, address: str, title: str, top: Index, rows: list[IndexRow], data_name: str
 ) -> Iterator[Page | File]:
     """Makes the pages and the data of one list. `top` holds what stands above its rows."""
     whole = replace(
@@ -152,12 +152,12 @@ def _listing(
             yield listed_statuses(site, path, (row.link.path for row in part if row.has_health))
 
 
-def _groups(site: Site, facet: str, values: Iterable[str], short: bool = False) -> tuple[Group, ...]:
+def _groups(site: Site, facet: str, values: Iterable[str], short: bool = False) -> tuple[IndexLink, ...]:
     def title(value: str) -> str:
         return heading_of(members[value]) if facet == "kind" else value.rpartition("/")[2] if short else value
 
     members = _members(site)[facet]
-    return tuple(Group(facet_link(site, facet, value, title(value)), len(members[value])) for value in values)
+    return tuple(IndexLink(facet_link(site, facet, value, title(value)), len(members[value])) for value in values)
 
 
 @per_site
@@ -175,10 +175,10 @@ def _members(site: Site) -> Groups:
 
 
 @per_site
-def _rows(site: Site) -> dict[str, Row]:
+def _rows(site: Site) -> dict[str, IndexRow]:
     links = links_of(site)
     return {
-        node.id: Row(
+        node.id: IndexRow(
             links.node(node.id),
             label_of(node),
             summary(node.description),
@@ -192,14 +192,14 @@ def _rows(site: Site) -> dict[str, Row]:
     }
 
 
-def _as_data(row: Row) -> tuple[object, ...]:
+def _as_data(row: IndexRow) -> tuple[object, ...]:
     link = row.link
     health = link.health if row.has_health else ""
     cells = link.title, link.path, link.layer or row.kind, link.colour, row.summary, row.owner, health, row.tags
     return (*cells, row.is_deprecated, row.is_certified) if row.is_deprecated or row.is_certified else cells
 
 
-def _choices(rows: Sequence[Row]) -> dict[str, tuple[str, ...]]:
+def _choices(rows: Sequence[IndexRow]) -> dict[str, tuple[str, ...]]:
     counts = {
         "layer": Counter(row.link.layer or row.kind for row in rows),
         "owner": Counter(row.owner for row in rows if row.owner),

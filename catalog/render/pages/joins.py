@@ -33,7 +33,7 @@ class JoinRow(Frozen, frozen=True):
     words: str
     sql: str
     key: str
-    """Where the usage data has its number of queries, if the history has any."""
+    """The join's key in the usage data. Empty if no query in the history made this join."""
 
 
 class Joins(Frozen, frozen=True):

@@ -7,7 +7,7 @@ from catalog.model.nodes import Node
 from catalog.render.facts.other_kinds import WEB_ADDRESS
 from catalog.render.facts.subjects import NodeSubject
 from catalog.render.output import Page
-from catalog.render.pages.code import Listing, listing_of
+from catalog.render.pages.code import CodeListing, listing_of
 from catalog.render.pages.columns import ColumnRow, column_rows
 from catalog.render.pages.editing import Snippet, edit_url, snippet_for
 from catalog.render.pages.facets import facet_link, folder_links, folder_trail, schema_trail
@@ -63,7 +63,7 @@ class NodePage(Frozen, frozen=True):
     joins: Joins | None
     neighbours: Neighbours | None
     explorer: str
-    code: Listing | None
+    code: CodeListing | None
     details: tuple[FactLine, ...]
 
 

@@ -56,7 +56,7 @@ def origins_of(site: Site, node: Node) -> dict[str, Origin]:
 
 
 def columns_with_paths(site: Site, node: Node, origins: dict[str, Origin]) -> set[str]:
-    """Those that come from another column, or that something here may use."""
+    """Gives the columns that get a Path link: those with an upstream column, or with a possible use downstream."""
     names = {column.name for column in node.columns} if node.is_table or node.lineage else set()
     alone = {name for name in names if name not in origins or not origins[name].sources}
     if not alone or any(site.query.uses.of_every_column(node.id)):

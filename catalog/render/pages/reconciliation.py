@@ -77,23 +77,23 @@ _GROUPS: dict[FindingKind, tuple[str, str, tuple[str, ...]]] = {
 }
 
 
-class Row(Frozen, frozen=True):
+class FindingRow(Frozen, frozen=True):
     table: Link | None
     cells: tuple[str, ...]
 
 
-class Group(Frozen, frozen=True):
+class FindingGroup(Frozen, frozen=True):
     anchor: str
     title: str
     explanation: str
     headings: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[FindingRow, ...]
     total: int
 
 
 class ReconciliationPage(Frozen, frozen=True):
     summary: str
-    groups: tuple[Group, ...]
+    groups: tuple[FindingGroup, ...]
     csv: str = CSV
 
 
@@ -110,12 +110,14 @@ def reconciliation_files(site: Site) -> Iterator[File | Page]:
     yield File(CSV, to_csv(list(_CSV_FIELDS), rows, site.settings.exports.locale))
 
 
-def _group(site: Site, kind: FindingKind, findings: list[Finding]) -> Group:
+def _group(site: Site, kind: FindingKind, findings: list[Finding]) -> FindingGroup:
     title, explanation, headings = _GROUPS[kind]
     shown = findings[:ROWS_SHOWN]
     headings = tuple(heading for heading in headings if any(map(_CELLS[heading], shown)))
-    rows = tuple(Row(_link(site, finding), tuple(_CELLS[name](finding) for name in headings)) for finding in shown)
-    return Group(kind.replace(" ", "-"), title, explanation, headings, rows, len(findings))
+    rows = tuple(
+        FindingRow(_link(site, finding), tuple(_CELLS[name](finding) for name in headings)) for finding in shown
+    )
+    return FindingGroup(kind.replace(" ", "-"), title, explanation, headings, rows, len(findings))
 
 
 def _link(site: Site, finding: Finding) -> Link | None:

@@ -37,7 +37,7 @@ def relation_files(site: Site) -> Iterator[File]:
         if node.relation and node.relation.name:
             by_path.setdefault(relation_page(node.relation), []).append(node)
     for path, nodes in by_path.items():
-        yield File(path, _signpost(_best(nodes), root_from(path)).encode(errors="replace"))
+        yield File(path, _redirect_page(_best(nodes), root_from(path)).encode(errors="replace"))
 
 
 def _best(nodes: list[Node]) -> list[Node]:
@@ -50,7 +50,7 @@ def _best(nodes: list[Node]) -> list[Node]:
     return builders if builders and len(names) <= 1 else nodes
 
 
-def _signpost(nodes: list[Node], root: str) -> str:
+def _redirect_page(nodes: list[Node], root: str) -> str:
     """Writes the page at a relation's address.
 
     It forwards without a script. Where several nodes have the name, it lets the reader choose.

@@ -30,7 +30,7 @@ class SensitiveColumn(Frozen, frozen=True):
     labels: tuple[str, ...]
     is_inherited: bool
     path: tuple[ColumnLink, ...]
-    """Towards it, from a marked column unless `path_is_cut`."""
+    """The upstream columns that the mark came through. The first is the marked one, unless `path_is_cut`."""
     path_is_cut: bool
     explorer: str
 
@@ -56,7 +56,7 @@ class BlindSpot(Frozen, frozen=True):
     feeds: Capped
 
 
-class Overview(Frozen, frozen=True):
+class SensitiveOverview(Frozen, frozen=True):
     dashboards: Capped
     blind_spots: tuple[BlindSpot, ...]
     more_blind_spots: int
@@ -71,8 +71,8 @@ class SensitivePage(Frozen, frozen=True):
     inherited: int
     table_count: int
     holders: str
-    """The same in words, such as `6 tables and 1 dataset`."""
-    overview: Overview | None
+    """What holds sensitive columns, in words, such as `6 tables and 1 dataset`."""
+    overview: SensitiveOverview | None
     """On the first page only."""
     tables: tuple[SensitiveTable, ...]
     reached_count: int
@@ -126,13 +126,13 @@ def sensitive_pages(site: Site) -> Iterator[Page]:
 
 
 def _marked_tables(site: Site) -> list[str]:
-    """Gives the ids of those that are marked as a whole."""
+    """Gives the ids of the tables that are marked as sensitive as a whole."""
     return [node.id for node in site.catalog.tables() if marks(node.tags, node.meta, site.settings.lineage.sensitive)]
 
 
 def _overview(
     site: Site, holders: list[Node], marked: list[str], dashboards: set[str], by_whole_marks: Held
-) -> Overview:
+) -> SensitiveOverview:
     links, nodes = links_of(site), site.catalog.nodes
     holding = {node.id for node in holders} | set(marked)
     spots = site.query.unseen_reads(holding)
@@ -140,7 +140,7 @@ def _overview(
     for node in holders:
         if (names := held.get(node.id, set())) is not None:
             held[node.id] = names | {column.name for column in node.columns if column.sensitivity}
-    return Overview(
+    return SensitiveOverview(
         links.capped(sorted(dashboards.union(*(_dashboards(site, node) for node in holders))), _MOST_BLIND_SPOTS),
         tuple(
             BlindSpot(

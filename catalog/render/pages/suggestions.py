@@ -19,10 +19,10 @@ class SuggestedColumn(Frozen, frozen=True):
     link: ColumnLink
     holds: str
     renamed: ColumnLink | None
-    """The copy whose name suggests it, where its own does not."""
+    """The downstream copy whose name looks personal, if this column's own name does not."""
     columns: int
     tables: int
-    """What a mark would spread to."""
+    """How many columns and tables a mark on it would spread to."""
     dashboards: Capped
     has_gap: bool
     """It may go further, through a model that is not fully traced."""
@@ -33,7 +33,7 @@ class SuggestedTable(Frozen, frozen=True):
     table: NodeLink
     columns: tuple[SuggestedColumn, ...]
     yaml: str
-    """Marks them all. Empty for a table that dbt does not know."""
+    """The YAML that marks all of these columns. Empty for a table that dbt does not know."""
     yaml_path: str
     package: str
     """The installed package that the table is in, if any."""

@@ -40,7 +40,7 @@ class TestRow(Frozen, frozen=True):
     key: str
     status: str
     label: str
-    """What it checks, to follow `columns`."""
+    """What the test checks, worded to follow the names of its `columns`."""
     arguments: str = ""
     columns: tuple[Link, ...] = ()
     to: Link | None = None
@@ -125,7 +125,10 @@ def trust_of(site: Site, node: Node) -> Trust | None:
 
 
 def _own_words(found: Health | OwnFault) -> str:
-    """A table's page holds the figures of its own unusual data. Scripts fill in all others, which many pages share."""
+    """Words a fault for the page's HTML, with figures only where the table's own data is unusual.
+
+    Other figures, such as how late a source is, would rewrite every page downstream with each run. Scripts add those.
+    """
     is_inherited = found.steps if isinstance(found, Health) else found.is_symptom
     return found.fault if is_inherited or found.fault.startswith(LATE) else found.figures or found.fault
 

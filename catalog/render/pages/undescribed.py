@@ -16,7 +16,7 @@ from catalog.support.wording import counted
 _FIRST = 20
 
 
-class Row(Frozen, frozen=True):
+class UndescribedRow(Frozen, frozen=True):
     link: ColumnLink
     covers: int
     covers_final: int
@@ -29,7 +29,7 @@ class Row(Frozen, frozen=True):
 
 class DescribeFirst(Frozen, frozen=True):
     lead: str
-    rows: tuple[Row, ...]
+    rows: tuple[UndescribedRow, ...]
     more: int
     example: str
     """The YAML that would describe the first row."""
@@ -41,7 +41,7 @@ def undescribed_page(site: Site) -> Iterator[Page]:
         return
     totals = list(accumulate(one.covers for one in found))
     rows = tuple(
-        Row(
+        UndescribedRow(
             links_of(site).column(one.node.id, one.column.name),
             one.covers,
             one.covers_final,

@@ -29,7 +29,7 @@ class TableRow(Frozen, frozen=True):
     size: str
     last_read: str
     dashboards: Capped
-    """Those that are declared or collected downstream, although none ran a query."""
+    """The dashboards downstream of the table, although none of them ran a query."""
 
 
 class ColumnsRow(Frozen, frozen=True):
@@ -38,7 +38,7 @@ class ColumnsRow(Frozen, frozen=True):
     more: int
 
 
-class Unused(Frozen, frozen=True):
+class UnusedPage(Frozen, frozen=True):
     lead: str
     warnings: tuple[str, ...]
     method: str
@@ -55,7 +55,7 @@ def unused_pages(site: Site) -> Iterator[Page]:
     if usage.last_day is None:
         [(path, _, paging)] = paged(UNUSED, ())
         lead = "It is not known which tables are unused, because no collection has seen everyone's queries."
-        yield Page(path, TITLE, "unused", Unused(lead, tuple(_warnings(usage)), "", None, paging))
+        yield Page(path, TITLE, "unused", UnusedPage(lead, tuple(_warnings(usage)), "", None, paging))
         return
     found, period = unused(site.catalog, site.query.uses), period_in_words(usage)
     tables = sorted(found.tables, key=lambda node: (-run_seconds(node), -(_bytes(node) or 0), node.title))
@@ -71,7 +71,7 @@ def unused_pages(site: Site) -> Iterator[Page]:
     other = Link(f"{_COLUMNS_TITLE} ({count:,})", UNUSED_COLUMNS)
     for path, nodes, paging in paged(UNUSED, tables):
         rows = tuple(_table_row(site, node) for node in nodes)
-        yield Page(path, TITLE, "unused", Unused(lead, warnings, method, other, paging, tables=rows))
+        yield Page(path, TITLE, "unused", UnusedPage(lead, warnings, method, other, paging, tables=rows))
 
     lead = f"No column is known to be unused in {period}."
     if count:
@@ -83,7 +83,7 @@ def unused_pages(site: Site) -> Iterator[Page]:
     other = Link(f"{TITLE} ({len(tables):,})", UNUSED)
     for path, part, paging in paged(UNUSED_COLUMNS, list(found.columns.items())):
         columns = tuple(_columns_row(site, id_, names) for id_, names in part)
-        yield Page(path, _COLUMNS_TITLE, "unused", Unused(lead, warnings, method, other, paging, columns=columns))
+        yield Page(path, _COLUMNS_TITLE, "unused", UnusedPage(lead, warnings, method, other, paging, columns=columns))
 
 
 def _warnings(usage: Usage) -> Iterator[str]:

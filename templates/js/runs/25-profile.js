@@ -73,7 +73,7 @@ function profileCell(row, column, total) {
   if (column.nulls === undefined) return cell;
   const nulls = Catalog.el("div", {}, profileBar(column.nulls, "cat-nulls"), column.nulls ? `${profilePercent(column.nulls)} null` : "No nulls");
   cell.append(nulls);
-  for (const [label, title] of column.oddities ?? []) {
+  for (const [label, title] of column.anomalies ?? []) {
     cell.append(Catalog.el("div", {}, Catalog.el("span", { class: "cat-badge cat-is-warning", title }, label)));
   }
   if (column.distinct !== undefined) {

@@ -59,7 +59,7 @@ interface ColumnProfile {
   edges?: string[];
   histogram?: (number | null)[];
   withheld?: string;
-  oddities?: [label: string, sentence: string][];
+  anomalies?: [label: string, sentence: string][];
 }
 
 /** As catalog/render/usage_data.py writes it. Where usage is not known, it has only a summary and notes. */

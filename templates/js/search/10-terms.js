@@ -11,8 +11,8 @@ function postingsOf(term) {
 /** @param {SearchRules} rules @param {string} text */
 function readWords(rules, text) {
   const typed = wordsOf(text, true);
-  const telling = typed.filter((word) => !rules.stopWords.includes(word));
-  const chosen = [...new Set(telling.length ? telling : typed)].slice(0, rules.standIns.length);
+  const meaningful = typed.filter((word) => !rules.stopWords.includes(word));
+  const chosen = [...new Set(meaningful.length ? meaningful : typed)].slice(0, rules.standIns.length);
   return Promise.all(chosen.map((word) => readWord(rules, word, text, rules.standIns[chosen.length - 1])));
 }
 
@@ -28,7 +28,7 @@ async function readWord(rules, word, text, standIns) {
   const own = stemOf(rules, word);
   const isLast = word === typed.at(-1);
   const pairs = typed.slice(1).flatMap((next, at) => (word === typed[at] || word === next ? [typed[at] + next] : []));
-  const [postings, kin, ...spellings] = await Promise.all([
+  const [postings, sameStart, ...spellings] = await Promise.all([
     postingsOf(own),
     word.length > 2 || isLast ? speltWords(rules, `>${word.slice(0, ROOT)}`) : [],
     ...pairs.map((pair) => CatalogShards.get("search/spellings", `>${pair}`)),
@@ -38,9 +38,9 @@ async function readWord(rules, word, text, standIns) {
   const joined = pairs.filter((_, at) => spellings[at]);
   const synonyms = Object.hasOwn(rules.synonyms, own) ? rules.synonyms[own] : [];
   const isKnown = terms.size + joined.length + synonyms.length > 0;
-  const relatives = kin.filter((other) => other.startsWith(word) || areRelated(own, stemOf(rules, other)));
+  const relatives = sameStart.filter((other) => other.startsWith(word) || areRelated(own, stemOf(rules, other)));
   // The last word may be half typed, and is then no typo.
-  let typos = isKnown || (isLast && kin.some((other) => other.startsWith(word))) ? [] : await typosOf(rules, word);
+  let typos = isKnown || (isLast && sameStart.some((other) => other.startsWith(word))) ? [] : await typosOf(rules, word);
   // A short word with another first letter is as a rule another word, as `rate` is beside `date`.
   if (word.length <= ROOT && !text.includes("_")) typos = typos.filter((other) => word.slice(0, 2).includes(other[0]));
   /** @param {string[]} found @param {number} share */

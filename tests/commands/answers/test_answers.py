@@ -15,6 +15,7 @@ from catalog.commands.answers.impact import impact
 from catalog.commands.answers.joins import join
 from catalog.commands.answers.lineage import lineage
 from catalog.commands.answers.trust import what_is_wrong
+from catalog.commands.mcp import live
 from catalog.model.outside import OutsideNode, table_node
 from catalog.model.table_names import TableName
 from catalog.query.join_paths import shortest_paths
@@ -24,6 +25,7 @@ from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
+from catalog.support.watching import Watched
 from tests.fixtures import artifacts as dbt
 from tests.fixtures.outside import save_collected
 from tests.fixtures.profiles import profile, write_profiles
@@ -199,6 +201,32 @@ def test_an_empty_list_is_no_all_clear(tmp_path):
 def test_a_list_of_sensitive_tables_names_what_looks_personal(tmp_path):
     site = site_of(dbt.write(tmp_path, dbt.model("people", columns=["id", "email"])))
     assert "people.email (an email address)" in browse(site, {"mark": "sensitive"}).unknown[1]
+
+
+def test_a_list_of_sensitive_tables_has_those_marked_as_a_whole(tmp_path):
+    pay = dbt.model("pay", columns=["grade"], tags=["pii"])
+    site = site_of(dbt.write(tmp_path, pay, dbt.model("grades", "select grade from {pay}", parents=[pay])))
+    answer = browse(site, {"mark": "sensitive"})
+    assert [(one.name, one.about) for one in answer.found.items] == [("pay", "The whole table is marked as sensitive")]
+    assert "marked as a whole: grades." in answer.unknown[1]
+
+
+@pytest.mark.slow
+def test_the_server_downloads_remote_artifacts_again_once_they_are_old(tmp_path, bucket, monkeypatch):
+    def upload(name):
+        manifest = dbt.write(tmp_path / name, dbt.model(name)) / "manifest.json"
+        bucket.client.upload_file(str(manifest), bucket.name, "prod/manifest.json")
+
+    monkeypatch.setattr(live, "_WAIT_FOR_NEWER", 60)
+    upload("before")
+    setup = Setup(Settings(inputs=(f"s3://{bucket.name}/prod",)))
+    server = live.LiveSite(lambda: setup, lambda _: Watched(), "", print)
+    server.follow()
+    assert "model.shop.before" in server.current()[0].catalog.nodes
+    upload("after")
+    assert "model.shop.before" in server.current()[0].catalog.nodes
+    monkeypatch.setattr(live, "_SECONDS_TO_KEEP_REMOTE", 0)
+    assert "model.shop.after" in server.current()[0].catalog.nodes
 
 
 def test_a_column_whose_loader_reports_no_columns_names_the_loader(tmp_path):
