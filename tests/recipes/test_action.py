@@ -38,6 +38,8 @@ def test_only_the_default_branch_publishes_and_a_failed_check_does_not_stop_it(r
 
 def test_a_pull_request_gets_one_comment_and_a_preview_that_goes_when_it_closes(runner, bucket):
     inputs = {"artifacts": ODD_FOLDER, "baseline": "old", "publish": bucket.url("docs"), "history": "history"}
+    # Only production's job makes this file.
+    (runner.folder / "mkdocs.yml").write_text("plugins: [{catalog: {inventory: inventory.json}}]")
     assert runner.run("refs/pull/12/merge", "open", preview="true", fail_on="breaking", **inputs) == "verdict", (
         runner.log
     )

@@ -33,8 +33,10 @@ def update(inputs: Inputs, event: Event) -> list[str]:
 
 
 def build(inputs: Inputs) -> list[str]:
-    # A branch's results must not enter production's history, even if mkdocs.yml names it.
-    return ["build", *_site(inputs), "--history", "", *_flag("--generate", inputs.generate), *inputs.places]
+    # A branch's results must not enter production's history, even if mkdocs.yml names it. The inventory that it
+    # names is production's too, and only the nightly job makes that file.
+    without_production = ("--history", "", "--inventory", "")
+    return ["build", *_site(inputs), *without_production, *_flag("--generate", inputs.generate), *inputs.places]
 
 
 def publish(inputs: Inputs) -> list[str]:

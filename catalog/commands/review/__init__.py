@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from catalog import pipeline
 from catalog.commands.check import check_catalog
+from catalog.commands.check.findings import Report
 from catalog.commands.check.thresholds import minimums
 from catalog.commands.diff.accept import accepted
 from catalog.commands.diff.changes import Review
@@ -86,7 +87,7 @@ def review(configured: Setup, request: Request) -> Outcome:
     _save_queries(plans, data, dbt.target_folder / QUERIES)
     notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *sides.review.notes)
     found, tables = _accepted(replace(sides.review, notes=notes), data, request.reasons)
-    checks = check_catalog(sides.new, sides.old, setup, Rule(), Path())
+    checks = _checks(sides, setup)
     rules = settings.check
     are_required = bool(rules.fail_on) or any(
         one is not None for rule in (rules, *rules.rules) for one in minimums(rule)
@@ -114,6 +115,16 @@ def sides_of(
     )
     before, old = with_new_ids(before, renames), with_new_ids(old, renames)
     return Sides(before, after, old, new, found, built, sensitive, full_builds or {})
+
+
+def _checks(sides: Sides, setup: Setup) -> Report:
+    """Runs every check but drift. An inventory lists production's tables, and the pull request's are not among them."""
+    rules = setup.settings.check
+    fail_on = rules.fail_on and tuple(name for name in rules.fail_on if name != "drift")
+    if fail_on != rules.fail_on:
+        setup.reporter.note("A review does not check for drift. Run `catalog check` on production for that.")
+    settings = replace(setup.settings, inventory="", check=replace(rules, fail_on=fail_on))
+    return check_catalog(sides.new, sides.old, dataclasses.replace(setup, settings=settings), Rule(), Path())
 
 
 def _read_baseline(spec: str, address: str, state: Path, setup: Setup) -> Catalog:

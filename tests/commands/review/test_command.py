@@ -61,6 +61,14 @@ def test_a_new_table_is_not_built_in_productions_schema(cli, shop):
     assert contents(shop, "prod", "ci", "kept") == before
 
 
+def test_the_nightly_jobs_inventory_is_not_needed(cli, shop):
+    options = "{inventory: inventory.json, check: {fail_on: [drift]}}"
+    write_files({"mkdocs.yml": f"plugins: [{{catalog: {options}}}]"}, shop.parent)
+    done = cli("review", shop, "--store", "store", "--target", "ci", "--no-build")
+    assert done.code == 0, done.err
+    assert "A review does not check for drift" in done.err
+
+
 @pytest.mark.parametrize("release", ["1.11", "2.0"])
 def test_a_changed_var_is_built_and_compared_and_a_fixed_snapshot_is_left_alone(cli, shop, use_dbt, release):
     use_dbt(release)
