@@ -28,6 +28,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+
+@pytest.fixture(autouse=True, scope="session")
+def _state_folder(tmp_path_factory):
+    """Keeps the keys that `collect usage` makes out of the developer's home folder."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 # One module of fixtures may import another before pytest has loaded it.
 pytest.register_assert_rewrite("tests.fixtures")
 pytest_plugins = [

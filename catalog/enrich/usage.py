@@ -20,11 +20,22 @@ _LONGEST_QUIET_TIME = timedelta(days=1)
 """An export covers the time from its first query to its last, so a night lies between one export and the next."""
 
 
+class _ReaderGroups:
+    """One history's reader numbers, grouped by key. Only within a group are two numbers surely two readers."""
+
+    def __init__(self, history: StoredHistory) -> None:
+        earlier = [Tally(readers=tuple(group)).bits for group in history.earlier_readers]
+        self.masks = (*earlier, ~sum(earlier))
+
+
 class _Entry(NamedTuple):
     day: date
-    history: int
+    groups: _ReaderGroups
     consumer: StoredConsumer
     tally: Tally
+
+
+_DayOfReads = tuple[date, _ReaderGroups, StoredReads]
 
 
 def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: WarehouseSettings) -> Catalog:
@@ -102,63 +113,68 @@ def _highest(counters: Iterable[Counter[T]]) -> Counter[T]:
     return highest
 
 
-def _reads_by_table(histories: Sequence[StoredHistory]) -> dict[str, list[tuple[date, int, StoredReads]]]:
+def _reads_by_table(histories: Sequence[StoredHistory]) -> dict[str, list[_DayOfReads]]:
     """Where two histories have a table on one day, takes the one that saw more of it."""
     found: dict[tuple[str, date], dict[int, list[StoredReads]]] = defaultdict(dict)
     for number, history in enumerate(histories):
         for day, stored in history.days.items():
             for reads in stored.reads:
                 found[reads.table, day].setdefault(number, []).append(reads)
-    by_table: dict[str, list[tuple[date, int, StoredReads]]] = defaultdict(list)
+    by_table: dict[str, list[_DayOfReads]] = defaultdict(list)
+    groups = list(map(_ReaderGroups, histories))
     for (table, day), by_history in found.items():
         number, fullest = max(by_history.items(), key=lambda item: sum(one.tally.queries for one in item[1]))
-        by_table[table] += [(day, number, reads) for reads in fullest]
+        by_table[table] += [(day, groups[number], reads) for reads in fullest]
     return by_table
 
 
-def _table_usage(
-    node: Node, stored: Sequence[tuple[date, int, StoredReads]], days: Sequence[date], untraced: int
-) -> TableUsage:
+def _table_usage(node: Node, stored: Sequence[_DayOfReads], days: Sequence[date], untraced: int) -> TableUsage:
     finder = ColumnFinder(column.name for column in node.columns)
     daily = [0] * DAYS
     by_column: dict[str, list[_Entry]] = defaultdict(list)
-    for day, history, reads in stored:
+    for day, groups, reads in stored:
         if days[0] <= day <= days[-1]:
             daily[(day - days[0]).days] += reads.tally.queries
         for spelling, tally in reads.columns.items():
             # One that the table no longer has is kept, for a comparison to say who read it.
-            by_column[finder.find(spelling) or spelling].append(_Entry(day, history, reads.consumer, tally))
-    entries = [_Entry(day, history, reads.consumer, reads.tally) for day, history, reads in stored]
+            by_column[finder.find(spelling) or spelling].append(_Entry(day, groups, reads.consumer, tally))
+    entries = [_Entry(day, groups, reads.consumer, reads.tally) for day, groups, reads in stored]
     columns = {name: _reads(found, days) for name, found in sorted(by_column.items())}
     return TableUsage(_reads(entries, days), tuple(daily), columns, untraced)
 
 
 def _reads(entries: Sequence[_Entry], days: Sequence[date]) -> Reads:
-    # Two histories number one reader differently, so the larger count is all that is certain.
-    readers: dict[int, int] = defaultdict(int)
-    people: dict[int, int] = defaultdict(int)
+    readers: dict[_ReaderGroups, int] = defaultdict(int)
+    people: dict[_ReaderGroups, int] = defaultdict(int)
     queries: Counter[StoredConsumer] = Counter()
     by_star: Counter[StoredConsumer] = Counter()
-    for day, history, consumer, tally in entries:
+    for day, groups, consumer, tally in entries:
         if days[0] <= day <= days[-1]:
             queries[consumer] += tally.queries
             by_star[consumer] += tally.by_star
-            readers[history] |= (bits := tally.bits)
+            readers[groups] |= (bits := tally.bits)
             if not consumer.tool:
-                people[history] |= bits
+                people[groups] |= bits
     consumers = [
         ConsumerReads(Consumer(one.tool, one.id, one.url), count, by_star[one])
         for one, count in queries.items()
         if one.tool
     ]
+    reader_counts = _counts_by_group(readers)
     return Reads(
         queries=queries.total(),
         by_star=by_star.total(),
-        readers=max(map(int.bit_count, readers.values()), default=0),
-        people=max(map(int.bit_count, people.values()), default=0),
+        readers=max(reader_counts, default=0),
+        people=max(_counts_by_group(people), default=0),
         consumers=tuple(sorted(consumers, key=lambda one: (-one.queries, one.consumer))),
         last_read=max((entry.day for entry in entries), default=None),
+        may_have_more_readers=len(reader_counts) > 1,
     )
+
+
+def _counts_by_group(readers: Mapping[_ReaderGroups, int]) -> list[int]:
+    """One reader may be in several groups, so the largest of these counts is all that is certain."""
+    return [count for groups, bits in readers.items() for mask in groups.masks if (count := (bits & mask).bit_count())]
 
 
 def _joins(

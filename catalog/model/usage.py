@@ -36,13 +36,19 @@ class Reads(Frozen, frozen=True):
     by_star: Public[int] = 0
     """Those of `queries` that use `select *` on the table, or that read the column only through `*`."""
     readers: Public[int] = 0
-    """Distinct warehouse users, with those of tools."""
+    """Distinct warehouse users, including the accounts of tools."""
     people: Public[int] = 0
-    """Those of `readers` who ran a query that is no consumer's."""
+    """Those of `readers` who ran a query that belongs to no tool or service account."""
     consumers: Public[tuple[ConsumerReads, ...]] = ()
     """The busiest first."""
     last_read: Public[date | None] = None
     """The last day with a query, which may be before the 30 days."""
+    may_have_more_readers: Public[bool] = False
+    """`readers` and `people` are the least that there were, as the readers of some days could not be matched up."""
+
+    @property
+    def exact_readers(self) -> int | None:
+        return None if self.may_have_more_readers else self.readers
 
 
 class TableUsage(Frozen, frozen=True):

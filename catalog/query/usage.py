@@ -1,4 +1,4 @@
-"""Who reads a table or a column, in words and as a rank. Every output says it with these."""
+"""Who reads a table or a column, in words and as a rank. Every output uses these functions, so that all agree."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -90,8 +90,8 @@ def why_unknown(usage: Usage, node: Node, column: str = "") -> str:
     if column and node.usage:
         return f"{counted(node.usage.untraced, 'query')} on its table could not be traced, and may read it."
     return (
-        "No query on it was seen, but some may have been missed: they could not be traced, were lost, "
-        f"or ran before it was in the catalog. {usage.problem}"
+        "No query on it was seen, but some may have been missed: they could not be traced, went through a view that "
+        f"dbt does not know, were lost, or ran before it was in the catalog. {usage.problem}"
     ).strip()
 
 
@@ -104,8 +104,13 @@ def readers_in_words(catalog: Catalog, reads: Reads, quote: Quote = str) -> str:
     names = [quote(name) for name, _ in queries.most_common()]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1:,} more tools and dashboards"]
-    names += [counted(reads.people, "person")] if reads.people else []
+    names += [readers_counted(reads, reads.people, "person")] if reads.people else []
     return " and ".join(filter(None, (listed(names[:-1], _MOST_NAMED), *names[-1:])))
+
+
+def readers_counted(reads: Reads, count: int, noun: str) -> str:
+    """Words a number of readers or people, as in "3 people" or "at least 3 people"."""
+    return f"{'at least ' * reads.may_have_more_readers}{counted(count, noun)}"
 
 
 def stars_in_words(reads: Reads, is_column: bool) -> str:

@@ -81,6 +81,9 @@ def _read_place(place: Place, reporter: Reporter, *, may_be_empty: bool) -> list
         except NotUnderstoodError as error:
             if name in _NAMED_FILES and format_ != OUTSIDE.format:
                 raise _NAMED_FILES[name].refusal(where, error) from error
+            if name in _OTHER_NAMES.values() and not format_:
+                has_collected = True
+                continue  # The step that needs this file reports that it is damaged.
             reporter.warn(f"{where} is left out, because it {error}. {error.advice}".strip())
             if not isinstance(error, ForeignFileError) and name not in _OTHER_NAMES.values():
                 found.append((stem, OUTSIDE, Collected(stand_in_for(stem), _NO_DATE)))

@@ -77,6 +77,8 @@ class StoredDay(Struct, omit_defaults=True):
     untraced_by_table: dict[str, Count] = {}
     counted: bytes | None = None
     """The ledger of the rows that are in these counts. None once the day is too old to be added to."""
+    not_in_ledger: Count = 0
+    """The executions that were counted under an earlier key. Such a day takes only rows from outside `covered`."""
 
 
 class StoredHistory(Struct, omit_defaults=True):
@@ -95,6 +97,10 @@ class StoredHistory(Struct, omit_defaults=True):
     days: dict[date, StoredDay] = {}
     readers: dict[str, int] = {}
     """Each reader's number, by a keyed hash."""
+    earlier_readers: list[list[ReaderNumber]] = []
+    """The numbers that were given under each earlier key. One reader may have a number in several of these groups."""
+    views: dict[str, list[str]] = {}
+    """What each view that was seen being created reads: tables by their names, and views by a hash of theirs."""
     counters: bytes | None = None
     """On Postgres, the ledger of its counters as they were last read."""
     counted_at: Time | None = None
@@ -105,7 +111,7 @@ class StoredUsage(Struct):
     histories: list[StoredHistory] = []
 
 
-USAGE = CollectedFile("usage", StoredUsage)
+USAGE = CollectedFile("usage", StoredUsage, if_damaged="Restore an earlier copy, or move it away to start again.")
 
 
 def read_usage(addresses: Sequence[str]) -> list[StoredHistory]:

@@ -15,6 +15,7 @@ from catalog.query.usage import (
     days_in_words,
     nobody_in_words,
     period_in_words,
+    readers_counted,
     readers_in_words,
     reads_of,
     stars_in_words,
@@ -52,12 +53,13 @@ def usage_files(site: Site) -> Iterator[File]:
 def _entry(it: NodeSubject, usage: Usage) -> dict[str, object]:
     if (own := it.node.usage) is None:
         return {"summary": "Not known", "notes": [why_unknown(usage, it.node)]}
-    queries, readers, days = nodes.QUERIES.get(it), nodes.READERS.get(it), days_in_words(usage)
+    queries, days = nodes.QUERIES.get(it), days_in_words(usage)
+    readers = readers_counted(own.reads, own.reads.readers, "reader")
     relationships = it.site.query.relationships
     joins = (join for join in relationships.joins_by_table.get(it.node.id, ()) if join in relationships.queries)
     return {
         "summary": (
-            f"{counted(queries, 'query')} by {counted(readers, 'reader')} in {days}"
+            f"{counted(queries, 'query')} by {readers} in {days}"
             if queries
             else f"{nobody_in_words(it.site.catalog, it.node)} in {days}"
         ),
@@ -100,7 +102,7 @@ def _consumers(site: Site, reads: Reads) -> Iterator[tuple[str, str, int | None]
     if rest := reads.consumers[_MOST_CONSUMERS:]:
         yield f"{len(rest):,} more", "", sum(one.queries for one in rest)
     if reads.people:
-        yield counted(reads.people, "person"), "", None
+        yield readers_counted(reads, reads.people, "person"), "", None
 
 
 def _column(it: ColumnSubject) -> tuple[int | None, str]:

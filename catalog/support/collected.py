@@ -84,6 +84,8 @@ class CollectedFile(Generic[T]):
     kind: str
     content_type: type[T]
     version: int = 1
+    if_damaged: str = ""
+    """What to do about a damaged file, for a collector that adds to its file and so cannot simply be run again."""
 
     @property
     def name(self) -> str:
@@ -131,7 +133,7 @@ class CollectedFile(Generic[T]):
         return Collected(file.content, at if at.tzinfo else at.replace(tzinfo=UTC))
 
     def refusal(self, where: str, error: NotUnderstoodError) -> CatalogError:
-        advice = error.advice or f"Run `catalog collect {self.kind}` again."
+        advice = error.advice or self.if_damaged or f"Run `catalog collect {self.kind}` again."
         return CatalogError(f"{where} {error}. {advice}")
 
     def read_all(self, addresses: Iterable[str]) -> Iterator[Collected[T]]:

@@ -15,7 +15,7 @@ class Queried(Frozen, frozen=True):
     column: str
     """Empty where the whole table is affected."""
     queries: int
-    readers: int
+    readers: int | None
     by_star: int
     use: str
 
@@ -30,5 +30,5 @@ def queried(catalog: Catalog, node: Node, column: str, affected: Iterable[Affect
     for table, name in places:
         if (reads := reads_of(table, name)) and reads.queries:
             title, use = ".".join(filter(None, (table.title, name))), use_in_words(catalog, table, name)
-            found.append(Queried(table.id, title, name, reads.queries, reads.readers, reads.by_star, use))
+            found.append(Queried(table.id, title, name, reads.queries, reads.exact_readers, reads.by_star, use))
     return sorted(found, key=lambda one: (-one.queries, one.name))

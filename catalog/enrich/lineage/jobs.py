@@ -114,11 +114,13 @@ class Reading(Frozen, frozen=True, array_like=True):
     """What a query from the warehouse's history reads of its job's parents."""
 
     tables: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...] = ()
-    """For each: its id, the columns that the query names, and those that it reads only through `*`."""
+    """For each: its id, the columns that the query fails without, and those that it reads only through `*`."""
     joins: tuple[Join, ...] = ()
     doubtful: tuple[str, ...] = ()
     """The tables that it may read, or may read more of."""
     is_whole: bool = True
+    other_relations: tuple[str, ...] = ()
+    """The bare names, in lower case, of the tables and views that it reads and that are not among the parents."""
 
     @classmethod
     def failed(cls, job: Job) -> "Reading":

@@ -29,16 +29,21 @@ def _days_covered(it: NodeSubject) -> int | None:
     return sum(usage.covered) if it.node.usage and (usage := it.site.catalog.usage) else None
 
 
+def _last_day_covered(it: NodeSubject) -> str:
+    return str(usage.last_day) if it.node.usage and (usage := it.site.catalog.usage) else ""
+
+
 # Who reads it
 _UsageFact = partial(NodeFact, changes_every_run=True, is_available=has_usage, width=14)
 QUERIES = _UsageFact("queries", "Queries", lambda it: (reads := reads_of(it.node)) and reads.queries, int | None)
-READERS = _UsageFact("readers", "Readers", lambda it: (reads := reads_of(it.node)) and reads.readers, int | None)
+READERS = _UsageFact("readers", "Readers", lambda it: (reads := reads_of(it.node)) and reads.exact_readers, int | None)
 LAST_READ = _UsageFact("last_read", "Last read", lambda it: str(((r := reads_of(it.node)) and r.last_read) or ""))
 READ_BY = _UsageFact("read_by", "Read by", _read_by, width=40)
 DAYS_COVERED = _UsageFact("usage_days", "Days of query history", _days_covered, int | None, width=22)
+LAST_DAY_COVERED = _UsageFact("usage_until", "Query history until", _last_day_covered, width=20)
 USE = _UsageFact("use", "Use", lambda it: use_in_words(it.site.catalog, it.node))
 
-IN_EVERY_OUTPUT: tuple[NodeFact, ...] = (QUERIES, READERS, LAST_READ, READ_BY, DAYS_COVERED)
+IN_EVERY_OUTPUT: tuple[NodeFact, ...] = (QUERIES, READERS, LAST_READ, READ_BY, DAYS_COVERED, LAST_DAY_COVERED)
 """A fact declared here is added to tables.csv, the Tables sheet, the JSON export, a table's page, `show` and MCP.
 
 The facts below instead have a place of their own in each output that shows them.

@@ -6,10 +6,12 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, NoSightError, Row, unescaped
+from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, MissingGrantError, Row, unescaped
+from catalog.commands.collect.usage.views import View
 from catalog.commands.collect.usage.warehouses import POSTGRES, Warehouse, grouped
 from catalog.commands.warehouse_queries import Answer, Rows, Runner
 from catalog.support.errors import CatalogError
+from catalog.support.reporter import Reporter
 
 _DAYS_READ_AGAIN = 2
 """A query appears late, and only once it has ended."""
@@ -32,29 +34,41 @@ def start_of_reading(warehouse: Warehouse, read_until: datetime | None, now: dat
     return datetime.combine(first, time(), UTC)
 
 
-def ask(warehouse: Warehouse, projects: Sequence[str], since: date, runner: Runner) -> Answer:
-    """Gives an answer without rows if dbt connects and may not read the view."""
+def ask(warehouse: Warehouse, projects: Sequence[str], since: date, runner: Runner) -> tuple[Answer, list[View]]:
+    """Gives the history and the warehouse's views. The history has no rows if dbt connects but may not read it."""
     views = list(dict.fromkeys(warehouse.view.format(project=project) for project in projects or [""]))
     sql = warehouse.query if warehouse is POSTGRES else grouped(warehouse, views, since)
     # The history's own error could quote a query. These read none, so theirs can be shown.
     trials = [f"select 1 as one from {view} {'' if warehouse is POSTGRES else 'where 1 = 0'}" for view in views]
-    history, connection, *tried = runner.run([sql, "select 1 as one", *trials], "Reading the query history")
+    lists = list(dict.fromkeys(warehouse.views.format(project=project) for project in projects or [""]))
+    history, connection, *rest = runner.run([sql, "select 1 as one", *trials, *lists], "Reading the query history")
+    tried, listed = rest[: len(trials)], rest[len(trials) :]
     if history.rows is not None:
-        return history
+        return history, _views_in(listed, runner.reporter)
     if connection.rows is None:
         raise CatalogError(f"dbt could not query the warehouse. It said: {connection.error}")
     if refused := next((one for one in tried if one.rows is None), None):
         runner.reporter.warn(f"The query history cannot be read. The warehouse said: {refused.error}")
-        return Answer(None, target=connection.target)
+        return Answer(None, target=connection.target), []
     raise CatalogError(
         "The query of the history failed, and its error is not shown because it may quote a query. "
         "The warehouse's own history has it. To go on, export the history and pass --from."
     )
 
 
+def _views_in(answers: Sequence[Answer], reporter: Reporter) -> list[View]:
+    if refused := next((one for one in answers if one.rows is None), None):
+        reporter.warn(
+            "dbt's user cannot list the warehouse's views, so a query on a view that dbt does not know is followed "
+            f"only if the history shows that view being created. The warehouse said: {refused.error}"
+        )
+    rows = (row for one in answers for row in one.rows or ())
+    return [View(str(schema).casefold(), str(name).casefold(), sql) for schema, name, sql in rows if sql]
+
+
 def grouped_rows(warehouse: Warehouse, answer: Rows | None) -> list[Row]:
     if answer is None:
-        raise _no_sight(warehouse)
+        raise _missing_grant(warehouse)
     cells = [[cell or "" for cell in row] for row in answer]
     parts: dict[str, list[tuple[int, str]]] = defaultdict(list)
     tags = {}
@@ -67,7 +81,7 @@ def grouped_rows(warehouse: Warehouse, answer: Rows | None) -> list[Row]:
     texts = {variant: unescaped(text) if warehouse.parts else text for variant, text in texts.items()}
     is_hidden = not HIDDEN_TEXTS.isdisjoint(texts.values()) or (texts and not any(texts.values()))
     if is_hidden or (warehouse.hides_silently and not any(_number(row[-1]) for row in cells)):
-        raise _no_sight(warehouse)
+        raise _missing_grant(warehouse)
     return [
         Row(
             texts[variant],
@@ -87,7 +101,7 @@ def grouped_rows(warehouse: Warehouse, answer: Rows | None) -> list[Row]:
 
 def snapshot(answer: Rows | None, today: date) -> Snapshot:
     if not answer or str(answer[0][0]).lower() != "true":
-        raise _no_sight(POSTGRES)
+        raise _missing_grant(POSTGRES)
     cells = [[cell or "" for cell in row] for row in answer]
     _, database, reset_at, evictions, *_ = cells[0]
     rows = [
@@ -104,5 +118,5 @@ def _number(cell: str) -> int:
     return int(Decimal({"True": "1", "False": "0", "": "0"}.get(cell, cell)))
 
 
-def _no_sight(warehouse: Warehouse) -> NoSightError:
-    return NoSightError(f"dbt's user cannot see other users' queries. {warehouse.grant}")
+def _missing_grant(warehouse: Warehouse) -> MissingGrantError:
+    return MissingGrantError(f"dbt's user cannot see other users' queries. {warehouse.grant}")

@@ -8,11 +8,14 @@ from datetime import date
 from hashlib import blake2b
 from itertools import count
 
-from catalog.commands.collect.usage.ledger import Key, Ledger
+from catalog.commands.collect.usage.histories import days_without_ledger, is_covered
+from catalog.commands.collect.usage.keys import Key
+from catalog.commands.collect.usage.ledger import Ledger
 from catalog.commands.collect.usage.marks import consumer_of
 from catalog.commands.collect.usage.rows import Row
 from catalog.commands.collect.usage.shapes import for_parser, shape_and_comments, swallowed_by_comment
 from catalog.commands.collect.usage.tracing import QueryTracer, Sample
+from catalog.commands.collect.usage.views import ViewInputs
 from catalog.enrich.lineage.jobs import Reading
 from catalog.model.joins import Join
 from catalog.read.usage import StoredConsumer, StoredDay, StoredHistory, StoredJoin, StoredReads, Tally
@@ -43,7 +46,7 @@ class _Sum:
 
 
 class Counting:
-    """Takes rows one at a time, and keeps four numbers for each and one query for each shape."""
+    """Takes rows one at a time. To save memory, it keeps four numbers for each row and one query for each shape."""
 
     def __init__(self, history: StoredHistory, key: Key, dialect: str, options: UsageOptions) -> None:
         self._history, self._key, self._dialect = history, key, dialect
@@ -56,7 +59,8 @@ class Counting:
         known = dict.fromkeys(reads.consumer for day in history.days.values() for reads in day.reads)
         self._consumers = {consumer: number for number, consumer in enumerate(known)}
         self._readers: dict[str, int] = {}
-        taken = set(history.readers.values())
+        self._days_without_ledger = days_without_ledger(history)
+        taken = set(history.readers.values()).union(*history.earlier_readers)
         self._free_numbers = (number for number in count() if number not in taken)
         self._rows: dict[date, array[int]] = defaultdict(lambda: array("q"))
         self.totals: Counter[str] = Counter()
@@ -67,6 +71,8 @@ class Counting:
             user = row.user.casefold()
             reader = row.user_id or user
             ledger = counters or self._ledger(row.day)
+            if row.day in self._days_without_ledger and is_covered(self._history, row):
+                ledger = None
             new = ledger.increase(self._key.hash(f"{reader}\0{row.identity}"), row.executions) if ledger else 0
             self.totals["known"] += row.executions - new
             if not new:
@@ -84,7 +90,7 @@ class Counting:
         while self._ledgers:
             day, ledger = self._ledgers.popitem()
             self._history.days.setdefault(day, StoredDay()).counted = ledger.stored()
-        readings, consumers = tracer.trace(self._samples), list(self._consumers)
+        readings, consumers = tracer.trace(self._samples, ViewInputs(self._history.views)), list(self._consumers)
         for day, numbers in self._rows.items():
             groups: dict[tuple[int, int], _Sum] = defaultdict(_Sum)
             each = iter(numbers)

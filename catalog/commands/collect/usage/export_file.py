@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, NoSightError, Row, unescaped
+from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, MissingGrantError, Row, unescaped
 from catalog.commands.collect.usage.times import DayOrderError, is_day_first, parse_time
 from catalog.support.errors import CatalogError
 from catalog.support.limits import MAX_EVENT_BYTES
 
 _NEEDED = ("query_text", "user_name", "start_time")
 _COLUMNS = (*_NEEDED, "database_name", "schema_name", "executions", "query_tag", "status")
+_EXPORT_AGAIN = "Export it as a user who may see everyone's queries."
 _HEADER_WITHIN = 20
 _NULLS = frozenset({"NULL", "null", "\\N", "None", "N/A", "NA", "#N/A"})
 _FAILED = re.compile(r"fail|error|cancel|abort|incident", re.IGNORECASE)
@@ -34,7 +35,7 @@ class ExportFile:
         has_text = False
         for line, (text, user, start, database, schema, executions, tag, status) in self._records():
             if text in HIDDEN_TEXTS:
-                raise NoSightError("The export hides the text of some queries. Export it as a user who may see all.")
+                raise MissingGrantError(f"The export hides the text of some queries. {_EXPORT_AGAIN}")
             has_text = has_text or bool(text)
             at = self._time(start, line)
             first, last = self.period or (at, at)
@@ -46,9 +47,9 @@ class ExportFile:
                 # A spreadsheet may drop the fractions of seconds, and change the line ends.
                 identity = f"{int(at.timestamp())} {' '.join(sql.split())}"
                 count = self._count(executions, line) if executions else 1
-                yield Row(sql, user, at.date(), identity, count, database, schema, tag)
+                yield Row(sql, user, at.date(), identity, count, database, schema, tag, at=at)
         if self.period and not has_text:
-            raise NoSightError("The export has no text in query_text. Export it as a user who may see the queries.")
+            raise MissingGrantError(f"The export has no text in query_text. {_EXPORT_AGAIN}")
 
     def _time(self, text: str, line: int) -> datetime:
         try:
@@ -63,7 +64,7 @@ class ExportFile:
             raise self._error(line, "has no time in start_time. Write it as 2026-03-04 15:30:00") from None
         if at > self._latest:
             raise self._error(line, "has a start_time in the future. Correct it, or remove the row")
-        return at
+        return at.replace(microsecond=0)
 
     @cached_property
     def _is_day_first(self) -> bool | None:
@@ -112,7 +113,7 @@ class ExportFile:
             if not (absent := [name for name in _NEEDED if name not in headings]):
                 return number, delimiter, headings
             missing = min(missing, absent, key=len)
-        raise CatalogError(f"The header of {self._path} lacks {', '.join(missing)}. Name the columns so in the export.")
+        raise CatalogError(f"The header of {self._path} lacks {', '.join(missing)}. Rename its columns to match.")
 
     def _error(self, line: int, fault: str) -> CatalogError:
         return CatalogError(f"{self._path}, line {line}, {fault}.")

@@ -1,41 +1,10 @@
-"""Recognises readers and rows from one collection to the next, by hashes that need a key to make."""
-
-import os
-import secrets
-from hashlib import blake2b
+"""Remembers which rows were counted, by a keyed hash of each, so that none is counted twice."""
 
 import msgspec
 
 from catalog.support.errors import CatalogError
-from catalog.support.place import Place
 
-KEY_VARIABLE = "CATALOG_USAGE_KEY"
-KEY_FILE = "usage.key"
-_SHORTEST_KEY = 16
-
-
-class Key:
-    """Without it, a list of names cannot be matched to the hashes in usage.json. No build reads it."""
-
-    def __init__(self, place: Place) -> None:
-        self._place = place
-        given = os.environ.get(KEY_VARIABLE, "").strip().encode()
-        if 0 < len(given) < _SHORTEST_KEY:
-            raise CatalogError(f"{KEY_VARIABLE} is too easy to guess. Give it {_SHORTEST_KEY} or more random letters.")
-        known = given or (place.read(KEY_FILE) or b"").strip()
-        self._is_new = not known
-        self._text = known or secrets.token_hex(32).encode()
-        self._keyed = blake2b(key=blake2b(self._text).digest(), digest_size=8)
-        self.id = f"{self.hash('the id of the key'):016x}"
-
-    def hash(self, text: str) -> int:
-        keyed = self._keyed.copy()
-        keyed.update(text.encode(errors="replace"))
-        return int.from_bytes(keyed.digest())
-
-    def save(self) -> None:
-        if self._is_new:
-            self._place.write(KEY_FILE, self._text + b"\n")
+EMPTY_LEDGER = msgspec.msgpack.encode({})
 
 
 class Ledger:
@@ -47,6 +16,10 @@ class Ledger:
         except msgspec.DecodeError:
             raise CatalogError("usage.json is damaged. Restore it, or move it away to start again.") from None
         self._now: dict[int, int] = {}
+
+    @property
+    def executions_before(self) -> int:
+        return sum(self._before.values())
 
     def increase(self, row: int, executions: int) -> int:
         total = self._now[row] = self._now.get(row, 0) + executions

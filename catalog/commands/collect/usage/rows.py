@@ -1,7 +1,7 @@
 """What a warehouse's history and a CSV export are both read into."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 HIDDEN_TEXTS = frozenset({"<REDACTED>", "<insufficient privilege>"})
@@ -23,10 +23,12 @@ class Row(NamedTuple):
     tag: str = ""
     user_id: str = ""
     """The warehouse's own id for the user, where it has one. Unlike a name, it cannot be guessed from a staff list."""
+    at: datetime | None = None
+    """When it ran, to the second. Only an export's rows have a time."""
 
 
-class NoSightError(Exception):
-    """Some users' queries cannot be seen. Its text is stored and published, so it holds only our own words."""
+class MissingGrantError(Exception):
+    """Some users' queries cannot be seen. The message is stored and published, so it must quote no input."""
 
 
 def unescaped(text: str) -> str:

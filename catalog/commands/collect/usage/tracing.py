@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from catalog.commands.collect.usage.views import View, ViewInputs
 from catalog.enrich.lineage.jobs import Job, Reading, Table
 from catalog.enrich.lineage.planner import listed_table
 from catalog.enrich.lineage.pool import Lost, Pool
@@ -25,6 +26,9 @@ _WRITTEN = re.compile(
     r"(?:create\s(?!temp)[a-z\s]{0,40}?(?:table|view)(?:\s+if\s+not\s+exists)?|insert\s+(?:into|overwrite)(?:\s+table)?"
     r"|merge\s+into)\s+([^\s(]+)"
 )
+_VIEW_CREATED = re.compile(
+    r"\b(?:create|alter)\s[a-z\s]{0,40}?\bview(?:\s+if\s+not\s+exists)?\s+((?:\"[^\"]*\"|[^\s(])+)"
+)
 
 
 class Sample(NamedTuple):
@@ -38,8 +42,13 @@ class Sample(NamedTuple):
 
 
 class QueryTracer:
-    def __init__(self, tables: Mapping[str, Sequence[Node]], dialect: str, setup: Setup) -> None:
-        self._dialect, self._setup = dialect, setup
+    def __init__(
+        self, tables: Mapping[str, Sequence[Node]], dialect: str, setup: Setup, views: Sequence[View] = ()
+    ) -> None:
+        """`views` are all that the warehouse lists, dbt's own too."""
+        self._tables, self.dialect, self._setup = tables, dialect, setup
+        own = {".".join(name.split(".")[-2:]) for name in tables}
+        self._views = [view for view in views if f"{view.schema}.{view.name}" not in own]
         self._by_word: dict[str, list[tuple[set[str], Table]]] = {}
         self._built: dict[str, set[str]] = {}
         for name, nodes in tables.items():
@@ -49,14 +58,40 @@ class QueryTracer:
             if any(node.traits.is_built for node in nodes):
                 self._built.setdefault(table.path[2], set()).add(name)
 
-    def trace(self, samples: Sequence[Sample]) -> list[Reading]:
+    def trace(self, samples: Sequence[Sample], views: ViewInputs) -> list[Reading]:
+        readings = self._read(samples)
+        for sample, reading in zip(samples, readings, strict=True):
+            if reading.tables or reading.doubtful or reading.other_relations:
+                for name in _VIEW_CREATED.findall(sample.sql.casefold()):
+                    views.add_created(_bare_name(name), reading)
+        self._add_listed_views(views, readings)
+        return [views.with_tables_behind(reading, self._tables) for reading in readings]
+
+    def _add_listed_views(self, views: ViewInputs, readings: Sequence[Reading]) -> None:
+        """Traces only the views that the queries reach, as a warehouse may have many thousands."""
+        seen: set[str] = set()
+        named_like_models: list[tuple[str, Reading]] = []
+        while names := {name for reading in readings for name in reading.other_relations} - seen:
+            seen |= names
+            reached = [view for view in self._views if view.name in names]
+            readings = self._read([Sample(view.sql, "", "") for view in reached]) if reached else []
+            for view, definition in zip(reached, readings, strict=True):
+                if view.name in self._built:
+                    named_like_models.append((view.name, definition))
+                else:
+                    views.add_listed(view.name, definition)
+        for name, definition in named_like_models:
+            if not self._is_build_of_model(name, views.with_tables_behind(definition, self._tables)):
+                views.add_listed(name, definition)
+
+    def _read(self, samples: Sequence[Sample]) -> list[Reading]:
         from catalog.enrich.lineage.sql.reads import read
 
         readings = [Reading()] * len(samples)
         jobs: dict[int, Job] = {}
         for number, (sql, database, schema, is_whole) in enumerate(samples):
             if not _MADE_BY_DBT.search(folded := sql.casefold().strip()):
-                job = Job(sql, self._dialect, self._named_in(folded), Table("", (database, schema, "")))
+                job = Job(sql, self.dialect, self._named_in(folded), Table("", (database, schema, "")))
                 if is_whole and 0 < len(folded) <= MAX_SQL_CHARS:
                     jobs[number] = job
                 else:
@@ -69,7 +104,8 @@ class QueryTracer:
                 if done % 50 == 0:
                     self._setup.reporter.progress("Tracing queries", done, len(jobs))
         for number, job in jobs.items():
-            if self._builds_model(job, readings[number]):
+            written = _WRITTEN.match(job.sql.casefold().lstrip())
+            if written and self._is_build_of_model(_bare_name(written[1]), readings[number]):
                 readings[number] = Reading()
         return readings
 
@@ -79,14 +115,17 @@ class QueryTracer:
         found = (table for word in words for own, table in self._by_word.get(word, ()) if own <= words)
         return tuple(sorted(found, key=lambda table: table.id))
 
-    def _builds_model(self, job: Job, reading: Reading) -> bool:
-        """A query that fills a table named like a model is dbt's, for production, a developer or a review.
+    def _is_build_of_model(self, name: str, reading: Reading) -> bool:
+        """Tells whether dbt made the table or view of this name, for production, a developer or a review.
 
-        One that reads that very model is somebody's copy of it.
+        It did if a model has that name, unless the query reads the model itself and so is somebody's copy of it.
         """
-        written = _WRITTEN.match(job.sql.casefold().lstrip())
-        models = self._built.get(written[1].split(".")[-1].strip('"`[]')) if written else None
-        return bool(models and models.isdisjoint(id_ for id_, _, _ in reading.tables))
+        models = self._built.get(name)
+        return bool(models and models.isdisjoint([*reading.doubtful, *(id_ for id_, _, _ in reading.tables)]))
+
+
+def _bare_name(written: str) -> str:
+    return written.split(".")[-1].strip('"`[]')
 
 
 def _table(name: str, nodes: Sequence[Node]) -> Table:

@@ -1,6 +1,7 @@
-"""What differs between warehouses: one query each, and the grant that it needs.
+"""What differs between warehouses: the query of the history, the grant that it needs, and where views are listed.
 
-All but Postgres's give a row for each successful query since `{since}`, which `grouped` has the warehouse count.
+Except on Postgres, the history's query gives a row for each successful query since `{since}`, which `grouped` has
+the warehouse count.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,9 @@ class Warehouse(NamedTuple):
     view: str
     query: str
     grant: str
+    views: str
+    """Lists the schema, name and definition of each view."""
+    has_user_ids: bool = True
     find: str = "regexp_substr({}, '{}')"
     """Gives the first match of a pattern in a text."""
     digest: str = "md5({})"
@@ -25,8 +29,13 @@ class Warehouse(NamedTuple):
     parts: str = ""
     """Where a long query's text is kept in parts, the view of them."""
     hides_silently: bool = False
-    """Without the grant it gives no error, so some row must prove sight."""
+    """Without the grant it gives no error, so a row must show that other users' queries are visible."""
 
+
+_PG_VIEWS = """
+select schemaname::text as view_schema, viewname::text as view_name, definition from pg_views
+where schemaname not in ('pg_catalog', 'information_schema')"""
+_VIEWS = "select table_schema, table_name, view_definition from "
 
 POSTGRES = Warehouse(
     "pg_stat_statements_info",
@@ -40,6 +49,7 @@ left join pg_stat_statements s
   on s.toplevel and s.dbid = (select oid from pg_database where datname = current_database())""",
     "On Postgres 14 or later, add pg_stat_statements to shared_preload_libraries, run `create extension "
     "pg_stat_statements`, and grant pg_read_all_stats to dbt's role.",
+    f"{_PG_VIEWS} union all select schemaname::text, matviewname::text, definition from pg_matviews",
 )
 WAREHOUSES = {
     "postgres": POSTGRES,
@@ -52,13 +62,14 @@ select to_char(q.start_time, 'YYYY-MM-DD') as query_day, cast(q.user_id as varch
     else md5(q.query_text) end as shape_hash,
   case when octet_length(q.query_text) > 3900 then cast(q.query_id as varchar) else '' end as apart,
   q.query_text, trim(q.query_label) as query_note, q.query_id as example,
-  case when q.user_id <> me.usesysid or me.usesuper then 1 else 0 end as proves_sight
+  case when q.user_id <> me.usesysid or me.usesuper then 1 else 0 end as sees_others
 from {view} q
 left join pg_user u on u.usesysid = q.user_id
 join pg_user me on me.usesysid = current_user_id
 where q.start_time >= '{since}' and q.status = 'success' and q.user_id > 1
   and coalesce(trim(q.query_label), '') not in ('maintenance', 'metrics', 'health')""",
         "Grant dbt's user the role sys:monitor, or run `alter user … syslog access unrestricted`.",
+        _PG_VIEWS,
         days_kept=7,
         parts="sys_query_text",
         hides_silently=True,
@@ -71,11 +82,13 @@ select cast(date(creation_time) as string) as query_day, '' as user_id, user_ema
   coalesce(query_info.query_hashes.normalized_literals, to_hex(md5(query))) as shape_hash, '' as apart,
   query as query_text,
   (select string_agg(concat('"', l.key, '":"', l.value, '"'), ',') from unnest(labels) as l) as query_note,
-  query as example, 1 as proves_sight
+  query as example, 1 as sees_others
 from {view}
 where creation_time >= timestamp('{since}') and job_type = 'QUERY' and state = 'DONE' and error_result is null
   and coalesce(statement_type, '') <> 'SCRIPT'""",
         "Give dbt's account bigquery.jobs.listAll, as in the role BigQuery Resource Viewer, on each project.",
+        f"{_VIEWS}`{{project}}`.`region-{TARGET_LOCATION}`.INFORMATION_SCHEMA.VIEWS",
+        has_user_ids=False,
         digest="to_hex(md5({}))",
     ),
     "snowflake": Warehouse(
@@ -86,11 +99,13 @@ select to_char(convert_timezone('UTC', start_time), 'YYYY-MM-DD') as query_day, 
   database_name, schema_name, coalesce(query_parameterized_hash, md5(query_text)) as shape_hash, '' as apart,
   query_text, query_tag as query_note,
   case when length(query_text) < 100000 then query_text else query_text || ' (' end as example,
-  1 as proves_sight
+  1 as sees_others
 from {view}
 where start_time >= cast('{since} 00:00:00+00:00' as timestamp_tz) and upper(execution_status) = 'SUCCESS'
   and not coalesce(is_client_generated_statement, false) and query_text <> ''""",
         "Grant the database role SNOWFLAKE.GOVERNANCE_VIEWER to dbt's role.",
+        f"{_VIEWS}snowflake.account_usage.views where deleted is null",
+        has_user_ids=False,
         delay=timedelta(minutes=45),
     ),
     "databricks": Warehouse(
@@ -103,11 +118,12 @@ select cast(date_add(date '1970-01-01', cast(floor(unix_seconds(start_time) / 86
   '' as apart, statement_text as query_text,
   concat_ws(' ', concat('"client":"', client_application, '"'), to_json(query_source),
     to_json(query_tags)) as query_note,
-  statement_text as example, 1 as proves_sight
+  statement_text as example, 1 as sees_others
 from {view}
 where start_time >= cast('{since} 00:00:00+00:00' as timestamp) and execution_status = 'FINISHED'""",
         "Grant dbt's user USE CATALOG, USE SCHEMA and SELECT on system.query.history, and add it to the group "
         "databricks_pii_access.",
+        f"{_VIEWS}system.information_schema.views",
         find="regexp_extract({}, '{}', 0)",
         delay=timedelta(hours=1),
     ),
@@ -135,12 +151,12 @@ with queries as ({queries}
   select with_notes.*, {variant} as variant_id from with_notes
 ), counted as (
   select {_GROUP}, variant_id, max(example) as example, max(query_note) as query_note, count(*) as executions,
-    max(proves_sight) as proves_sight
+    max(sees_others) as sees_others
   from with_variants group by {_GROUP}, variant_id
 ), numbered as (
   select counted.*, row_number() over (partition by variant_id order by query_day desc) as nth from counted
 )
 select variant_id, nth, {part} as part_number, {text} as sample_text,
   case when nth = 1 then query_note end as sample_tag,
-  {_GROUP.replace("user_id", "numbered.user_id")}, executions, proves_sight
+  {_GROUP.replace("user_id", "numbered.user_id")}, executions, sees_others
 from numbered {join}"""

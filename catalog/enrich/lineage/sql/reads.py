@@ -32,6 +32,7 @@ class _CatalogTables(Tables):
         super().__init__(job, exp.Null())
         self.read: set[str] = set()
         self.doubtful: set[str] = set()
+        self.others: set[str] = set()
         self.met: set[int] = set()
 
     def fitting(self, node: exp.Table) -> list[Table]:
@@ -45,6 +46,8 @@ class _CatalogTables(Tables):
         self.met.add(id(node))
         fits = self.fitting(node)
         (self.read if len(fits) == 1 else self.doubtful).update(table.id for table in fits)
+        if not fits and (name := path_of(node)[2]):
+            self.others.add(name.casefold())
         return self._relation(fits[0]) if len(fits) == 1 else None
 
 
@@ -61,21 +64,32 @@ def read(job: Job) -> Reading:
 def _read(job: Job) -> Reading:
     rules, tables = rules_for(job.dialect), _CatalogTables(job)
     context = Context(rules, tables, query)
+    needed = context.mentioned
     for statement in _statements(job.sql, rules):
         for tree in _queries(statement):
             relation = query(tree, Scope(context))
             values = inputs_first([*relation.values, relation.rows, *filter(None, [relation.rest])], parts_and_rows)
             if any(kind == UNSUPPORTED for value in values for kind, _ in value.refs):
                 tables.doubtful |= tables.read
+            if _matches_columns_by_position(statement):
+                needed.update(
+                    ref for value in inputs_first(list(relation.values), parts_and_rows) for ref in value.refs
+                )
         for node in _other_tables(statement, tables.met):
             tables.find(node)
             tables.doubtful.update(table.id for table in tables.fitting(node))
     found, behind_stars = [], {ref for value in context.starred for ref in value.refs}
     for table in (table for table in job.parents if table.id in tables.read):
-        named = tuple(name for name in table.columns if (table.id, name) in context.mentioned)
+        named = tuple(name for name in table.columns if (table.id, name) in needed)
         starred = tuple(name for name in table.columns if (table.id, name) in behind_stars and name not in named)
         found.append((table.id, named, starred))
-    return Reading(tuple(found), known_joins(job, context.joins), tuple(sorted(tables.doubtful)), not tables.doubtful)
+    doubtful, others = tuple(sorted(tables.doubtful)), tuple(sorted(tables.others))
+    return Reading(tuple(found), known_joins(job, context.joins), doubtful, not doubtful, others)
+
+
+def _matches_columns_by_position(statement: exp.Expr) -> bool:
+    """An `insert` or a `union` fails, or shifts its values, when the `*` in it stands for one column fewer."""
+    return any(not node.args.get("by_name") for node in statement.find_all(exp.Insert, exp.SetOperation))
 
 
 def _statements(sql: str, rules: Rules) -> Iterator[exp.Expr]:

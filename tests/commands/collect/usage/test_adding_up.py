@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from catalog.commands.collect.usage.ledger import KEY_FILE, KEY_VARIABLE
+from catalog.commands.collect.usage.keys import KEY_FILE, KEY_VARIABLE, Key
+from catalog.query.usage import use_in_words
 from catalog.read.usage import Tally, read_usage
 from catalog.support.errors import CatalogError
 from tests.fixtures import artifacts as dbt
@@ -62,11 +63,63 @@ def test_a_table_that_is_new_to_the_catalog_is_not_called_unread(shop):
     assert usage_of(found, "returns") is None and usage_of(found, "customers").reads.queries == 0
 
 
-def test_a_lost_key_counts_nothing_twice(shop):
-    before = shop.collect(row(SQL), row(SQL, "bo", 1))
-    (shop.out / KEY_FILE).unlink()
-    assert shop.collect(row(SQL), row(SQL, "bo", 1)) == before
-    assert "another key" in str(shop.setup.reporter.warnings)
+@pytest.fixture
+def new_machine(monkeypatch, tmp_path_factory):
+    """Takes away the key that earlier collections left in the user's home folder, as a fresh CI runner does."""
+    return lambda: monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+def test_the_key_that_hashes_names_stays_out_of_the_store(shop):
+    shop.collect(row(SQL, "ana", 3), row(SQL, "bo", 2))
+    found = shop.collect(row(SQL, "bo", 1), row(SQL, "cy"))
+    assert usage_of(found, "orders").reads.exact_readers == 3 and not shop.setup.reporter.warnings
+    assert [file.name for file in shop.out.iterdir()] == ["usage.json"]
+
+
+def test_a_new_machine_counts_a_whole_export_again_and_nothing_twice(shop, new_machine):
+    rows = [row(SQL, "bo", 1), row(SQL), row(SQL, "cy", -1)]
+    shop.collect(*rows[:2])
+    new_machine()
+    reads = usage_of(shop.collect(*rows), "orders").reads
+    assert (reads.queries, reads.exact_readers) == (3, 3) and not shop.setup.reporter.warnings
+
+
+def test_new_machines_add_up_partial_exports_and_give_the_least_number_of_readers(shop, new_machine):
+    rows = [row(SQL, f"user{at % 5}", at / 4) for at in reversed(range(24))]
+    for part in (rows[:5], rows[5:10], rows[8:17], rows[16:], rows[20:22]):
+        new_machine()
+        shop.collect(*part)
+        found = shop.collect(*part)
+    reads = usage_of(found, "orders").reads
+    assert (reads.queries, reads.readers, reads.exact_readers) == (24, 5, None)
+    assert "by at least 5 people" in use_in_words(found, found.nodes["model.shop.orders"])
+    assert KEY_VARIABLE in str(shop.setup.reporter.warnings)
+
+
+def test_the_key_in_the_environment_matches_readers_on_any_machine(shop, new_machine, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "a long and random key")
+    shop.collect(row(SQL, "ana", 3), row(SQL, "bo", 2))
+    new_machine()
+    assert usage_of(shop.collect(row(SQL, "bo", 1), row(SQL, "cy")), "orders").reads.exact_readers == 3
+
+
+def test_hashes_of_names_are_erased_if_their_key_stays_in_the_store(shop, monkeypatch):
+    shutil.copytree(Path(__file__).parents[3] / "stored" / "collected-usage", shop.out)
+    key = Key((shop.out / KEY_FILE).read_bytes().strip())
+    assert f"{key.hash('ana'):016x}" in (shop.out / "usage.json").read_text()
+    monkeypatch.setenv(KEY_VARIABLE, "a long and random key")
+    found = shop.collect(row(SQL, "ana", -1))
+    assert f"{key.hash('ana'):016x}" not in (shop.out / "usage.json").read_text()
+    assert usage_of(found, "orders").reads.queries == 2
+
+
+@pytest.mark.parametrize("command", [("export", "--collected"), ("collect", "usage", "--from", "history.csv", "--out")])
+def test_a_damaged_file_gives_one_error_with_advice_that_works(shop, cli, tmp_path, command):
+    shop.collect(row(SQL))
+    (shop.out / "usage.json").write_text('{"format": "catalog-usage", "ver')
+    dbt.write(tmp_path / "target", *entries())
+    done = cli(*command, shop.out, tmp_path / "target")
+    assert done.code and done.err.count("usage.json") == 1 and "move it away" in done.err
 
 
 def test_nothing_of_a_query_or_a_name_is_stored(shop, monkeypatch):
@@ -130,6 +183,8 @@ def test_version_1_is_added_to(shop):
     found = shop.collect(row(SQL), row("select * from customers", "bo", 1), row(SQL, "ana", 2))
     reads = usage_of(found, "orders").reads
     assert (reads.queries, reads.readers) == (2, 1) and "2 had been counted before" in shop.said
+    assert not (shop.out / KEY_FILE).exists()
+    assert usage_of(shop.collect(row(SQL, "ana", -1)), "orders").reads.exact_readers == 1
 
 
 def test_readers_come_back_from_either_stored_form():

@@ -46,6 +46,9 @@ class Warehouse:
             f"""set timezone = 'UTC'; create sequence ids;
             create table ran (sql text, who text, uid int, shape text, ok bool, ran_at timestamp,
               id int default nextval('ids'));
+            create table views (schemaname text, viewname text, definition text, deleted date);
+            create view listed as select *, schemaname as table_schema, viewname as table_name,
+              definition as view_definition from views;
             create view history as select {VIEWS.get(adapter, "1")} from ran;
             create view pg_user as select n as usesysid, 'user' || n as usename, false as usesuper from range(200) r(n);
             create view sys_query_text as select id as query_id, n as sequence,
@@ -67,6 +70,8 @@ class Warehouse:
         for table in list(tree.find_all(exp.Table)):
             if table.name.lower().endswith(("history", "jobs")):
                 table.replace(exp.to_table("history").as_(table.alias or "h"))
+            elif table.name.lower().endswith("views"):
+                table.replace(exp.to_table("listed"))
         self.rows = self.connection.execute(tree.sql("duckdb")).fetchall()
         self.sent = max(getattr(self, "sent", 0), len(self.rows))
         return Answer([[None if cell is None else str(cell) for cell in row] for row in self.rows], target="prod")
@@ -103,6 +108,29 @@ def test_without_the_grant_usage_is_unknown(adapter, tmp_path, monkeypatch):
     assert WAREHOUSES[adapter].grant in found.usage.problem and not any(node.usage for node in found.tables())
 
 
+@pytest.mark.parametrize("adapter", VIEWS)
+def test_a_table_behind_a_listed_view_is_not_called_unread(adapter, tmp_path, monkeypatch):
+    warehouse = Warehouse(adapter, tmp_path, monkeypatch)
+    warehouse.connection.execute(
+        """insert into views (schemaname, viewname, definition) values ('BI', 'ORDERS', 'select * from bi.inner_view'),
+        ('bi', 'inner_view', 'create view bi.inner_view as select id from main.orders'),
+        ('bi', 'idle', 'select id from main.customers'), ('dbt_ana', 'events', 'select id from raw.events')"""
+    )
+    warehouse.add("select amount from bi.orders")
+    warehouse.add("select id from dbt_ana.events")
+    assert [node.name for node in warehouse.collect().tables() if node.usage is None] == ["orders"]
+
+
+def test_a_new_machine_reads_the_30_days_again(tmp_path, monkeypatch):
+    warehouse = Warehouse("snowflake", tmp_path, monkeypatch)
+    for user in (101, 102, 103):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / str(user)))
+        warehouse.add("select amount from main.orders", user)
+        reads = usage_of(warehouse.collect(), "orders").reads
+    assert (reads.queries, reads.exact_readers) == (3, 3) and not warehouse.reporter.warnings
+    assert [file.name for file in warehouse.shop.out.iterdir()] == ["usage.json"]
+
+
 def test_the_error_of_the_history_is_not_shown(tmp_path, monkeypatch):
     warehouse = Warehouse("snowflake", tmp_path, monkeypatch)
     warehouse.error = "query_text"
@@ -119,7 +147,7 @@ def counters(tmp_path, monkeypatch):
     def collect(calls, reset_at, evictions=0):
         row = ["true", "db", reset_at.timestamp(), evictions, 7, "ana", 1, calls, "select id from orders"]
         monkeypatch.setattr(usage, "snapshot", lambda _, today: snapshot([list(map(str, row))], today))
-        monkeypatch.setattr(usage, "ask", lambda *_: Answer([]))
+        monkeypatch.setattr(usage, "ask", lambda *_: (Answer([]), []))
         return warehouse.collect()
 
     return collect

@@ -57,6 +57,7 @@ def run_as(postgres):
     for name, columns in COLUMNS.items():
         if name != "main.events":
             run("postgres", f"create table {name} ({' text, '.join(columns)} text)")
+    run("postgres", "create view raw.bodies as select body from raw.events")
     run("postgres", "create view main.events as select id from raw.events", "select pg_stat_statements_reset()")
     return run
 
@@ -93,7 +94,7 @@ def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, m
 
     def counts(catalog):
         found = Counter()
-        for node in catalog.tables():
+        for node in (node for node in catalog.tables() if node.usage):
             name = f"{node.relation.schema}.{node.name}"
             found[name, None] = node.usage.reads.queries
             found.update({(name, column.name): node.usage.column(column.name).queries for column in node.columns})
@@ -125,5 +126,8 @@ def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, m
     run_as("postgres", "select pg_stat_statements_reset()")
     work()
     work()
+    run_as("analyst_one", "select body from raw.bodies")
     found = collect("sighted")
+    # That table was read only through a view that is older than the history.
+    assert found.nodes["source.shop.raw.events"].usage is None
     assert counts(found) == expected_later + expected + expected and usage_of(found, "orders").reads.readers == 3

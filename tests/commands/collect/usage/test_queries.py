@@ -40,6 +40,12 @@ ALL = "id* customer_id* amount* placed_on*"
         ("postgres", "create index on orders (id)", None),
         ("postgres", "select id into t from orders", "id"),
         ("postgres", "with o as (select id from orders) insert into t select id from o", "id"),
+        ("postgres", "insert into t select * from orders", ALL.replace("*", "")),
+        ("postgres", "with o as (select * from orders) insert into t select * from o", ALL.replace("*", "")),
+        ("postgres", "insert into t select id from (select * from orders) o", "id customer_id* amount* placed_on*"),
+        ("postgres", "select * from orders union all select * from old_orders", ALL.replace("*", "")),
+        ("duckdb", "select * from orders union all by name select * from old_orders", ALL),
+        ("postgres", "create table t as select * from orders", ALL),
         ("postgres", "insert into orders (id) values (1)", None),
         ("postgres", "delete from orders where id = 1", None),
         ("postgres", "explain select id from orders", None),
@@ -105,6 +111,18 @@ def test_a_copy_under_the_models_own_name_is_a_read(tmp_path):
         row("create temp table orders as select email from customers"),
     )
     assert columns_read(found) == {"orders": "id", "customers": "email"}
+
+
+def test_a_table_behind_a_view_that_was_created_long_ago_is_not_called_unread(tmp_path):
+    shop = Shop(tmp_path)
+    shop.collect(
+        row('create or replace view bi."Plant view" as select amount from main.orders', "ana", 200),
+        row('create materialized view bi.totals as select * from bi."Plant view"', "bo", 200),
+    )
+    assert usage_of(shop.collect(row("select 1 from bi.other", "ana", 40), row("select 1", "bo", 1)), "orders")
+    found = shop.collect(row("select * from bi.totals"), row("select 1", "bo"))
+    assert (usage_of(found, "orders"), usage_of(found, "customers").reads.queries) == (None, 0)
+    assert "plant" not in (shop.out / "usage.json").read_text().lower()
 
 
 def test_values_do_not_make_a_shape_but_names_do():
