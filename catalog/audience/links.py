@@ -17,6 +17,7 @@ from catalog.read.inputs.project_file import ProjectFile
 from catalog.support.frozen import Frozen, replace
 from catalog.support.markdown import ROOT
 from catalog.support.reporter import Reporter
+from catalog.support.wording import listed
 
 _ASSET_SUFFIXES = {".avif", ".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp"}
 _SCRIPT = re.compile(r"<(?:\w+:)?script|\son[a-z]+\s*=|javascript:", re.IGNORECASE)
@@ -26,6 +27,7 @@ _ADDRESS = re.compile(
       (?P<url>(?<=[<"'])[^<>"'\n]+|(?:[^\s<>"'()]|\([^\s()]*\))+)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_EMBEDDED = re.compile(rb"base64|<image|mxfile|plantuml|[A-Za-z0-9+/]{200}")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
 _GONE = "gone:"
 _GONE_LINK = re.compile(rf"!?\[([^\[\]]*)\]\([ \t]*<?{_GONE}[^()]*\)")
@@ -43,10 +45,13 @@ class BrokenLink(Frozen, frozen=True):
 class Linker:
     """Rewrites one catalog's descriptions, and gathers the files that they show and the links that lead nowhere."""
 
-    def __init__(self, catalog: Catalog, home: str = HOME) -> None:
+    def __init__(self, catalog: Catalog, home: str = HOME, *, only_maskable: bool = False) -> None:
+        """With `only_maskable`, a file is left out unless a name in it can be masked."""
         self.catalog = catalog
         self.home = home
         self.files: dict[str, bytes] = {}
+        self.left_out: set[str] = set()
+        self._only_maskable = only_maskable
         self.broken: list[BrokenLink] = []
         self._packages = {node.package for node in catalog.nodes.values() if node.listed}
         self._packages_folder = cache(lambda project: ProjectFile(project).packages_folder)
@@ -150,12 +155,20 @@ class Linker:
                     # Opened on its own, an SVG runs its scripts as the site.
                     if relative.suffix.lower() == ".svg" and _SCRIPT.search(html.unescape(content.decode("latin-1"))):
                         return "", "that image holds a script"
+                    if self._only_maskable and not _is_maskable(relative, content):
+                        self.left_out.add(relative.as_posix())
+                        return "", ""
                     path = asset_path(relative.stem, relative.suffix.lower(), content)
                     self.files[path] = content
                     return path, ""
             except (OSError, ValueError, RuntimeError):
                 continue
         return "", "there is no such file inside the dbt project"
+
+
+def _is_maskable(path: Path, content: bytes) -> bool:
+    """Only plain text in an SVG can be masked, and not letters drawn as shapes, or an embedded picture or source."""
+    return path.suffix.lower() == ".svg" and b"<text" in content and not _EMBEDDED.search(content)
 
 
 def masked_drawings(images: Mapping[str, bytes], masker: TextMasker) -> dict[str, bytes]:
@@ -188,10 +201,17 @@ def _is_link(match: re.Match[str], text: str) -> bool:
     return earlier.rfind("<") > earlier.rfind(">")
 
 
-def relinked(visible: Catalog, whole: Catalog, home: str, reporter: Reporter) -> tuple[Catalog, dict[str, bytes]]:
+def relinked(
+    visible: Catalog, whole: Catalog, home: str, reporter: Reporter, *, only_maskable: bool = False
+) -> tuple[Catalog, dict[str, bytes]]:
     """Gives the visible catalog with its links rewritten, and the files that they show. Warns of broken ones."""
-    linker = Linker(visible, home)
+    linker = Linker(visible, home, only_maskable=only_maskable)
     linked = linker.relinked()
+    if linker.left_out:
+        reporter.note(
+            f"An audience's site leaves out {listed(sorted(linker.left_out), 3)}, since a picture or a PDF may show a "
+            "hidden table. If none does, set `images: true` for the audience in mkdocs.yml."
+        )
     uncut = Linker(whole)
     with reporter.by_cause() as causes:
         # A doc block comes first, as it is where the link is to be corrected.

@@ -51,6 +51,8 @@ class Project(Frozen, frozen=True):
     """The manifest's copy of selectors.yml, by name."""
     folder: Private[str] = ""
     """The dbt project on this machine, if known, for images and selectors.yml."""
+    parse_file: Private[str] = ""
+    """The partial_parse.msgpack beside the manifest, if there is one. It has the variables that dbt read."""
 
     @property
     def release(self) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """Columns, and how to find one by a name as YAML, a test or SQL spells it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Literal
@@ -54,6 +55,14 @@ class Column(Frozen, frozen=True):
 
 
 _QUOTES = {'"': '"', "`": "`", "[": "]", "'": "'"}
+
+
+_ENUM_LABELS = re.compile(r"\b(enum\d*|set)\s*\((?:(?:'[^']*'|[^()'])*+\)|.*)", re.IGNORECASE | re.DOTALL)
+
+
+def without_enum_labels(data_type: str) -> str:
+    """Gives `ENUM` for `ENUM('a', 'b')`, also inside a struct or a list. The labels are the column's values."""
+    return _ENUM_LABELS.sub(r"\1", data_type) if "'" in data_type else data_type
 
 
 def unquote(name: str) -> str:

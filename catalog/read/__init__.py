@@ -15,6 +15,7 @@ from catalog.read.dbt.results import ResultsFile, read_results
 from catalog.read.failed_freshness import results_of_failed_freshness
 from catalog.read.inputs import inputs_of, located
 from catalog.read.inputs.folders import Artifacts
+from catalog.read.inputs.kept import PARSE
 from catalog.read.layers import with_layers
 from catalog.read.older_metrics import warn_of_older_metrics
 from catalog.settings.named_input import split_name
@@ -91,6 +92,8 @@ def _read_project(artifacts: Artifacts, name: str, setup: Setup) -> Catalog:
     (project,) = catalog.projects.values()
     folder = str(artifacts.project or "")
     project = replace(project, folder=folder, target=artifacts.target, is_generated=artifacts.is_generated)
+    if (parse_file := artifacts.manifest.with_name(PARSE)).is_file():
+        project = replace(project, parse_file=str(parse_file))
     warn_of_older_metrics(catalog, project, setup.reporter)
     return with_code_owners(replace(catalog, projects={project.name: project}), project)
 

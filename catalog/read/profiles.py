@@ -57,7 +57,7 @@ class Profiles(Frozen, frozen=True):
     tables: tuple[StoredTable, ...] = ()
 
 
-PROFILES = CollectedFile("profiles", Profiles)
+PROFILES = CollectedFile("profiles", Profiles, if_damaged="Delete it, and run `catalog collect profiles` again.")
 
 
 def key_of(node: Node) -> tuple[str, str]:

@@ -17,6 +17,8 @@ class Audience(Section, frozen=True):
     title: str = ""
     sql: bool = True
     profile_values: bool = False
+    images: bool = False
+    """Also publish the pictures and PDFs in descriptions that cannot be checked for the names of hidden tables."""
     locale: str = ""
     """For its CSV files, in place of `exports.locale`."""
     url: str = ""

@@ -20,9 +20,14 @@ class Text(NamedTuple):
 
 
 def secret_variable(text: str, through_vars: Mapping[str, str]) -> str:
-    """Names the first variable that the text reads and that may hold a secret, directly or through a `var`."""
+    """Gives the first of `secret_variables`, or an empty text."""
+    return next(secret_variables(text, through_vars), "")
+
+
+def secret_variables(text: str, through_vars: Mapping[str, str]) -> Iterator[str]:
+    """Names the environment variables that a text reads, directly or through a `var`, and that may hold a secret."""
     names = (name if is_direct else through_vars.get(name, "") for is_direct, name in _CALL.findall(text))
-    return next(filter(may_hold_secret, names), "")
+    return filter(may_hold_secret, names)
 
 
 def texts_in(value: object, keys: tuple[str, ...] = (), names: tuple[str, ...] = ()) -> Iterator[Text]:

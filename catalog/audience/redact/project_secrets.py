@@ -16,11 +16,12 @@ from catalog.audience.redact.sql_secrets import variables_in_sql
 from catalog.model.catalog import Catalog, Project
 from catalog.model.details import SourceDetails
 from catalog.read.inputs.folders import target_folder
+from catalog.read.inputs.kept import PARSE
 from catalog.read.inputs.project_file import ProjectFile
 
 _TAG = re.compile(r"(\{\{.*?\}\}|\{%.*%\}|\{#.*?#\})", re.DOTALL)
 _MOST_TEXTS = 1_000_000
-"""YAML's aliases can make a small file endless."""
+"""With aliases, a small YAML file can stand for an endless number of texts."""
 
 
 class _LastParse(msgspec.Struct):
@@ -28,26 +29,28 @@ class _LastParse(msgspec.Struct):
 
 
 def variables_in_projects(catalog: Catalog) -> Iterator[tuple[str, str]]:
-    """Gives the names and values of variables, for each project whose folder is at hand."""
+    """Gives the names and values of variables, from as much of each project as is at hand."""
     for project in catalog.projects.values():
+        through_vars = {}
+        parse_files = {Path(project.parse_file)} if project.parse_file else set()
         if project.folder:
-            folder = Path(project.folder)
-            project_file = ProjectFile(folder)
+            project_file = ProjectFile(Path(project.folder))
             through_vars = {
                 name: variable
                 for name, value in project_file.variables(project.root_package).items()
                 if (variable := secret_variable(str(value), {}))
             }
-            yield from _from_last_parse(folder)
+            parse_files.add(target_folder(Path(project.folder)) / PARSE)
             yield from _from_yaml(catalog, project, project_file, through_vars)
-            yield from variables_in_sql(catalog, project, through_vars)
+        for path in sorted(parse_files):
+            yield from _from_parse_file(path)
+        yield from variables_in_sql(catalog, project, through_vars)
 
 
-def _from_last_parse(folder: Path) -> Iterator[tuple[str, str]]:
-    """dbt 1 notes each variable that it read, to know when to parse again. That covers calls in SQL and macros too."""
+def _from_parse_file(path: Path) -> Iterator[tuple[str, str]]:
+    """dbt 1 records each variable that it read while parsing, to know when it must parse again."""
     with suppress(OSError, msgspec.DecodeError):
-        stored = (target_folder(folder) / "partial_parse.msgpack").read_bytes()
-        yield from msgspec.msgpack.decode(stored, type=_LastParse).env_vars.items()
+        yield from msgspec.msgpack.decode(path.read_bytes(), type=_LastParse).env_vars.items()
 
 
 def _from_yaml(
@@ -61,7 +64,7 @@ def _from_yaml(
         for template in (one for one in written if one.keys and secret_variable(one.text, through_vars)):
             pattern, variables = _pattern(template.text, through_vars)
             names = () if path == project_file.path else template.names
-            for made in _made_from(catalog, project, template.keys, names):
+            for made in _rendered_from(catalog, project, template.keys, names):
                 if made not in literal and "{{" not in made and (match := pattern.fullmatch(made)):
                     yield from zip(variables, match.groups(), strict=True)
 
@@ -80,7 +83,7 @@ def _texts_of_file(path: Path, through_vars: Mapping[str, str]) -> list[Text]:
 
 
 def _pattern(template: str, through_vars: Mapping[str, str]) -> tuple[re.Pattern[str], list[str]]:
-    """Gives a pattern for what dbt makes of a text, with a group for each of the variables that it also gives."""
+    """Gives a pattern that matches the rendered template, and the variable that each of its groups captures."""
     pieces = _TAG.split(template)
     # With no words around it, only the lack of spaces tells a secret from another text under the same key.
     secret = r"(.+?)" if "".join(pieces[::2]).strip() else r"(\S+)"
@@ -96,7 +99,7 @@ def _pattern(template: str, through_vars: Mapping[str, str]) -> tuple[re.Pattern
     return re.compile(pattern, re.DOTALL), variables
 
 
-def _made_from(catalog: Catalog, project: Project, keys: Sequence[str], names: Sequence[str]) -> Iterator[str]:
+def _rendered_from(catalog: Catalog, project: Project, keys: Sequence[str], names: Sequence[str]) -> Iterator[str]:
     """Gives the catalog's texts that may have been made from one in YAML: those of the same entry, under its key."""
     nodes = [
         node

@@ -57,7 +57,7 @@ def cut(
         raise CatalogError(f"The selection matches {cause}. Widen it; a leading `+` adds the tables upstream.")
     if ids == evaluator.everything():
         return catalog
-    return restricted(without_columns(catalog, derived.columns), ids, excluded)
+    return restricted(without_columns(catalog, derived.columns), ids, excluded).catalog
 
 
 def _excluded_by(catalog: Catalog, selector: str) -> set[str]:

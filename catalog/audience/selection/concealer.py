@@ -1,6 +1,6 @@
-"""Takes out of a visible node or test whatever would give a hidden one away, apart from ids.
+"""Removes from a visible node or test whatever would reveal a hidden one, apart from ids.
 
-Ids are still there to be judged by. `restricted` removes them afterwards, going by the model's annotations.
+The ids are needed here, so `restricted` removes them afterwards.
 """
 
 from collections import Counter
@@ -32,28 +32,30 @@ class Concealer:
         self._nodes = catalog.nodes
         self._visible = visible
         self._excluded = excluded
-        self.names = HiddenNames(catalog.nodes.values(), visible)
-        self._prose = Rewriter(self._treatment_of)
+        # A package's tables, such as Elementary's `test_results`, are excluded as clutter, and are no secret.
+        own_tables = (node for node in catalog.tables() if node.package == catalog.project_of(node).root_package)
+        self.names = HiddenNames(catalog.nodes.values(), visible, excluded & {node.id for node in own_tables})
+        self._texts = Rewriter(self._treatment_of)
         hidden = (node for node in catalog.nodes.values() if node.id not in visible)
         self._hidden_children = Counter(parent for node in hidden for parent in node.parents)
-        self._tainted: set[str] = set()
+        self._inlining_hidden: set[str] = set()
         """Nodes whose definition holds part of a hidden one, and passes it to the nodes built on them."""
         for node in map(catalog.nodes.__getitem__, catalog.graph.order):
             is_inlined = node.materialized == "ephemeral" or node.traits.is_inlined
-            if is_inlined and (self._reads_hidden(node) or not self._tainted.isdisjoint(node.parents)):
-                self._tainted.add(node.id)
+            if is_inlined and (self._reads_hidden(node) or not self._inlining_hidden.isdisjoint(node.parents)):
+                self._inlining_hidden.add(node.id)
 
     def node(self, node: Node) -> Node:
         parents = tuple(parent for parent in node.parents if parent in self._visible)
         reads_hidden = self._reads_hidden(node)
-        inlines_hidden = not self._tainted.isdisjoint(parents)
+        inlines_hidden = not self._inlining_hidden.isdisjoint(parents)
         return replace(
             node,
             hidden_parents=node.hidden_parents + len(node.parents) - len(parents),
             hidden_children=node.hidden_children + self._hidden_children[node.id],
             code=None if reads_hidden else self._code(node.code, inlines_hidden),
             columns=tuple(map(self._column, node.columns)),
-            constraints=tuple(filter(self._is_safe, node.constraints)),
+            constraints=tuple(filter(self._names_only_visible, node.constraints)),
             details=self._details(node.details, parents, reads_hidden or inlines_hidden),
             lineage=node.lineage and self._lineage(node.lineage, reads_hidden, inlines_hidden),
         )
@@ -66,12 +68,12 @@ class Concealer:
         own += [f"{table.title}_{column}" for column in test.columns] if table else []
         concealed = replace(
             renamed(test, lambda name: self.names.masked_name(name, own)),
-            code=None if names_hidden else self._code(test.code, not self._tainted.isdisjoint(test.parents)),
+            code=None if names_hidden else self._code(test.code, not self._inlining_hidden.isdisjoint(test.parents)),
             path=self._path(test.path),
             where=self._fragment(test.where),
             written_arguments=each_text(self.names.masked_value(test.written_arguments), self._fragment),
         )
-        return self._prose.rewrite(concealed)
+        return self._texts.rewrite(concealed)
 
     def _fragment(self, sql: str) -> str:
         return MASK if self.names.are_in_sql(sql) else sql
@@ -83,18 +85,18 @@ class Concealer:
         """
         return replace(macro, code=None) if macro.code and self.names.are_in_text(macro.code.source) else macro
 
-    def prose(self, node: Node) -> Node:
+    def masked_texts(self, node: Node) -> Node:
         """Takes the names of hidden nodes out of what people wrote about it."""
         path = self._path(node.path) if node.kind == "macro" else node.path
-        return replace(self._prose.rewrite(node), path=path, yaml_path=self._path(node.yaml_path))
+        return replace(self._texts.rewrite(node), path=path, yaml_path=self._path(node.yaml_path))
 
-    def unmasked(self, names: Iterable[str]) -> tuple[str, ...]:
+    def without_hidden_names(self, names: Iterable[str]) -> tuple[str, ...]:
         """Keeps the tags or macros that are not named after something hidden."""
         return tuple(name for name in names if self.names.masked(name) == name)
 
     def _treatment_of(self, field: Field) -> Treatment | None:
         if field.name.endswith(".tags"):
-            return self.unmasked
+            return self.without_hidden_names
         is_text = not field.rule.is_key and not field.types.isdisjoint((str, object)) and field.name not in _OWN_NAMES
         if is_text and field.rule.privacy == "sql":
             return lambda value: each_text(value, self.names.masked_code)
@@ -102,7 +104,7 @@ class Concealer:
         return self.names.masked_value if is_masked else None
 
     def _path(self, path: str) -> str:
-        """Drops a path that gives a hidden name away.
+        """Drops a path that reveals a hidden name.
 
         A file that holds several things is often named after one of them.
         """
@@ -133,7 +135,7 @@ class Concealer:
             return column
         return replace(column, description=column.comment, description_kind="comment" if column.comment else "own")
 
-    def _is_safe(self, constraint: Constraint) -> bool:
+    def _names_only_visible(self, constraint: Constraint) -> bool:
         if constraint.type == "foreign_key" and self.names.are_in_text(constraint.expression):
             return False
         return not self.names.are_in_sql(constraint.expression)
@@ -158,16 +160,16 @@ class Concealer:
     def _expression(self, sql: str) -> str:
         return "" if self.names.are_in_sql(sql) else sql
 
-    def _details(self, details: Details | None, parents: tuple[str, ...], is_tainted: bool) -> Details | None:
+    def _details(self, details: Details | None, parents: tuple[str, ...], is_built_on_hidden: bool) -> Details | None:
         match details:
             case MetricDetails():
                 tables = {table for table, _ in details.expressions} | {ref.node_id for ref in details.columns}
-                if is_tainted or not tables <= self._visible:
+                if is_built_on_hidden or not tables <= self._visible:
                     return MetricDetails(type=details.type, columns=details.columns)
-            case SemanticModelDetails() if is_tainted:
+            case SemanticModelDetails() if is_built_on_hidden:
                 # Without an expression of its own, a field is named after a column of the hidden table.
                 return SemanticModelDetails()
-            case SavedQueryDetails() if is_tainted:
+            case SavedQueryDetails() if is_built_on_hidden:
                 names = {self._nodes[parent].name for parent in parents}
                 metrics = tuple(name for name in details.metrics if name in names)
                 return SavedQueryDetails(metrics=metrics, exports=details.exports)

@@ -1,4 +1,4 @@
-"""Finding the names of hidden nodes in text that would otherwise be published."""
+"""Finds the names of hidden nodes in text that would otherwise be published."""
 
 import re
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
@@ -16,7 +16,7 @@ from catalog.audience.selection.phrases import (
     unescaped,
     words_of,
 )
-from catalog.audience.selection.spellings import Spellings
+from catalog.audience.selection.spellings import Spellings, is_called_a_table
 from catalog.model.columns import Meta
 from catalog.model.details import SemanticModelDetails, SourceDetails
 from catalog.model.nodes import Node
@@ -46,10 +46,11 @@ _DOTTED = re.compile(r"""(?<!\w)(?=(\w+)["`\]]?\s?\.\s?["`\[]?(\w+))""")
 class HiddenNames:
     """Finds and masks the names of hidden nodes.
 
-    A name that a visible node also has gives nothing away, and does not count.
+    A name that a visible node also has reveals nothing, and does not count.
     """
 
-    def __init__(self, nodes: Iterable[Node], visible_ids: Container[str]) -> None:
+    def __init__(self, nodes: Iterable[Node], visible_ids: Container[str], excluded_ids: Container[str] = ()) -> None:
+        """A name of several words is masked even as plain prose if its node is among `excluded_ids`."""
         # A visual's title is ordinary words, and no table's name.
         named = [node for node in nodes if node.is_in_graph and not node.traits.is_part]
         visible = [node for node in named if node.id in visible_ids]
@@ -73,6 +74,7 @@ class HiddenNames:
         self._spellings = Spellings(
             (name for node in hidden for name in _spelt_names(node) if words_of(name) in self._names),
             shown | {node.title for node in visible} | {".".join(words) for words in _qualified(visible)},
+            (name for node in hidden if node.id in excluded_ids for name in _spelt_names(node)),
         )
         self._masked: dict[tuple[str, bool], str] = {}
         self._prefilter = Prefilter(self._may_hold_name)
@@ -86,7 +88,7 @@ class HiddenNames:
         return prose if masked == prose else masked
 
     def masked_name(self, name: str, own: Collection[str] = ()) -> str:
-        """Masks hidden names in a longer one, even those that are plain words. Those in `own` are there by right."""
+        """Masks hidden names in a longer one, even those that are plain words. The names in `own` are left."""
         parts = self._parts_in(name, plain_too=True, own=own)
         return _without(name, (*parts, *self._spellings.spans_in_name(name, own)))
 
@@ -111,7 +113,8 @@ class HiddenNames:
         for match, name in found:
             start, end = match.span()
             if name in self._identifiers:
-                if _NOT_A_WORD.search(name) or _NAME_MARKS.match(f"{text[start - 1 : start]}\0{text[end : end + 3]}"):
+                is_marked = _NAME_MARKS.match(f"{text[start - 1 : start]}\0{text[end : end + 3]}")
+                if _NOT_A_WORD.search(name) or is_marked or is_called_a_table(text, start, end):
                     yield start, end
             elif "_" in name:
                 yield from ((start + low, start + high) for low, high in self._parts_in(match[0], plain_too=False))
@@ -138,7 +141,7 @@ class HiddenNames:
                 yield found[place[0]].start(), found[place[-1]].end()
 
     def _masked_meta(self, meta: Meta) -> Meta:
-        """Masks hidden names in `meta`, where BI tools keep their joins. An entry with such a key goes whole."""
+        """Masks hidden names in `meta`, where BI tools keep their joins. An entry whose key has one is removed."""
         return {key: self.masked_value(value) for key, value in meta.items() if self.masked(key) == key}
 
     def masked_value(self, value: object) -> object:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 from catalog.audience.renaming import new_test_ids
 from catalog.audience.selection.concealer import Concealer
@@ -17,10 +18,16 @@ from catalog.support.frozen import replace
 _IMAGE = re.compile(r"!\[|<img", re.IGNORECASE)
 
 
-def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()) -> Catalog:
+class Cut(NamedTuple):
+    catalog: Catalog
+    hidden_names: HiddenNames | None = None
+    """For masking text that is not in the catalog. None if nothing is hidden."""
+
+
+def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str]) -> Cut:
     """Gives the catalog with only these nodes and tests.
 
-    A test stays only if all that it reads does, since its name and SQL give those tables away.
+    A test stays only if all that it reads does, since its name and SQL reveal those tables.
     """
     concealer = Concealer(catalog, ids, excluded)
     nodes = [concealer.node(node) for node in catalog.nodes.values() if node.id in ids]
@@ -30,7 +37,7 @@ def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()
         if id_ in ids and all(other in ids for other in (*test.parents, test.table_id, test.to_id) if other)
     }
     called = (id_ for items in (nodes, tests.values()) for item in items for id_ in item.macros)
-    macro_ids = set(concealer.unmasked(catalog.macros_reached(called)))
+    macro_ids = set(concealer.without_hidden_names(catalog.macros_reached(called)))
     nodes += [concealer.macro(node) for node in catalog.nodes.values() if node.kind == "macro" and node.id in macro_ids]
     originals = [catalog.nodes[node.id] for node in nodes]
     blocks = _used_doc_blocks(catalog, originals, [catalog.tests[id_].description for id_ in tests])
@@ -42,7 +49,7 @@ def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()
     layers = {node.layer for node in nodes}
     packages = {node.package for node in nodes}
     projects = {item.project for items in (nodes, tests.values()) for item in items}
-    kept = {node.id: concealer.prose(node) for node in nodes}
+    kept = {node.id: concealer.masked_texts(node) for node in nodes}
     concealed = replace(
         catalog,
         projects={
@@ -58,9 +65,11 @@ def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str] = frozenset()
         usage=catalog.usage and replace(catalog.usage, queries=0),
     )
     # A call may be of a macro that has no entry of its own, such as one of dbt's.
-    calls = concealer.unmasked({id_ for items in (nodes, tests.values()) for item in items for id_ in item.macros})
+    calls = concealer.without_hidden_names(
+        {id_ for items in (nodes, tests.values()) for item in items for id_ in item.macros}
+    )
     kept_ids = {id_: id_ for id_ in (*kept, *macro_ids, *calls)} | new_test_ids(catalog, tests)
-    return with_only_ids(hide_causes(concealed), kept_ids)
+    return Cut(with_only_ids(hide_causes(concealed), kept_ids), concealer.names)
 
 
 def _project(project: Project, packages: Set[str], names: HiddenNames) -> Project:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from catalog.audience.selection.phrases import ESCAPED_UNDERSCORE, PART, Prefilter, Span, parts_of
+from catalog.audience.selection.phrases import ESCAPED_UNDERSCORE, PART, Phrases, Prefilter, Span, parts_of
 
 _LAYER_PREFIXES = frozenset({"agg", "dim", "fct", "int", "lnd", "obt", "rpt", "snp", "src", "stg", "tbl", "tmp", "vw"})
 _LONGEST_COMPOUND = 9
@@ -26,7 +26,12 @@ _SPACES = re.compile(rf"(?:[^\S\n]|[_–—]|{ESCAPED_UNDERSCORE}|{_HYPHEN}|{_ES
 _COMPOUND = re.compile(rf"[^\W\d_]+(?:{_HYPHEN}[^\W\d_]+)?")
 # What stands before and after a name in `x`, ref('x'), <code>x</code> and an address.
 _NAME_MARKS = re.compile(r"""`\0`|\(['"]\0['"]\)|>\0</c|[/=]\0""")
-_KIND_FOLLOWS = re.compile(r"""[*_"'”’]* (?:table|model|seed|snapshot)\b""", re.IGNORECASE)
+_KIND_FOLLOWS = re.compile(r"""[*_"'”’]*\s(?:table|model|seed|snapshot|source|view|mart)s?\b""", re.IGNORECASE)
+_KIND_PRECEDES = re.compile(
+    r"""\b(?:(?:the|in|from|to|with|see) (?:table|seed|view)|(?:table|model|view) (?:called|named)|join(?:s|ed)? """
+    r"""(?:to|with|onto))\s[*_"'“‘]*\Z""",
+    re.IGNORECASE,
+)
 
 
 class _Word(NamedTuple):
@@ -63,29 +68,39 @@ class _Names:
 class Spellings:
     """Finds hidden names of several words, unless they are part of a visible name or may be ordinary words."""
 
-    def __init__(self, hidden: Iterable[str], visible: Collection[str]) -> None:
-        names = {words for name in hidden if len(words := tuple(word.folded for word in _words_in(name))) > 1}
+    def __init__(self, hidden: Iterable[str], visible: Collection[str], excluded: Iterable[str] = ()) -> None:
+        """`excluded` are the hidden names that count even where they are written as ordinary words."""
+        names = {words for name in hidden if len(words := _folded_words(name)) > 1}
         self._by_letters: dict[str, list[tuple[str, ...]]] = {}
         for name in names:
             self._by_letters.setdefault("".join(name), []).append(name)
         self._hidden = _Names(self._by_letters)
         self._visible_names = visible
+        self._excluded = set(map(_folded_words, excluded))
         self._prefilter = Prefilter(self._has_first_word)
 
     @cached_property
     def _visible(self) -> _Names:
         return _Names(self._visible_names)
 
+    @cached_property
+    def _confidential(self) -> set[tuple[str, ...]]:
+        """The excluded names whose words are not part of a visible name, as "order items" is of `stg_order_items`."""
+        phrases = Phrases(self._excluded)
+        visible = map(_folded_words, self._visible_names if self._excluded else ())
+        return self._excluded - {words[at.start : at.stop] for words in visible for at in phrases.places_in(words)}
+
     def spans_in(self, text: str, *, in_script: bool = False) -> Iterator[Span]:
         """Finds them in prose, or in a script, whose `userAgent`, `event.type` and `font-size` must stay to work."""
         for words, name in self._found_in(text):
             written = text[words[0].start : words[-1].end]
             may_be_code = in_script and "_" not in written and not written.isupper()
-            if name[0] in _LAYER_PREFIXES or (not may_be_code and self._is_written_as_name(text, words)):
+            is_name = not may_be_code and (name in self._confidential or self._is_written_as_name(text, words))
+            if name[0] in _LAYER_PREFIXES or is_name:
                 yield from _spans_between_dots(text, words)
 
     def spans_in_name(self, name: str, own: Iterable[str] = ()) -> Iterator[Span]:
-        """Finds them in the name of a test or a file, where no word is prose. Those in `own` are there by right."""
+        """Finds them in the name of a test or a file, where no word is prose. The names in `own` are left."""
         return (span for words, _ in self._found_in(name, own) for span in _spans_between_dots(name, words))
 
     def _found_in(self, text: str, own: Iterable[str] = ()) -> Iterator[tuple[Sequence[_Word], tuple[str, ...]]]:
@@ -103,7 +118,7 @@ class Spellings:
         for place in places:
             if visible_until[place.start] < place.stop:
                 names = self._by_letters["".join(word.folded for word in words[place])]
-                yield from ((words[place], name) for name in names if _breaks_as(words[place], name))
+                yield from ((words[place], name) for name in names if _has_same_word_breaks(words[place], name))
 
     def _has_first_word(self, text: str) -> bool:
         return any(self._hidden.any_starts_with(word.folded) for word in _words_in(text))
@@ -125,9 +140,18 @@ class Spellings:
         is_title = len(words) > 1 and written[0].isupper() and not any(text[word.start].islower() for word in words)
         return bool(
             _NAME_MARKS.search(f"{text[max(0, start - 2) : start]}\0{text[end : end + 3]}")
-            or _KIND_FOLLOWS.match(text, end)
+            or is_called_a_table(text, start, end)
             or is_title
         )
+
+
+def is_called_a_table(text: str, start: int, end: int) -> bool:
+    """Tells whether the words around a stretch of text show that it names a table, as in "the payroll table"."""
+    return bool(_KIND_FOLLOWS.match(text, end) or _KIND_PRECEDES.search(text, max(0, start - 20), start))
+
+
+def _folded_words(name: str) -> tuple[str, ...]:
+    return tuple(word.folded for word in _words_in(name))
 
 
 def _may_be_compound(written: str) -> bool:
@@ -136,11 +160,11 @@ def _may_be_compound(written: str) -> bool:
 
 
 def _is_separator(gap: str) -> bool:
-    """A comma, a sentence's end or an empty line is none."""
+    """Tells whether a gap may stand inside a name. A comma, a sentence's end or an empty line may not."""
     return bool(_SPACES.fullmatch(gap) or _QUALIFIES.fullmatch(gap))
 
 
-def _breaks_as(words: Sequence[_Word], name: Sequence[str]) -> bool:
+def _has_same_word_breaks(words: Sequence[_Word], name: Sequence[str]) -> bool:
     """Tells whether the text has separators only where the name has: "in terns" does not spell `int_erns`."""
     letters_before = accumulate(len(word.folded) for word in words[:-1])
     gaps = (after.start - word.end for word, after in pairwise(words))

@@ -23,11 +23,12 @@ from catalog.enrich.history.files import (
 )
 from catalog.enrich.history.measured import Measured
 from catalog.enrich.history.sizes import Sizes
+from catalog.model.columns import without_enum_labels
 from catalog.model.history import RECENT_RUNS, ColumnChange, History, Point
 from catalog.model.results import FAILURES
 
 NAME = f"rollup-{FORMAT}.json.gz"
-REVISION = 2
+REVISION = 3
 """Goes up when the roll-up gains a part. An earlier one lacks it for the files already counted, so it is made again."""
 _LONGEST_STREAK = 500
 _RUNS_BETWEEN_TRIMS = 100
@@ -142,6 +143,8 @@ def _is_good(point: Point) -> bool:
 
 
 def _differences(at: int, before: dict[str, str], after: dict[str, str]) -> Iterator[ColumnChange]:
+    # Some stored files have an enum's labels in its type.
+    before, after = ({name: without_enum_labels(type_) for name, type_ in one.items()} for one in (before, after))
     for name, type_ in after.items():
         if name not in before:
             yield ColumnChange(at, name, "added", new_type=type_)

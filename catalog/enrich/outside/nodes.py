@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from catalog.model.catalog import Catalog
-from catalog.model.columns import Column, ColumnFinder
+from catalog.model.columns import Column, ColumnFinder, without_enum_labels
 from catalog.model.details import ExposureDetails
 from catalog.model.lineage import VALUE_KINDS, ColumnEdge, Formula, Lineage
 from catalog.model.nodes import Code, Node, Provenance
@@ -59,7 +59,11 @@ def _new_node(found: OutsideNode) -> Node:
         kind=found.kind,
         name=found.name,
         description=found.description,
-        columns=tuple({one.name: Column(one.name, one.data_type, one.description) for one in found.columns}.values()),
+        columns=tuple(
+            {
+                one.name: Column(one.name, without_enum_labels(one.data_type), one.description) for one in found.columns
+            }.values()
+        ),
         code=Code(found.sql.text) if found.sql else None,
         details=ExposureDetails(found.type, found.url) if found.kind == "exposure" else None,
         result=Result(status=found.last_run.status, at=found.last_run.at) if found.last_run else None,

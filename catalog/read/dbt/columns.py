@@ -3,7 +3,7 @@
 from functools import lru_cache
 from sys import intern
 
-from catalog.model.columns import Column, ColumnFinder, Meta, unquote
+from catalog.model.columns import Column, ColumnFinder, Meta, unquote, without_enum_labels
 from catalog.read.dbt import shapes
 from catalog.read.dbt.values import NO_VALUES, mapping, prose, word, words
 
@@ -88,7 +88,7 @@ def _column(
     restrictions = _restrictions(declared, meta) if declared else {}
     return Column(
         name=intern(name),
-        data_type=word(warehouse.type or yaml.data_type),
+        data_type=without_enum_labels(word(warehouse.type or yaml.data_type)),
         description=description or comment,
         description_kind="comment" if comment and not description else "own",
         comment=comment,
@@ -97,7 +97,7 @@ def _column(
         declared=declared is not None,
         in_warehouse=built is not None if is_listed else None,
         parent=parent,
-        declared_type=word(yaml.data_type) if yaml.data_type else "",
+        declared_type=without_enum_labels(word(yaml.data_type)) if yaml.data_type else "",
         restrictions=tuple(restrictions),
         restricted_by=tuple(str(one) for values in restrictions.values() for one in values),
     )

@@ -113,3 +113,19 @@ def test_no_spelling_reaches_an_audience_through_a_description_a_tag_or_a_tests_
     assert [test.name for test in loaded.tests.values()] == [f"CostsMatch{MASK}"]
     assert loaded.find("costs").tags == ("kept",)
     assert "zqx" not in repr([loaded.nodes, loaded.tests]).lower()
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"exclude": "layoff_plans payroll order_items test_results"}, "Flags #, from the # table. Joined to #."),
+        ({"select": "costs"}, "Flags layoff plans, from the # table. Joined to #."),
+    ],
+)
+def test_plain_words_are_masked_where_they_reveal_a_table(tmp_path, options, expected):
+    ordinary = " The payroll is paid monthly, for order items with good test results."
+    text = f"Flags layoff plans, from the payroll table. Joined to payroll.{ordinary}"
+    costs = dbt.model("costs", description=text, columns=["order_items_count"])
+    hidden = [*map(dbt.model, ("layoff_plans", "payroll", "order_items")), dbt.model("test_results", package="audit")]
+    loaded = catalog.load(dbt.write(tmp_path, costs, *hidden), **options)
+    assert loaded.find("costs").description == expected.replace("#", MASK) + ordinary

@@ -202,6 +202,16 @@ def test_visuals_use_calculated_fields_and_the_filters_in_their_scope(quicksight
     assert loaded.nodes[a].provenance.url.endswith("us-east-1.quicksight.aws.amazon.com/sn/dashboards/sales/sheets/s")
 
 
+def test_a_parameter_in_a_title_is_shown_by_its_name(quicksight, joined):
+    quicksight.add(dataset("o", ORDERS_TABLE))
+    one, other = visual("A", "o.net"), visual("B", "o.net")
+    one["TableVisual"]["Title"]["FormatText"] = {"RichText": "<t>Net by <parameter>${GroupBy}</parameter></t>"}
+    other["TableVisual"]["Title"]["FormatText"] = {"PlainText": "${Heading}"}
+    quicksight.add_dashboard("Sales", ["o"], one, other)
+    nodes = joined().nodes
+    assert [nodes[f"visual.quicksight.sales.{id_}"].name for id_ in "ab"] == ["Net by [GroupBy]", "Table of net"]
+
+
 def formulas_of(loaded, id_):
     return {name: one.expression for name, one in loaded.nodes[id_].lineage.formulas.items()}
 

@@ -15,6 +15,7 @@ from catalog.support.frozen import replace
 from catalog.support.wording import listed
 
 _TAG = re.compile(r"<[^<>]*>")
+_PARAMETER = re.compile(r"\$\{([^{}]+)\}|<<\$([^<>]+)>>")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z][a-z]+")
 _TOPIC = "It reads a topic, and the datasets behind a topic are not collected."
 
@@ -69,7 +70,7 @@ class _Dashboard:
         return any(not union for one in (*lists, *(group["Filters"] for group, _ in self._filters)) for union in one)
 
     def _sheet(self, sheet: Json, url: str, visual_ids: list[str]) -> OutsideNode:
-        name = sheet.get("Name") or sheet.get("Title") or "Sheet"
+        name = _with_parameters_named(sheet.get("Name") or sheet.get("Title") or "Sheet")
         node = OutsideNode(f"sheet.{self._key}.{sheet['SheetId']}", "sheet", name, SYSTEM, "sheet", url=url)
         named = columns_in({key: value for key, value in sheet.items() if key != "Visuals"})
         usage = Usage(others=[("filter", self._definition.field(one)) for one in named])
@@ -82,7 +83,9 @@ class _Dashboard:
                 one for union in group["Filters"] for one in union.values() if one.get("FilterId") in controlled
             ):
                 usage.others += [(_kind_of(group), self._definition.field(name)) for name in columns_in(one)]
-        node = replace(node, description=sheet.get("Description", ""), parents=tuple(visual_ids))
+        node = replace(
+            node, description=_with_parameters_named(sheet.get("Description", "")), parents=tuple(visual_ids)
+        )
         return self._using(node, usage, named)
 
     def _visual(self, kind: str, visual: Json, sheet: Json, url: str) -> OutsideNode:
@@ -98,9 +101,11 @@ class _Dashboard:
         )
         untitled = type_[:1].upper() + type_[1:] + (f" of {listed(list(usage.fields), 3)}" if usage.fields else "")
         sort = "table visual" if type_ == "table" else type_
-        name = _text_of(visual.get("Title")) or untitled
+        title = _text_of(visual.get("Title"))
+        name = _with_parameters_named(title) if re.search(r"\w", _PARAMETER.sub("", title)) else untitled
         node = OutsideNode(f"visual.{self._key}.{visual['VisualId']}", "visual", name, SYSTEM, sort, url=url)
-        return self._using(replace(node, description=_text_of(visual.get("Subtitle"))), usage, shown)
+        subtitle = _with_parameters_named(_text_of(visual.get("Subtitle")))
+        return self._using(replace(node, description=subtitle), usage, shown)
 
     def _filtered(self, group: Json, names: list[Named], identifiers: set[str]) -> Iterator[Named]:
         """A filter reaches a visual of its own dataset or, if it crosses datasets, one with a field of that name."""
@@ -139,6 +144,11 @@ def _applies(scope: Json, sheet_id: str, visual_id: str) -> bool:
         one["SheetId"] == sheet_id and (one["Scope"] == "ALL_VISUALS" or visual_id in one.get("VisualIds", ()))
         for one in scope["SelectedSheets"].get("SheetVisualScopingConfigurations", ())
     )
+
+
+def _with_parameters_named(text: str) -> str:
+    """Writes `${Region}` as `[Region]`. Its default is not filled in, since that may be one of a column's values."""
+    return _PARAMETER.sub(lambda found: f"[{found[1] or found[2]}]", text)
 
 
 def _text_of(label: Json | None) -> str:
