@@ -21,7 +21,8 @@ from catalog.support.reporter import Reporter
 def check_catalog(catalog: Catalog, baseline: Catalog | None, setup: Setup, scope: Rule, root: Path) -> Report:
     """Checks a catalog against the thresholds and for faults.
 
-    Only what was asked for can fail. Where nothing is, every fault does, and every fall from the baseline.
+    Only the thresholds and faults that the settings name can fail. If they name none, the default faults can, and so
+    can any share that fell since the baseline.
 
     `scope` limits all of it to a selection, and `root` is where the findings' paths start.
     """
@@ -72,7 +73,7 @@ def _measure_rule(
     chosen = _selected(catalog, rule)
     if not _has_model(catalog, chosen):
         reporter.warn(f"The rule for `{_scope_text(rule)}` under check.rules selects no model. Correct or remove it.")
-    return measure(catalog, baseline, ids & chosen, _scope_text(rule) or "all models", rule, hold_all=False)
+    return measure(catalog, baseline, ids & chosen, _scope_text(rule) or "all models", rule, checks_all=False)
 
 
 def _can_fail(catalog: Catalog, fault: Finding, failing: Container[str]) -> bool:

@@ -53,7 +53,7 @@ class Report(Frozen, frozen=True):
     known: int = 0
     """How many faults were left out because the baseline has them too."""
     unchecked: tuple[str, ...] = ()
-    """What there was no evidence about."""
+    """What could not be checked, and why."""
 
     @property
     def passed(self) -> bool:

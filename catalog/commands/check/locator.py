@@ -1,4 +1,4 @@
-"""The file, and where the project is at hand the line, that a finding asks the user to edit."""
+"""Finds the file to edit for each finding, and its line if the dbt project is on this machine."""
 
 import os
 from collections.abc import Iterator

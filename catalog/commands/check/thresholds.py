@@ -1,4 +1,4 @@
-"""Coverage of descriptions, tests and owners, held against the team's thresholds."""
+"""Compares the coverage of descriptions, tests and owners with the team's thresholds."""
 
 from collections.abc import Container, Iterator
 from fractions import Fraction
@@ -23,22 +23,27 @@ def minimums(thresholds: Thresholds) -> tuple[float | None, ...]:
 
 
 def measure(
-    catalog: Catalog, baseline: Catalog | None, ids: Container[str], scope: str, thresholds: Thresholds, hold_all: bool
+    catalog: Catalog,
+    baseline: Catalog | None,
+    ids: Container[str],
+    scope: str,
+    thresholds: Thresholds,
+    checks_all: bool,
 ) -> Iterator[tuple[Measurement, list[Finding]]]:
     """Each measure of the models in `ids`, with the gaps that failed it.
 
-    Against a baseline, a measure fails only if its share fell and there is a new gap. With `hold_all` that goes for
+    Against a baseline, a measure fails only if its share fell and there is a new gap. With `checks_all` that goes for
     the measures without a threshold too.
     """
     shares, gaps = _shares_and_gaps(catalog, ids)
     old_shares, old_gaps = _shares_and_gaps(baseline, ids) if baseline else (None, [])
     known = {gap.identity for gap in old_gaps}
     for at, ((name, label, kind), minimum) in enumerate(zip(_MEASURES, minimums(thresholds), strict=True)):
-        if minimum is None and scope and not hold_all:
+        if minimum is None and scope and not checks_all:
             continue
         share, old_share = shares[at], old_shares[at] if old_shares else None
         new_gaps = [gap for gap in gaps if gap.kind == kind and gap.identity not in known]
-        is_low = hold_all and bool(baseline) if minimum is None else _exact(share) < Fraction(str(minimum))
+        is_low = checks_all and bool(baseline) if minimum is None else _exact(share) < Fraction(str(minimum))
         fails = is_low and bool(new_gaps) and (old_share is None or _exact(share) < _exact(old_share))
         yield (
             Measurement(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from catalog.commands.diff.changes import Cause, Change
-from catalog.commands.diff.project_files import own_folder, variables
+from catalog.commands.diff.project_files import changed_variables, own_folder, variables
 from catalog.commands.diff.shapes import sql_of
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.template import VARIABLE, Template, variables_in
@@ -25,7 +25,7 @@ _OF_THE_SQL = (
 
 
 def with_causes(changes: Sequence[Change], tables: Tables, uncompiled: set[str]) -> Iterator[Change]:
-    """`uncompiled` has the models whose SQL one side borrowed from the other."""
+    """Adds the causes. `uncompiled` has the models whose SQL one side borrowed from the other."""
     causes = _Causes(tables, uncompiled)
     for change in changes:
         diff = tables.diffs.get(change.id)
@@ -69,7 +69,7 @@ class _Causes:
         return None
 
     def _of_table(self, diff: TableDiff) -> Cause | None:
-        """Parents come first, so that a table which only follows them takes their cause."""
+        """Must be called on parents first, as a table that changed only through its parents takes their cause."""
         if not diff.old or diff.edit.source:
             return None
         if diff.edit.macros:
@@ -100,10 +100,8 @@ class _Causes:
         template = self._template(diff.new.id)
         if not template.reads_variables:
             return None
-        if edited := self._edited(diff.new):
-            is_indirect = any(VARIABLE.search(str(self._set_for(diff.new).get(name))) for name in template.variables)
-            if names := edited & template.variables or (edited if template.computes_variables or is_indirect else None):
-                return Cause("var", tuple(sorted(names)))
+        if names := template.may_read(self._edited(diff.new), self._set_for(diff.new)):
+            return Cause("var", tuple(sorted(names)))
         assert diff.old
         was, now = sql_of(diff.old), sql_of(diff.new)
         values = {name: value for name, value in self._set_for(diff.new).items() if name in template.variables}
@@ -128,7 +126,7 @@ class _Causes:
 
     @cached_property
     def _unchanged(self) -> set[str]:
-        """The `vars` whose values stand in SQL that is the same on both sides."""
+        """The `vars` that cannot have changed, as a model that prints their value has the same SQL on both sides."""
         same = (diff for diff in self._unedited if not diff.is_rewritten and diff.new.id not in self._uncompiled)
         return {
             name
@@ -138,7 +136,7 @@ class _Causes:
         }
 
     def _of_options(self, node: Node, options: Sequence[str], has_changed: bool) -> Cause | None:
-        """`has_changed` says that the same words gave the options other values, which only a `var` can do."""
+        """Finds the `var` behind some options. `has_changed` says that unedited Jinja gave them other values."""
         read = variables_in(key for name in options for key in _as_written(node, name))
         if not read:
             return None
@@ -156,7 +154,7 @@ class _Causes:
         if node.project not in old.projects or not (node.project in new.projects and new.project_of(node).folder):
             return set()
         was, now = self._values(own_folder(old, node, new), node.package), self._set_for(node)
-        return set() if was is None else {name for name in {*was, *now} if was.get(name) != now.get(name)}
+        return set() if was is None else changed_variables(was, now)
 
 
 def _as_written(node: Node, option: str) -> tuple[str, ...]:

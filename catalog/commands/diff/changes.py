@@ -69,15 +69,15 @@ class Change(Frozen, frozen=True):
     is_sql: bool = False
     """`before` and `after` are code, which the explanation does not repeat."""
     key: str = ""
-    """What to name in order to accept it. Only a change that can fail a gate has one."""
-    is_consequence: bool = False
-    """It only hands on a change upstream, whose key it shares."""
+    """The key by which it is accepted. Only a change that can fail a gate has one."""
+    is_inherited: bool = False
+    """It is inherited from the same change to an upstream table, whose key it shares."""
     accepted: str = ""
     """The reason that was given for accepting it."""
     use: str = ""
     """Sentences in Markdown on who queries it in the warehouse."""
     queries: int | None = None
-    """Those on its column, or else on its table. None where that is not known."""
+    """How many warehouse queries read its column, or else its table. None where that is not known."""
     cause: Cause | None = None
 
     @property
@@ -170,11 +170,11 @@ def label(node: Node) -> str:
     """Names a node in a comment."""
     if node.provenance and node.provenance.has_unknown_inputs:
         return f"{node.title} (could not be read, so may use it)"
-    return named_apart(node.title, node.kind)
+    return with_kind(node.title, node.kind)
 
 
-def named_apart(name: str, kind: str) -> str:
-    """Adds the kind to the name of what is usually called after its table, as a semantic model is."""
+def with_kind(name: str, kind: str) -> str:
+    """Adds the kind of node to a name that a table may have too, as a semantic model's often is."""
     return f"{name} ({KINDS[kind].label.lower()})" if KINDS[kind].shares_names else name
 
 

@@ -15,7 +15,7 @@ class Reshaping(Frozen, frozen=True):
     removed: tuple[str, ...] = ()
     renamed: Mapping[str, str] = {}
     moved: tuple[str, ...] = ()
-    """Those that stand elsewhere among the columns that both sides have."""
+    """Those that changed position, among the columns that both sides have."""
 
     @property
     def lost(self) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ def as_markdown(
 
     `sentences` join its summary, `more` are sections that follow what fails a gate, and `keys` can be accepted too.
     """
-    changes = sorted(_by_cause([change for change in review.changes if not change.is_consequence]), key=_rank)
+    changes = sorted(_by_cause([change for change in review.changes if not change.is_inherited]), key=_rank)
     review = replace(review, changes=tuple(changes))
     failures = _failures(review.failed_tests)
     notes = [*review.unused_acceptances, *review.notes][:_ROWS_LISTED]

@@ -8,10 +8,10 @@ from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
 from catalog.commands.diff.causes import with_causes
 from catalog.commands.diff.changes import Change, Review, change_to, label
-from catalog.commands.diff.consequences import with_consequences
 from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_seeds, unseen_variables
 from catalog.commands.diff.excerpts import Excerpts
-from catalog.commands.diff.neighbours import with_neighbours
+from catalog.commands.diff.inherited import with_inherited
+from catalog.commands.diff.other_projects import with_other_projects
 from catalog.commands.diff.places import place_changes
 from catalog.commands.diff.profiles import with_profiles
 from catalog.commands.diff.project_files import with_seed_checksums
@@ -54,7 +54,7 @@ def review_inputs(
 def review_catalogs(old: Catalog, new: Catalog, setup: Setup, configured: Sequence[str] = ()) -> Review:
     """Compares two catalogs as they were read. The other projects among `configured` count as readers."""
     own = {*old.projects, *new.projects}
-    old, new, notes = with_neighbours(old, new, configured, setup)
+    old, new, notes = with_other_projects(old, new, configured, setup)
     found = review(old, new, setup, own)
     return replace(found, notes=(*notes, *found.notes))
 
@@ -62,12 +62,12 @@ def review_catalogs(old: Catalog, new: Catalog, setup: Setup, configured: Sequen
 def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None = None) -> Review:
     """Finds every change between two catalogs as they were read, in the order of their tables' ids.
 
-    Outside `projects`, only what breaks is a change.
+    In a project that is not among `projects`, only a model that breaks is reported.
     """
     old, new = with_variables(*with_seed_checksums(old, new), setup)
     uncompiled = {node.id for side in (old, new) for node in side.tables() if node.code and not node.code.compiled}
     old, new = comparable(old, new, dataclasses.replace(setup, settings=replace(setup.settings, collected=())))
-    # Only now is it known which of a seed's columns are read.
+    # Again, as only lineage shows which of a seed's columns are read.
     old, new = with_seed_checksums(old, new)
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
     reach = Reach(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
@@ -78,7 +78,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     changes = list(with_use(with_causes(changes, tables, uncompiled), reach.old))
     reached = _reached(changes)
     return Review(
-        changes=tuple(sorted(with_consequences(with_keys(changes), tables), key=lambda change: change.id)),
+        changes=tuple(sorted(with_inherited(with_keys(changes), tables), key=lambda change: change.id)),
         failed_tests=tuple(tables.evidence.failed_tests()),
         unfinished=tables.evidence.unfinished(),
         row_counts=tuple(tables.evidence.row_counts(reached)),
@@ -113,7 +113,7 @@ def _failed_builds(tables: Tables, reach: Reach, changes: list[Change]) -> Itera
     for node in tables.new.tables():
         result = tables.evidence.result(node)
         if result and result.status == "error" and label(node) not in explained:
-            text = "It failed to build on the new side. dbt's log says why."
+            text = "dbt failed to build it. dbt's log says why."
             yield change_to(node, "build_failed", text, reach.affected(node.id), [label(node)])
 
 

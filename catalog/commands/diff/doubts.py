@@ -1,4 +1,4 @@
-"""What cannot be judged, each with the dbt command that would settle it."""
+"""Reports what the artifacts cannot show to be safe, each time with the dbt command that would show it."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
 _SUSPECT = {
-    "outside": "It now reads a table that is none of its CTEs and none of its parents.",
+    "outside": "It now reads a table that is not one of its CTEs, refs or sources.",
     "ungrouped": "Its `group by` does not seem to fit what it selects.",
 }
 
@@ -57,7 +57,10 @@ def unchecked_names(tables: Tables) -> Iterator[str]:
                 if id_ in unknown and name not in tables.after.of(id_).columns
             }
     if names:
-        yield f"Nothing shows whether these exist: {quoted_list(sorted(names), 3)}. Pass --generate."
+        yield (
+            f"No catalog.json shows that these newly read columns exist: {quoted_list(sorted(names), 3)}. "
+            "Pass --generate."
+        )
 
 
 def _doubt(diff: TableDiff, tables: Tables, reach: Reach) -> str:

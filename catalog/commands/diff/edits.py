@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cache, cached_property
 
-from catalog.commands.diff.project_files import own_folder, variables
+from catalog.commands.diff.project_files import changed_variables, own_folder, variables
 from catalog.commands.diff.template import OF_THE_RUN, VARIABLE, Template
 from catalog.commands.diff.tokens import config_arguments, same_template
 from catalog.model.catalog import Catalog
@@ -14,6 +14,15 @@ from catalog.model.tests import Test
 from catalog.support.frozen import Frozen
 
 _COSMETIC = frozenset({"description", "docs", "enabled", "group", "meta", "persist_docs", "tags"})
+WRITING_OPTIONS = frozenset({
+    "pre_hook", "post_hook", "sql_header", "unique_key", "incremental_strategy", "incremental_predicates",
+    "merge_update_columns", "merge_exclude_columns", "event_time", "begin", "lookback", "batch_size",
+    "strategy", "updated_at", "check_cols", "hard_deletes", "invalidate_hard_deletes",
+})  # fmt: skip
+"""The options that change what ends up in a table without changing its query."""
+SEED_OPTIONS = frozenset({"column_types", "delimiter"})
+"""The options that change what is loaded from a seed's file."""
+_PARTS = ("database", "schema", "identifier")
 _JINJA = re.compile(r"\{[{%].*[%}]\}", re.DOTALL)
 
 
@@ -25,7 +34,7 @@ class Edit(Frozen, frozen=True):
     options: tuple[str, ...] = ()
     """The names of the configuration that differs."""
     is_repointed: bool = False
-    """It is a source that names another table now."""
+    """It is a source that now points at another table."""
     variables: bool = False
     """dbt_project.yml gives it other `vars`, and one side has no compiled SQL to show what they do."""
 
@@ -61,9 +70,7 @@ class Edits:
             return False
         template = Template(self._new, new)
         if (was := self._variables(own_folder(self._old, old, self._new), old.package)) is not None:
-            is_indirect = any(VARIABLE.search(str(now.get(name))) for name in template.variables)
-            names = {*was, *now} if template.computes_variables or is_indirect else template.variables
-            return any(was.get(name) != now.get(name) for name in names)
+            return bool(template.may_read(changed_variables(was, now), now))
         values = [now.get(name) for name in template.variables_written]
         texts = [str(value) for value in values if isinstance(value, str | int) and "{{" not in str(value)]
         sql = old.code.compiled
@@ -74,7 +81,7 @@ class Edits:
         return sorted(self._macros.intersection(self._new.macros_reached(item.macros))) if self._macros else []
 
     def is_surely_repointed(self, old: Node, new: Node) -> bool:
-        """Tells whether the author moved a source. Where the manifest has only the result, the target may have."""
+        """Tells whether the author moved a source, and its other place cannot be due to the target alone."""
         parts = self._moved_parts(old, new)
         is_stated = any(part == "identifier" or part in new.unrendered_config for part in parts)
         return is_stated or (bool(parts) and not self._target_moves)
@@ -108,7 +115,7 @@ class Edits:
         }
 
     def _options(self, old: Node, new: Node) -> tuple[str, ...]:
-        """Finds the configuration that differs, unless the same words gave each run a value of its own."""
+        """Finds the options that differ, except where unedited Jinja gave each target or run its own value."""
         was, now = _keyed(old.config), _keyed(new.config)
         names = sorted(name for name in {*was, *now} - _COSMETIC if was.get(name) != now.get(name))
         if not names:
@@ -125,9 +132,6 @@ class Edits:
             return not OF_THE_RUN.search(new_call[name]) and not Template(self._new, new).depends_on_run
 
         return tuple(filter(is_edited, names))
-
-
-_PARTS = ("database", "schema", "identifier")
 
 
 def same_source(old: Node, new: Node) -> bool:
@@ -152,7 +156,7 @@ def _overrides(macro_id: str, old: Node) -> bool:
 
 
 def _is_edited(old_written: object, new_written: object) -> bool:
-    """Tells whether a value that came out differently was changed by the author, in its own words or in a `var`."""
+    """Tells whether a value that came out differently was changed by the author, directly or through a `var`."""
     jinja = _JINJA.search(str(new_written))
     return old_written != new_written or bool(jinja and _is_variable(jinja[0]))
 

@@ -15,12 +15,12 @@ class Evidence:
         self._old, self._new = old, new
 
     def result(self, item: Node | Test) -> Result | None:
-        """Gives its result, unless that is only the old side's."""
+        """Gives its result on the new side, unless that is the old side's result over again."""
         twin = self._old.nodes.get(item.id) or self._old.tests.get(item.id)
         return None if twin and twin.result == item.result else item.result
 
     def ran(self, item: Node | Test) -> bool:
-        """Tells whether the warehouse took the very code that the manifest holds."""
+        """Tells whether the code in the manifest has run on the warehouse without an error."""
         result, parsed = self.result(item), self._new.project_of(item).made_at("manifest.json")
         is_current = bool(result and result.at and parsed and result.at >= parsed)
         return is_current and result is not None and result.status not in ("error", "skipped")
@@ -79,7 +79,7 @@ class Evidence:
         return (before, after) if is_rebuilt and before is not None and after is not None else None
 
     def _has_other_data(self, id_: str) -> bool:
-        """Tells whether a table holds other rows in CI whatever the change: a sample, or none of its history."""
+        """Tells whether CI's table has other rows even with no edit, as a sample or a new incremental table does."""
         old, new = self._old.nodes.get(id_), self._new.nodes[id_]
         if new.is_loaded:
             return bool(old and old.relation and new.relation and old.relation.dotted != new.relation.dotted)

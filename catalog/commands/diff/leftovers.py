@@ -1,6 +1,6 @@
 """Finds the tables in the new side's catalog.json that its own run did not build, and forgets what it says of them.
 
-Pull requests often share one CI schema, and catalog.json lists whatever stands there under a model's name.
+Pull requests often share one CI schema, and catalog.json lists whatever is there under a model's name.
 """
 
 from collections.abc import Iterable, Iterator

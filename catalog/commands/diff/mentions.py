@@ -1,4 +1,4 @@
-"""Where a table's columns are named outside any model: in tests, the semantic layer and its own configuration."""
+"""Finds where a table's columns are named outside any model: in tests, the semantic layer and its own configuration."""
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache

@@ -1,4 +1,4 @@
-"""Adds the readers outside dbt to the new side.
+"""Adds the collected dashboards, datasets and jobs to the new side.
 
 They are matched to the old side alone: they name production's tables, which the new side may have moved or dropped.
 """

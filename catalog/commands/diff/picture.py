@@ -2,7 +2,7 @@
 
 import re
 
-from catalog.commands.diff.changes import Review, named_apart
+from catalog.commands.diff.changes import Review, with_kind
 from catalog.support.markdown import code_block
 from catalog.support.walking import walk
 
@@ -16,13 +16,13 @@ _STYLES = (
 
 
 def picture(review: Review) -> str:
-    """Draws the worst changes with a reader of each, the dashboards that they reach, and as much between as fits."""
-    drawn = (one for one in review.changes if one.affected and not one.is_consequence)
+    """Draws the worst changes, one child of each, the dashboards downstream, and as many tables between as fit."""
+    drawn = (one for one in review.changes if one.affected and not one.is_inherited)
     changes = sorted(drawn, key=lambda one: one.gate != "breaking")
     reached = sorted((one for change in changes for one in change.affected), key=lambda one: one.type != "model")
     dashboards = {one.id: one.name for one in reached if one.is_exposure}
     changed = {change.id: change.name for change in changes}
-    between = {one.id: one.name if one.is_exposure else named_apart(one.name, one.type) for one in reached}
+    between = {one.id: one.name if one.is_exposure else with_kind(one.name, one.type) for one in reached}
     readers = {parent: child for parent, child in reversed(review.edges) if child in between}
     worst = [id_ for start in list(changed)[:_MOST_CHANGES] for id_ in (start, readers.get(start, start))]
     everything = dashboards | changed | between
@@ -54,6 +54,6 @@ def _arrows(review: Review, numbers: dict[str, int]) -> list[str]:
 
 
 def _label(name: str) -> str:
-    """Writes each sign as one of Mermaid's entity codes, so that a name stays text."""
+    """Writes each special character as one of Mermaid's entity codes, so that a name stays text."""
     short = name if len(name) <= _LABEL_CHARS else f"{name[:_LABEL_CHARS]}…"
     return re.sub(r"[^\w .()…-]", lambda sign: f"#{ord(sign[0])};", short)

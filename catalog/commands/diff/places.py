@@ -53,20 +53,20 @@ def _removals(old: Catalog, new: Catalog, reach: Reach) -> Iterator[Change]:
         if not is_gone or not (node.is_table or node.traits.is_metric):
             continue
         readers = [(old.nodes[id_], new.nodes[id_]) for id_ in old.graph.children(node.id) if id_ in new.nodes]
-        users = [now for was, now in readers if _still_asks(node, was, now)] + reach.readers_of_place(node)
+        users = [now for was, now in readers if _still_reads(node, was, now)] + reach.readers_of_place(node)
         affected = reach.downstream([*users, *(now for _, now in readers if now.traits.is_dashboard)])
         kind: ChangeKind = "table_removed" if node.is_table else "metric_removed"
         yield change_to(node, kind, f"The {node.kind} was removed.", affected, map(label, users))
 
 
-def _still_asks(gone: Node, was: Node, now: Node) -> bool:
+def _still_reads(gone: Node, was: Node, now: Node) -> bool:
     """Tells whether a reader lost a parent, and has neither another in its place nor new code.
 
-    dbt makes the author strike a removed table from an exposure's YAML, which changes nothing in the dashboard.
+    dbt makes the author delete a removed table from an exposure's YAML, but the dashboard still queries it.
     """
-    can_ask = now.code or now.traits.is_dashboard or isinstance(now.details, SemanticModelDetails)
+    can_read = now.code or now.traits.is_dashboard or isinstance(now.details, SemanticModelDetails)
     return now.project != gone.project or (
-        bool(can_ask) and same_source(was, now) and set(now.parents) < set(was.parents)
+        bool(can_read) and same_source(was, now) and set(now.parents) < set(was.parents)
     )
 
 
@@ -92,7 +92,7 @@ def _repointed(old: Node, diff: TableDiff, tables: Tables, reach: Reach) -> Iter
     new = diff.new
     if diff.edit.is_repointed:
         users = reach.query.child_nodes(new.id) if tables.edits.is_surely_repointed(old, new) else []
-        text = "The source now points at another table, so all that reads it gets other data."
+        text = "The source now points at another table, so everything downstream gets other data."
         yield change_to(new, "rows_changed", text, reach.affected(new.id), map(label, users))
     yield from _renamed(old, diff, reach, False)
 
@@ -100,9 +100,9 @@ def _repointed(old: Node, diff: TableDiff, tables: Tables, reach: Reach) -> Iter
 def _moved_by_macro(macro: Node, moved: list[Node], reach: Reach) -> Change:
     users = [user for node in moved for user in reach.readers_of_place(node)]
     text = (
-        f"The macro changed, and gives {counted(len(moved), 'table')} another place: "
-        f"{quoted_list(sorted(node.title for node in moved), 3)}. If only CI's target does, compare artifacts that "
-        "`dbt compile` made with production's target."
+        f"The macro changed, and gives {counted(len(moved), 'table')} another database, schema or name: "
+        f"{quoted_list(sorted(node.title for node in moved), 3)}. If that is only due to CI's target, compare "
+        "artifacts that `dbt compile` made with production's target."
     )
     affected = {one.id: one for one in (*map(as_affected, moved), *reach.downstream(users))}
     return change_to(macro, "tables_moved", text, tuple(affected.values()), map(label, users))

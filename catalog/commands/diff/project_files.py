@@ -1,9 +1,9 @@
-"""What artifacts leave out and the dbt project holds, where that is at hand: a seed's file, and the `vars`."""
+"""Reads from the dbt project, if it is on this machine, what artifacts leave out: a seed's file, and the `vars`."""
 
 import csv
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from catalog.commands.diff.tokens import words
@@ -14,7 +14,7 @@ from catalog.support.frozen import replace
 
 
 def own_folder(old: Catalog, node: Node, new: Catalog) -> str:
-    """Gives the old side's dbt project, unless its artifacts only lie in the new side's."""
+    """Gives the old side's checkout. It has none if its artifacts are just a folder in the new side's."""
     folder = old.project_of(node).folder
     return "" if any(project.folder == folder for project in new.projects.values()) else folder
 
@@ -41,7 +41,7 @@ def with_seed_checksums(old: Catalog, new: Catalog) -> tuple[Catalog, Catalog]:
 
 
 def _shows_edit(old: Catalog, was: Node, text: str, now: Node) -> bool:
-    """Holds a seed's new file against what the old side built, read and loaded of it."""
+    """Tells whether a seed's new file has other columns, or another number of rows, than the old side loaded."""
     if (header := _header(text, now)) is None:
         return False
     names = [name.casefold() for name in header]
@@ -97,6 +97,10 @@ def _header(text: str, seed: Node) -> list[str] | None:
         return [name.strip() for name in next(_rows(text, seed))]
     except (TypeError, ValueError, StopIteration, csv.Error):
         return None
+
+
+def changed_variables(was: Mapping[str, object], now: Mapping[str, object]) -> set[str]:
+    return {name for name in {*was, *now} if was.get(name) != now.get(name)}
 
 
 def variables(folder: str, package: str) -> dict[str, object] | None:

@@ -60,7 +60,7 @@ class Reach:
             for child in self.query.child_nodes(holder):
                 if self._reads(child, holder, column):
                     users[child.id] = child
-                elif child.id not in holders and self._hands_on(child, column):
+                elif child.id not in holders and self._passes_through(child, column):
                     holders.append(child.id)
             wanted = words(column.rpartition(".")[2])
             for namer, name, all_words in self._namers(holder).get(min(wanted, default=""), ()):
@@ -77,7 +77,7 @@ class Reach:
         return tuple(affected.values()), [*names, *(label(user) for user in users.values() if user.id != id_)]
 
     def users_of_values(self, id_: str, column: str) -> list[str]:
-        """Names what computes with a column, or shows it."""
+        """Names the models, metrics, dashboards and queries that use a column's values."""
         ref = ColumnRef(id_, self._finder(self.query, id_).find(column) or column)
         users = [self._new.nodes[child] for child, edge in self.query.columns.uses(ref) if edge.kind != "mention"]
         users += (self._new.nodes[metric] for metric in self.query.columns.metrics(ref))
@@ -134,7 +134,7 @@ class Reach:
         restored = diff.reading.restored
         return lost if diff.new.is_loaded or not restored else lost & {name.casefold() for name in restored.columns}
 
-    def _hands_on(self, child: Node, column: str) -> bool:
+    def _passes_through(self, child: Node, column: str) -> bool:
         return child.is_table and column.casefold() in self._lost(child.id)
 
     def _lacking_names(self, id_: str) -> set[tuple[str, str]]:
@@ -160,14 +160,14 @@ class Reach:
         )
 
     def _names_in_branch(self, id_: str) -> set[str]:
-        """Gives the names that no parent has in a model's branches, which only other runs may compile."""
+        """Gives the names in a model's Jinja branches that no parent has. This run may not have compiled those."""
         node, now = self._new.nodes[id_], self._tables.diffs[id_].reading.now
         found = {key.strip('"`') for key in Template(self._new, node).branches if not has_jinja(key)}
         known = (name for table in self._tables.after.parents(node) for name in table.columns)
         return found - {name.casefold() for name in (*known, *(now.columns if now else ()))}
 
     def _may_read(self, node: Node, column: str, is_blind: bool = False) -> bool:
-        """Goes by the words of code that cannot be traced, unless the warehouse has just taken it."""
+        """Tells whether code that cannot be traced has the column's name in it, and has not just run without it."""
         if not node.code or not (is_blind or not node.lineage or node.lineage.may_hide_uses):
             return False
         return words(column) <= words_of(node.code.source, node.code.compiled, node.code.language) and not (

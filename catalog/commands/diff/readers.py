@@ -1,4 +1,4 @@
-"""Checks each reader on the new side against its new parents."""
+"""Checks that each model, test and semantic model still fits the tables upstream of it."""
 
 import re
 from collections.abc import Iterator
@@ -24,10 +24,10 @@ _INCREMENTAL_BRANCH = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)(
 _CONDITION = re.compile(r"\s*(?:where|and)\b(.*)", re.DOTALL | re.IGNORECASE)
 _THIS = re.compile(r"\{\{\s*this\s*\}\}")
 _FLAWS = {
-    "missing": "It names {}, which nothing that it reads has.",
-    "unmatched": "Its `*` names {}, which nothing that it reads has.",
-    "ambiguous": "It names {} without a table, and more than one has that now.",
-    "repeated": "It makes {} twice.",
+    "missing": "It uses {}, but no table that it reads has such a column.",
+    "unmatched": "Its `*` excludes or replaces {}, but no table that it reads has such a column.",
+    "ambiguous": "It uses {} without a table's name, and more than one of its tables now has that column.",
+    "repeated": "It selects {} twice.",
     "uneven": "The branches of its union no longer have the same number of columns.",
     "surplus": "It takes columns by position, and none is left for {}.",
     "crossed": "It takes columns by position, so other values now land in {}.",
@@ -39,7 +39,7 @@ class Readers:
         self._tables, self._reach, self._evidence = tables, reach, tables.evidence
 
     def broken(self) -> Iterator[Change]:
-        """Finds what no longer fits its parents, but for a name that one of them lost: that is the parent's change."""
+        """Finds what no longer fits its parents. A column that a parent lost is reported on that parent instead."""
         old, new = self._tables.old, self._tables.new
         for node in new.nodes.values():
             texts = self._of_table(self._tables.diffs[node.id]) if node.is_table else self._of_consumer(node)
@@ -48,7 +48,7 @@ class Readers:
         for test in new.tests.values():
             if test.table_ids and (names := self._lacking_in_test(old.tests.get(test.id), test)):
                 table = new.nodes[test.table_ids[0]]
-                text = f"The test {quoted(test.short_name)} names {quoted_list(names)}, which is not there."
+                text = f"The test {quoted(test.short_name)} names {quoted_list(names)}, but there is no such column."
                 yield change_to(table, "reader_broken", text, (), [describe_test(test)], column=", ".join(names))
 
     def _of_table(self, diff: TableDiff) -> Iterator[str]:
@@ -62,7 +62,7 @@ class Readers:
             }
         yield from (_FLAWS[kind].format(quoted_list(names)) for kind, names in flaws.items())
         if lacking := self._lacking_in_branch(diff):
-            yield f"Its incremental branch names {quoted_list(lacking)}, which nothing that it reads has."
+            yield f"Its incremental branch uses {quoted_list(lacking)}, but no table that it reads has such a column."
         if not now or now.rest or self._evidence.ran(node):
             return
         if node.has_contract:
@@ -72,14 +72,14 @@ class Readers:
             keys = [details.updated_at, *details.check_columns] if isinstance(details, SnapshotDetails) else []
             named = [name for name in (*node.unique_key, *keys) if name.isidentifier() and name != "all"]
             if lacking := missing(named, [*now.columns, *diff.shape.lost]):
-                yield f"Its configuration names {quoted_list(lacking)}, which its SQL does not make."
+                yield f"Its configuration names {quoted_list(lacking)}, which its SQL does not select."
 
     def _against_contract(self, node: Node, now: Logic) -> Iterator[str]:
         declared = top_level(column for column in node.columns if column.declared)
         if lacking := missing(declared, now.columns):
-            yield f"Its contract lists {quoted_list(lacking)}, which its SQL does not make."
+            yield f"Its contract lists {quoted_list(lacking)}, which its SQL does not select."
         if extra := missing(now.columns, declared):
-            yield f"Its SQL makes {quoted_list(extra)}, which its contract does not list."
+            yield f"Its SQL selects {quoted_list(extra)}, which its contract does not list."
         types = {column.name.casefold(): column.declared_type for column in node.columns}
         casts = [(name, types.get(name.casefold()), cast) for name, cast in now.casts.items()]
         compare = self._tables.new_reader.type_change

@@ -1,4 +1,4 @@
-"""What dbt asks the warehouse to restrict: policy tags, masks, row policies and who may read a table."""
+"""Finds warehouse restrictions that a change lifts: policy tags, masks, row policies and who may read a table."""
 
 from collections.abc import Iterator, Mapping
 
@@ -35,7 +35,7 @@ def lifted_restrictions(tables: Tables) -> Iterator[Change]:
 
 
 def _restricted_columns(old: Node, diff: TableDiff) -> Iterator[tuple[Column, Column | None]]:
-    """Pairs each restricted column with its new self. A warehouse hands no restriction on, so parents do not count."""
+    """Pairs each restricted column with its new version. Restrictions are not inherited, so parents do not count."""
     if not (restricted := [column for column in old.columns if column.restrictions]):
         return
     columns = {column.name: column for column in diff.new.columns}
@@ -65,7 +65,7 @@ def _persists_columns(node: Node) -> bool:
 
 
 def _is_by_jinja(old: Node, new: Node) -> bool:
-    """Tells whether the same words gave each target a `persist_docs` of its own."""
+    """Tells whether unedited Jinja gave each target a `persist_docs` of its own."""
     was, now = (str(node.unrendered_config.get("persist_docs")) for node in (old, new))
     return was == now and "{{" in now
 

@@ -1,8 +1,8 @@
-"""Takes out of two compilations of a model the differences that only their runs made.
+"""Removes the differences between a model's two compiled queries that come from the runs, and not from an edit.
 
-Production compiles the incremental branch and CI does not; each has its own `run_started_at` and target. A stretch
-that differs is put down to the run only if a branch or value that depends on the run can have written all of it, and
-neither the author's edit nor a `var` can. Any other difference stays, so doubt ends in a reported change.
+Production compiles the incremental branch and CI does not; each has its own `run_started_at` and target. A differing
+stretch of tokens is noise only if a branch or value that depends on the run can have written all of it, and neither the
+author's edit nor a `var` can. When in doubt the difference stays, and is reported as a change.
 """
 
 import re
@@ -16,7 +16,7 @@ from catalog.support.lexer import has_jinja
 MAX_TOKENS = 50_000
 """Longer SQL is compared as it is."""
 _EXACT_DIFF_TOKENS = 2_000
-_LITERAL = re.compile(r"'.*'|\d+", re.DOTALL)
+LITERAL = re.compile(r"'.*'|\d+", re.DOTALL)
 _TIME_OR_UUID = re.compile(r"'.*(\d{4}-\d\d-\d\d|[0-9a-f]{8}-[0-9a-f]{4}-).*'")
 _INSTANT_OR_UUID = re.compile(r"'.*(:\d\d\.\d{6}|[0-9a-f]{8}-[0-9a-f]{4}-).*'")
 
@@ -31,16 +31,16 @@ def without_run_noise(old: Template, new: Template, *, keeps_old: bool = False) 
     old_tokens, new_tokens = old.compiled(), new.compiled()
     if max(len(old_tokens), len(new_tokens), len(old.keys), len(new.keys)) > MAX_TOKENS:
         return None
-    judge = _Judge(old, new)
+    finder = _NoiseFinder(old, new)
     old_keys, new_keys = [token.key for token in old_tokens], [token.key for token in new_tokens]
-    noise = list(judge.noise(old_keys, new_keys))
+    noise = list(finder.noise(old_keys, new_keys))
     for was, now in reversed(noise):
         kept = old_tokens[was] if keeps_old else min(old_tokens[was], new_tokens[now], key=len)
         old_tokens[was] = new_tokens[now] = kept
     return (_text(old_tokens), _text(new_tokens)) if noise else None
 
 
-class _Judge:
+class _NoiseFinder:
     def __init__(self, old: Template, new: Template) -> None:
         edited = list(hunks(old.keys, new.keys))
         removed = [key for was, _ in edited for key in old.keys[was]]
@@ -82,7 +82,7 @@ class _Judge:
         )
 
     def _is_value(self, key: str) -> bool:
-        return key not in self._written and bool((_TIME_OR_UUID if self._jinja_edited else _LITERAL).fullmatch(key))
+        return key not in self._written and bool((_TIME_OR_UUID if self._jinja_edited else LITERAL).fullmatch(key))
 
     def _is_value_of_run(self, keys: list[str], at: int) -> bool:
         if not self._is_value(keys[at]):

@@ -33,7 +33,9 @@ def weakened_safeguards(tables: Tables, labels: Sequence[str]) -> Iterator[Chang
         if node.id not in new.nodes and arrived[_dashboard(node)]:
             arrived[_dashboard(node)] -= 1
         elif node.id not in new.nodes:
-            yield change_to(node, "safeguard_removed", "The exposure was removed, so nothing guards what it reads.")
+            yield change_to(
+                node, "safeguard_removed", "The exposure was removed, so later changes will not be checked against it."
+            )
         elif (now := new.nodes.get(node.id)) and set(now.parents) < set(node.parents):
             names = [new.nodes[id_].title for id_ in node.parents if id_ in new.nodes and id_ not in now.parents]
             text = f"The exposure no longer lists {quoted_list(names)}."
@@ -41,7 +43,7 @@ def weakened_safeguards(tables: Tables, labels: Sequence[str]) -> Iterator[Chang
 
 
 def _dashboard(node: Node) -> tuple[str, frozenset[str]]:
-    """Gives what a renamed exposure keeps."""
+    """Gives its address and its parents, by which a renamed exposure is recognised."""
     return node.details.url if isinstance(node.details, ExposureDetails) else "", frozenset(node.parents)
 
 
@@ -55,7 +57,7 @@ def _table_marks(old: Node, new: Node, labels: Sequence[str]) -> Iterator[Change
 
 
 def _marks(old: Node, diff: TableDiff, known: Sequence[str]) -> Iterator[Change]:
-    """Reports a mark where it was struck out or cleared, and not in each column that inherited it."""
+    """Reports a mark where it was deleted or set to false, and not in each column that inherited it."""
     marked = [column for column in old.columns if column.sensitivity]
     if not marked:
         return

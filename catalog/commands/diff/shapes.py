@@ -1,4 +1,4 @@
-"""The columns that a table offers its readers."""
+"""Works out which columns each table has, from its SQL, catalog.json, its contract or a seed's file."""
 
 from collections.abc import Mapping
 

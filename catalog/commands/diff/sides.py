@@ -39,7 +39,7 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
     def completed(side: Catalog, other: Catalog, node: Node) -> Node:
         if node.id not in same:
             return node
-        if code := lent_code(side, node, other, other.nodes[node.id]):
+        if code := borrowed_code(side, node, other, other.nodes[node.id]):
             node = replace(node, code=code)
         return with_warehouse_columns(node, other.nodes[node.id]) if node.id in settled else node
 
@@ -48,7 +48,7 @@ def comparable(old: Catalog, new: Catalog, setup: Setup) -> tuple[Catalog, Catal
             replace(test, code=code)
             for test in side.tests.values()
             if test.code and (twin := other.tests.get(test.id)) and twin.code
-            if same_template(test.code.source, twin.code.source) and (code := lent_code(side, test, other, twin))
+            if same_template(test.code.source, twin.code.source) and (code := borrowed_code(side, test, other, twin))
         ]
         nodes = [completed(side, other, node) for node in side.tables()]
         nodes = [_with_undeclared(node, side, production) for node in nodes] if production else nodes
@@ -108,7 +108,8 @@ def _written(node: Node) -> str:
     return node.relation.quoted if node.relation else ""
 
 
-def lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Test) -> Code | None:
+def borrowed_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Test) -> Code | None:
+    """Gives an uncompiled model or test the other side's compiled SQL, with this side's table names."""
     if not item.code or item.code.compiled or not twin.code or not twin.code.compiled:
         return None
     pairs = counterparts(other, twin, side, item)
@@ -119,7 +120,7 @@ def lent_code(side: Catalog, item: Node | Test, other: Catalog, twin: Node | Tes
 
 
 def with_warehouse_columns(node: Node, other: Node | None) -> Node:
-    """Lends a table the columns that only the other side's catalog.json lists. Its own YAML still describes them."""
+    """Gives a table the columns that only the other side's catalog.json lists. Its own YAML still describes them."""
     if not other or node.is_catalogued or not other.is_catalogued:
         return node
     declared = {column.name: column for column in node.columns}

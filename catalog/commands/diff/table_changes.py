@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
 from catalog.commands.diff.columns import retyped
+from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS
 from catalog.commands.diff.excerpts import Excerpts, Pair
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.places import PLACE_OPTIONS
@@ -16,12 +17,9 @@ from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
 _COLUMNS_ONE_BY_ONE = 20
-_DATA_OPTIONS = frozenset({
-    "batch_size", "begin", "check_cols", "column_types", "delimiter", "event_time", "hard_deletes",
-    "incremental_predicates", "incremental_strategy", "invalidate_hard_deletes", "lookback", "merge_exclude_columns",
-    "merge_update_columns", "post_hook", "pre_hook", "sql_header", "strategy", "unique_key", "updated_at",
-})  # fmt: skip
-"""The configuration that can change what a table holds, and not only how it is stored."""
+MAY_DIFFER = ", so its rows may differ."
+ANY_MAY_DIFFER = " One side has no SQL that can be traced in full, so any column may differ."
+"""What artifacts can only suspect. A review takes both out once it has compared the data."""
 _FRESHNESS_OPTIONS = ("freshness", "loaded_at_field", "loaded_at_query")
 
 
@@ -68,7 +66,7 @@ class TableChanges:
             yield change_to(node, "columns_reordered", f"These columns changed places: {quoted_list(shape.moved)}.")
 
     def _spellings(self, diff: TableDiff) -> Iterator[Change]:
-        """Reports a column that quotes give another letter case, in a warehouse where that makes another name."""
+        """Reports a column whose letter case changed by quoting, on a warehouse where that renames it."""
         node, was, now = diff.new, diff.reading.was, diff.reading.now
         if not (was and now and diff.is_rewritten and self._tables.new_reader.minds_case(node)):
             return
@@ -106,17 +104,15 @@ class TableChanges:
         if node.traits.is_file and diff.edit.source:
             if diff.shape.lost or diff.shape.added:
                 text = "The seed's other columns may have changed too: dbt keeps only a checksum of the file."
-                yield change_to(node, "logic_changed", text, _perhaps(reach.affected(node.id)))
+                yield change_to(node, "logic_changed", text, _uncertain(reach.affected(node.id)))
             else:
                 yield change_to(node, "rows_changed", "The seed's data changed.", reach.affected(node.id))
         if logic.unknown:
-            text = "Its code changed. One side has no SQL that can be traced in full, so any column may differ."
-            yield change("logic_changed", text, _perhaps(reach.affected(node.id)), excerpts.code(diff))
+            text = f"Its code changed.{ANY_MAY_DIFFER}"
+            yield change("logic_changed", text, _uncertain(reach.affected(node.id)), excerpts.code(diff))
         if logic.rows or logic.in_branch:
             what = "A branch that not every run takes" if logic.in_branch else "A filter, join or grouping"
-            yield change(
-                "rows_changed", f"{what} changed, so its rows may differ.", reach.affected(node.id), excerpts.rows(diff)
-            )
+            yield change("rows_changed", f"{what} changed{MAY_DIFFER}", reach.affected(node.id), excerpts.rows(diff))
         if len(logic.columns) > _COLUMNS_ONE_BY_ONE:
             text = f"These columns are computed differently: {quoted_list(logic.columns)}."
             yield change("logic_changed", text, reach.affected(node.id, logic.columns), excerpts.code(diff))
@@ -149,7 +145,7 @@ class TableChanges:
         if "access" in options and new.config.get("access") != "public":
             users += (child for child in self._reach.query.child_nodes(new.id) if _is_foreign_ref(child, new))
         kept_rows = {old.materialized, new.materialized} & {"incremental"} if "materialized" in options else set()
-        changes_data = bool(kept_rows) or not _DATA_OPTIONS.isdisjoint(options)
+        changes_data = bool(kept_rows) or not (WRITING_OPTIONS | SEED_OPTIONS).isdisjoint(options)
         affected = self._reach.affected(new.id) if changes_data else self._reach.downstream(users)
         yield change_to(new, "config_changed", text, affected, map(label, users))
 
@@ -158,5 +154,5 @@ def _is_foreign_ref(child: Node, parent: Node) -> bool:
     return child.project != parent.project and not child.is_loaded
 
 
-def _perhaps(affected: tuple[Affected, ...]) -> tuple[Affected, ...]:
+def _uncertain(affected: tuple[Affected, ...]) -> tuple[Affected, ...]:
     return tuple(replace(one, certain=False) for one in affected)

@@ -1,6 +1,6 @@
-"""Each table of the new side beside its old self, parents first.
+"""Compares each table of the new side with its old version, parents first.
 
-A table is read again if anything can have made it differ: its code, its compiled SQL, or its parents' columns.
+A table's SQL is analysed again if any of these differ: its code, its compiled SQL, or its parents' columns.
 """
 
 from collections.abc import Iterator
@@ -44,13 +44,13 @@ class Reading:
     was: Logic | None = None
     now: Logic | None = None
     restored: Logic | None = None
-    """The new query as if its parents had lost no column. It shows which of those it still names, or hands on."""
+    """The new query as if its parents had lost no column. It shows which of those it still uses or selects."""
     sql: tuple[str, str] = ("", "")
     """Old and new, without what only the run made differ."""
 
     @property
     def flaws(self) -> list[Flaw]:
-        """Those that the old side did not have, since the tracer may misread SQL that runs well."""
+        """The flaws that are new. One that both sides have is more likely SQL that the tracer misreads."""
         known = {(flaw.kind, flaw.name.casefold()) for flaw in self.was.flaws} if self.was else set()
         return sorted(f for f in self.now.flaws if (f.kind, f.name.casefold()) not in known) if self.now else []
 
@@ -157,7 +157,7 @@ class Tables:
         new = diff.new
         was, now = sql_of(old), sql_of(new)
         if not was or not now:
-            # The old SQL would have been lent, had it been made from the same `vars` and tables.
+            # The new side would have borrowed the old SQL, had that been made from the same `vars` and tables.
             return bool(was)
         pairs = counterparts(self.old, old, self.new, new) | {new.id: new.id}
         if was == now or relocated(was, pairs, self.old, self.new) == now:

@@ -1,7 +1,7 @@
 """What a model's Jinja can write: which parts depend on the run, and which on a `var`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from catalog.commands.diff.tokens import Token, sql_tokens, template_keys, words
 from catalog.model.catalog import Catalog
@@ -18,10 +18,11 @@ _CHOICE = re.compile(r"\btarget \. name\b|\bif\b.*\b(target|env_var)\b")
 _WRITES_NO_CHOICE = re.compile(r"\{% (if|elif)\b|\{\{ config\b")
 _OF_THE_TARGET = re.compile(r"\b(target \. (name|schema|database)|env_var)\b")
 _MACRO = re.compile(r"\{% macro (\w+)")
-_OF_THE_PLACE = re.compile(
-    r"\b(run_query|load_result|load_relation|adapter \. get_\w+)\b|\. (schema|database)\b|^'.*\{\{ (this|ref|source)\b"
+QUERIES_WAREHOUSE = re.compile(r"\b(run_query|load_result|adapter \. get_\w+)\b")
+_READS_SCHEMA = re.compile(
+    rf"{QUERIES_WAREHOUSE.pattern}|\bload_relation\b|\. (schema|database)\b|^'.*\{{\{{ (this|ref|source)\b"
 )
-"""What asks the run's own warehouse, or spells out its schema."""
+"""Jinja that queries the warehouse or writes a schema's name, and so gives other SQL on another target."""
 _VARIABLE_NAME = re.compile(r"\bvar \( '([^']+)' [,)]")
 _COMPUTED_VARIABLE = re.compile(r"\bvar \( (?!'[^']+' [,)])")
 _WRITTEN_VARIABLE = re.compile(r"\{\{ var \( '([^']+)'[^()]*\) \}\}")
@@ -40,7 +41,7 @@ class Template:
         ]
         self.keys = [*template_keys(node.code.source if node.code else ""), *self.macro_keys]
         tags = list(filter(has_jinja, self.keys))
-        self.depends_on_run = any(OF_THE_RUN.search(tag) or _OF_THE_PLACE.search(tag) for tag in tags)
+        self.depends_on_run = any(OF_THE_RUN.search(tag) or _READS_SCHEMA.search(tag) for tag in tags)
         self.reads_variables = any(map(VARIABLE.search, tags))
         self.takes_values = self.reads_variables or self.depends_on_run
         self.variables = variables_in(tags)
@@ -48,7 +49,7 @@ class Template:
         self.run_condition = _run_condition(tags)
         self.branches = _branches(self.keys, self.run_condition)
         self.choices = [tag for tag in tags if _CHOICE.search(tag) and not _WRITES_NO_CHOICE.match(tag)]
-        """The tags that choose by the target with no block, such as `{{ 'limit 1' if target.name == 'ci' }}`."""
+        """Inline conditions on the target, such as `{{ 'limit 1' if target.name == 'ci' }}`."""
         self.variable_branches = _branches(_branches(self.keys, self.run_condition, inside=False), VARIABLE)
         self.all_branches = [*self.branches, *self.variable_branches]
         self.incremental_branches = _branches(self.keys, INCREMENTAL)
@@ -60,6 +61,11 @@ class Template:
         own = self.keys[: len(self.keys) - len(self.macro_keys)]
         always = _branches(own, re.compile(""), inside=False)
         return {name for key in always for name in _WRITTEN_VARIABLE.findall(key)}
+
+    def may_read(self, names: set[str], values: Mapping[str, object]) -> set[str]:
+        """Narrows some `vars` to those that it reads. If it computes a name, or one `var` reads another, any may be."""
+        is_indirect = self.computes_variables or any(VARIABLE.search(str(values.get(one))) for one in self.variables)
+        return names & self.variables or (names if is_indirect else set())
 
     def writers_of(self, keys: list[str], at: int) -> list[str]:
         """Lists the tags that can have written one token of the compiled SQL, going by the tokens around it.
@@ -129,7 +135,7 @@ def _run_condition(tags: Iterable[str]) -> re.Pattern[str]:
 
 
 def _branches(keys: list[str], condition: re.Pattern[str], *, inside: bool = True) -> list[str]:
-    """Gives the keys of every {% if %} block whose condition matches, with its else. Or all the other keys."""
+    """Gives the keys of each {% if %} block whose condition matches, with its else. `inside=False` gives the rest."""
     found = []
     blocks: list[bool] = []
     for key in keys:

@@ -26,7 +26,7 @@ def queries_needing(old: Catalog, table_id: str, column: str) -> list[str]:
 
 
 def queries_naming(old: Catalog, new: Catalog, table_id: str) -> list[Node]:
-    """Gives a reader that stands for the queries of a table. dbt drops or moves no source, so those keep working."""
+    """Gives a placeholder node for the queries on a table. dbt never drops a source, so its queries keep working."""
     table = old.nodes.get(table_id)
     if not table or not table.traits.is_built or not queries_of(table):
         return []

@@ -1,4 +1,4 @@
-"""What two compilations of one model show about the `vars` that it reads."""
+"""Works out which `var` changed from a model's old and new compiled SQL, since artifacts hold no `vars`."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from catalog.commands.diff.project_files import own_folder, variables
-from catalog.commands.diff.sides import lent_code
+from catalog.commands.diff.sides import borrowed_code
 from catalog.commands.diff.template import Template
 from catalog.enrich.lineage.jobs import Job
 from catalog.enrich.lineage.templates import Templates
@@ -41,7 +41,7 @@ def _compiled(side: Catalog, other: Catalog, tracer: Tracer, is_old: bool) -> It
         if not node.code or not all(texts):
             continue
         if twin and any(_is_compiled_as(side, node, sql, other, twin) for sql in texts):
-            code = lent_code(side, node, other, twin)
+            code = borrowed_code(side, node, other, twin)
             yield replace(node, code=code or replace(node.code, compiled=texts[0]))
         elif is_in_file:  # Otherwise the other side's value may have come from --vars, or from a package.
             yield replace(node, code=replace(node.code, compiled=texts[0]))

@@ -59,7 +59,7 @@ class _Renames:
 
 
 def _renamed(test: Test, renames: Mapping[str, _Renames]) -> Test:
-    """Gives a test as it would be had it only followed its columns' new names."""
+    """Gives a test with its renamed columns under their new names, and no other change."""
     found = [renames[id_].names for id_ in test.parents if id_ in renames and renames[id_].names]
     if not found:
         return test

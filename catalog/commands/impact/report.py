@@ -56,7 +56,7 @@ class Report(Frozen, frozen=True):
     use: str = ""
     """Who queries it, that nobody does, or why that is not known. Empty if no query history was collected."""
     queried: tuple[Queried, ...] = ()
-    """It and what it affects, as far as the history has queries on them. The most used first."""
+    """The table or column itself, and those downstream, that have queries in the history. The most used first."""
 
 
 def report(query: Query, node: Node, column: str | None) -> Report:

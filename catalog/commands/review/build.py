@@ -1,6 +1,7 @@
 """Has the user's dbt build what a pull request changed, and nothing of production's."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,6 +27,7 @@ _BUILD_ONLY = (
     "--event-time-start", "--event-time-end",
 )  # fmt: skip
 _PARTIAL_INPUTS = ("--empty", "--sample")
+_NO_SUCH_TARGET = re.compile(r"does not have a target named|target '.*' not found in profile")
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Builder:
     state: Path
     """A folder with production's manifest."""
     parsed: Path
-    """Where to have the manifest of the last `dbt ls`."""
+    """Where `dbt ls` writes its manifest."""
     production_targets: Sequence[str]
     reporter: Reporter
 
@@ -98,7 +100,7 @@ class Builder:
         code = self.dbt.run("build", *selection, *options, "--target-path", self.dbt.target_folder)
         if written_at(results) == last_run:
             raise CatalogError(
-                f"`dbt build` stopped with exit code {code}, and left no results. Fix what it says above."
+                f"`dbt build` stopped with exit code {code}, and left no results. logs/dbt.log says why."
             )
         executed = executed_in(results)
         return Build(
@@ -135,6 +137,7 @@ class Builder:
         """Asks dbt what a selection holds. It runs no SQL and no hook."""
         folder = self.parsed.parent
         folder.mkdir(exist_ok=True)
+        # The build and each `dbt ls` hand their parse on to the next command.
         with suppress(OSError):
             shutil.copy(self.dbt.target_folder / PARSE, folder)
         dbt = replace(self.dbt, arguments=_without(self.dbt.arguments, (*_BUILD_ONLY, "--threads")))
@@ -144,6 +147,11 @@ class Builder:
             lines = [line.strip() for line in process.stdout or ()]
         if process.returncode or not self.parsed.exists():
             said = "\n".join(line for line in lines if line and not line.startswith("{"))
+            if _NO_SUCH_TARGET.search(said):
+                raise CatalogError(
+                    "The dbt profile has no such target, so nothing was built. Add one to profiles.yml: copy "
+                    f"production's target, and give it a schema of its own. dbt said:\n{masked(said)}"
+                )
             raise CatalogError(f"dbt cannot parse the project, so nothing was built. It said:\n{masked(said)}")
         with suppress(OSError):
             self.dbt.target_folder.mkdir(exist_ok=True)

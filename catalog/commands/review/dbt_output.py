@@ -15,7 +15,7 @@ from catalog.read.dbt.files import MANIFEST
 from catalog.read.inputs.user_dbt import Dbt
 from catalog.support.wording import printable
 
-_DECORATION = re.compile(r"\x1b\[[\d;]*m")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PREFIX = re.compile(r"\s*(\d\d:\d\d:\d\d[.\d]*)?\s*(\[error\] \[\w+ \(dbt\d+\)\]: )?")
 _PROGRESS = re.compile(
     r"(Batch )?\d+ of \d+ [A-Z-]{2,} .*\]$|(Succeeded|Passed|Warned|Failed|Skipped) \[.{1,12}\] \w+ "
@@ -41,7 +41,6 @@ _BEFORE_ANY_ROW = re.compile(
 )
 """Errors about the code or the connection, which a warehouse raises before it reads a row."""
 _QUOTED = re.compile(r"""(?<!\w)(["'`]).*?(?:\1(?!\w)|$)""")
-_ERROR = re.compile(r"\berror\b", re.IGNORECASE)
 _LEFT_OUT = re.compile(r'catalog-left-out (".*")')
 
 
@@ -56,18 +55,15 @@ class ScreenedDbt(Dbt):
 
     def run(self, *command: str | Path) -> int:
         manifest = self.listed / MANIFEST
-        has_hidden_error = False
         with self.start(command) as process:
             for line in process.stdout or ():
                 if found := _LEFT_OUT.search(line):
                     self.left_out[json.loads(found[1])] = None
                 elif shown := screened(line, manifest):
                     print(masked(shown), file=sys.stderr, flush=True)
-                else:
-                    has_hidden_error |= bool(_ERROR.search(line))
-        if process.returncode and has_hidden_error:
+        if process.returncode:
             print(
-                "The rest of dbt's errors is not shown, as it may quote a value from the warehouse. "
+                "The rest of dbt's output is not shown, as an error may quote a value from the warehouse. "
                 "Read it in logs/dbt.log, or run the failed model or test yourself.",
                 file=sys.stderr,
             )
@@ -76,7 +72,7 @@ class ScreenedDbt(Dbt):
 
 def screened(line: str, manifest: Path) -> str:
     """Gives what may be shown of one line of dbt's output."""
-    line = printable(_DECORATION.sub("", line).rstrip())
+    line = printable(_COLOUR.sub("", line).rstrip())
     start = prefix.end() if (prefix := _PREFIX.match(line)) else 0
     if _PROGRESS.match(line, start):
         return line

@@ -1,7 +1,6 @@
 """A review as one comment, and as JSON: those of `diff`, with the data and the checks."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 
 from catalog.commands.check import formats as check_formats
@@ -9,6 +8,7 @@ from catalog.commands.diff import comment
 from catalog.commands.diff.changes import Change, RowCount
 from catalog.commands.diff.formats import as_document
 from catalog.commands.diff.names import quoted, quoted_list
+from catalog.commands.diff.table_changes import ANY_MAY_DIFFER, MAY_DIFFER
 from catalog.commands.review.data.results import ColumnData, TableData
 from catalog.commands.review.outcome import Outcome, key_of
 from catalog.commands.review.wording import in_words
@@ -21,9 +21,6 @@ _QUERY_BYTES = 8_000
 _CHECK_BYTES = 5_000
 _TABLES_SHOWN = 12
 _REST = "`catalog review --format json` lists everything."
-_MAY_DIFFER = re.compile(
-    r", so its rows may differ\.| One side has no SQL that can be traced in full, so any column may differ\."
-)
 _FAILURES = {
     "build": "a model or a test failed in dbt's build",
     "breaking": "a change is breaking",
@@ -83,11 +80,11 @@ def _settled(change: Change, tables: dict[str, TableData]) -> Change:
     """Replaces what the artifacts could only suspect by what the data shows."""
     table = tables.get(change.id)
     readers = [tables[one.id] for one in change.affected if one.id in tables]
-    # An ephemeral model has no data of its own, so its readers speak for it.
+    # An ephemeral model has no data of its own, so the tables downstream of it are the evidence.
     evidence = [table] if table else readers
     if change.kind not in _OF_LOGIC or not evidence or any(one.status == "not_compared" for one in evidence):
         return change
-    text = _MAY_DIFFER.sub(lambda found: "." * found[0].startswith(","), change.explanation)
+    text = change.explanation.replace(MAY_DIFFER, ".").replace(ANY_MAY_DIFFER, "")
     if all(one.is_identical for one in evidence):
         text += " The data is identical."
     return replace(change, explanation=text)

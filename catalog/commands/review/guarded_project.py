@@ -7,6 +7,7 @@ check runs inside dbt: it is the macros in sql_guard.sql.
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from catalog.commands.review.hooks import Macros
@@ -42,7 +43,8 @@ class GuardedProject:
         self.unchecked_hooks: list[str] = []
         """Such as `shop.on-run-end`, for each hook that was taken out because its SQL cannot be checked."""
         # The view links only to what exists, and dbt's log has to outlast the view.
-        (dbt.project / "logs").mkdir(exist_ok=True)
+        with suppress(OSError):
+            (dbt.project / "logs").mkdir(exist_ok=True)
         self.dbt = project_view(dbt, scratch / "guarded", self._changes)
         (self.dbt.project / _FOLDER).mkdir()
         self.protect(())

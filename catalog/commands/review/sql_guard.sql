@@ -46,14 +46,15 @@
       'case', 'when', 'then', 'else', 'end', 'and', 'or'] -%}
   {%- set fillers = ['table', 'view', 'materialized', 'if', 'not', 'exists', 'only', 'overwrite', 'to', 'identifier'] -%}
   {%- set schema_words = ['schema', 'database', 'catalog', 'use', 'search_path'] -%}
-  {#- DuckDB has no stored procedures, and dbt's own SQL for Oracle uses `execute`. -#}
-  {%- set hidden = {'duckdb': [], 'oracle': ['call']}.get(target.type, ['call', 'execute']) -%}
+  {#- DuckDB has no stored procedures, and dbt's own SQL uses `execute` on Oracle and that one `call` on BigQuery. -#}
+  {%- set indirect = {'duckdb': [], 'oracle': ['call']}.get(target.type, ['call', 'execute']) -%}
+  {%- set harmless = ['immediate', 'bq.refresh_materialized_view'] -%}
   {%- set state = namespace(verb='', word='', last=';', runs='', found='') -%}
   {%- for token in catalog_tokens(sql) -%}
     {%- set is_name = token[0] in '"`[_' or token[0].isalnum() -%}
     {%- if not state.found and token[:2] not in ['--', '/*', '//'] and token[0] != '#' -%}
       {%- set is_grant = state.verb in ['grant', 'revoke'] -%}
-      {%- if state.runs and (is_name or token[0] == "'") and token not in ends and token != 'immediate' -%}
+      {%- if state.runs and (is_name or token[0] == "'") and token not in ends + harmless -%}
         {%- set state.found = state.runs -%}
       {%- elif token == ';' or (is_grant and token in ['to', 'from']) -%}
         {%- set state.verb = '' -%}
@@ -74,7 +75,7 @@
         {%- set state.verb = '' -%}
       {%- endif -%}
       {%- set is_start = state.last in [';', 'begin', 'loop', 'then', 'else'] or state.last[0] == '$' -%}
-      {%- set state.runs = token if is_start and token in hidden else state.runs if token == 'immediate' else '' -%}
+      {%- set state.runs = token if is_start and token in indirect else state.runs if token == 'immediate' else '' -%}
       {%- set state.last = token -%}
     {%- endif -%}
   {%- endfor -%}

@@ -31,7 +31,11 @@ def _same(table: TableData) -> Iterator[str]:
     elif table.rows_before == 0:
         yield "Empty, before and after."
     else:
-        yield "Same rows and values, in the columns that it had and still has." if table.is_reshaped else "Identical."
+        yield (
+            "Same rows, and the same values in the columns that both versions have."
+            if table.is_reshaped
+            else "Identical."
+        )
 
 
 def _differences(table: TableData) -> Iterator[str]:

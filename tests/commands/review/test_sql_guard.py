@@ -101,6 +101,7 @@ HARMLESS = {
         "merge into ci.a using prod.b on true when matched then update set id = 1 when not matched then insert (id)",
     ],
     "duckdb": ["call load_aws_credentials()"],
+    "bigquery": ["call BQ.REFRESH_MATERIALIZED_VIEW('db.ci.orders')"],
 }
 
 

@@ -12,4 +12,6 @@ def find(inputs: CheckInputs) -> Iterator[Finding]:
     for node in nodes.values():
         for parent in (nodes[id_] for id_ in node.parents if id_ in retired and node.id not in retired):
             text = f"{node.title} reads {parent.title}, which was deprecated on {parent.deprecation_date}."
-            yield Finding("deprecated", node.id, f"{text} Read its successor.", subject=parent.id)
+            yield Finding(
+                "deprecated", node.id, f"{text} Use the model or version that replaces it.", subject=parent.id
+            )

@@ -1,4 +1,4 @@
-"""Where an inventory of the live warehouse differs from dbt's picture of it."""
+"""Where an inventory of the live warehouse differs from dbt's artifacts."""
 
 from collections.abc import Iterator, Sequence
 

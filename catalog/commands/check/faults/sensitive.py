@@ -1,4 +1,4 @@
-"""Sensitive data that reaches a dashboard, or that cannot be shown not to."""
+"""Finds sensitive columns that reach a dashboard, and gaps in lineage that could hide one."""
 
 from collections.abc import Iterator, Sequence
 
@@ -60,7 +60,7 @@ def _faults_of(
 
     if unread:
         text = f"Sensitive data may reach {dashboard}: it is not known what {unread.title} reads."
-        yield finding(unread, f"{text} Mend the cause that its page names and collect again, {allow}")
+        yield finding(unread, f"{text} Fix the cause that its page gives and collect again, {allow}")
     for id_, names in _columns_read(catalog, exposure, shown).items():
         table = catalog.nodes[id_]
         doubts = [suspects.tables.get(id_)] if names is None or not table.columns else []
@@ -68,12 +68,14 @@ def _faults_of(
             if column.sensitivity:
                 labels = ", ".join(column.sensitivity.labels)
                 text = f"{table.title}.{column.name} is sensitive ({labels}) and reaches {dashboard}."
-                yield finding(table, f"{text} Drop it, hash it and mark it false, {allow}", column.name)
+                yield finding(
+                    table, f"{text} Remove it, or hash it and set `pii: false` in its `meta`, {allow}", column.name
+                )
             else:
                 doubts.append(suspects.columns.get(ColumnRef(id_, column.name)))
         if why := next(filter(None, doubts), None):
             text = f"Sensitive data may reach {dashboard} through {table.title}: {why}."
-            yield finding(table, f"{text} Mark {table.title} or its columns false if they are safe, {allow}")
+            yield finding(table, f"{text} If it is safe, set `pii: false` in the `meta` of it or its columns, {allow}")
 
 
 def _columns_read(catalog: Catalog, exposure: Node, shown: Shown) -> dict[str, set[str] | None]:

@@ -1,4 +1,4 @@
-"""Joins the SQL of a table and of the changed tables above it into one query for each side."""
+"""Joins the SQL of a table and of the changed tables upstream of it into one query for each side."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from functools import cache
 from catalog.commands.review.data.compiled import SLOT, filled
 from catalog.commands.review.data.sides import Sides
 from catalog.commands.review.data.sql import Select, shuffled
-from catalog.commands.review.data.versions import History
+from catalog.commands.review.data.versions import SqlVersions
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen
@@ -25,10 +25,10 @@ class Chain(Frozen, frozen=True):
 
 
 class Chains:
-    def __init__(self, sides: Sides, history: History) -> None:
-        self._sides, self._history = sides, history
+    def __init__(self, sides: Sides, sql_versions: SqlVersions) -> None:
+        self._sides, self._sql_versions = sides, sql_versions
         self._old, self._new = sides.old_as_read, sides.new_as_read
-        edited = (node.id for node in self._new.tables() if history.of(node.id).is_edited)
+        edited = (node.id for node in self._new.tables() if sql_versions.of(node.id).is_edited)
         self.reached = {id_ for id_ in self._new.graph.declared.downstream(edited) if self._new.nodes[id_].is_table}
         """The edited tables, and those downstream of them."""
         self._place = cache(self._place_of)
@@ -62,7 +62,7 @@ class Chains:
         return self._new.nodes.get(id_) or self._old.nodes[id_]
 
     def _sql(self, id_: str, is_new: bool) -> str:
-        versions = self._history.of(id_)
+        versions = self._sql_versions.of(id_)
         return versions.now if is_new else versions.was
 
     def _side(self, id_: str, also: set[str], is_new: bool) -> tuple[tuple[str, ...], set[str]]:
@@ -80,7 +80,7 @@ class Chains:
 
     def _behind(self, own: Iterable[str], others: set[str]) -> list[str]:
         """Finds the models among one side's inputs that are made from the same tables as the other side's."""
-        if not (models := [id_ for id_ in own if self._history.of(id_).was]):
+        if not (models := [id_ for id_ in own if self._sql_versions.of(id_).was]):
             return []
         theirs = self._upstream(others)
         return [id_ for id_ in models if not theirs.isdisjoint(self._upstream([id_]))]
@@ -101,7 +101,7 @@ class Chains:
     def _is_whole_in_ci(self, id_: str) -> bool:
         above = self._new.graph.declared.upstream([id_]) & self._sides.built
         return not any(
-            one in self.reached or self._history.of(one).is_limited_in_ci or self._history.of(one).doubt
+            one in self.reached or self._sql_versions.of(one).is_limited_in_ci or self._sql_versions.of(one).doubt
             for one in above
         )
 

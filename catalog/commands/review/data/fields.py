@@ -94,7 +94,7 @@ class Layouts:
                 yield names
 
     def _likely_key(self, id_: str, fields: Sequence[Field]) -> tuple[str, ...]:
-        """Chooses the labels, dates and ids that the edit leaves alone.
+        """Chooses columns to match rows by, where no key is declared: the unedited labels, dates and ids.
 
         A wrong choice shows a changed row as one removed and one added. It cannot hide a difference, or invent one.
         """

@@ -10,7 +10,7 @@ from catalog.commands.review.data.chains import Chain, Chains
 from catalog.commands.review.data.fields import RANDOM, Layout, Layouts
 from catalog.commands.review.data.sides import Sides
 from catalog.commands.review.data.sql import Comparison, Field, Select, row_count
-from catalog.commands.review.data.versions import History
+from catalog.commands.review.data.versions import SqlVersions
 from catalog.commands.scan_sizes import Size, Sizes
 from catalog.model.nodes import Node
 from catalog.support.lexer import without_strings
@@ -29,9 +29,9 @@ class Plan:
     node: Node
     is_edited: bool
     doubt: str = ""
-    """Why finding no difference would prove nothing, as a clause."""
+    """Why the query cannot show that the table is identical, as a clause."""
     gap: str = ""
-    """A doubt that also holds for the tables downstream, whose queries contain this one's or do without it."""
+    """The same, where it holds for the tables downstream too, since their queries are built on this one's."""
     chain: Chain | None = None
     layout: Layout | None = None
     comparison: Comparison | None = None
@@ -55,14 +55,14 @@ class Plan:
 
 def plans_for(sides: Sides) -> list[Plan]:
     """Gives a plan for each edited table and each one downstream, parents first."""
-    history = History(sides)
-    chains, layouts = Chains(sides, history), Layouts(sides)
+    sql_versions = SqlVersions(sides)
+    chains, layouts = Chains(sides, sql_versions), Layouts(sides)
     ids = [id_ for id_ in sides.new_as_read.graph.declared.order if id_ in chains.reached]
-    return [_plan(sides.new.nodes[id_], sides, history, chains, layouts) for id_ in ids]
+    return [_plan(sides.new.nodes[id_], sides, sql_versions, chains, layouts) for id_ in ids]
 
 
-def _plan(node: Node, sides: Sides, history: History, chains: Chains, layouts: Layouts) -> Plan:
-    versions = history.of(node.id)
+def _plan(node: Node, sides: Sides, sql_versions: SqlVersions, chains: Chains, layouts: Layouts) -> Plan:
+    versions = sql_versions.of(node.id)
     plan = Plan(node, versions.is_edited, versions.doubt, gap=versions.doubt)
     if plan.has_failed:
         return replace(plan.refused("dbt could not build it"), gap="it could not be built")
@@ -74,7 +74,7 @@ def _plan(node: Node, sides: Sides, history: History, chains: Chains, layouts: L
             return replace(plan, count=row_count(Select((), node.relation.quoted)))
         return plan.refused(versions.doubt or "dbt did not build it")
     chain = chains.of(node.id)
-    is_limited = any(history.of(id_).is_limited_in_ci for id_ in chain.new)
+    is_limited = any(sql_versions.of(id_).is_limited_in_ci for id_ in chain.new)
     plan = replace(plan, chain=chain, is_limited_in_ci=is_limited)
     new = chains.select(chain, is_new=True)
     if node.id not in sides.old.nodes:
@@ -112,7 +112,7 @@ def to_be_sized(plan: Plan, sides: Sides) -> list[Node]:
 
 def within_limit(plan: Plan, sides: Sides, sizes: Sizes, limit: Size) -> Plan:
     """Samples a table that is over the limit. Refuses one of unknown size, or whose large input CI avoids reading."""
-    advice = "`--any-size` compares it all the same"
+    advice = "Pass `--any-size` to compare it anyway"
     for node in to_be_sized(plan, sides):
         size = sizes.of(node)
         if node.id in sizes.unreadable or not sizes.refusal(node):

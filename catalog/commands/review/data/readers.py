@@ -9,11 +9,11 @@ from catalog.support.walking import walk
 
 class Readers:
     def __init__(self, *sides: Catalog) -> None:
-        """What was collected outside dbt names production's tables, so only the old side is joined to it."""
+        """Takes both sides, as only the old one has the collected dashboards and only the new one has added readers."""
         self._queries = [Query(side) for side in sides]
 
     def of(self, table: TableData) -> tuple[str, ...]:
-        """Names those that read it with no other table between. The ones further down have their own comparison."""
+        """Names its direct readers. A table further downstream is compared by itself, and has its own readers."""
         if table.status == "same" and not table.lost_columns:
             return ()
         is_whole = table.status == "not_compared" or table.is_new or table.rows_added or table.rows_removed

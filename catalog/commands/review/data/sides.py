@@ -24,7 +24,7 @@ class Sides:
     built: frozenset[str]
     """What dbt built for the pull request."""
     sensitive: frozenset[tuple[str, str]] = frozenset()
-    """(id, column in lower case) of those that may have counts alone."""
+    """(id, column in lower case) of the columns for which no change in the sum may be shown."""
     full_builds: Mapping[str, str] = field(default_factory=dict)
     """The SQL with which dbt built an incremental model from nothing."""
 

@@ -4,15 +4,14 @@ Production and CI compile different branches, schemas and times into the same mo
 edit, the table is not compared.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from catalog.commands.diff.edits import Edit, Edits
+from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS, Edit, Edits
 from catalog.commands.diff.names import quoted
-from catalog.commands.diff.run_noise import without_run_noise
-from catalog.commands.diff.template import Template, spelt_out
+from catalog.commands.diff.run_noise import LITERAL, without_run_noise
+from catalog.commands.diff.template import QUERIES_WAREHOUSE, Template, spelt_out
 from catalog.commands.diff.tokens import sql_tokens
 from catalog.commands.review.data.compiled import SLOT, standalone, with_slots, without_branches
 from catalog.commands.review.data.sides import Sides
@@ -20,16 +19,6 @@ from catalog.enrich.lineage.planner import cte_names
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.support.frozen import Frozen, replace
-
-_WRITING_OPTIONS = frozenset({
-    "pre_hook", "post_hook", "sql_header", "unique_key", "incremental_strategy", "incremental_predicates",
-    "merge_update_columns", "merge_exclude_columns", "event_time", "begin", "lookback", "batch_size",
-    "strategy", "updated_at", "check_cols", "hard_deletes", "invalidate_hard_deletes",
-})  # fmt: skip
-"""They change what ends up in a table without changing its query."""
-_SEED_OPTIONS = frozenset({"column_types", "delimiter"})
-_ASKS_THE_WAREHOUSE = re.compile(r"\b(run_query|load_result|adapter \. get_\w+)\b")
-_LITERAL = re.compile(r"'.*'|\d+", re.DOTALL)
 
 
 class Versions(Frozen, frozen=True):
@@ -43,7 +32,9 @@ class Versions(Frozen, frozen=True):
     """dbt may have built it from fewer rows than these queries read."""
 
 
-class History:
+class SqlVersions:
+    """`of(id)` gives a table's `Versions`."""
+
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
         self._old, self._new = sides.old_as_read, sides.new_as_read
@@ -86,25 +77,25 @@ class History:
         is_seed = new.traits.is_file
         is_edited = new.id in self._loaded_anew
         if is_seed:
-            is_edited |= edit.source or not _SEED_OPTIONS.isdisjoint(edit.options)
+            is_edited |= edit.source or not SEED_OPTIONS.isdisjoint(edit.options)
         else:
             is_edited |= self._edits.is_surely_repointed(old, new)
         if not is_edited or not old.relation or not new.relation:
             return Versions()
         if is_seed and (new.id not in self._sides.built or old.relation.quoted == new.relation.quoted):
-            return Versions(is_edited=True, doubt="dbt did not load it beside production's")
+            return Versions(is_edited=True, doubt="dbt did not load the edited seed into a table of its own")
         return Versions(f"select * from {old.relation.quoted}", f"select * from {new.relation.quoted}", is_edited=True)
 
     def _doubts(self, old: Node, new: Node, edit: Edit) -> Iterator[str]:
-        options = sorted(_WRITING_OPTIONS.intersection(edit.options))
+        options = sorted(WRITING_OPTIONS.intersection(edit.options))
         if options := [name for name in options if not self._is_renamed(old.config.get(name), new.config.get(name))]:
-            yield f"its {quoted(options[0])} changed, which acts outside its query"
+            yield f"its {quoted(options[0])} changed, which affects the table but not the query that is compared"
         if new.has_contract and any(
             was.name == now.name and was.declared_type and was.declared_type != now.declared_type
             for was in old.columns
             for now in new.columns
         ):
-            yield "its contract gives a column another type, which acts outside its query"
+            yield "its contract gives a column another type, which affects the table but not the query that is compared"
         if edit.touches_code and self._has_other_branches(old, new):
             yield "it was edited in a branch that only some runs take, such as `is_incremental()`"
 
@@ -134,7 +125,7 @@ class History:
         # What production's target wrote stays, since the data that matters is production's.
         was, was_whole = without_branches(before, was, only_incremental=True) if was else ("", True)
         now, now_whole = without_branches(after, now) if now else ("", True)
-        # What the template is given can change its SQL without any edit to it.
+        # A `var`, an option or a query's result can change its SQL without any edit to the model.
         takes_input = after.reads_variables or bool(edit.options) or self._asks_about_an_edit(after, new)
         if was and now and (is_rewritten or takes_input):
             found = self._reconciled(old, was, new, now, is_whole=was_whole and now_whole)
@@ -147,8 +138,8 @@ class History:
         return Versions(sql, sql, is_limited_in_ci=is_limited)
 
     def _asks_about_an_edit(self, template: Template, node: Node) -> bool:
-        """Tells whether it is written from the columns or values of a table that the pull request reaches."""
-        asks = any(map(_ASKS_THE_WAREHOUSE.search, template.keys))
+        """Tells whether its Jinja queries the warehouse, and a table upstream of it was edited."""
+        asks = any(map(QUERIES_WAREHOUSE.search, template.keys))
         return asks and any(self.of(id_).is_edited for id_ in self._new.graph.declared.upstream(node.parents))
 
     def _reconciled(self, old: Node, was: str, new: Node, now: str, *, is_whole: bool) -> Versions:
@@ -159,12 +150,16 @@ class History:
         was_keys, now_keys = before.keys_of(quiet_was), after.keys_of(quiet_now)
         if _has_noise(before, was_keys, after, now_keys, is_whole=is_whole):
             return Versions(
-                is_edited=True, doubt="its SQL depends on the run in a way that cannot be told from the edit"
+                is_edited=True, doubt="its SQL differs from run to run, and that cannot be separated from the edit"
             )
         is_of_ci = not is_whole and _has_target_branches(after) and was_keys != before.keys_of(was)
         was, now = self._slotted(quiet_was, old), self._slotted(quiet_now, new)
         is_edited = [token.key for token in sql_tokens(was)] != [token.key for token in sql_tokens(now)]
-        doubt = "its SQL depends on the target, and only CI's could be compared" if is_of_ci and is_edited else ""
+        doubt = (
+            "its SQL depends on the target, and production's version of it is not known"
+            if is_of_ci and is_edited
+            else ""
+        )
         return Versions(was, now, is_edited, doubt)
 
     def _compiled(self, side: Catalog, node: Node) -> str:
@@ -217,9 +212,9 @@ def _has_noise(before: Template, was: list[str], after: Template, now: list[str]
     added = Counter(now) - Counter(was) - (new_source - old_source)
     removed = Counter(was) - Counter(now) - (old_source - new_source)
     of_branches = set() if is_whole else before.branch_vocabulary() | after.branch_vocabulary()
-    may_be_a_value = not after.reads_variables and not any(map(_ASKS_THE_WAREHOUSE.search, after.keys))
+    may_be_a_value = not after.reads_variables and not any(map(QUERIES_WAREHOUSE.search, after.keys))
     return any(
-        (key in of_branches and (key.isalnum() or bool(_LITERAL.fullmatch(key))))
-        or (may_be_a_value and bool(_LITERAL.fullmatch(key)) and key not in old_source and key not in new_source)
+        (key in of_branches and (key.isalnum() or bool(LITERAL.fullmatch(key))))
+        or (may_be_a_value and bool(LITERAL.fullmatch(key)) and key not in old_source and key not in new_source)
         for key in (*added, *removed)
     )

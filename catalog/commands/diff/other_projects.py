@@ -1,4 +1,4 @@
-"""Adds the other configured projects to both sides, as readers."""
+"""Adds the other configured dbt projects to both sides, so that their models count as downstream."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 
 
-def with_neighbours(
+def with_other_projects(
     old: Catalog, new: Catalog, inputs: Sequence[str], setup: Setup
 ) -> tuple[Catalog, Catalog, list[str]]:
     """Joins both sides with each input that is another project. Also gives a note for each that cannot be read."""
