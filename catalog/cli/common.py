@@ -108,7 +108,7 @@ class InputOptions:
         False
     )
 
-    def start(self, flags: "Flags", *, runs_dbt: bool = False) -> "Setup":
+    def start(self, flags: "Flags", *, runs_dbt: bool = False, project: str = "") -> "Setup":
         """Reads the configuration, and overrides it with these options and the command's own flags."""
         from catalog.support import frozen
 
@@ -124,7 +124,7 @@ class InputOptions:
             inventory=self.inventory,
             collected=[place for place in self.collected if place.strip()] if self.collected else None,
         )
-        setup = start(self.config, flags, self.no_cache)
+        setup = start(self.config, flags, self.no_cache, project)
         return replace(setup, generate=self.generate, dbt_arguments=for_dbt, dbt_target=self.target or "")
 
 
@@ -164,9 +164,9 @@ def reads_project(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def start(config: Path | None, flags: "Flags", no_cache: bool) -> "Setup":
+def start(config: Path | None, flags: "Flags", no_cache: bool, project: str = "") -> "Setup":
     from catalog.cli.console import ConsoleReporter
     from catalog.settings.configure import configure
     from catalog.support.cache import FOLDER, Cache
 
-    return configure(config, flags, ConsoleReporter(), Cache(None if no_cache else FOLDER))
+    return configure(config, flags, ConsoleReporter(), Cache(None if no_cache else FOLDER), project)

@@ -90,7 +90,7 @@ def diff(
 
     reasons = reasons_in(accept or (), accept_from.read_text("utf-8", "replace") if accept_from else "")
     # The configured results belong to the configured inputs, which NEW need not be.
-    configured = options.start(Flags(results=[], sql=False if no_sql else None))
+    configured = options.start(Flags(results=[], sql=False if no_sql else None), project=new)
     pipeline.check_store(configured)
     setup = replace(configured, settings=with_flags(configured.settings, Flags(inputs=[new])))
     # One configured input alone is the project itself.

@@ -87,7 +87,7 @@ def review(
         raise CatalogError(
             "--results is for a dbt build that you ran yourself. Add --no-build, or leave --results out."
         )
-    setup = options.start(Flags(results=[], sql=False if no_sql else None), runs_dbt=True)
+    setup = options.start(Flags(results=[], sql=False if no_sql else None), runs_dbt=True, project=project)
     limits = setup.settings.collect.profiles or ProfileOptions()
     is_unlimited = any_size or (limits.any_size and not (max_rows or max_gb))
     limit = None if is_unlimited else Size(max_rows or limits.max_rows, max_gb or limits.max_gb)

@@ -22,9 +22,13 @@ from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 
-def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache) -> Setup:
-    """Reads the configuration, which is `file` or else the one that is found, and lays the flags over it."""
-    found = file or find_config(flags.inputs or (), _inputs_named)
+def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache, project: str = "") -> Setup:
+    """Reads the configuration, which is `file` or else the one that is found, and lays the flags over it.
+
+    `project` is a pull request's input, which does not replace the configured ones. Its file is used if no other is.
+    """
+    nearby = file or find_config(flags.inputs or (), _inputs_named)
+    found = nearby or (find_config([project], _inputs_named) if project else None)
     if not found:
         if unused := file_in(Path()):
             reporter.note(f"{unused} is not used, as it has no `catalog` entry under `plugins:`.")
@@ -37,7 +41,8 @@ def configure(file: Path | None, flags: Flags, reporter: Reporter, cache: Cache)
         raise CatalogError(f"{found} has no `catalog` entry. Add `- catalog` under `plugins:`.")
     if not file and found != file_in(Path()):
         reporter.note(f"Using {found}.")
-        flags = replace(flags, inputs=flags.inputs or ["."])
+        if nearby:
+            flags = replace(flags, inputs=flags.inputs or ["."])
     own = parse_settings(options, found, edit_url_from(config.get("repo_url"), config.get("edit_uri")))
     name, url = (str(config.get(key) or "") for key in ("site_name", "site_url"))
     settings = _with_flags_and_store(own, flags)

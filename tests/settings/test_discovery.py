@@ -59,3 +59,12 @@ def test_a_folder_that_all_users_share_is_passed_over(excluded, tmp_path):
 def test_it_does_not_choose_between_two_files(excluded, start, inputs):
     with pytest.raises(CatalogError, match="--config"):
         excluded({"repo/shop": "", "repo/hr": ""}, *inputs, start=start)
+
+
+@pytest.mark.parametrize("command", [("diff", "old", "shop"), ("review", "shop")])
+def test_a_pull_requests_project_brings_its_file(cli, tmp_path, command):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop" / "dbt_project.yml").write_text("name: shop\n", encoding="utf-8")
+    (tmp_path / "shop" / "mkdocs.yml").write_text("plugins: [catalog: {store: empty}]", encoding="utf-8")
+    done = cli(*command)
+    assert "Using " in done.err and f"{tmp_path.name}/shop/empty" in done.err
