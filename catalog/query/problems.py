@@ -43,7 +43,10 @@ class Problem(Frozen, frozen=True):
 
 
 def problems(catalog: Catalog) -> list[Problem]:
-    """Lists each fault once, where it starts: the worst first, then by the use of what it reaches, then the widest."""
+    """Lists each fault once, where it starts: the worst first, then by the use of what it reaches, then the widest.
+
+    Among warnings, unusual data comes first. It spreads downstream, while many projects live with tests that warn.
+    """
     found = list(_faults(catalog))
     reaches = reach_of(catalog, {problem.node.id for problem in found})
     symptoms: dict[str, list[str]] = {}
@@ -51,9 +54,17 @@ def problems(catalog: Catalog) -> list[Problem]:
         if also := node.health.also:
             symptoms.setdefault(also.cause_id, []).append(node.id)
     found = [replace(p, reach=reaches[p.node.id], symptom_ids=tuple(symptoms.get(p.node.id, ()))) for p in found]
-    return sorted(
-        found, key=lambda p: (WORST_FIRST.index(p.status), -p.reach.queries, -p.reach.nodes, -p.reach.dashboards)
-    )
+
+    def rank(problem: Problem) -> tuple[int, ...]:
+        reach, is_unusual = problem.reach, problem.status == "warning" and _has_unusual_data(catalog, problem.node)
+        return WORST_FIRST.index(problem.status), not is_unusual, -reach.queries, -reach.nodes, -reach.dashboards
+
+    return sorted(found, key=rank)
+
+
+def _has_unusual_data(catalog: Catalog, node: Node) -> bool:
+    pattern = catalog.history.patterns.get(node.id) if catalog.history else None
+    return bool(pattern and pattern.anomalies)
 
 
 def _faults(catalog: Catalog) -> Iterator[Problem]:

@@ -12,6 +12,7 @@ from catalog.commands.notify.overdue import overdue_checks
 from catalog.commands.notify.runs import with_runs
 from catalog.commands.notify.state import AlertState, known_channels, lease, read_state, write_state
 from catalog.model.catalog import Catalog
+from catalog.query.usage import queries_of
 from catalog.settings.health import HealthSettings
 from catalog.support.frozen import Frozen, replace
 from catalog.support.place import Place
@@ -98,7 +99,13 @@ class Alerts:
             # A route gets an upstream fault that affects its tables, unless it was already alerted about those.
             return any(one.key not in known and is_wanted(one) for one in check.symptoms)
 
-        news = news_of(filter(is_wanted, checks), known)
+        def ranked(check: Check) -> Check:
+            """A message names only a few of the affected tables: the channel's own first, and then the most queried."""
+            nodes = self.catalog.nodes
+            order = sorted(check.symptoms, key=lambda one: (not is_wanted(one), -queries_of(nodes[one.node_ids[0]])))
+            return replace(check, symptoms=tuple(order)) if order else check
+
+        news = news_of(map(ranked, filter(is_wanted, checks)), known)
         columns, until = column_news(self.catalog, self.project, state.columns_until)
         news = replace(news, broke=(*news.broke, *filter(is_wanted, columns)))
         message = compose(self.catalog, self.project, news, self.site_url) if news.broke or news.recovered else None

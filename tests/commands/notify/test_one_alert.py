@@ -44,6 +44,18 @@ def test_the_owner_of_a_table_downstream_hears_of_the_cause(run, steady, tmp_pat
     assert "As a result, orders has 500 rows" in out
 
 
+def test_a_routes_own_table_is_the_first_that_its_alert_names(run, steady, tmp_path):
+    configure(tmp_path, notify={"routes": [{"select": "daily", "email_to": "board@example.com"}]})
+    out = run(6, rows_of(1000, "events", 0.5), flags=["--dry-run"]).out.partition("To board@example.com:")[2]
+    assert out.index("As a result, daily") < out.index("As a result, orders")
+
+
+def test_lost_rows_are_listed_before_a_test_that_warns_further_upstream(run, steady):
+    run(6, rows_of(1000, "daily", 0.5), "record", NIGHTLY | {"filled": "warn"})
+    found = what_is_wrong(site_of("shop", history="history", collected=("collected",)))
+    assert [problem.name for problem in found.problems.items] == ["daily", "staged"]
+
+
 def test_a_table_that_was_unusual_first_is_a_problem_of_its_own(run, steady):
     run(6, rows_of(1000, "daily", 0.5), "record")
     assert "shop: 2 changed" in run(7, rows_of(1000, "events", 0.5), flags=["--dry-run"]).out
