@@ -39,6 +39,7 @@ def book(request, cli, shop, tmp_path):
     return tmp_path / "exports/catalog.xlsx"
 
 
+@pytest.mark.slow
 def test_each_addition_is_quoted_and_the_edits_are_still_written(cli, shop, book):
     workbook = openpyxl.load_workbook(type_into(book, TYPED))
     for add, _ in ADDITIONS.values():

@@ -105,6 +105,7 @@ def test_a_cell_that_the_old_keys_do_not_record_is_reported(cli, shop, book, she
 
 
 @pytest.mark.parametrize(("sheet", "heading"), [("Tables", "Tags"), ("Columns", "Tests")])
+@pytest.mark.slow
 def test_a_cell_that_the_old_keys_do_not_record_was_emptied_or_shortened(cli, tmp_path, book, sheet, heading):
     orders = ORDERS | {"tags": ["daily", "finance"]}
     checks = (data_test(name, orders, "id") for name in ("not_null", "unique"))

@@ -125,6 +125,7 @@ def test_a_route_that_cannot_be_used_stops_no_other(cli, broken_shop, slack, tmp
     ("others", "recipient"),
     [({}, "sales"), ({"email_to": ["all@example.com"]}, "all"), ({"routes": [{"email_to": "any@example.com"}]}, "any")],
 )
+@pytest.mark.slow
 def test_someone_hears_when_dbt_leaves_no_results(cli, smtp, tmp_path, others, recipient):
     routes = [{"owner": "Sales", "email_to": "sales@example.com"}, *others.get("routes", ())]
     configure(tmp_path, history="history", notify=others | {"routes": routes})

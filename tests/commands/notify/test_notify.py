@@ -48,6 +48,7 @@ def test_a_run_without_the_test_or_an_old_run_is_no_recovery(notify, slack):
     assert ["failed to build" in text for text in slack.texts] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_failing_test_that_leaves_the_project_ends_its_alert_and_can_raise_another(cli, slack, tmp_path):
     orders = model("orders", status="success")
 
