@@ -206,6 +206,6 @@ class _Collection:
         totals = self._totals
         return (
             f"Added {counted(totals['added'], 'query')} to the usage in {place}, of which "
-            f"{totals['untraced']:,} could not be traced. {totals['known']:,} had been counted before, and "
+            f"{totals['untraced']:,} could not be traced. {totals['known']:,} had been seen before, and "
             f"{totals['left out']:,} were dbt's own or read none of its tables."
         )

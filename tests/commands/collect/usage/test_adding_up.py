@@ -151,7 +151,7 @@ def test_nothing_of_a_query_or_a_name_is_stored(shop, monkeypatch):
 def test_an_export_as_people_save_it_is_the_same_export(shop, text):
     shop.collect(row(SQL))
     shop.export.write_bytes(text.encode())
-    assert usage_of(shop.collect_file(), "orders").reads.queries == 1 and "1 had been counted before" in shop.said
+    assert usage_of(shop.collect_file(), "orders").reads.queries == 1 and "1 had been seen before" in shop.said
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_version_1_is_added_to(shop):
     shutil.copytree(Path(__file__).parents[3] / "stored" / "collected-usage", shop.out)
     found = shop.collect(row(SQL), row("select * from customers", "bo", 1), row(SQL, "ana", 2))
     reads = usage_of(found, "orders").reads
-    assert (reads.queries, reads.readers) == (2, 1) and "2 had been counted before" in shop.said
+    assert (reads.queries, reads.readers) == (2, 1) and "2 had been seen before" in shop.said
     assert not (shop.out / KEY_FILE).exists()
     assert usage_of(shop.collect(row(SQL, "ana", -1)), "orders").reads.exact_readers == 1
 
