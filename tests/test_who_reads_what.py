@@ -339,6 +339,20 @@ def test_removing_a_column_that_is_queried_past_a_star(shop):
     assert "queries of copy.note" in project.run("diff", "old", "new", "--fail-on", "breaking", expect=1).out
 
 
+def test_a_table_whose_change_breaks_only_queries_is_red_in_the_picture(shop):
+    def entries(table):
+        return [table, model("total", "select sum(amount) as total from {orders}", parents=[table], built=["total"])]
+
+    project = shop(entries(orders()), [reads("main.orders", PEOPLE, 5, [1], "note")])
+    write(
+        project.root / "new" / "target",
+        RAW,
+        STAGED,
+        *entries(model("orders", "select id, amount * 2 as amount from {staged}", parents=[STAGED])),
+    )
+    assert '["orders"]:::breaking' in project.run("diff", "old", "new").out
+
+
 def test_a_table_s_page(everything, open_tab):
     tab = open_tab(viewport={"width": 375, "height": 700})
     page = tab.page

@@ -31,7 +31,9 @@ def picture(review: Review) -> str:
     arrows = _arrows(review, numbers)
     if not arrows:
         return ""
-    styles = {change.id: ":::breaking" if change.gate == "breaking" else ":::changed" for change in reversed(changes)}
+    # A change that breaks only queries has no reader to draw, but its table is still red.
+    styles = {change.id: ":::changed" for change in changes}
+    styles |= {one.id: ":::breaking" for one in review.changes if one.gate == "breaking" and not one.is_inherited}
     shapes = {id_: '(["{}"])' if id_ in dashboards else '["{}"]' for id_ in names}
     boxes = [f"n{numbers[id_]}{shapes[id_].format(_label(name))}{styles.get(id_, '')}" for id_, name in names.items()]
     chart = "\n".join(["flowchart LR", *boxes, *arrows, *_STYLES])

@@ -60,6 +60,8 @@ def _differences(table: TableData) -> Iterator[str]:
         yield f"Also different: {quoted_list(rest, 6)}."
     if not table.has_key and table.rows_removed and table.rows_added:
         yield "It has no key, so a changed row may count as one removed and one added."
+    if table.needs_full_refresh:
+        yield "It is incremental, so its older rows in production stay as they are until a full refresh."
     if table.reason:
         yield f"{table.reason}."
 

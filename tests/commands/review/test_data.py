@@ -73,7 +73,10 @@ def test_a_filter_that_only_production_has_is_kept_on_both_sides(warehouse, leas
 def test_an_incremental_model_is_compared_as_a_full_refresh_would_build_it(warehouse):
     old = (PLAIN + INCREMENTAL, PLAIN + NEWER.format("{this}"))
     found = one(warehouse, old, (DOUBLED + INCREMENTAL, DOUBLED), orders={"materialized": "incremental"})
-    assert found == "Same rows. `amount` differs in 900 of 1,000, and its sum rises 100.0%."
+    assert found == (
+        "Same rows. `amount` differs in 900 of 1,000, and its sum rises 100.0%. "
+        "It is incremental, so its older rows in production stay as they are until a full refresh."
+    )
 
 
 def test_an_edit_to_the_incremental_branch_is_not_called_identical_here_or_downstream(warehouse):

@@ -8,6 +8,7 @@ from catalog.commands.review.data.plans import Plan
 from catalog.commands.review.data.results import ColumnData, TableData
 from catalog.commands.review.data.sides import Sides
 from catalog.commands.review.data.sql import NUMBERS, Counts
+from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
 QUERY_FAILED = "the query failed. Its error is not shown, as it may quote a value"
@@ -103,7 +104,12 @@ def _measured(plan: Plan, measured: Measured, sides: Sides) -> TableData:
         table, status="differs", rows_removed=counts.removed, rows_added=counts.added,
         rows_changed=max(changed, default=0) if varying else counts.changed, columns=columns,
         varying_columns=tuple(varying), repeated_before=counts.repeated_before, repeated_after=counts.repeated_after,
+        needs_full_refresh=_keeps_old_rows(sides.old.nodes[id_], plan.node),
     )  # fmt: skip
+
+
+def _keeps_old_rows(old: Node, new: Node) -> bool:
+    return old.materialized == new.materialized == "incremental" and new.config.get("full_refresh") is not True
 
 
 def _columns(plan: Plan, counts: Counts) -> Iterator[ColumnData]:

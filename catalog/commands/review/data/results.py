@@ -35,6 +35,8 @@ class TableData(Frozen, frozen=True):
     is_reshaped: bool = False
     """A column was added, removed, renamed, moved or given another type."""
     is_new: bool = False
+    needs_full_refresh: bool = False
+    """It is incremental, so the difference reaches production's older rows only when the table is rebuilt."""
     matched_by: tuple[str, ...] = ()
     has_key: bool = False
     """Tests, a constraint or `unique_key` say that `matched_by` is unique."""
