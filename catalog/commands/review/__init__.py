@@ -14,7 +14,7 @@ from catalog.commands.check.thresholds import minimums
 from catalog.commands.diff.accept import accepted
 from catalog.commands.diff.changes import Review
 from catalog.commands.diff.compare import review_catalogs
-from catalog.commands.diff.names import quoted_list
+from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.renames import renamed_tables, with_new_ids
 from catalog.commands.diff.sides import comparable
 from catalog.commands.review.build import Build, Builder, for_reading
@@ -175,16 +175,16 @@ def _keep_build(builder: Builder, build: Build, folder: Path) -> None:
 
 
 def _left_out(build: Build | None, hooks: Sequence[str], writes: Sequence[str]) -> Iterator[str]:
-    """Says what dbt was kept from doing, to protect production."""
+    """Gives a note for each kind of thing that dbt was kept from doing, to protect production."""
     if build and build.left_out:
         names = quoted_list(build.left_out)
         yield f"Not built, as a snapshot with a fixed schema would be written in production: {names}."
     if tables := [name for name in writes if name not in _RUN_BY_THE_WAREHOUSE]:
         yield f"Some SQL of a hook or a macro was not run, as it would have changed production's {quoted_list(tables)}."
-    if verbs := [name for name in writes if name in _RUN_BY_THE_WAREHOUSE]:
-        yield f"Some SQL of a hook or a macro was not run, as what {quoted_list(verbs)} writes to cannot be checked."
+    for verb in (name for name in writes if name in _RUN_BY_THE_WAREHOUSE):
+        yield f"A hook's or a macro's {quoted(verb)} statement was not run, as the review cannot tell what it changes."
     if build and build.results and hooks:
-        yield f"A hook in {quoted_list(hooks)} was not run, as SQL sent with `adapter.execute` cannot be checked."
+        yield f"A hook in {quoted_list(hooks)} was not run, as the review cannot check SQL sent by `adapter.execute`."
 
 
 def _accepted(

@@ -21,7 +21,7 @@ _PROGRESS = re.compile(
     r"(Batch )?\d+ of \d+ [A-Z-]{2,} .*\]$|(Succeeded|Passed|Warned|Failed|Skipped) \[.{1,12}\] \w+ "
     r"|Running with dbt=|dbt-fusion \d|Found \d+ \w+|Concurrency: \d|Finished (running \d|'\w+' )|Done\. PASS="
     r"|Completed (successfully|with \d)|(Processed|Summary): \d|Got \d+ results?, configured to "
-    r"|(Failure|Warning|\w+ Error) in \w+ \S+ \(.*\)$|--> \S+:\d+"
+    r"|(Failure|Warning|\w+ Error) in \w+ \S+ \(.*\)$|--> (?!catalog_guard/)\S+:\d+"
     r"|It was not built, because its SQL would write to production"
 )
 _BEFORE_ANY_ROW = re.compile(
@@ -37,6 +37,7 @@ _BEFORE_ANY_ROW = re.compile(
     r"|TrinoUserError\(type=USER_ERROR, name=(\w+_NOT_FOUND|SYNTAX_ERROR)"
     # dbt itself
     r"|'\w+' is undefined\.|Failed to render SQL undefined|This model has an enforced contract that failed"
+    r"|dbt was unable to infer all dependencies"
     r"|(Error: No such option|error: unexpected argument)|Credentials in profile |Could not find profile "
 )
 """Errors about the code or the connection, which a warehouse raises before it reads a row."""

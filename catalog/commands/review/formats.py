@@ -22,7 +22,7 @@ _CHECK_BYTES = 5_000
 _TABLES_SHOWN = 12
 _REST = "`catalog review --format json` lists everything."
 _FAILURES = {
-    "build": "a model or a test failed in dbt's build",
+    "build": "a model, a test or a hook failed in dbt's build",
     "breaking": "a change is breaking",
     "weakened": "a safeguard is weakened",
     "data": "data that a dashboard or a metric reads has changed or could not be compared",

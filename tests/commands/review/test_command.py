@@ -61,6 +61,17 @@ def test_a_new_table_is_not_built_in_productions_schema(cli, shop):
     assert contents(shop, "prod", "ci", "kept") == before
 
 
+def test_a_missing_target_and_a_hook_that_cannot_be_checked_are_refused(cli, shop, use_dbt):
+    use_dbt("2.0")
+    before = contents(shop, "prod", "ci", "kept")
+    hook = "{{ config(post_hook='{{ directly() }}') }} select 1 as id"
+    write_files({"models/extra.sql": hook, "macros/writes.sql": HOOKS["macros/writes.sql"]}, shop)
+    assert "Add one to profiles.yml" in cli("review", shop, "--store", "store", "--target", "missing").err
+    refused = cli("review", shop, "--store", "store", "--target", "ci")
+    assert refused.code == 2 and "a hook of extra sends SQL with `adapter.execute`" in refused.err
+    assert contents(shop, "prod", "ci", "kept") == before
+
+
 def test_the_nightly_jobs_inventory_is_not_needed(cli, shop):
     options = "{inventory: inventory.json, check: {fail_on: [drift]}}"
     write_files({"mkdocs.yml": f"plugins: [{{catalog: {options}}}]"}, shop.parent)
