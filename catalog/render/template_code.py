@@ -5,18 +5,48 @@ hatch_build.py runs this file while the wheel is made, so it imports nothing but
 
 import hashlib
 from collections.abc import Iterator
+from keyword import iskeyword
 from pathlib import Path
 from typing import NoReturn
 
 import jinja2
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
 
 FOLDER = "template_modules"
 """Where the modules are in an installed package, beside this file."""
 
 
+class _DirectCode(CodeGenerator):
+    """Compiles templates without three steps that Jinja takes for every value, and that a page has no use for."""
+
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+        """Page models are objects, never dicts, so there is no need to try `page["name"]` too."""
+        if iskeyword(node.attr):
+            super().visit_Getattr(node, frame)
+            return
+        self.write("(")
+        self.visit(node.node, frame)
+        self.write(f").{node.attr}")
+
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        """Nothing that a template can call asks for Jinja's context."""
+        self.write("call(")
+        self.visit(node.node, frame)
+        self.signature(node, frame, {"caller": "caller"} if forward_caller else None)
+        self.write(")")
+
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
+        super().visit_Template(node, frame)
+        self.writeline("from operator import call")
+        self.writeline("from catalog.render.escaping import escape")
+
+
 def page_environment(format_: str) -> jinja2.Environment:
     """Gives an environment with all the options that shape a template's code."""
-    return jinja2.Environment(autoescape=format_ == "html", trim_blocks=True, lstrip_blocks=True)
+    environment = jinja2.Environment(autoescape=format_ == "html", trim_blocks=True, lstrip_blocks=True)
+    environment.code_generator_class = _DirectCode
+    return environment
 
 
 def module_name(environment: jinja2.Environment, name: str, source: str) -> str:

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from catalog.model import addresses
 from catalog.render.compiled_templates import keep_compiled
+from catalog.render.escaping import escape_text
 from catalog.render.highlight import highlight
 from catalog.render.output import Page
 from catalog.render.template_code import page_environment
@@ -87,9 +88,8 @@ def _environment(format_: str, overrides: Overrides) -> jinja2.Environment:
         loader=jinja2.ChoiceLoader([users, defaults, jinja2.PrefixLoader({"default": defaults})]),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
+        cache_size=-1,
     )
-    # Page models are objects, never dicts, so Jinja's slower look-up that also tries items has nothing to add.
-    environment.getattr = getattr  # type: ignore[method-assign,assignment]
     environment.globals["addresses"] = addresses
     # No template has globals of its own, and Jinja's chain of both is searched at every import.
     environment.make_globals = lambda _: environment.globals  # type: ignore[method-assign,assignment]
@@ -116,8 +116,7 @@ _HTML_FILTERS = {
     "prose": lambda text, root: Markup(markdown.to_html(text, root)),
     "highlight": lambda code, *options: Markup(highlight(code, *options)),
     "names": _names,
-    # As `escape`, for the names that columns repeat.
-    "text": lru_cache(maxsize=4096, typed=True)(escape),
+    "text": escape_text,
 }
 _MARKDOWN_FILTERS = {
     "prose": markdown.to_markdown,
