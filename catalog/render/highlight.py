@@ -39,12 +39,18 @@ def highlight(code: str, language: str = "sql", links: Mapping[str, str] | None 
         if kind == "string" and "{" in text and len(pieces := list(jinja_pieces(text))) > 1:
             return "".join(starmap(mark, pieces))
         if kind == "text":
-            return "".join(map(_mark_token, _TOKEN.findall(text)))
+            return "\n".join(map(_mark_line, text.split("\n")))
         if links and _CLASSES[kind] == "j":
             text = _CALL.sub(lambda call: _link(call, links, root), text)
         return f'<span class="{_CLASSES[kind]}">{text}</span>'
 
     return "".join(starmap(mark, template_pieces(html.escape(code.strip(), quote=False), _SQL)))
+
+
+@lru_cache(maxsize=16384)
+def _mark_line(line: str) -> str:
+    """A model's compiled SQL repeats most lines of its source, and its children repeat many."""
+    return "".join(map(_mark_token, _TOKEN.findall(line)))
 
 
 @lru_cache(maxsize=16384)

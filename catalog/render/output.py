@@ -1,5 +1,7 @@
 """What the makers of a site's files give back."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from catalog.model.addresses import DATA
@@ -9,6 +11,17 @@ from catalog.support.frozen import Frozen
 class File(Frozen, frozen=True):
     path: str
     content: bytes
+
+
+class LargeFile(Frozen, frozen=True):
+    """A file that a build never holds whole. Read it once, before asking its output for the next file."""
+
+    path: str
+    parts: Iterator[bytes]
+
+    @property
+    def content(self) -> bytes:
+        return b"".join(self.parts)
 
 
 class Page(Frozen, frozen=True):

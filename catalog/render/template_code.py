@@ -20,7 +20,7 @@ FOLDER = "template_modules"
 class _DirectCode(CodeGenerator):
     """Compiles templates without three steps that Jinja takes for every value, and that a page has no use for."""
 
-    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:  # noqa: N802
         """Page models are objects, never dicts, so there is no need to try `page["name"]` too."""
         if iskeyword(node.attr):
             super().visit_Getattr(node, frame)
@@ -29,14 +29,14 @@ class _DirectCode(CodeGenerator):
         self.visit(node.node, frame)
         self.write(f").{node.attr}")
 
-    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:  # noqa: N802
         """Nothing that a template can call asks for Jinja's context."""
         self.write("call(")
         self.visit(node.node, frame)
         self.signature(node, frame, {"caller": "caller"} if forward_caller else None)
         self.write(")")
 
-    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:  # noqa: N802
         super().visit_Template(node, frame)
         self.writeline("from operator import call")
         self.writeline("from catalog.render.escaping import escape")

@@ -33,12 +33,12 @@ def cgroup_cpus(root: Path) -> int | None:
     return None
 
 
-def context() -> "ForkContext | SpawnContext":
+def context(*, may_fork: bool = True) -> "ForkContext | SpawnContext":
     """Chooses how workers are started.
 
     Fork shares the catalog for free, but is safe only on Linux and in a process with one thread.
     """
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    can_fork = may_fork and sys.platform == "linux" and threading.active_count() == 1
     if can_fork and multiprocessing.get_start_method(allow_none=True) != "spawn":
         return multiprocessing.get_context("fork")
     return multiprocessing.get_context("spawn")

@@ -14,10 +14,10 @@ from catalog.enrich.lineage.jobs import Job
 from catalog.support import workers
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import Frozen
-from catalog.support.memory import shrink
 
 _BATCH = 16
-_JOBS_WORTH_SHRINKING = 2_000
+_MOST_JOBS_TO_FORK_FOR = 2_000
+"""A forked worker starts at once, but holds on to the parent's catalog, which it does not need."""
 _SECONDS_TO_START = 120
 _RECURSION_LIMIT = 5_000
 
@@ -43,8 +43,8 @@ def _serve(connection: Connection, work: Callable[[Job], object]) -> None:
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Job], object]) -> None:
-        context = workers.context()
+    def __init__(self, work: Callable[[Job], object], *, may_fork: bool) -> None:
+        context = workers.context(may_fork=may_fork)
         self.connection, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, work), daemon=True)
         workers.start(self._process)
@@ -71,11 +71,9 @@ class Pool:
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Lost]]:
         """Each job's position and its result in MessagePack, as they finish."""
         waiting = deque(range(len(jobs)))
-        if len(jobs) > _JOBS_WORTH_SHRINKING:
-            shrink()
         while waiting or any(worker.jobs for worker in self._workers):
             while len(self._workers) < min(self._size, -(-len(waiting) // _BATCH)):
-                self._workers.append(_Worker(self._work))
+                self._workers.append(_Worker(self._work, may_fork=len(jobs) <= _MOST_JOBS_TO_FORK_FOR))
             for worker in self._workers:
                 if waiting and worker.is_ready and not worker.jobs:
                     self._hand_out(worker, waiting, jobs)

@@ -1,28 +1,31 @@
 """The CSV files in `exports/`, and the one beside each table's page."""
 
-import io
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from typing import Any, TypeVar
 
+from msgspec.structs import astuple
+
 from catalog.model.addresses import node_stem
 from catalog.render.exports import grid
-from catalog.render.exports.csv_format import Cell, csv_lines, structs_to_csv, to_csv
+from catalog.render.exports.csv_format import Cell, csv_lines, csv_parts, to_csv
 from catalog.render.exports.edges import ColumnEdge, NodeEdge, column_edges, node_edges
 from catalog.render.exports.extra_facts import COLUMN_KEY, NODE_KEY, TEST_KEY, column_meta, node_meta
-from catalog.render.exports.grid import PLAIN_TYPES, CellReader, Grid, rows_of
-from catalog.render.exports.import_key import CellMarks, with_cells
+from catalog.render.exports.grid import PLAIN_TYPES, CellReader, Grid, batches_of
+from catalog.render.exports.import_key import CellMarks, keyed_rows
 from catalog.render.facts import columns, nodes, other_kinds, tests
 from catalog.render.facts.columns import of_table
 from catalog.render.facts.fact import Fact
 from catalog.render.facts.subjects import ColumnSubject
-from catalog.render.output import File
+from catalog.render.output import File, LargeFile
 from catalog.render.site import Site
 
 S = TypeVar("S")
 _FOLDER = "exports/"
+_BYTES_AT_ONCE = 1 << 20
 
 
 def csv_layouts() -> dict[str, tuple[Fact[Any], ...]]:
@@ -86,33 +89,31 @@ def node_csv_files(site: Site) -> Iterator[File]:
     locale = site.settings.exports.locale
     for one in node_grids(site):
         cells = _readers_by_header(site, one)
-        rows = with_cells(rows_of(cells.values(), one.subjects(site)), list(map(CellMarks, cells)), one.layout)
+        rows = keyed_rows(batches_of(cells.values(), one.subjects(site)), list(map(CellMarks, cells)), one.layout)
         yield File(_FOLDER + one.name, to_csv(list(cells), rows, locale))
-    yield File(f"{_FOLDER}lineage.csv", structs_to_csv(NodeEdge, node_edges(site), locale))
+    yield File(f"{_FOLDER}lineage.csv", to_csv(NodeEdge.__struct_fields__, map(astuple, node_edges(site)), locale))
 
 
-def column_csv_files(site: Site) -> Iterator[File]:
+def column_csv_files(site: Site) -> Iterator[File | LargeFile]:
     """Writes the two large files, and beside each table's page its part of columns.csv."""
     locale, columns_csv = site.settings.exports.locale, column_grid(site)
-    yield File(f"{_FOLDER}column_lineage.csv", structs_to_csv(ColumnEdge, column_edges(site), locale))
+    edges = map(astuple, column_edges(site))
+    yield LargeFile(f"{_FOLDER}column_lineage.csv", csv_parts(ColumnEdge.__struct_fields__, edges, locale))
     cells = _readers_by_header(site, columns_csv)
-    heading, whole = to_csv(list(cells), (), locale), io.BytesIO()
-    whole.write(heading)
-    marks = list(map(CellMarks, cells))
-    for table in grid.all_tables(site):
-        rows = with_cells(rows_of(cells.values(), table.columns()), marks, columns_csv.layout)
-        whole.write(lines := csv_lines(rows, locale))
-        yield File(f"{node_stem(table.node.id)}.csv", heading + lines)
-    yield File(_FOLDER + columns_csv.name, whole.getvalue())
+    heading, marks = to_csv(list(cells), (), locale), list(map(CellMarks, cells))
+    with tempfile.TemporaryFile() as whole:
+        whole.write(heading)
+        for table in grid.all_tables(site):
+            rows = keyed_rows(batches_of(cells.values(), table.columns()), marks, columns_csv.layout)
+            whole.write(lines := b"".join(csv_lines(rows, locale)))
+            yield File(f"{node_stem(table.node.id)}.csv", heading + lines)
+        whole.seek(0)
+        yield LargeFile(_FOLDER + columns_csv.name, iter(lambda: whole.read(_BYTES_AT_ONCE), b""))
 
 
-def _readers_by_header(site: Site, file: Grid[S]) -> dict[str, CellReader[S]]:
+def _readers_by_header(site: Site, file: Grid[S]) -> dict[str, CellReader[S] | None]:
     """The facts of a feature that is not in use keep their headers, but are not worked out for every row."""
-    return {fact.name: _reader(fact.published(site)) if fact.is_available(site) else _empty for fact in file.facts}
-
-
-def _empty(_: object) -> Cell:
-    return ""
+    return {fact.name: _reader(fact.published(site)) if fact.is_available(site) else None for fact in file.facts}
 
 
 def _reader(fact: Fact[S]) -> CellReader[S]:

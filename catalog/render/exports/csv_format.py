@@ -3,17 +3,12 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TypeVar
-
-from msgspec import Struct
-from msgspec.structs import astuple
 
 from catalog.settings.exports import csv_marks
 
 Cell = str | int | float | None
-R = TypeVar("R", bound=Struct)
 
 _ROWS_AT_ONCE = 500
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠")
@@ -24,22 +19,22 @@ _SUSPECT = _ALWAYS_GUARDED | frozenset(_BLANKS)
 
 
 def to_csv(headers: Sequence[str], rows: Iterable[Iterable[Cell]], locale: str = "") -> bytes:
-    """Writes rows as CSV.
+    return b"".join(csv_parts(headers, rows, locale))
+
+
+def csv_parts(headers: Sequence[str], rows: Iterable[Iterable[Cell]], locale: str = "") -> Iterator[bytes]:
+    """Writes rows as CSV, a part at a time.
 
     UTF-8 with a BOM. Every cell is quoted, so that another locale's separator does not split one.
     """
-    return codecs.BOM_UTF8 + csv_lines(chain([headers], rows), locale)
+    yield codecs.BOM_UTF8
+    yield from csv_lines(chain([headers], rows), locale)
 
 
-def structs_to_csv(row_type: type[R], rows: Iterable[R], locale: str = "") -> bytes:
-    """Writes structs as CSV, with their fields' names as headers."""
-    return to_csv(row_type.__struct_fields__, map(astuple, rows), locale)
-
-
-def csv_lines(rows: Iterable[Iterable[Cell]], locale: str = "") -> bytes:
+def csv_lines(rows: Iterable[Iterable[Cell]], locale: str = "") -> Iterator[bytes]:
     """Writes rows to follow what `to_csv` gave."""
     separator, decimal_mark = csv_marks(locale)
-    content, rest = io.BytesIO(), iter(rows)
+    rest = iter(rows)
     # Encoding many rows at once is quicker than one at a time, and all of them as text would need much memory.
     while batch := list(islice(rest, _ROWS_AT_ONCE)):
         text = io.StringIO(newline="")
@@ -50,8 +45,7 @@ def csv_lines(rows: Iterable[Iterable[Cell]], locale: str = "") -> bytes:
             ]
             for row in batch
         )
-        content.write(text.getvalue().encode(errors="replace"))
-    return content.getvalue()
+        yield text.getvalue().encode(errors="replace")
 
 
 def unguarded(cell: str) -> str:

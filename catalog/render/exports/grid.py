@@ -26,11 +26,11 @@ class Grid(Generic[S]):
     subjects: Callable[[Site], Iterable[S]]
 
 
-def rows_of(readers: Collection[CellReader[S]], subjects: Iterable[S]) -> Iterator[tuple[Cell, ...]]:
-    """Reads a fact for many subjects at a time, which is quicker than a row at a time."""
+def batches_of(readers: Collection[CellReader[S] | None], subjects: Iterable[S]) -> Iterator[list[list[Cell]]]:
+    """Gives the columns of some rows at a time, which is quicker than row by row. A column with no reader is empty."""
     rest = iter(subjects)
     while batch := list(islice(rest, _ROWS_AT_ONCE)):
-        yield from zip(*[map(read, batch) for read in readers], strict=True)
+        yield [list(map(read, batch)) if read else [""] * len(batch) for read in readers]
 
 
 def all_tables(site: Site) -> Iterator[NodeSubject]:

@@ -12,20 +12,21 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2s
-from operator import getitem
+from itertools import repeat
 from typing import NamedTuple
 from zlib import crc32
 
 from catalog.model.columns import Column
 from catalog.model.nodes import Node
 from catalog.render.exports.csv_format import Cell
-from catalog.support.markdown import to_plain
+from catalog.support.markdown import MOST_DESCRIPTIONS, to_plain
 
 KEY_LABEL = "Import key"
 OVERVIEW_KEY = "k2-overview."
 """Starts the one key of the Overview sheet, which goes on with a checksum of each of its rows."""
 PREFIX_LENGTH = 3
 _FORMAT = "k2"
+_KEY_HEADING = "importkey"
 _KEY = re.compile(
     r"k([12])-([0-9a-f]{12})-([oi])([0-9a-f]{8})(?:-([0-9a-f]{8}))?(?:-m([0-9a-f]{8}))?"
     r"(?:-([a-z]{2})\.((?:[0-9a-v]{7})*))?"
@@ -33,7 +34,7 @@ _KEY = re.compile(
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
 _DIGITS = "0123456789abcdefghijklmnopqrstuv"
 _PAIRS = [first + second for first in _DIGITS for second in _DIGITS]
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED = 5_000
 
 
 class ImportKey(NamedTuple):
@@ -66,23 +67,26 @@ def column_key(node: Node, column: Column) -> str:
 
 
 def _key(subject: str, origin: str, description: str, owner: str = "") -> str:
-    words, markup = _digests(description)
-    return f"{_FORMAT}-{subject}-{origin}{words}{owner}{markup and f'-m{markup}'}"
+    digests = _digests(description)
+    return f"{_FORMAT}-{subject}-{origin}{digests[:8]}{owner}{digests[8:]}"
 
 
-@lru_cache(maxsize=16384)
-def _digests(description: str) -> tuple[str, str]:
-    return digest(to_plain(description)), markup_digest(description)
+@lru_cache(maxsize=MOST_DESCRIPTIONS)
+def _digests(description: str) -> str:
+    markup = markup_digest(description)
+    return digest(to_plain(description)) + (markup and f"-m{markup}")
 
 
-def with_cells(rows: Iterable[Sequence[Cell]], marks: Sequence["CellMarks"], layout: str) -> Iterator[list[Cell]]:
-    """Ends each row's key with its layout and the marks of its other cells."""
-    at = next(position for position, one in enumerate(marks) if one.heading == heading_of(KEY_LABEL))
-    for row in rows:
-        cells = list(row)
-        key, cells[at] = cells[at], None
-        cells[at] = f"{key}-{layout}.{''.join(map(getitem, marks, cells))}"
-        yield cells
+def keyed_rows(
+    batches: Iterable[list[list[Cell]]], marks: Sequence["CellMarks"], layout: str
+) -> Iterator[tuple[Cell, ...]]:
+    """Turns batches of columns into rows, and ends each row's key with its layout and the marks of its other cells."""
+    at = [one.heading for one in marks].index(_KEY_HEADING)
+    for columns in batches:
+        marked = [map(one.__getitem__, column) for one, column in zip(marks, columns, strict=True)]
+        del marked[at]
+        columns[at] = list(map("".join, zip(map(str, columns[at]), repeat(f"-{layout}."), *marked)))
+        yield from zip(*columns, strict=True)
 
 
 class CellMarks(dict[Cell, str]):

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from catalog.render.exports.csv_format import Cell
-from catalog.render.exports.grid import PLAIN_TYPES, CellReader, rows_of
-from catalog.render.exports.import_key import KEY_LABEL, OVERVIEW_KEY, CellMarks, checksum, with_cells
+from catalog.render.exports.grid import PLAIN_TYPES, CellReader, batches_of
+from catalog.render.exports.import_key import KEY_LABEL, OVERVIEW_KEY, CellMarks, checksum, keyed_rows
 from catalog.render.exports.sheets import SheetGrid, sheet_grids
 from catalog.render.exports.xlsx_format import MAX_LINKS, Sheet, SheetColumn, fitted, has_too_many_links, to_xlsx
 from catalog.render.facts.fact import Fact
@@ -59,7 +59,7 @@ def _sheet(site: Site, grid: SheetGrid[S], site_root: str) -> Sheet:
         if fact.is_available(site)
     }
     marks = [_FittedMarks(column.heading) for column in cells]
-    rows = with_cells(rows_of(cells.values(), grid.subjects(site)), marks, grid.layout)
+    rows = keyed_rows(batches_of(cells.values(), grid.subjects(site)), marks, grid.layout)
     return Sheet(grid.name, list(cells), rows, grid.row_count, grid.frozen_columns)
 
 

@@ -9,7 +9,7 @@ from catalog.model.nodes import Node
 from catalog.render.explorer import explorer_files
 from catalog.render.exports.csv_files import column_csv_files, node_csv_files
 from catalog.render.exports.workbook import workbook_files
-from catalog.render.output import File, Page
+from catalog.render.output import File, LargeFile, Page
 from catalog.render.pages.diagram import diagram_pages
 from catalog.render.pages.downloads import downloads_page
 from catalog.render.pages.explorer import explorer_page
@@ -36,7 +36,7 @@ from catalog.render.writing.stand_in import FATAL, stand_in
 class Task(NamedTuple):
     """One call of an output."""
 
-    output: Callable[..., Iterable[File | Page]]
+    output: Callable[..., Iterable[File | LargeFile | Page]]
     """A plain function. It is given the site, and then the arguments."""
     paths: tuple[str, ...] = ("*",)
     """Where its files can be, with `*` for any text. The preview runs it only when asked for such a path."""

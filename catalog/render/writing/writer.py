@@ -4,8 +4,9 @@ import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from catalog.render.output import File, Page
+from catalog.render.output import File, LargeFile, Page
 from catalog.render.writing.renderer import Renderer, paths_of
 from catalog.render.writing.staging import share_file
 from catalog.support.cache import fingerprint
@@ -43,11 +44,13 @@ class Writer:
     """From the cache, which may be older than the last site, or from another."""
     _folders: set[str] = field(default_factory=set)
 
-    def write(self, items: Iterable[File | Page]) -> Written:
+    def write(self, items: Iterable[File | LargeFile | Page]) -> Written:
         written = Written()
         for item in shrinking(items):
             if isinstance(item, Page):
                 self._page(item, written)
+            elif isinstance(item, LargeFile):
+                self._large_file(item, written)
             else:
                 self._file(item.path, item.content, written)
         return written
@@ -85,6 +88,20 @@ class Writer:
                 file.write(content)
             written.changed += 1
 
+    def _large_file(self, file: LargeFile, written: Written) -> None:
+        """Only when it has been written is it known whether the last site's copy, with its date, can stay."""
+        target, hashed = Path(self._target(file.path)), hashlib.sha256()
+        with target.open("xb") as stream:
+            for part in file.parts:
+                stream.write(part)
+                hashed.update(part)
+        digest = written.hashes[file.path] = hashed.hexdigest()
+        if self._is_in_last_site(file.path, digest):
+            target.unlink()
+            share_file(f"{self.last_folder}/{file.path}", target)
+        else:
+            written.changed += 1
+
     def _is_in_last_site(self, path: str, digest: str) -> bool:
         """Tells whether the last site has this very file.
 
@@ -94,7 +111,7 @@ class Writer:
             return False
         try:
             with open(f"{self.last_folder}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
-                return hashlib.sha256(file.read()).hexdigest() == digest
+                return hashlib.file_digest(file, "sha256").hexdigest() == digest
         except OSError:
             return False
 

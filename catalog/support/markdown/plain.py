@@ -7,6 +7,8 @@ from functools import lru_cache
 from catalog.support.markdown.rendering import render
 from catalog.support.wording import shortened
 
+MOST_DESCRIPTIONS = 200_000
+"""How many a cache keeps. Each export goes through all of them in turn, so a cache of fewer would save nothing."""
 _NO_MARKUP = re.compile(r"[^\W\d_][^\n\\`*<>\[&~]*")
 _EMPHASIS = re.compile(r"(?<![^\W_])_")
 _TAG = re.compile(r"<[^<>]*>")
@@ -15,7 +17,7 @@ _LIST_TAG = re.compile(r'<(/?)(ul|ol|li)(?: start="(\d{1,9})")?[^<>]*>')
 _PLAIN_BREAKS = {"<br>": "\n", "</p>": "\n", "</td><td": " | <td", "</th><th": " | <th", "</div>": "\n"}
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=MOST_DESCRIPTIONS)
 def to_plain(text: str) -> str:
     """The words without their markup. Lists keep their bullets or numbers, and links their addresses."""
     if not text or _is_plain(text):

@@ -23,7 +23,7 @@ RAW = source("raw_orders", columns=["id"])
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_a_job_that_hangs_or_kills_its_worker_fails_alone(method, monkeypatch):
-    monkeypatch.setattr(workers, "context", lambda: multiprocessing.get_context(method))
+    monkeypatch.setattr(workers, "context", lambda **_: multiprocessing.get_context(method))
     texts = ["a", "hang", "b", "die", *"cdefgh"]
     pool = Pool(unreliable, 1.5)
     try:
@@ -56,7 +56,7 @@ def out_of_memory(_):
 def test_a_lost_job_is_reported_and_not_cached(fault, words, tmp_path, monkeypatch):
     entries, cache, reporter = (RAW, model("m", parents=[RAW])), Cache(tmp_path), Reporter()
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "context", lambda: multiprocessing.get_context("fork"))
+        patch.setattr(workers, "context", lambda **_: multiprocessing.get_context("fork"))
         patch.setattr(tracing, "_trace", fault)
         catalog = traced(*entries, cache=cache, reporter=reporter, lineage={"timeout": 0.2})
     assert words in catalog.nodes["model.shop.m"].lineage.reason

@@ -65,11 +65,11 @@ def test_no_two_columns_of_an_output_could_be_swapped_unseen(seen):
 
 
 def test_values_under_the_wrong_headings_are_found(everything, tmp_path, monkeypatch):
-    def swapped(readers, subjects, rows_of=workbook.rows_of):
-        return ((*row[:-2], row[-1], row[-2]) for row in rows_of(readers, subjects))
+    def swapped(readers, subjects, batches_of=workbook.batches_of):
+        return ([*columns[:-2], columns[-1], columns[-2]] for columns in batches_of(readers, subjects))
 
-    monkeypatch.setattr(workbook, "rows_of", swapped)
-    monkeypatch.setattr(csv_files, "rows_of", swapped)
+    monkeypatch.setattr(workbook, "batches_of", swapped)
+    monkeypatch.setattr(csv_files, "batches_of", swapped)
     site = everything.main.site
     for file in (workbook.standalone_workbook(site), *csv_files.csv_files(site)):
         (tmp_path / file.path).write_bytes(file.content)

@@ -96,7 +96,7 @@ def test_workers_that_are_spawned_write_the_same_site(cli, tmp_path, monkeypatch
     monkeypatch.setenv("CATALOG_WORKERS", "1")
     assert cli("build", "target", "--out", "alone", "--no-cache").code == 0
     monkeypatch.setenv("CATALOG_WORKERS", "2")
-    monkeypatch.setattr("catalog.support.workers.context", lambda: multiprocessing.get_context("spawn"))
+    monkeypatch.setattr("catalog.support.workers.context", lambda **_: multiprocessing.get_context("spawn"))
     assert cli("build", "target", "--no-cache").code == 0
     assert files_of(tmp_path / "site") == files_of(tmp_path / "alone")
 
