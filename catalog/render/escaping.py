@@ -1,14 +1,10 @@
-"""Escapes the values that a template writes into HTML. It gives what MarkupSafe gives, with fewer copies."""
-
-from functools import lru_cache
+"""Escapes the values that a template writes into HTML."""
 
 import markupsafe
 
-escape_text = lru_cache(maxsize=4096, typed=True)(markupsafe.escape)
-"""Pages repeat most of their names and paths."""
-
 
 def escape(value: object) -> str:
-    if type(value) is markupsafe.Markup:
+    """Does what MarkupSafe's `escape` does, but makes no copy of a text that needs no change, as most do not."""
+    if type(value) is str and not ("&" in value or "<" in value or ">" in value or '"' in value or "'" in value):
         return value
-    return escape_text(value) if type(value) is str else markupsafe.escape(value)
+    return value if type(value) is markupsafe.Markup else markupsafe.escape(value)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import jinja2
 from jinja2.loaders import split_template_path
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from catalog.model import addresses
 from catalog.render.compiled_templates import keep_compiled
-from catalog.render.escaping import escape_text
+from catalog.render.escaping import escape
 from catalog.render.highlight import highlight
 from catalog.render.output import Page
 from catalog.render.template_code import page_environment
@@ -116,7 +116,7 @@ _HTML_FILTERS = {
     "prose": lambda text, root: Markup(markdown.to_html(text, root)),
     "highlight": lambda code, *options: Markup(highlight(code, *options)),
     "names": _names,
-    "text": escape_text,
+    "text": escape,
 }
 _MARKDOWN_FILTERS = {
     "prose": markdown.to_markdown,
