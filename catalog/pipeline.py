@@ -66,10 +66,15 @@ def stored_profiles(catalog: Catalog, setup: Setup) -> dict[str, StoredTable]:
     return read_profiles(catalog, setup.settings.collected, target, setup.reporter, partial(connection_of, setup))
 
 
-def open_histories(catalog: Catalog, setup: Setup, *, rebuild: bool = False) -> list[Recording]:
-    """Opens each project's history, with this run added but not yet saved."""
+def open_histories(
+    catalog: Catalog, setup: Setup, *, rebuild: bool = False, is_traced: bool = False
+) -> list[Recording]:
+    """Opens each project's history, with this run added but not yet saved.
+
+    Only column lineage tells which measures of values may be recorded, so if there are any it is traced here.
+    """
     settings = setup.settings
-    withheld = cache(lambda: _withheld(add_column_lineage(catalog, setup), setup))
+    withheld = cache(lambda: _withheld(catalog if is_traced else add_column_lineage(catalog, setup), setup))
     return list(recordings(catalog, settings.history, setup.reporter, settings.health.target, rebuild, withheld))
 
 

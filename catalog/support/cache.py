@@ -27,6 +27,12 @@ class Cache(Frozen, frozen=True):
     """None switches the cache off."""
     in_store: str = ""
     """The place where `catalog update` keeps copies, for a machine that has no cache of its own yet."""
+    keeps_unused: bool = True
+    """Whether results that this run did not use stay, for another branch or the other side of a comparison."""
+
+    def to_be_stored(self) -> "Cache":
+        """The store must not keep for good a value that has been taken out of the SQL."""
+        return Cache(self.folder, self.in_store, keeps_unused=False)
 
     def load(self, name: str, type_: type[T]) -> T | None:
         """Reads one file of the cache. None for a file that is missing, damaged or of another shape."""

@@ -32,9 +32,9 @@ class Served:
             time.sleep(0.2)
         pytest.fail(f"No {words!r}. It said: {self.said()}")
 
-    def get(self, path, asker=""):
+    def get(self, path, asker="", **headers):
         root = f"http://127.0.0.1:{self.port}/"
-        request = urllib.request.Request(root + path, headers={"Referer": root + asker} if asker else {})
+        request = urllib.request.Request(root + path, headers=headers | ({"Referer": root + asker} if asker else {}))
         with urllib.request.urlopen(request) as page:
             return page.read().decode()
 
@@ -159,6 +159,9 @@ def test_an_older_page_is_not_given_a_newer_catalogs_data(tmp_path):
         for path in ("model/shop/none.html", "../target/manifest.json"):
             with pytest.raises(HTTPError, match="404"):
                 served.get(path)
+        assert served.get(ORDERS, Host=f"localhost:{served.port}")
+        with pytest.raises(HTTPError, match="403"):
+            served.get(ORDERS, Host="localhost.example.com")
         assert served.get("catalog-data/runs/index.js", asker=ORDERS)
         write(tmp_path / "target", model("orders", description="Second words"))
         served.says("Rebuilt.")

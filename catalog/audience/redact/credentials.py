@@ -1,6 +1,7 @@
 """Finding literal credentials in text. Every pattern is bounded or possessive, so the time is linear."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from catalog.support.secrets import MASK
@@ -20,8 +21,7 @@ _NAME = rf"(?:(?P<sure>{_SURE})|{_DOUBTFUL})"
 _NAME_HINTS = ("pass", "pwd", "secret", "credential", "identified", "auth", "token", "salt", "sig", "key")
 _ENDS_IN_NAME = re.compile(rf"{_NAME}s?$", re.IGNORECASE)
 _FLAG = re.compile(r"(?:is|has|contains|requires)[_ -]", re.IGNORECASE)
-_NAMED = re.compile(rf"{_NAME}\b")
-_NAMED_IN_ANY_CASE = re.compile(_NAMED.pattern, re.IGNORECASE)
+_NAMED = re.compile(rf"{_NAME}\b", re.IGNORECASE)
 
 _LITERAL = r"""(?P<quote>''(?=\w)|\\['"]|\$\$|['"])(?P<value>(?:(?!(?P=quote))(?:\\.|.)|''(?=\w)){1,4096}+)(?P=quote)"""
 _ASSIGNED = re.compile(
@@ -129,15 +129,22 @@ def _without_group(match: re.Match[str]) -> str:
 @lru_cache(maxsize=32768)
 def _mask_named(text: str) -> str:
     """It is slow on long SQL, which a preview masks again after every edit."""
-    lowered = text.lower()
-    # Searching the lower-case text is quicker, but lowering moves the places after a letter such as İ.
-    names = _NAMED.finditer(lowered) if len(lowered) == len(text) else _NAMED_IN_ANY_CASE.finditer(text)
     parts, done = [], 0
-    for name in names:
+    for name in _names_in(text):
         if name.start() >= done and (found := _value_of(name, text)):
             parts += [text[done : found.start("value")], MASK]
             done = found.end("value")
     return "".join([*parts, text[done:]])
+
+
+def _names_in(text: str) -> Iterator[re.Match[str]]:
+    """Finds the names of credentials. The pattern is slow, so it is tried only on the lines that have a hint."""
+    lowered = text.lower()
+    hints, start = [hint for hint in _NAME_HINTS if hint in lowered], 0
+    for line in text.split("\n"):
+        if any(map(line.lower().__contains__, hints)):
+            yield from _NAMED.finditer(text, start, start + len(line))
+        start += len(line) + 1
 
 
 def _value_of(name: re.Match[str], text: str) -> re.Match[str] | None:

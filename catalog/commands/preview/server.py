@@ -1,6 +1,7 @@
 """The preview's web server. It has each open page reload when there is a newer site."""
 
 import html
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from catalog.render.writing.on_demand import OnDemandSite
 from catalog.support.errors import CatalogError
 
 HOST = "127.0.0.1"
+_OWN_HOST = re.compile(r"(([\w-]+\.)*localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?", re.IGNORECASE)
 _VERSION_PATH = "_preview/version"
 _RELOADER = """<script data-catalog-preview>(async (version) => {
 for (;;) {
@@ -72,7 +74,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         self._site, self._version = self.server.shown
         path, asker = _path_in(self.path), _path_in(self.headers.get("Referer", ""))
-        if path == _VERSION_PATH:
+        if not _is_this_machine(self.headers.get("Host", HOST)):
+            self._send(HTTPStatus.FORBIDDEN, "error.txt", f"Open the preview at {self.server.address}".encode())
+        elif path == _VERSION_PATH:
             self.server.open_pages[asker] = urlsplit(self.path).query
             self._send(HTTPStatus.OK, "version.txt", self._version.encode())
         elif path.startswith(f"{DATA}/") and "Referer" in self.headers and self._is_outdated(asker):
@@ -117,6 +121,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(content)
+
+
+def _is_this_machine(host: str) -> bool:
+    """A web site can point its own name at this machine, and its scripts could then read the whole catalog."""
+    return bool(_OWN_HOST.fullmatch(host))
 
 
 def _path_in(address: str) -> str:

@@ -44,7 +44,7 @@ def update(setup: Setup, request: Request, *, dry_run: bool = False) -> Steps:
     sites = plan_sites(setup, request.out, request.audience, request.publish_to, request.cloudfront)
     if dry_run:
         return plan_update(setup, request, sites)
-    job = _Update(setup, request, sites)
+    job = _Update(replace(setup, cache=setup.cache.to_be_stored()), request, sites)
     with ExitStack() as files:
         job.run(files)
     return job.steps
@@ -152,17 +152,19 @@ class _Update:
         with self.steps.attempt("read profiles"):
             profiles = pipeline.stored_profiles(catalog, self.setup)
             catalog = add_counts(catalog, profiles)
+        is_traced = False
+        with self.steps.attempt("lineage"):
+            catalog, is_traced = pipeline.add_column_lineage(catalog, self.setup), True
         if histories is None:
             with self.steps.attempt("record"):
-                histories = pipeline.open_histories(catalog, self.setup)
+                histories = pipeline.open_histories(catalog, self.setup, is_traced=is_traced)
                 catalog = with_history(catalog, histories)
                 self._record(histories)
         if histories is None:
             return None, False
-        if profiles is not None:
+        if profiles is not None and is_traced:
             with self.steps.attempt("load"):
-                traced = pipeline.add_column_lineage(catalog, self.setup)
-                loaded = pipeline.complete(traced, profiles, self._for_first_night()), histories
+                loaded = pipeline.complete(catalog, profiles, self._for_first_night()), histories
         return loaded or (add_health(catalog), histories), loaded is not None
 
     def _record(self, histories: Sequence[Recording]) -> None:

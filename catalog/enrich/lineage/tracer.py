@@ -47,10 +47,10 @@ class Tracer:
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if self._pool:
             self._pool.close()
-        if not error and not self._used.keys() <= self._saved.keys():
-            # As many earlier results again are kept, for the other branch or the other side of a comparison.
-            # The store's are not, or it would keep for good a value that was taken out of the SQL.
-            earlier = [item for item in self._saved.items() if item[0] not in self._used][: len(self._used)]
+        unused = [item for item in self._saved.items() if item[0] not in self._used]
+        has_new = not self._used.keys() <= self._saved.keys()
+        if not error and (has_new or (unused and not self._cache.keeps_unused)):
+            earlier = unused[: len(self._used)] if self._cache.keeps_unused else []
             self._cache.save(self._file, _Stored(self._code, dict([*sorted(self._used.items()), *earlier])))
 
     def run(self, jobs: Sequence[Job]) -> list[bytes]:

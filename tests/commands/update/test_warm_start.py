@@ -25,11 +25,11 @@ def night(cli, monkeypatch, no_channels):
     traced, run = [], Pool.run
     monkeypatch.setattr(Pool, "run", lambda pool, jobs: traced.extend(job.this.id for job in jobs) or run(pool, jobs))
 
-    def run_night(*command, formula="id", store="store"):
+    def run_night(*command, formula="id", store="store", keeps_cache=False):
         raw = source("raw", built=["id"])
         orders = model("orders", f"select {formula} as id from {{raw}}", parents=[raw], built=["id"])
         write("target", raw, orders, model("payments", "select id from {raw}", parents=[raw], built=["id"]))
-        for folder in (".catalog-cache", "site"):
+        for folder in ["site"] if keeps_cache else [".catalog-cache", "site"]:
             shutil.rmtree(folder, ignore_errors=True)
         traced.clear()
         run_night.done = cli(*command or ["update"], "target", "--store", store)
@@ -99,8 +99,10 @@ def test_a_store_in_s3_has_the_cache_and_the_policy_allows_it(night, bucket):
 
 
 @pytest.mark.slow
-def test_a_value_that_was_taken_out_of_the_sql_leaves_the_store(night):
+@pytest.mark.parametrize("keeps_cache", [False, True])
+def test_a_value_that_was_taken_out_of_the_sql_leaves_the_store(night, keeps_cache):
     night(formula="md5(id || 'pepper')")
     assert b"pepper" in STORED.read_bytes()
-    night()
+    night("build", keeps_cache=keeps_cache)
+    night(keeps_cache=keeps_cache)
     assert [path for path in Path("store").rglob("*") if path.is_file() and b"pepper" in path.read_bytes()] == []
