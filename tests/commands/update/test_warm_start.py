@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from catalog.commands.update.policy import iam_policy
+from catalog.commands.update.policy import update_policy
 from catalog.enrich.lineage.pool import Pool
 from catalog.settings import Settings
 from tests.fixtures.artifacts import model, source, write
@@ -95,7 +95,7 @@ def test_a_cache_that_is_out_of_reach_fails_nothing(night):
 def test_a_store_in_s3_has_the_cache_and_the_policy_allows_it(night, bucket):
     store = bucket.url("")
     assert [night(store=store), night(store=store)] == [["orders", "payments"], []]
-    assert "/cache/*" in str(iam_policy(Settings(store=store)))
+    assert "/cache/*" in str(update_policy(Settings(store=store)))
 
 
 @pytest.mark.slow
