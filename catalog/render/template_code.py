@@ -5,9 +5,8 @@ hatch_build.py runs this file while the wheel is made, so it imports nothing but
 
 import hashlib
 from collections.abc import Iterator
-from keyword import iskeyword
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import jinja2
 from jinja2 import nodes
@@ -18,13 +17,10 @@ FOLDER = "template_modules"
 
 
 class _DirectCode(CodeGenerator):
-    """Compiles templates without three steps that Jinja takes for every value, and that a page has no use for."""
+    """Compiles our own templates without three steps that Jinja takes for every value, and that they do not need."""
 
     def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:  # noqa: N802
         """Page models are objects, never dicts, so there is no need to try `page["name"]` too."""
-        if iskeyword(node.attr):
-            super().visit_Getattr(node, frame)
-            return
         self.write("(")
         self.visit(node.node, frame)
         self.write(f").{node.attr}")
@@ -42,10 +38,15 @@ class _DirectCode(CodeGenerator):
         self.writeline("from catalog.render.escaping import escape")
 
 
-def page_environment(format_: str) -> jinja2.Environment:
-    """Gives an environment with all the options that shape a template's code."""
+def page_environment(format_: str, users_folder: str = "") -> jinja2.Environment:
+    """Gives an environment with all the options that shape a template's code. The user's own are plain Jinja."""
+
+    def generator(environment: jinja2.Environment, name: str, filename: str | None, *options: Any) -> CodeGenerator:
+        is_users = users_folder and Path(filename or "").is_relative_to(users_folder)
+        return (CodeGenerator if is_users else _DirectCode)(environment, name, filename, *options)
+
     environment = jinja2.Environment(autoescape=format_ == "html", trim_blocks=True, lstrip_blocks=True)
-    environment.code_generator_class = _DirectCode
+    environment.code_generator_class = generator  # type: ignore[assignment]
     return environment
 
 

@@ -84,7 +84,7 @@ def _render(page: Page, format_: str, overrides: Overrides, extra: Mapping[str, 
 def _environment(format_: str, overrides: Overrides) -> jinja2.Environment:
     defaults = jinja2.FileSystemLoader(TEMPLATES)
     users = jinja2.FunctionLoader(overrides.load)
-    environment = page_environment(format_).overlay(
+    environment = page_environment(format_, overrides.folder).overlay(
         loader=jinja2.ChoiceLoader([users, defaults, jinja2.PrefixLoader({"default": defaults})]),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,

@@ -156,3 +156,9 @@ def test_a_template_that_was_compiled_for_markdown_still_escapes_in_html(tmp_pat
         compiled_templates.keep_compiled(environment, tmp_path / "installed")
         assert environment.get_template("part.jinja").render(name="<b>") == expected
         assert list(tmp_path.rglob("template-*"))
+
+
+def test_a_users_template_is_plain_jinja_in_which_a_dot_also_reads_a_key(build, tmp_path):
+    block = '{% block code %}{% set team = {"name": "Finance"} %}Ask {{ team.name }} {{ self.details() }}{% endblock %}'
+    save(tmp_path / "mine/node.html.jinja", '{% extends "default/node.html.jinja" %}' + block)
+    assert "Ask Finance Details" in build(orders, config=CONFIG).text(orders)
