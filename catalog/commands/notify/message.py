@@ -46,6 +46,7 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
     groups = {kind: _by_node(check for check in news.broke if check.kind == kind) for kind in get_args(Kind)}
     groups = {word: facts for word, facts in (groups | {"recovered": _by_node(news.recovered)}).items() if facts}
     reaches = reach_of(catalog, {id_ for facts in groups.values() for id_ in facts} & catalog.nodes.keys())
+    newly_faulty = {id_ for check in news.broke for id_ in check.node_ids}
     topics: dict[str, set[str]] = {}
     checks: dict[tuple[str, str], list[Check]] = {}
     for check in news.broke:
@@ -69,6 +70,8 @@ def compose(catalog: Catalog, project: str, news: News, site_url: str) -> Messag
             )
         if word == "recovered" and node.health.status in ("failing", "at risk"):
             lines.append(f"Still {node.health.status}: {node.health.reason.replace('`', '')}")
+        elif word == "recovered" and node.health.status == "warning" and id_ not in newly_faulty:
+            lines.append(f"Still a warning: {node.health.reason.replace('`', '')}")
         elif word == "recovered" and node.health.caveat.endswith("tests not run"):
             lines.append("Its tests have not run since the fix")
         own = checks.get((word, id_), ())

@@ -56,6 +56,12 @@ def test_lost_rows_are_listed_before_a_test_that_warns_further_upstream(run, ste
     assert [problem.name for problem in found.problems.items] == ["daily", "staged"]
 
 
+def test_a_recovery_says_that_the_table_still_has_a_warning(run, slack):
+    run(0, statuses=NIGHTLY | {"unique": "fail"})
+    run(1, statuses=NIGHTLY | {"unique": "warn"})
+    assert "Still a warning: it has a warning from a test of id" in slack.texts[1]
+
+
 def test_a_table_that_was_unusual_first_is_a_problem_of_its_own(run, steady):
     run(6, rows_of(1000, "daily", 0.5), "record")
     assert "shop: 2 changed" in run(7, rows_of(1000, "events", 0.5), flags=["--dry-run"]).out
