@@ -121,6 +121,8 @@ class Node(Frozen, frozen=True):
     """The columns that a semantic model's or a metric's definition names."""
     hidden_parents: Public[int] = 0
     hidden_children: Public[int] = 0
+    hidden_tests: Public[int] = 0
+    """How many of its tests this audience does not see. Their results still count in its health."""
     details: Public[Details | None] = None
     result: Public[Result | None] = None
     freshness: Public[Freshness | None] = None

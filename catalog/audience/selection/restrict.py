@@ -30,12 +30,17 @@ def restricted(catalog: Catalog, ids: Set[str], excluded: Set[str]) -> Cut:
     A test stays only if all that it reads does, since its name and SQL reveal those tables.
     """
     concealer = Concealer(catalog, ids, excluded)
-    nodes = [concealer.node(node) for node in catalog.nodes.values() if node.id in ids]
     tests = {
         id_: concealer.test(test)
         for id_, test in catalog.tests.items()
         if id_ in ids and all(other in ids for other in (*test.parents, test.table_id, test.to_id) if other)
     }
+    hidden_tests = Counter(id_ for test in catalog.tests.values() if test.id not in tests for id_ in test.table_ids)
+    nodes = [
+        replace(concealer.node(node), hidden_tests=node.hidden_tests + hidden_tests[node.id])
+        for node in catalog.nodes.values()
+        if node.id in ids
+    ]
     called = (id_ for items in (nodes, tests.values()) for item in items for id_ in item.macros)
     macro_ids = set(concealer.without_hidden_names(catalog.macros_reached(called)))
     nodes += [concealer.macro(node) for node in catalog.nodes.values() if node.kind == "macro" and node.id in macro_ids]

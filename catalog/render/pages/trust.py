@@ -115,8 +115,9 @@ def trust_of(site: Site, node: Node) -> Trust | None:
             and node.is_table
             and (node.id in history.results or node.id in history.row_counts or node.id in history.column_changes)
         ),
-        test_counts=tuple(
-            (status, f"{counts[status]:,} {word}") for status, word in _COUNT_WORDS.items() if counts[status]
+        test_counts=(
+            *((status, f"{counts[status]:,} {word}") for status, word in _COUNT_WORDS.items() if counts[status]),
+            *[("unknown", f"{node.hidden_tests:,} not in this catalog")] * bool(node.hidden_tests),
         ),
         tests=rows,
         tests_in_view=min(_TESTS_IN_VIEW, counts["fail"] + counts["error"] + counts["warn"]),
