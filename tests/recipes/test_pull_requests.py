@@ -52,4 +52,5 @@ def test_the_action_comments_before_it_fails_a_review_and_checks_only_once(tmp_p
     assert runner.run(pull_request="open", review=review, build="false", check="true", fail_on="data") == "verdict"
     comment = (runner.temp / "comment").read_text()
     assert f"catalog review {options}" in comment and "--fail-on data --fail-on checks" in comment
-    assert runner.run(pull_request="open", review="yes", build="false") == "diff"
+    assert runner.run(pull_request="open", review="yes", build="false")
+    assert "Set the input review to one of: true, false, no-build." in runner.log

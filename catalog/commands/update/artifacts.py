@@ -38,7 +38,7 @@ class Run:
     schemas: Counter[str]
     has_built: bool
     needs_connection: bool = False
-    """Its artifacts are on this machine and dbt has not failed, so nothing excuses an unknown warehouse."""
+    """The guard refuses it if its warehouse is unknown. False for downloaded artifacts, and when dbt has failed."""
 
     @property
     def main_schema(self) -> str:
@@ -199,9 +199,8 @@ class Gatherer:
             artifacts = with_kept
         artifacts = replace(artifacts, project=project)
         run = self._with_connection(spec, run)
-        return Input(
-            spec, artifacts, run, baseline, lacks_results=not is_new
-        ), "The artifacts of dbt's own run are used instead."
+        found = Input(spec, artifacts, run, baseline, lacks_results=not is_new)
+        return found, "The artifacts of dbt's own run are used instead."
 
     def _run(self, spec: str, placement: Placement, runs: list[Invocation]) -> Run:
         origin = Origin(

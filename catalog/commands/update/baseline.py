@@ -7,7 +7,7 @@ from catalog.model.origin import Origin, digested
 from catalog.read.dbt.build_results import merged_results
 from catalog.read.dbt.files import CATALOG, MANIFEST, RUN_RESULTS
 from catalog.read.dbt.placement import placement_of
-from catalog.read.inputs import inputs_of, located
+from catalog.read.inputs import inputs_of, located_unchecked
 from catalog.read.inputs.folders import Artifacts
 from catalog.read.store import ORIGIN, stored_baseline, stored_origin
 from catalog.settings.setup import Setup
@@ -28,7 +28,7 @@ def find_baseline(setup: Setup, project: str, package: str) -> Baseline | None:
     if origin := stored_origin(address):
         return Baseline(address, origin)
     # A job that copies dbt's files by itself leaves no origin beside them.
-    with located(address, setup.for_stored([address])) as artifacts:
+    with located_unchecked(address, setup.for_stored([address])) as artifacts:
         placement = placement_of(artifacts.manifest, artifacts.label(artifacts.manifest))
     if package and placement.project != package:
         return None

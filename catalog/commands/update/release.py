@@ -54,7 +54,7 @@ class Release:
                 self.skip("The store could not be updated.")
                 return
             if any(map(_was_overtaken, inputs, latest)):
-                self.skip("A later run has been published meanwhile.")
+                self.skip("Another update has already published a later run.")
                 return
             self._publish(latest)
             for one in latest:
@@ -83,7 +83,7 @@ class Release:
             if not (address := site.address):
                 continue
             if site not in self.built:
-                self.steps.add(site.step("publish"), "skipped", "The site was not built, so the last one stays.")
+                self.steps.add(site.step("publish"), "skipped", "It was not built, so the published site is kept.")
                 continue
             with self.steps.attempt(site.step("publish")):
                 if not self.take_over and (refusal := objection_of_site(inputs, site, self.setup.settings)):
@@ -96,7 +96,8 @@ class Release:
     def _store(self, one: Input, lease: Lease) -> None:
         origin = origin_to_keep(one, take_over=self.take_over)
         if not (one.is_whole and one.artifacts and origin):
-            self.steps.add("baseline", "skipped", f"{origin.project if origin else one.spec}: the last one stays.")
+            name = origin.project if origin else one.spec
+            self.steps.add("baseline", "skipped", f"{name}: the stored artifacts are not replaced.")
             return
         address = one.baseline.address if one.baseline else new_address(self.setup, origin.project)
         # A job that puts its artifacts there by itself may have put newer ones since they were read.
