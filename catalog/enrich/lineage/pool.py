@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection, wait
 import msgspec
 
 from catalog.enrich.lineage.jobs import Job
+from catalog.enrich.lineage.work import prepare
 from catalog.support import workers
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import Frozen
@@ -30,6 +31,7 @@ class Lost(Frozen, frozen=True):
 
 def _serve(connection: Connection, work: Callable[[Job], object]) -> None:
     workers.follow_parent()
+    prepare()
     sys.setrecursionlimit(_RECURSION_LIMIT)
     # Collecting would touch, and so copy, every page that a forked worker shares with its parent.
     gc.freeze()
@@ -45,6 +47,8 @@ def _serve(connection: Connection, work: Callable[[Job], object]) -> None:
 class _Worker:
     def __init__(self, work: Callable[[Job], object], *, may_fork: bool) -> None:
         context = workers.context(may_fork=may_fork)
+        if context.get_start_method() == "fork":
+            prepare()  # Once, for all workers and every rebuild of a preview.
         self.connection, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, work), daemon=True)
         workers.start(self._process)

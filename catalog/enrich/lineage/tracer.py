@@ -9,6 +9,7 @@ import msgspec
 
 from catalog.enrich.lineage.jobs import Job, Trace
 from catalog.enrich.lineage.pool import Lost, Pool
+from catalog.enrich.lineage.work import work
 from catalog.support.cache import PACKAGE, Cache, fingerprint, source_fingerprint
 from catalog.support.frozen import Frozen
 from catalog.support.reporter import Reporter
@@ -77,7 +78,5 @@ class Tracer:
         return stored.traces if stored and stored.code == self._code else {}
 
     def _workers(self) -> Pool:
-        from catalog.enrich.lineage.work import work
-
         self._pool = self._pool or Pool(work, self._seconds)
         return self._pool
