@@ -1,12 +1,13 @@
 """Sheets as the bytes of an Excel file, within Excel's limits. The one home of rustpy-xlsxwriter."""
 
-import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rustpy_xlsxwriter import Format, write_worksheets
 
@@ -52,11 +53,12 @@ def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
     parts = [part for sheet in sheets for part in _split(sheet)]
     heading = Format().set_bold().set_font_color("#FFFFFF").set_background_color("#1F3A5F").set_align("vertical_center")
     links = {part.name: _link_headings(part) for part in parts}
-    content = io.BytesIO()
-    with _scratch_errors():
+    with _scratch_errors(), TemporaryDirectory(prefix="catalog-") as scratch:
+        # Writing to memory, the library would hold the workbook three times over.
+        file = Path(scratch, "workbook.xlsx")
         write_worksheets(
             [(part.name, _records(part)) for part in parts],
-            content,
+            str(file),
             freeze_panes={part.name: {"row": 1, "col": part.frozen_columns} for part in parts},
             column_widths={part.name: [float(column.width) for column in part.columns] for part in parts},
             column_formats={
@@ -68,7 +70,8 @@ def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
             autofilter={part.name: part.has_filter for part in parts},
             url_columns={name: headings for name, headings in links.items() if headings},
         )
-    return _without_times(content)
+        _remove_times(file)
+        return file.read_bytes()
 
 
 def _format(column: SheetColumn, has_links: bool) -> Format:
@@ -93,7 +96,7 @@ def _scratch_errors() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if "os error" not in str(error) and "Os { code" not in str(error):
+        if not isinstance(error, OSError) and "os error" not in str(error) and "Os { code" not in str(error):
             raise
         raise CatalogError(
             "Could not write the workbook's temporary file. Free some disk space, or set TMPDIR to a folder with room."
@@ -146,7 +149,7 @@ def fitted(text: str) -> str:
     return encoded[: 2 * (MAX_CHARACTERS - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
 
 
-def _without_times(workbook: io.BytesIO) -> bytes:
+def _remove_times(workbook: Path) -> None:
     """Takes the times out of a workbook.
 
     The library stamps the file with the clock and has no option not to. The same input must give the same bytes.
@@ -160,4 +163,3 @@ def _without_times(workbook: io.BytesIO) -> bytes:
         for entry, content in end:
             del archive.NameToInfo[entry.filename]
             archive.writestr(entry, _TIMES.sub(b"", content) if entry.filename == _PROPERTIES else content)
-    return workbook.getvalue()
