@@ -12,6 +12,7 @@ from tests.fixtures.demo import run_dbt
 COPIES = {f"_{name.replace(' ', '_').replace('-', '_')}": name for name in orders.PULL_REQUESTS}
 COPIES["_after_new_rows"] = "refactor"
 DATABASE = "review"
+HOOKS = [f"{{% if target.name == 'ci' %}}{sql}{{% endif %}}" for sql in ("call tidy()", "truncate raw.orders")]
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,7 @@ def reviewed(postgres, tmp_path_factory):
         files["models/growing.yml"] = "sources: [{name: late, schema: raw, tables: [{name: growing}]}]"
         staging = "models/stg_orders_after_new_rows.sql"
         files[staging] = files[staging].replace("'raw', 'orders'", "'late', 'growing'")
+        files["dbt_project.yml"] = json.dumps(json.loads(files["dbt_project.yml"]) | {"on-run-end": HOOKS})
         write_files(files, folder / "shop")
 
     write(dict.fromkeys(COPIES, ""))
@@ -89,6 +91,12 @@ def test_a_refactor_is_identical(reviewed, copy, rows):
     assert reviewed["tables"][f"fct_orders_{copy}"]["rows_after"] == rows
     (change,) = (one for one in reviewed["changes"] if one["name"] == f"fct_orders_{copy}")
     assert change["explanation"] == "A filter, join or grouping changed. The data is identical."
+
+
+def test_a_stored_procedure_and_a_write_to_a_source_are_left_out_and_named(reviewed, postgres):
+    notes = " ".join(reviewed["notes"])
+    assert "`call` statement was not run" in notes and "production's `raw.orders`" in notes
+    assert postgres.execute("select count(*) from raw.orders", DATABASE) == [(4000,)]
 
 
 def test_swapped_labels_show_though_no_count_or_sum_moves(reviewed, postgres):
