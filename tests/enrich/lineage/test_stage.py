@@ -162,6 +162,22 @@ def test_a_series_or_a_uuid_is_no_constant(adapter, sql, origin):
     assert one(sql, adapter=adapter).lineage.formulas["n"].origin == origin
 
 
+@pytest.mark.parametrize(
+    "value", ["minutes", "sum(month)", "year + 1", "coalesce(day, 0)", "level", "d.gone", "date_trunc('day', d.gone)"]
+)
+def test_a_missing_column_that_is_named_like_a_keyword_is_no_constant(value):
+    rides = source("rides", built=["id"])
+    catalog = traced(rides, model("trips", f"select {value} as n from {{rides}} d", parents=[rides]))
+    lineage = catalog.nodes["model.shop.trips"].lineage
+    assert (lineage.status, lineage.formulas["n"].origin) == ("partial", "unknown")
+
+
+def test_a_unit_of_time_in_an_unknown_function_is_no_missing_column():
+    rides = source("rides", built=["id"])
+    catalog = traced(rides, model("trips", "select my_bucket(id, month) as n from {rides}", parents=[rides]))
+    assert catalog.nodes["model.shop.trips"].lineage.status == "traced"
+
+
 def test_a_recursive_cte_is_no_table():
     sql = "with recursive nums as (select 1 as n union all select n + 1 from nums where n < 5) select n from nums"
     lineage = one(sql).lineage

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.sql.rules import BUILT_IN_NAMES, DATE_PARTS, Rules
-from catalog.enrich.lineage.sql.syntax import is_built_in
+from catalog.enrich.lineage.sql.syntax import is_built_in, may_be_unit
 from catalog.enrich.lineage.sql.tables import Tables
 from catalog.enrich.lineage.sql.twins import Twins
 from catalog.enrich.lineage.sql.values import (
@@ -115,7 +115,7 @@ class Scope:
         if value := self.find(parts):
             return value
         name = parts[-1].name
-        if self._is_built_in(parts[0]) or name.casefold() in _OF_SEQUENCE or "$" in name:
+        if self._is_built_in(parts) or name.casefold() in _OF_SEQUENCE or "$" in name:
             is_sorted = name.casefold() == "rownum" and self.order
             return derive(self.order, "ROWNUM BY (", after=")") if is_sorted else Value(form=(name, "", ""))
         self.context.flaws.add(Flaw("missing", name))
@@ -168,8 +168,14 @@ class Scope:
         """All columns of its sources are known."""
         return all(source.relation.is_whole for source in self.sources)
 
-    def _is_built_in(self, name: exp.Expr) -> bool:
-        return name.name.casefold() in BUILT_IN_NAMES if self.is_whole else is_built_in(name, self.context.rules)
+    def _is_built_in(self, parts: Sequence[exp.Expr]) -> bool:
+        """Tells a word of the language from a missing column that is named like one, such as `month`."""
+        name, rules = parts[0], self.context.rules
+        folded = name.name.casefold()
+        if folded in DATE_PARTS:
+            return len(parts) == 1 and (is_built_in(name, rules) or (self.is_whole and may_be_unit(name)))
+        is_ordinary_word = folded in ("user", "level", *rules.plain_names)
+        return is_built_in(name, rules) or (self.is_whole and folded in BUILT_IN_NAMES and not is_ordinary_word)
 
     def _named(self, qualifier: Sequence[str]) -> list[Source]:
         """Lists its own sources that a qualifier may mean, the best first."""
@@ -212,7 +218,7 @@ class Scope:
         if folded in self.aliases or not any(s.relation.rest and not s.element for s in self.sources):
             return None
         rest = self.rest()
-        return _members(_named(rest, name), parts[1:]) if rest and not self._is_built_in(parts[0]) else None
+        return _members(_named(rest, name), parts[1:]) if rest and not self._is_built_in(parts) else None
 
     def _find_unlisted(self, parts: Sequence[exp.Expr]) -> Value | None:
         """A column that a parent does not list, where the name can mean nothing else."""

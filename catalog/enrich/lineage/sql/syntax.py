@@ -16,6 +16,7 @@ _AGGREGATE = re.compile(
     | any | every | some | std | count_min_sketch | hll_accumulate | hll_combine | st_extent""",
     re.VERBOSE,
 )
+_TAKES_VALUES = (exp.AggFunc, exp.Binary, exp.Case, exp.Cast, exp.Coalesce, exp.If, exp.Round)
 _HOLDS_NAMES = (exp.Column, exp.Table, exp.TableAlias, exp.DataType, exp.ColumnDef)
 
 
@@ -58,6 +59,12 @@ def is_built_in(name: exp.Expr, rules: Rules) -> bool:
     is_operand = column is not None and column.arg_key == "this" and bool(call.args.get("unit"))
     is_about_time = isinstance(call, exp.Func) and bool(_ABOUT_TIME.search(function_name(call)))
     return is_about_time and not (is_alone or is_operand or call.name.endswith(AS_WRITTEN))
+
+
+def may_be_unit(name: exp.Expr) -> bool:
+    """Tells whether a word such as `month` is passed to a function that could take a unit of time."""
+    call = name.parent.parent if isinstance(name.parent, exp.Column) else None
+    return isinstance(call, exp.Kwarg) or (isinstance(call, exp.Func) and not isinstance(call, _TAKES_VALUES))
 
 
 def is_json_arrow(node: exp.Lambda) -> bool:
