@@ -31,9 +31,9 @@ class Warehouse:
         self.answers += answers
         return answers
 
-    def compare(self, old, new, *, limit=DEFAULT_LIMIT, more=lambda tables: (), **options):
+    def compare(self, old, new, *, limit=DEFAULT_LIMIT, more=lambda tables: (), old_options=None, **options):
         """`options` are further fields of each model, by its name, and `more` gives tests and dashboards."""
-        before, after = self._built(old, "prod", options), self._built(new, "ci", options)
+        before, after = self._built(old, "prod", options | (old_options or {})), self._built(new, "ci", options)
         old_side = read(*before.values(), *more(before), adapter="duckdb")
         new_side = read(*after.values(), *more(after), adapter="duckdb", at=LATER)
         built = frozenset(after[name]["unique_id"] for name in new if new[name] != old.get(name))

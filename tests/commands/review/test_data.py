@@ -195,6 +195,20 @@ def test_a_failed_query_does_not_show_its_error(warehouse):
     assert found == "Not compared: the query failed. Its error is not shown, as it may quote a value."
 
 
+def test_a_repair_of_a_broken_model_says_why_there_is_nothing_to_compare_with(warehouse):
+    run = warehouse.run
+
+    def after_a_rename(queries, activity):
+        warehouse.connection.execute("create or replace table db.main.raw_orders as select 1 as id, 2 as amount")
+        return run(queries, activity)
+
+    warehouse.run = after_a_rename
+    old = {"orders": PLAIN, "total": "select count(*) n from {orders}"}
+    new = old | {"orders": "select id, amount, 'paid' as status from {raw_orders}"}
+    found = words(warehouse, old, new, old_options={"orders": {"status": "error"}})
+    assert set(found.values()) == {"Not compared: the query failed, and so did `orders` in production's last run."}
+
+
 def test_the_checks_are_said_to_fail_only_if_they_fail_the_review():
     outcome = Outcome(Review(()), (), Report((), (Finding("untested-model", "model.a", "a has no test."),)))
     comment = formats.as_markdown(outcome)

@@ -8,10 +8,11 @@ from catalog.commands.review.data.plans import Plan
 from catalog.commands.review.data.results import ColumnData, TableData
 from catalog.commands.review.data.sides import Sides
 from catalog.commands.review.data.sql import NUMBERS, Counts
+from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.support.frozen import replace
 
-QUERY_FAILED = "the query failed. Its error is not shown, as it may quote a value"
+_QUERY_FAILED = "the query failed. Its error is not shown, as it may quote a value"
 _VARIES = "from run to run without any edit, as happens with `random()`, ties in a window or sums of floats"
 _ROUNDING = 1e-10
 
@@ -61,7 +62,7 @@ def _measured(plan: Plan, measured: Measured, sides: Sides) -> TableData:
     if id_ not in sides.old.nodes:
         return TableData(id_, name, "differs", rows_after=measured.new_rows.get(id_), is_new=True)
     if id_ in measured.failed or not (plan.comparison and plan.layout and (counts := measured.counts.get(id_))):
-        return TableData(id_, name, "not_compared", QUERY_FAILED)
+        return TableData(id_, name, "not_compared", _why_the_query_failed(id_, sides.old))
     fields, noise = plan.comparison.fields, measured.controls.get(id_, ())
     table = TableData(
         id_, name, "same", rows_before=counts.before, rows_after=counts.after, lost_columns=plan.layout.lost,
@@ -106,6 +107,14 @@ def _measured(plan: Plan, measured: Measured, sides: Sides) -> TableData:
         varying_columns=tuple(varying), repeated_before=counts.repeated_before, repeated_after=counts.repeated_after,
         needs_full_refresh=_keeps_old_rows(sides.old.nodes[id_], plan.node),
     )  # fmt: skip
+
+
+def _why_the_query_failed(id_: str, old: Catalog) -> str:
+    """A pull request that repairs a broken model has no old data to compare with, since the old SQL cannot run."""
+    upstream = (old.nodes[one] for one in sorted({id_, *old.graph.upstream([id_])}))
+    if broken := [node.title for node in upstream if node.is_derived and node.result and node.result.status == "error"]:
+        return f"the query failed, and so did {quoted_list(broken, 3)} in production's last run"
+    return _QUERY_FAILED
 
 
 def _keeps_old_rows(old: Node, new: Node) -> bool:
