@@ -20,6 +20,7 @@ from catalog.commands.answers.common import (
 from catalog.enrich.health.own import reading_of
 from catalog.model.addresses import HEALTH
 from catalog.model.nodes import Node
+from catalog.model.results import Result
 from catalog.model.tests import Test
 from catalog.query.checks import check_of
 from catalog.query.overview import Overview, overview_of
@@ -90,10 +91,16 @@ def health_of(site: Site, node: Node) -> Health | None:
         path=_path(trust, node),
         recovered="; ".join(f"since {dated(at)}, {words}" for at, words in recoveries_of(site.catalog, node)),
         columns_at_risk=some_if_any(health.columns_at_risk, _MOST_TESTS, str),
-        last_run=f"{trust.run[1]} {dated(result.at)}".strip() if trust.run and result else "",
+        last_run=_last_run(trust.run[1], result) if trust.run and result else "",
         freshness="; ".join(filter(None, (trust.freshness[1], loaded, trust.expectation))) if trust.freshness else "",
         tests=", ".join(words for _, words in trust.test_counts) or ("none" if node.is_table else ""),
     )
+
+
+def _last_run(words: str, result: Result) -> str:
+    if words == "skipped" and result.skipped_at and result.status != "skipped":
+        return f"skipped {dated(result.skipped_at)}; last ran {dated(result.at)}"
+    return f"{words} {dated(result.at)}".strip()
 
 
 def _path(trust: Trust, node: Node) -> str:
@@ -108,14 +115,14 @@ def results_of(site: Site, tests: Sequence[Test], limit: int = _MOST_TESTS) -> S
     """Words tests, those that found a fault first."""
 
     def result(test: Test) -> TestResult:
-        check, outcome = check_of(test, site.catalog.nodes), test.result
+        check, outcome, reading = check_of(test, site.catalog.nodes), test.result, reading_of(test)
         target = f"in {name_of(site, test.to_id, test.to_column)}" if test.to_id in site.catalog.nodes else ""
         scope = f"(only where {test.where})" if test.where else "(only some rows)" if test.has_where else ""
         words = (", ".join(test.columns) or check.subject, check.claim, target, check.code and f"({check.code})", scope)
         return TestResult(
             checks=cut(" ".join(filter(None, words)), 2 * SUMMARY),
-            result=reading_of(test),
-            at=dated(outcome.at) if outcome else "",
+            result=reading,
+            at=dated((reading == "skipped" and outcome.skipped_at) or outcome.at) if outcome else "",
             found=test.failures_in_words if test.status in _FAULTS else "",
             owner=test.owner,
         )

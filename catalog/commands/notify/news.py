@@ -10,7 +10,7 @@ from catalog.enrich.history.summary import stored_id
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
 from catalog.model.outside import UNKNOWN_OUTPUT, task_of
-from catalog.model.results import HOOK_PHASES
+from catalog.model.results import HOOK_PHASES, is_skipped
 from catalog.model.tests import Test
 from catalog.query.checks import check_of
 from catalog.query.problems import is_first_with_fault
@@ -93,6 +93,13 @@ def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
     yield from _hook_checks(catalog, project)
     yield from _inventory_checks(catalog, project)
     yield from _hidden_cause_checks(catalog, project)
+    skipped = _skipped_by_cause(catalog, project)
+
+    def with_skips(check: Check) -> Check:
+        if not check.is_failing or check.kind != "broke":
+            return check
+        return replace(check, symptoms=tuple(one for id_ in check.node_ids for one in skipped.get(id_, ())))
+
     late: dict[str, list[Check]] = {}
     for node in catalog.nodes.values():
         if node.project == project and (outcome := _node_outcome(node)):
@@ -100,11 +107,27 @@ def checks_of(catalog: Catalog, project: str) -> Iterator[Check]:
             if check.is_failing and also and also.status == "failing" and also.cause_id:
                 late.setdefault(also.cause_id, []).append(check)
             else:
-                yield check
+                yield check if node.freshness else with_skips(check)
     yield from (replace(job, symptoms=tuple(late.get(job.key, ()))) for job in _job_checks(catalog, project))
     for test in catalog.tests.values():
         if test.project == project:
-            yield from _test_checks(catalog, test)
+            yield from map(with_skips, _test_checks(catalog, test))
+
+
+def _skipped_by_cause(catalog: Catalog, project: str) -> dict[str, list[Check]]:
+    """Lists the tables that dbt skipped, under each table upstream whose failed build or test made it skip them."""
+    causes: dict[str, set[str]] = {}
+    skipped: dict[str, list[Check]] = {}
+    for node in map(catalog.nodes.__getitem__, catalog.graph.order):
+        was_skipped = is_skipped(node.result) and node.traits.is_built and node.project == project
+        if was_skipped or node.materialized == "ephemeral":
+            causes[node.id] = {id_ for parent in node.parents for id_ in causes.get(parent, ())}
+            check = Check(f"{stored_id(node.id, project)} skipped", (node.id,), True, "it was not built")
+            for id_ in causes[node.id] if was_skipped else ():
+                skipped.setdefault(id_, []).append(check)
+        elif node.health.status == "failing":
+            causes[node.id] = {node.id}
+    return skipped
 
 
 def _hook_checks(catalog: Catalog, project: str) -> Iterator[Check]:

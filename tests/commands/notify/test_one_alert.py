@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from catalog.commands.answers.describe import describe
 from catalog.commands.answers.trust import what_is_wrong
 from catalog.commands.notify.state import known_channels, read_state, write_state
 from catalog.query.overview import overview_of
@@ -54,6 +55,27 @@ def test_lost_rows_are_listed_before_a_test_that_warns_further_upstream(run, ste
     run(6, rows_of(1000, "daily", 0.5), "record", NIGHTLY | {"filled": "warn"})
     found = what_is_wrong(site_of("shop", history="history", collected=("collected",)))
     assert [problem.name for problem in found.problems.items] == ["daily", "staged"]
+
+
+@pytest.mark.parametrize("fault", [{"staged": "error", "filled": "skipped"}, {"filled": "fail"}])
+def test_the_owner_of_a_table_that_dbt_skipped_hears_of_the_cause(run, slack, tmp_path, monkeypatch, fault):
+    configure(tmp_path, notify={"routes": [{"owner": "Sales", "webhook_env": "HOOK"}]})
+    monkeypatch.setenv("HOOK", os.environ["CATALOG_SLACK_WEBHOOK_URL"])
+    monkeypatch.delenv("CATALOG_SLACK_WEBHOOK_URL")
+    broken = NIGHTLY | dict.fromkeys(("orders", "daily", "unique"), "skipped") | fault
+    for number, statuses in enumerate([NIGHTLY, broken, broken, NIGHTLY]):
+        run(number, statuses=statuses)
+    broke, recovered = slack.texts
+    assert "shop: 1 broke" in broke and "As a result, orders was not built" in broke
+    assert "shop: 1 recovered" in recovered
+
+
+def test_the_assistant_dates_a_skip_as_the_page_does(run):
+    run(0, command="record")
+    run(1, command="record", statuses=NIGHTLY | {"staged": "error", "orders": "skipped", "unique": "skipped"})
+    answer = describe(site_of("shop", history="history"), "orders")
+    assert answer.health.last_run == "skipped 2026-03-03 02:00 UTC; last ran 2026-03-02 02:00 UTC"
+    assert [(test.result, test.at) for test in answer.tests.items] == [("skipped", "2026-03-03 02:00 UTC")]
 
 
 def test_a_recovery_says_that_the_table_still_has_a_warning(run, slack):
