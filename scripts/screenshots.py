@@ -31,6 +31,8 @@ def save(page: Page, name: str) -> None:
 def take_pictures(page: Page, site: str) -> None:
     def visit(path: str) -> None:
         page.goto(f"{site}/{path}", wait_until="networkidle")
+        # The side tree's files load from the disk, which the wait for the network does not cover.
+        page.locator(".cat-tree-switch, .cat-explorer-stage[aria-busy=false]").wait_for()
 
     visit(node_page("model.jewellery.fct_orders"))
     save(page, "table")

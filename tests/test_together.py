@@ -216,7 +216,7 @@ def test_inputs_built_from_one_project_share_its_yaml(tmp_path):
             row["Description"].value = text
     workbook.save(tmp_path / "edited.xlsx")
     report = project.run("import", "edited.xlsx", *inputs, expect=1).out
-    assert report.count("gives it another text") == 1 and "still stands" not in report
+    assert report.count("edits it differently") == 1 and "still used by" not in report
     names = ("forecast", "old_orders", "stg_orders", "customers")
     said = [said_in(project, f"shop/schema: models.{name}.description") for name in names]
     assert said[:3] == ["One", "Two", "Same"] and said[3].startswith("One row for each customer")

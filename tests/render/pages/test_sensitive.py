@@ -53,7 +53,7 @@ def test_the_page_gives_the_reach_the_yaml_and_where_a_mark_stops(build):
     site = build(*shop({"email": YES, "on: <b>phone": ""}, {"digest": NO}))
     text = site.text(SENSITIVE)
     assert "3 columns look personal but are not marked" in text
-    assert "tel1 like a phone number, as staged.phone 2 columns in 2 tables. Read by board" in text
+    assert "tel1 looks like a phone number, as staged.phone 2 columns in 2 tables. Read by board" in text
     assert "staged.digestraw.accounts.email" in text.partition("Where the mark is switched off")[2]
     (entry,) = yaml.safe_load(snippets(site.html(SENSITIVE))[0])["sources"]
     assert entry["tables"][0]["columns"] == [{"name": name, "config": YES} for name in ("on: <b>phone", "tel1")]

@@ -74,6 +74,14 @@ def asks_to_sign_in(path):
     return f"location.pathname === '/{path}' && document.title.startsWith('Sign in')"
 
 
+def test_on_a_phone_sign_out_is_in_the_menu(page, url):
+    page.set_viewport_size({"width": 375, "height": 740})
+    expect(page.get_by_role("link", name="Sign out")).to_have_count(0)
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_role("link", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Signed out")).to_be_visible()
+
+
 def test_back_after_signing_out_shows_no_page(page, url):
     page.goto(f"{url}browse/health.html")
     page.get_by_role("link", name="Sign out").click()
