@@ -20,28 +20,28 @@ def may_use_any_column(node: Node) -> bool:
 
 
 class Suspects:
-    """The tables and columns that may hold sensitive data without a mark, each with why it cannot be cleared.
+    """The tables and columns that may hold sensitive data without a mark, each with the reason.
 
-    A `false` mark clears a column, or a whole table. `only_whole` leaves out what comes from marks on columns.
+    A `false` mark rules out a column or a whole table. `only_whole` leaves out what comes from marks on columns.
     """
 
     def __init__(self, catalog: Catalog, labels: Sequence[str], *, only_whole: bool = False) -> None:
         self.tables: dict[str, str] = {}
-        """Those of which any column may, listed or not."""
+        """The tables in which any column may hold sensitive data, even one that no artifact lists."""
         self.columns: dict[ColumnRef, str] = {}
         self._catalog = catalog
         cleared_ids = (node.id for node in catalog.tables() if marks(node.tags, node.meta, labels) is None)
         self._cleared: set[str | ColumnRef] = {*cleared_ids, *cleared_columns(catalog, labels)}
         self._named_by = _names_in_untraced_code(catalog)
         self._pending: deque[ColumnRef] = deque()
-        self._unlisted: deque[Node] = deque()
-        self._holders: set[str] = set()
-        self._unread: deque[tuple[Node, str]] = deque()
+        self._stars_to_check: deque[Node] = deque()
+        self._with_sensitive_data: set[str] = set()
+        self._readers_to_check: deque[tuple[Node, str]] = deque()
         for node in catalog.tables():
             if found := marks(node.tags, node.meta, labels):
                 self._suspect_marked(node, found)
             if not only_whole and (marked := next((one.name for one in node.columns if one.sensitivity), None)):
-                self._holds(node, f"{node.title}.{marked} is sensitive")
+                self._add_holder(node, f"{node.title}.{marked} is sensitive")
         self._spread()
 
     def _suspect_marked(self, node: Node, labels: Sequence[str]) -> None:
@@ -52,14 +52,14 @@ class Suspects:
         why = f"{node.title} is marked sensitive ({', '.join(labels)}) as a whole"
         carried = {label for column in node.columns if column.sensitivity for label in column.sensitivity.labels}
         refs = [ColumnRef(node.id, column.name) for column in node.columns]
-        if not carried.issuperset(labels) or self._itemised.isdisjoint(refs):
+        if not carried.issuperset(labels) or self._below_column_marks.isdisjoint(refs):
             self._suspect_table(node, why)
         for ref in refs:
-            if ref not in self._itemised:
+            if ref not in self._below_column_marks:
                 self._suspect_column(ref, why)
 
     @cached_property
-    def _itemised(self) -> set[ColumnRef]:
+    def _below_column_marks(self) -> set[ColumnRef]:
         """The columns downstream of a table in which someone has marked single columns."""
         graph = self._catalog.column_graph
         tables = (
@@ -73,12 +73,12 @@ class Suspects:
         )
 
     def _spread(self) -> None:
-        while self._pending or self._unread or self._unlisted:
-            if self._unlisted:
-                self._suspect_stars(self._unlisted.popleft())
-            elif self._unread:
-                holder, why = self._unread.popleft()
-                for reader, how in self._blind_readers(holder):
+        while self._pending or self._readers_to_check or self._stars_to_check:
+            if self._stars_to_check:
+                self._suspect_star_readers(self._stars_to_check.popleft())
+            elif self._readers_to_check:
+                holder, why = self._readers_to_check.popleft()
+                for reader, how in self._untraced_readers(holder):
                     # The first gap is the one to close, and a long chain of them would not fit a message.
                     self._suspect_table(reader, why if _THEN in why else f"{why}{_THEN}{reader.title} {how}")
             else:
@@ -86,8 +86,8 @@ class Suspects:
                 for made in self._catalog.column_graph.made_from(ref):
                     self._suspect_column(made, self.columns[ref])
 
-    def _suspect_stars(self, node: Node) -> None:
-        """A `select *` also hands on the columns that nothing lists."""
+    def _suspect_star_readers(self, node: Node) -> None:
+        """A `select *` also passes on the columns that no artifact lists."""
         for child in map(self._catalog.nodes.__getitem__, self._catalog.graph.children(node.id)):
             if child.is_table and not child.has_known_columns and not may_use_any_column(child):
                 self._suspect_table(child, self.tables[node.id])
@@ -97,26 +97,26 @@ class Suspects:
         if node.id in self.tables or is_cleared or node.id in self._cleared:
             return
         self.tables[node.id] = why
-        self._holds(node, why)
+        self._add_holder(node, why)
         graph = self._catalog.column_graph
         used = (edge for child in self._catalog.graph.children(node.id) for edge in graph.between(node.id, child))
         for name in [*(column.name for column in node.columns), *(edge.from_column for edge in used)]:
             self._suspect_column(ColumnRef(node.id, name), why)
         if not node.has_known_columns:
-            self._unlisted.append(node)
+            self._stars_to_check.append(node)
 
     def _suspect_column(self, ref: ColumnRef, why: str) -> None:
         if ref not in self.columns and self._cleared.isdisjoint((ref, ref.node_id)):
             self.columns[ref] = why
             self._pending.append(ref)
-            self._holds(self._catalog.nodes[ref.node_id], why)
+            self._add_holder(self._catalog.nodes[ref.node_id], why)
 
-    def _holds(self, node: Node, why: str) -> None:
-        if node.id not in self._holders:
-            self._holders.add(node.id)
-            self._unread.append((node, why))
+    def _add_holder(self, node: Node, why: str) -> None:
+        if node.id not in self._with_sensitive_data:
+            self._with_sensitive_data.add(node.id)
+            self._readers_to_check.append((node, why))
 
-    def _blind_readers(self, node: Node) -> Iterator[tuple[Node, str]]:
+    def _untraced_readers(self, node: Node) -> Iterator[tuple[Node, str]]:
         nodes = self._catalog.nodes
         for child in map(nodes.__getitem__, self._catalog.graph.children(node.id)):
             # No columns are traced into or out of a function.

@@ -49,13 +49,15 @@ def with_dashboards(catalog: Catalog) -> Catalog:
     found: dict[_Key, OutsideNode] = {}
     for consumer in busiest:
         if _PLAIN_ID.fullmatch(consumer.dashboard):
-            found.setdefault(_key(consumer), _as_found(consumer))
+            found.setdefault(_key(consumer), _outside_node(consumer))
     known = _known_dashboards(catalog, found)
     new = [key for key in found if key not in known][:MOST_DASHBOARDS]
     ids = known | {key: found[key].id for key in new}
     tables = [_with_node_ids(table, ids) for table in tables]
     catalog = catalog.with_nodes([*tables, *(_new_node(found[key]) for key in new)])
-    nodes = catalog.with_nodes(_reading(catalog, id_, read) for id_, read in _columns_read(tables).items()).nodes
+    nodes = catalog.with_nodes(
+        _with_queried_tables(catalog, id_, read) for id_, read in _columns_read(tables).items()
+    ).nodes
     return replace(catalog, nodes=dict(sorted(nodes.items())))
 
 
@@ -63,7 +65,7 @@ def _key(consumer: Consumer) -> _Key:
     return re.sub(r"[^a-z0-9]", "", consumer.tool.lower()) or "tool", consumer.dashboard
 
 
-def _as_found(consumer: Consumer) -> OutsideNode:
+def _outside_node(consumer: Consumer) -> OutsideNode:
     tool, id_ = _key(consumer)
     shown = start[1] if (start := _HASH.fullmatch(id_)) else shortened(id_, _LONGEST_SHOWN_ID)
     noun = _NOUNS.get(tool, "dashboard")
@@ -113,7 +115,7 @@ def _ids_in(url: str) -> set[str]:
 def _with_node_ids(table: Node, ids: Mapping[_Key, str]) -> Node:
     """Leaves each consumer only its tool and its node, so that no other text of a comment reaches an output."""
 
-    def placed(reads: Reads) -> Reads:
+    def with_ids(reads: Reads) -> Reads:
         queries: Counter[Consumer] = Counter()
         by_star: Counter[Consumer] = Counter()
         for one in reads.consumers:
@@ -125,8 +127,8 @@ def _with_node_ids(table: Node, ids: Mapping[_Key, str]) -> Node:
 
     if not (usage := table.usage):
         return table
-    columns = {name: placed(reads) for name, reads in usage.columns.items()}
-    return replace(table, usage=replace(usage, reads=placed(usage.reads), columns=columns))
+    columns = {name: with_ids(reads) for name, reads in usage.columns.items()}
+    return replace(table, usage=replace(usage, reads=with_ids(usage.reads), columns=columns))
 
 
 def _columns_read(tables: Iterable[Node]) -> dict[str, dict[str, list[str]]]:
@@ -143,7 +145,7 @@ def _columns_read(tables: Iterable[Node]) -> dict[str, dict[str, list[str]]]:
     return read
 
 
-def _reading(catalog: Catalog, id_: str, read: Mapping[str, list[str]]) -> Node:
+def _with_queried_tables(catalog: Catalog, id_: str, read: Mapping[str, list[str]]) -> Node:
     """Adds the tables that a dashboard is not yet known to read, directly or through its datasets or metrics."""
     node, nodes = catalog.nodes[id_], catalog.nodes
     behind = walk([id_], lambda one: nodes[one].parents if nodes[one].traits.is_consumer else ())

@@ -1,4 +1,4 @@
-"""Finds the collected nodes that would give away something hidden just by being there."""
+"""Finds the collected nodes that would reveal a hidden table by their name or their presence."""
 
 import re
 from collections.abc import Set

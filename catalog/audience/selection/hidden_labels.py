@@ -1,4 +1,4 @@
-"""Finding what people call a hidden dashboard or metric: its label, or its address."""
+"""Finds what people call a hidden dashboard or metric: its label, or its address."""
 
 import html
 import re
@@ -17,8 +17,8 @@ _KIND_FOLLOWS = re.compile(r"\W{1,3}(?:dashboard|report|notebook|workbook|app)\b
 class HiddenLabels:
     def __init__(self, hidden: Sequence[Node], visible: Sequence[Node]) -> None:
         titles = {parts_of(name) for node in visible for name in (node.name, node.title)}
-        shown = _joined({node.label for node in visible})
-        spoken = _joined(
+        visible_labels = _joined({node.label for node in visible})
+        visible_words = _joined(
             {text for node in visible for text in (node.title, node.owner, node.path, *node.tags)}
             | {column.name for node in visible for column in node.columns}
         )
@@ -32,7 +32,7 @@ class HiddenLabels:
             # A metric's label, or a single word, is often just the business's term for a visible column or team.
             is_dashboard = isinstance(node.details, ExposureDetails)
             is_distinct = is_dashboard and len(parts) > 1
-            if f" {' '.join(parts)} " in (shown if is_distinct else spoken):
+            if f" {' '.join(parts)} " in (visible_labels if is_distinct else visible_words):
                 continue
             if len(parts) > 1:
                 phrases |= {parts, parts_of(html.escape(label))}

@@ -27,7 +27,7 @@ _UNSUPPORTED = ("state", "result", "source_status")
 _BUILT_TYPES = frozenset({"model", "seed", "snapshot", "analysis", "test"})
 _RESOURCE_TYPES = (*sorted(_BUILT_TYPES), "source", "function", *_NAMED_TYPES)
 # dbt accepts these too, and never selects anything by them.
-_IDLE_TYPES = ("operation", "rpc", "sql_operation", "doc", "macro", "group", "fixture")
+_NEVER_SELECTED_TYPES = ("operation", "rpc", "sql_operation", "doc", "macro", "group", "fixture")
 _TEST_TYPES = {
     "generic": {"generic"}, "schema": {"generic"}, "singular": {"singular"}, "data": {"generic", "singular"},
     "unit": {"unit"},
@@ -52,7 +52,7 @@ class Matcher:
 
     @cached_property
     def _by_fqn_word(self) -> dict[str, list[Item]]:
-        """Spares a long list of names a pass over the whole project for each."""
+        """An index, so that selecting many names does not search the whole project once for each."""
         index: dict[str, list[Item]] = {}
         for item in self.items:
             words = {_last_word(part) for segment in item.fqn for part in segment.split(".")}
@@ -93,7 +93,7 @@ class Matcher:
                 _require(criterion, ("latest", "prerelease", "old", "none"))
                 return lambda item: _version_stage(item) == value
             case "resource_type":
-                if value not in _IDLE_TYPES:
+                if value not in _NEVER_SELECTED_TYPES:
                     _require(criterion, _RESOURCE_TYPES)
                 return lambda item: _resource_type(item) == value
             case "test_type":

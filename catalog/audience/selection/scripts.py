@@ -19,7 +19,7 @@ class ScriptMasker:
     def __init__(self, names: HiddenNames) -> None:
         self._mask_prose = names.masked
         self._mask = partial(names.masked, in_script=True)
-        self._stand_ins: dict[str, str] = {}
+        self._replacements: dict[str, str] = {}
 
     def masked(self, code: str) -> str:
         if self._mask(code) == code:
@@ -44,4 +44,4 @@ class ScriptMasker:
     def _word(self, word: re.Match[str]) -> str:
         if self._mask(word[0]) == word[0]:
             return word[0]
-        return self._stand_ins.setdefault(word[0], f"hidden_{len(self._stand_ins) + 1}")
+        return self._replacements.setdefault(word[0], f"hidden_{len(self._replacements) + 1}")

@@ -13,7 +13,7 @@ from catalog.enrich.outside.dbts_work import without_dbts_work
 from catalog.enrich.outside.exposures import with_declared_columns
 from catalog.enrich.outside.folders import with_folders_joined
 from catalog.enrich.outside.matching import own_table
-from catalog.enrich.outside.nodes import joined, merged
+from catalog.enrich.outside.nodes import catalog_nodes, merged_by_id
 from catalog.enrich.outside.queries import with_traced_sql
 from catalog.model.catalog import Catalog, Collection
 from catalog.model.outside import Outside
@@ -30,7 +30,7 @@ Collections = Sequence[tuple[str, Collected[Outside]]]
 def add_outside(catalog: Catalog, collections: Collections, setup: Setup) -> Catalog:
     """Adds the collected nodes, and the columns that exposures declare.
 
-    It follows column lineage, and hands descriptions and sensitive marks on.
+    It must run after column lineage, since it passes descriptions and sensitive marks on to the new nodes.
     """
     declaring = with_declared_columns(catalog, setup.reporter)
     if not collections and not declaring:
@@ -51,7 +51,7 @@ def _with_collected(catalog: Catalog, collections: Collections, setup: Setup) ->
         dialect = Planner(catalog, settings.lineage).dialect(min(catalog.projects, default=""))
         with Tracer(setup.cache, settings.lineage.timeout, setup.reporter, OF_COLLECTED) as tracer:
             found = list(with_traced_sql(found, find_table, tracer, dialect))
-    outside = with_folders_joined(merged(found))
+    outside = with_folders_joined(merged_by_id(found))
     own_ids = {
         node.id: table.id
         for node in outside.values()
@@ -60,7 +60,7 @@ def _with_collected(catalog: Catalog, collections: Collections, setup: Setup) ->
     outside = without_dbts_work(outside, {id_ for id_, own in own_ids.items() if catalog.nodes[own].traits.is_built})
     own_ids |= same_dashboards(catalog, outside.values())
     kept = outside.keys() - own_ids.keys() if settings.keep_unconnected else connected(outside, own_ids)
-    nodes = catalog.with_nodes(joined(catalog, outside, own_ids, kept)).nodes
+    nodes = catalog.with_nodes(catalog_nodes(catalog, outside, own_ids, kept)).nodes
     left_out = outside.keys() - kept - own_ids.keys()
     summaries = tuple(
         Collection(kind, one.at, sum(node.id in left_out for node in one.content.nodes))

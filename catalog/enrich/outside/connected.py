@@ -7,7 +7,7 @@ from catalog.support.walking import walk
 
 
 def connected(outside: Mapping[str, OutsideNode], own: Iterable[str]) -> set[str]:
-    """Gives what the catalog's own nodes feed or may feed, and all that feeds either.
+    """Gives the nodes that are or may be downstream of the catalog's own, and everything upstream of those.
 
     A failed instance of a mapped task that names no output may have been loading any table, so it goes with the rest.
     """

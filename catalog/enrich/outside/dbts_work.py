@@ -1,4 +1,4 @@
-"""Takes out what another system saw dbt do. A job that runs dbt would otherwise pass for a reader of every source."""
+"""Removes collected jobs that only run dbt. Such a job would otherwise look like a reader of every source."""
 
 from collections.abc import Mapping, Set
 

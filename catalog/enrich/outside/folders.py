@@ -10,7 +10,7 @@ from catalog.support.frozen import replace
 from catalog.support.walking import walk
 
 _FROM_WILDCARD = re.compile(r"/[^/]*\*.*")
-_NO_COLUMNS = "What writes it does not report its columns."
+_NO_COLUMNS = "The job that writes it does not report its columns."
 
 
 def with_folders_joined(outside: Mapping[str, OutsideNode]) -> dict[str, OutsideNode]:

@@ -1,4 +1,4 @@
-"""Turns collected nodes into the catalog's own, and lays what they say about its tables on those."""
+"""Turns collected nodes into the catalog's own, and adds to dbt's tables what was collected about them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -13,11 +13,11 @@ from catalog.support.frozen import replace
 from catalog.support.wording import listed
 
 
-def merged(collected: Iterable[OutsideNode]) -> dict[str, OutsideNode]:
+def merged_by_id(collected: Iterable[OutsideNode]) -> dict[str, OutsideNode]:
     """Gives one node for each id. Its parents then hold the source of every edge, and only nodes that exist."""
     nodes: dict[str, OutsideNode] = {}
     for node in collected:
-        nodes[node.id] = _both(nodes[node.id], node) if node.id in nodes else node
+        nodes[node.id] = _merged(nodes[node.id], node) if node.id in nodes else node
     for node in nodes.values():
         edges = tuple(edge for edge in node.edges if edge.from_id in nodes and edge.from_id != node.id)
         parents = dict.fromkeys((*node.parents, *(edge.from_id for edge in edges)))
@@ -25,7 +25,7 @@ def merged(collected: Iterable[OutsideNode]) -> dict[str, OutsideNode]:
     return nodes
 
 
-def _both(one: OutsideNode, other: OutsideNode) -> OutsideNode:
+def _merged(one: OutsideNode, other: OutsideNode) -> OutsideNode:
     names = {column.name for column in one.columns}
     return replace(
         one,
@@ -39,7 +39,7 @@ def _both(one: OutsideNode, other: OutsideNode) -> OutsideNode:
     )
 
 
-def joined(
+def catalog_nodes(
     catalog: Catalog, outside: Mapping[str, OutsideNode], own_ids: Mapping[str, str], kept: set[str]
 ) -> Iterable[Node]:
     """Gives the new nodes, and those of the catalog that change. `own_ids` says which collected nodes it has."""
@@ -49,7 +49,7 @@ def joined(
         join.connect(outside[id_])
     for id_ in own_ids:
         if outside[id_].kind == "exposure":
-            join.unite(outside[id_])
+            join.merge_with_exposure(outside[id_])
     return join.nodes.values()
 
 
@@ -100,7 +100,7 @@ class _Join:
         gaps = " ".join(filter(None, (before.reason, *found.gaps)))
         edges = list(dict.fromkeys((*before.edges, *edges)))
         absent = [f"`{self._node(parent).title}.{name}`" for parent, name in dict.fromkeys(missing)]
-        reason = f"{gaps} It reads what does not exist: {listed(absent, 10)}.".strip() if absent else gaps
+        reason = f"{gaps} It reads columns that do not exist: {listed(absent, 10)}.".strip() if absent else gaps
         lineage = replace(
             before,
             status="traced" if not reason else "partial" if edges else "untraced",
@@ -113,7 +113,7 @@ class _Join:
         parents = dict.fromkeys((*node.parents, *map(self._id, found.parents)))
         self.nodes[id_] = replace(node, parents=tuple(parent for parent in parents if parent != id_), lineage=lineage)
 
-    def unite(self, found: OutsideNode) -> None:
+    def merge_with_exposure(self, found: OutsideNode) -> None:
         """Makes one node of a collected dashboard and its exposure, under the name that its readers see."""
         node = self._node(self._id(found.id))
         self.nodes[node.id] = replace(node, label=found.name, provenance=_provenance(found))

@@ -1,4 +1,4 @@
-"""Gives tables and columns their profiles. Counts come first, and values only once lineage has cleared them."""
+"""Gives tables and columns their profiles. Values come later than counts, as lineage decides which may show."""
 
 from collections.abc import Mapping, Sequence
 

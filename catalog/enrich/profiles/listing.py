@@ -58,7 +58,7 @@ def _hooks_of(node: Node) -> str:
 
 
 def _copied_from(catalog: Catalog, node: Node, ref: ColumnRef) -> list[ColumnRef]:
-    """Gives the columns that this one copies, one for each branch of a union. None if anything else may reach it."""
+    """Gives the columns that this one copies, one for each branch of a union. Empty if it is not a plain copy."""
     lineage, edges = node.lineage, catalog.column_graph.sources(ref)
     if not lineage or lineage.status != "traced" or lineage.direct_tables:
         return []

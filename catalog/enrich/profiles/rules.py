@@ -26,7 +26,7 @@ class ValueRules:
         """The catalog must have its column lineage."""
         self._listed = listed_columns(catalog)
         withheld = withheld_columns(catalog, labels)
-        # Whoever lists a column overrules a guess from its name, but never a mark.
+        # `show_values` overrules a guess from the name, but never a sensitive mark.
         if overruled := [ref for ref, one in self._listed.items() if one.only is None and ref in withheld]:
             marked = withheld_columns(catalog, labels, by_names=False)
             for ref in overruled:
@@ -37,7 +37,7 @@ class ValueRules:
                 if column.meta and show_values(column) is False:
                     withheld.setdefault(ColumnRef(node.id, column.name), SWITCHED_OFF)
         self.withheld = withheld
-        """Why a column may have nothing but counts. Every other column is cleared, and may have a range."""
+        """For each column that may have nothing but counts, the reason. Any other column may have a range."""
 
     def is_withheld(self, node: Node, column: Column) -> bool:
         return ColumnRef(node.id, column.name) in self.withheld
@@ -59,7 +59,7 @@ class ValueRules:
         """Cuts values, which may be stored under other rules, to what is allowed today. `filled` rows are not null."""
         if stored is None or self.is_withheld(node, column):
             return None
-        values = Values(edges=stored.edges, histogram=stored.histogram) if _is_fit_range(stored, filled) else Values()
+        values = Values(edges=stored.edges, histogram=stored.histogram) if _is_safe_range(stored, filled) else Values()
         listing = self.listing(node, column)
         if listing and listing.only is None:
             values = replace(values, commonest=stored.commonest)
@@ -91,7 +91,7 @@ def _comparable(value: str, column: Column) -> str | Decimal:
     return value if number is None else number
 
 
-def _is_fit_range(values: Values, filled: int) -> bool:
+def _is_safe_range(values: Values, filled: int) -> bool:
     """Tells whether a range's edges are round enough, and for months whether they hold every row."""
     numbers = [number for edge in values.edges if (number := as_number(edge)) is not None]
     if not numbers:

@@ -1,4 +1,4 @@
-"""Finds the columns that may hold sensitive or personal data, of which a profile has counts alone."""
+"""Finds the columns that may hold sensitive or personal data, for which a profile may hold only counts."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,16 +19,16 @@ IN_SENSITIVE_TABLE = "its table is marked sensitive"
 PERSONAL = "it looks personal"
 FROM_PERSONAL = "it is made from a field that looks personal"
 RELATED = "it shares its values with a column that is sensitive or looks personal"
-UNCLEARED = "lineage cannot rule out that it holds sensitive or personal data"
+NOT_RULED_OUT = "lineage cannot rule out that it holds sensitive or personal data"
 
 _LOOKS_UP_A_KEY = re.compile(r"->|#>|\[|json|path|extract|\bget\b", re.IGNORECASE)
 
 
 def withheld_columns(catalog: Catalog, labels: Sequence[str], *, by_names: bool = True) -> dict[ColumnRef, str]:
-    """Gives each such column, with why. No reason names another table. Without `by_names`, only marks count."""
+    """Gives each such column and the reason. No reason names another table. Without `by_names`, only marks count."""
     own: dict[ColumnRef, str] = {}
     of_tables: list[ColumnRef] = []
-    wholly: list[ColumnRef] = []
+    of_marked_tables: list[ColumnRef] = []
     numbers: list[ColumnRef] = []
     cleared = set(cleared_columns(catalog, labels))
     for node in catalog.tables():
@@ -39,7 +39,7 @@ def withheld_columns(catalog: Catalog, labels: Sequence[str], *, by_names: bool 
             ref = ColumnRef(node.id, column.name)
             if is_marked and ref not in cleared:
                 of_tables.append(ref)
-                wholly += [ref] if is_whole else []
+                of_marked_tables += [ref] if is_whole else []
             if column.sensitivity or (by_names and looks_personal(node, column)):
                 own[ref] = SENSITIVE if column.sensitivity else PERSONAL
             elif by_names and ref not in cleared and _reads_personal_field(catalog, node, column):
@@ -58,11 +58,11 @@ def withheld_columns(catalog: Catalog, labels: Sequence[str], *, by_names: bool 
         inputs = [one for one in catalog.column_graph.made_of(ref) if one not in cleared]
         return inputs if known.isdisjoint(inputs) else copied(ref)
 
-    related = walk([*walk(own.keys() - cleared, unexplained_inputs), *walk(wholly, copied)], flow.onward)
-    left_over = walk(set(_left_over(catalog, [*related, *of_tables])) - cleared, flow.onward)
-    suspects = Suspects(_marking(catalog, [*related, *left_over]), labels)
+    related = walk([*walk(own.keys() - cleared, unexplained_inputs), *walk(of_marked_tables, copied)], flow.onward)
+    stale = walk(set(_stale_columns(catalog, [*related, *of_tables])) - cleared, flow.onward)
+    suspects = Suspects(_with_marks(catalog, [*related, *stale]), labels)
     return (
-        dict.fromkeys([*suspects.columns, *left_over], UNCLEARED)
+        dict.fromkeys([*suspects.columns, *stale], NOT_RULED_OUT)
         | dict.fromkeys([*related, *walk(walk(numbers, copied), flow.onward)], RELATED)
         | dict.fromkeys(numbers, PERSONAL)
         | dict.fromkeys(of_tables, IN_SENSITIVE_TABLE)
@@ -89,8 +89,8 @@ def _reads_personal_field(catalog: Catalog, node: Node, column: Column) -> bool:
     return any(looks_personal(table, Column(names[name])) for table in tables or [node] for name in unlisted)
 
 
-def _left_over(catalog: Catalog, personal: Iterable[ColumnRef]) -> Iterator[ColumnRef]:
-    """Gives the columns below personal data that today's SQL does not make, and so may hold anything."""
+def _stale_columns(catalog: Catalog, personal: Iterable[ColumnRef]) -> Iterator[ColumnRef]:
+    """Gives the columns downstream of personal data that today's SQL does not make, and so may hold anything."""
     for node in map(catalog.nodes.__getitem__, catalog.graph.downstream({ref.node_id for ref in personal})):
         for column in node.columns:
             formula = node.lineage.formulas.get(column.name) if node.lineage else None
@@ -98,7 +98,7 @@ def _left_over(catalog: Catalog, personal: Iterable[ColumnRef]) -> Iterator[Colu
                 yield ColumnRef(node.id, column.name)
 
 
-def _marking(catalog: Catalog, refs: Iterable[ColumnRef]) -> Catalog:
+def _with_marks(catalog: Catalog, refs: Iterable[ColumnRef]) -> Catalog:
     """Marks these columns, so that gaps are followed from them as from any sensitive one."""
     names: dict[str, set[str]] = {}
     for ref in refs:

@@ -47,4 +47,4 @@ def read_inventory(path: Path) -> Inventory:
     except OSError as error:
         raise CatalogError(f"Could not read the inventory {path}: {error.strerror}. {_REMAKE}") from error
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise CatalogError(f"{path} is not a whole inventory in UTF-8: {error}. {_REMAKE}") from error
+        raise CatalogError(f"{path} is damaged, or is not an inventory in UTF-8: {error}. {_REMAKE}") from error

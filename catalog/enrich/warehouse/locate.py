@@ -1,4 +1,4 @@
-"""Give every table its production name, rightly quoted, and a link to it."""
+"""Gives every table its production name, correctly quoted, and a link to it."""
 
 from catalog.enrich.warehouse.consoles import Console, console_for
 from catalog.enrich.warehouse.names import quoted_name, reads_a_file, stored_parts
@@ -12,7 +12,7 @@ from catalog.support.reporter import Reporter
 def add_warehouse(catalog: Catalog, settings: WarehouseSettings, reporter: Reporter) -> Catalog:
     """Gives each table its production name and its link.
 
-    It follows column lineage, which finds tables by the names in the compiled SQL.
+    It must run after column lineage, which finds tables by the names in the compiled SQL.
     """
     consoles = _usable_consoles(catalog, settings, reporter)
     production = ProductionNames(settings)

@@ -13,7 +13,7 @@ import catalog
 from catalog.commands.collect.profiles.counts import count, scans_of
 from catalog.commands.collect.profiles.measures import dates_of, measure
 from catalog.commands.collect.profiles.sql import Queries
-from catalog.commands.collect.profiles.values import Wanted
+from catalog.commands.collect.profiles.values import ValueColumns
 from catalog.commands.warehouse_queries import Answer
 from catalog.enrich.patterns import pattern_of
 from catalog.model.history import DAY
@@ -77,7 +77,7 @@ class Shop:
         self.query(fault)
         queries = Queries(self.adapter, self.node.relation)
         tables = count(list(scans_of(self.node, queries)), self, is_default_target=True)
-        measures = measure([Wanted(self.node, queries, self.node.columns, {})] * values, tables, self)
+        measures = measure([ValueColumns(self.node, queries, self.node.columns, {})] * values, tables, self)
         at = FIRST_NIGHT + timedelta(days=night)
         table = replace(tables[self.node.id], at=at, has_values=values, measures=measures.get(self.node.id))
         write_profiles(self.folder / "collected", table)

@@ -30,7 +30,7 @@ from catalog.support.wording import counted, printable
 _Events = Event | list[Event]
 _DECODER = msgspec.json.Decoder(_Events)
 _UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
-_OUR_OWN = b'{"format":"catalog-'
+_COLLECTED_FILE_START = b'{"format":"catalog-'
 _FAILURE = re.compile(rb'"eventType"\s*:\s*"[FA]', re.IGNORECASE)
 _HAS_TYPE = re.compile(rb'"eventType"\s*:\s*"\w')
 _OF_A_RUN = re.compile(rb'"eventTime"\s*:\s*"[^"]*"|"runId"')
@@ -55,7 +55,7 @@ def read_events(address: str, reporter: Reporter) -> Iterator[Event | None]:
     if faults > _FAULTS_SHOWN:
         reporter.warn(f"Skipped {counted(faults - _FAULTS_SHOWN, 'more damaged event')}.")
     if not good:
-        raise CatalogError(f"There are no OpenLineage events in {address}, so nothing is written. Check --from.")
+        raise CatalogError(f"There are no OpenLineage events in {address}, so nothing was written. Check --from.")
 
 
 def _files(address: str) -> Iterator[tuple[str, IO[bytes]]]:
@@ -112,7 +112,7 @@ def _documents(name: str, file: IO[bytes] | io.BufferedIOBase) -> Iterator[tuple
     first = file.readline(MAX_EVENT_BYTES + 1)
     if not first:
         yield 0, "it is empty"
-    if not first or first.startswith(_OUR_OWN):
+    if not first or first.startswith(_COLLECTED_FILE_START):
         return
     # A line of its own ends in a brace. Any other start is of an event that is laid out over several.
     if not first.rstrip().endswith(b"}"):
@@ -120,26 +120,26 @@ def _documents(name: str, file: IO[bytes] | io.BufferedIOBase) -> Iterator[tuple
         found = _decoded(whole)
         if whole.strip() and (not isinstance(found, str) or b"\n{" not in whole):
             _check_size(name, whole)
-            yield 0, _unless_failure(name, whole, found)
+            yield 0, _checked_for_lost_failure(name, whole, found)
             return
         file.seek(len(first))
     rest = iter(partial(file.readline, MAX_EVENT_BYTES + 1), b"")
     for number, line in enumerate(chain((first.removeprefix(codecs.BOM_UTF8),), rest), 1):
         _check_size(name, line)
         if line.strip():
-            yield number, _unless_failure(f"{name}, line {number},", line, _decoded(line))
+            yield number, _checked_for_lost_failure(f"{name}, line {number},", line, _decoded(line))
 
 
-def _unless_failure(where: str, document: bytes, found: _Events | str) -> _Events | str:
+def _checked_for_lost_failure(where: str, document: bytes, found: _Events | str) -> _Events | str:
     """Refuses to skip a damaged event that may report a failure, as its job would then look healthy."""
     if not isinstance(found, str):
         return found
     text = document.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8).strip()
     if _FAILURE.search(text):
-        raise CatalogError(printable(f"{where} reports a failed run, but is damaged: {found}. Mend it or delete it."))
+        raise CatalogError(printable(f"{where} reports a failed run, but is damaged: {found}. Fix it or delete it."))
     # A list that is cut short has lost its later events, and a single event may have lost its type.
     if _OF_A_RUN.search(text) and (text.startswith(b"[") or not _HAS_TYPE.search(text)) and not _is_json(text):
-        raise CatalogError(printable(f"{where} is damaged, and may hide a failed run: {found}. Mend it or delete it."))
+        raise CatalogError(printable(f"{where} is damaged, and may hide a failed run: {found}. Fix it or delete it."))
     return found
 
 

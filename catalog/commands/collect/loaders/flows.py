@@ -7,7 +7,7 @@ from catalog.model.outside import OutsideColumn, OutsideEdge, OutsideNode
 from catalog.support.frozen import replace
 
 _NO_COLUMNS_READ = "It does not report every column that it reads."
-_NO_COLUMNS_WRITTEN = "What writes it does not report where its columns come from."
+_NO_COLUMNS_WRITTEN = "The job that writes it does not report where its columns come from."
 
 
 @dataclass(slots=True)
@@ -40,7 +40,7 @@ class Flows:
     ) -> None:
         """Adds a job. Values go straight from column to column, and the job mentions each that it reads.
 
-        What it both writes and reads is one of its own steps, and no parent of it.
+        A dataset that the job both writes and reads is an intermediate result, so it is not a parent of the job.
         """
         edges = (*reads, *(edge for write in writes.values() for edge in write.edges))
         mentions = {OutsideEdge(edge.from_id, edge.from_column, "", "mention") for edge in edges}

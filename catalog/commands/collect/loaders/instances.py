@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from catalog.commands.collect.loaders.run import Run, describing, last_ended
+from catalog.commands.collect.loaders.run import Run, last_ended, runs_naming_datasets
 from catalog.model.results import LONG_AGO
 
 _Tries = list[Run]
@@ -19,31 +19,31 @@ _Outputs = frozenset[str]
 _MOST_COMPARED = 20
 
 
-class Part(NamedTuple):
+class JobPart(NamedTuple):
     """A job, or those of its instances that write the same datasets."""
 
     runs: list[Run]
-    describing: list[Run]
+    lineage_runs: list[Run]
     """The runs that say what it reads and writes now."""
-    deciding: Run | None
-    """The run whose outcome is its own."""
+    outcome_run: Run | None
+    """The run that gives it its status."""
     outputs: _Outputs = frozenset()
 
 
-def parts_of(runs: list[Run], all_runs: Mapping[str, Run]) -> list[Part]:
+def job_parts(runs: list[Run], all_runs: Mapping[str, Run]) -> list[JobPart]:
     """Splits one job's runs. `all_runs` has every job's, by id."""
     by_batch: dict[str, list[Run]] = {}
     for run in sorted(runs, key=lambda run: run.order):
         by_batch.setdefault(run.batch_id, []).append(run)
     batches = sorted(map(_instances, by_batch.values()), key=_order)
     if all(len(batch) == 1 for batch in batches):
-        return [Part(runs, describing(runs), last_ended(runs))]
+        return [JobPart(runs, runs_naming_datasets(runs), last_ended(runs))]
     groups = _by_outputs(batches)
     history: dict[_Outputs, list[_Batch]] = {}
     for group in groups:
         for outputs, batch in group.items():
             history.setdefault(outputs, []).append(batch)
-    current = {outputs for group in groups[_last_whole(batches, all_runs) :] for outputs in group}
+    current = {outputs for group in groups[_last_complete_batch(batches, all_runs) :] for outputs in group}
     return [_part(outputs, sorted(history[outputs], key=_order), all_runs) for outputs in sorted(current, key=sorted)]
 
 
@@ -109,7 +109,7 @@ def _by_outputs(batches: list[_Batch]) -> list[dict[_Outputs, _Batch]]:
     return groups
 
 
-def _last_whole(batches: list[_Batch], all_runs: Mapping[str, Run]) -> int:
+def _last_complete_batch(batches: list[_Batch], all_runs: Mapping[str, Run]) -> int:
     """Finds the newest batch in which no instance is still to come. One that is still going may lack some."""
     for at in range(len(batches) - 1, 0, -1):
         parent = all_runs.get(batches[at][0][0].batch_id)
@@ -119,14 +119,14 @@ def _last_whole(batches: list[_Batch], all_runs: Mapping[str, Run]) -> int:
     return 0
 
 
-def _part(outputs: _Outputs, batches: list[_Batch], all_runs: Mapping[str, Run]) -> Part:
+def _part(outputs: _Outputs, batches: list[_Batch], all_runs: Mapping[str, Run]) -> JobPart:
     """It has failed if any of its instances has, at its last try."""
-    whole = _last_whole(batches, all_runs)
-    while whole and not all(map(last_ended, batches[whole])):
-        whole -= 1
-    ended = [run for batch in batches[whole:] for tries in batch if (run := last_ended(tries))]
+    start = _last_complete_batch(batches, all_runs)
+    while start and not all(map(last_ended, batches[start])):
+        start -= 1
+    ended = [run for batch in batches[start:] for tries in batch if (run := last_ended(tries))]
     runs = [run for batch in batches for tries in batch for run in tries]
-    recent = [run for batch in batches[whole:] for tries in batch for run in describing(tries)]
-    described = {run.id: run for run in (*recent, *describing(runs))}
-    deciding = max(ended, key=lambda run: (run.has_failed, run.ended_at, run.id), default=None)
-    return Part(runs, list(described.values()) or ended, deciding, outputs)
+    recent = [run for batch in batches[start:] for tries in batch for run in runs_naming_datasets(tries)]
+    described = {run.id: run for run in (*recent, *runs_naming_datasets(runs))}
+    outcome_run = max(ended, key=lambda run: (run.has_failed, run.ended_at, run.id), default=None)
+    return JobPart(runs, list(described.values()) or ended, outcome_run, outputs)

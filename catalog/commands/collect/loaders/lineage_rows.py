@@ -3,13 +3,12 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
+from catalog.support.csv_header import read_header
 from catalog.support.errors import CatalogError
 
 _NEEDED = ("source_table_full_name", "target_table_full_name", "entity_type", "entity_id")
-_HEADER_WITHIN = 20
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -17,7 +16,12 @@ def read_rows(path: Path) -> Iterator[dict[str, str]]:
     """Gives each row's cells by their headings, without the empty ones. Databricks writes those as `null`."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            number, delimiter, headings = _header(path, islice(file, _HEADER_WITHIN))
+            number, delimiter, headings, missing = read_header(file, _NEEDED)
+            if missing:
+                raise CatalogError(
+                    f"{path} is not an export of table_lineage or column_lineage: its header lacks "
+                    f"{', '.join(missing)}. The query is in docs/reference/loaders.md."
+                )
             reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
             line = number + 1
             for cells in reader:
@@ -41,21 +45,6 @@ def read_rows(path: Path) -> Iterator[dict[str, str]]:
         raise CatalogError(f"{path} is not UTF-8 text. Download it again as CSV, or save it as CSV UTF-8.") from error
     except csv.Error as error:
         raise CatalogError(f"{path} is damaged: {error}. Download it again as CSV.") from error
-
-
-def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    missing = list(_NEEDED)
-    for number, line in enumerate(lines, 1):
-        delimiter = max(",;\t|", key=line.count)
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-        headings = ["_".join(cell.lower().split()) for cell in cells]
-        if not (absent := [name for name in _NEEDED if name not in headings]):
-            return number, delimiter, headings
-        missing = min(missing, absent, key=len)
-    raise CatalogError(
-        f"{path} is not an export of table_lineage or column_lineage: its header lacks {', '.join(missing)}. "
-        "The query is in docs/reference/loaders.md."
-    )
 
 
 def _check(where: str, row: dict[str, str], cells: list[str], headings: list[str]) -> None:

@@ -48,7 +48,7 @@ def _parts(namespace: str) -> tuple[str, str]:
     scheme = _SAME_STORE.get(scheme, scheme)
     user, _, host = _PARAMETERS.sub("", rest).rpartition("@")
     host = host.strip("/")
-    # What is left is no host if a password held the signs that end one.
+    # A password may hold `?` or `;`. Part of it is then left here, so keep only what looks like a host.
     if scheme != "arn" and not _HOST.fullmatch(host):
         return scheme, ""
     is_container = scheme in _CONTAINERS and re.fullmatch(r"[a-z\d$-]+", user)

@@ -1,4 +1,4 @@
-"""Makes jobs and datasets of OpenLineage's events."""
+"""Builds jobs and datasets from OpenLineage's events."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -18,7 +18,9 @@ from catalog.support.frozen import replace
 from catalog.support.secrets import own_secrets
 
 _ROW_USES: dict[str, EdgeKind] = {"JOIN": "join", "FILTER": "filter", "GROUP_BY": "group", "SORT": "mention"}
-_UNTIED = "These instances of a mapped task did not report what they write, so the tables that they feed are unknown."
+_UNKNOWN_OUTPUT_NOTE = (
+    "These instances of a mapped task did not report what they write, so the tables that they feed are unknown."
+)
 
 
 def nodes_of_events(events: Iterable[Event | None]) -> tuple[OutsideNode, ...]:
@@ -56,7 +58,9 @@ class _Graph:
     def add(self, latest: Latest) -> None:
         events = latest.events
         outputs = [dataset for event in events for dataset in event.outputs or ()]
-        originals = self._originals([dataset for event in events for dataset in event.inputs or ()], outputs)
+        originals = self._copied_from_other_servers(
+            [dataset for event in events for dataset in event.inputs or ()], outputs
+        )
 
         def node_of(key: Key) -> OutsideNode:
             node = located_dataset(*key) if key in originals else self._named(*key)
@@ -68,7 +72,7 @@ class _Graph:
             return self.flows.add_dataset(node_of(key))
 
         for dataset in (dataset for event in events for dataset in _datasets(event)):
-            self.flows.add_dataset(_described(node_of(dataset.key), dataset))
+            self.flows.add_dataset(_with_facets(node_of(dataset.key), dataset))
         writes = {id_of(dataset.key): Write() for dataset in outputs}
         for dataset in outputs:
             if lineage := dataset.facets and dataset.facets.column_lineage:
@@ -83,7 +87,7 @@ class _Graph:
                 writes[id_].sources |= set() if writes[id_].edges else inputs & writes.keys()
             self.flows.add_job(_job_node(jobs, latest), inputs, writes)
 
-    def _originals(self, inputs: Sequence[Dataset], outputs: Sequence[Dataset]) -> set[Key]:
+    def _copied_from_other_servers(self, inputs: Sequence[Dataset], outputs: Sequence[Dataset]) -> set[Key]:
         """Finds the tables that are copied to one of the same name on another server, and are not that table."""
         written = {dataset.key for dataset in outputs}
         copies = NameIndex((table, key) for key in written for table in self._named(*key).tables)
@@ -100,7 +104,7 @@ class _Graph:
         }
 
 
-def _described(node: OutsideNode, dataset: Dataset) -> OutsideNode:
+def _with_facets(node: OutsideNode, dataset: Dataset) -> OutsideNode:
     if not (facets := dataset.facets):
         return node
     fields = (facets.schema.fields or ()) if facets.schema else ()
@@ -120,7 +124,7 @@ def _job_node(seen: Sequence[Job], latest: Latest) -> OutsideNode:
         name,
         system=(job_type.integration or "").title() if job_type else "",
         type=(job_type.job_type or "").lower().replace("_", " ").replace("sql", "SQL") if job_type else "",
-        description=_UNTIED if latest.instance == UNKNOWN_OUTPUT else description,
+        description=_UNKNOWN_OUTPUT_NOTE if latest.instance == UNKNOWN_OUTPUT else description,
         last_run=latest.last_run,
     )
 

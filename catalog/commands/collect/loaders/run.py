@@ -54,7 +54,7 @@ class Run:
 
     @property
     def has_failed(self) -> bool:
-        # Spark can follow a FAIL with a COMPLETE, so only a new start puts a failure right.
+        # Spark can follow a FAIL with a COMPLETE, so only a later START and COMPLETE clear a failure.
         return self.failed_at > LONG_AGO and not self.failed_at < self.started_at <= self.completed_at
 
     @property
@@ -83,8 +83,8 @@ def last_ended(runs: list[Run]) -> Run | None:
     return max((run for run in runs if run.has_ended), key=lambda run: (run.ended_at, run.has_failed), default=None)
 
 
-def describing(runs: list[Run]) -> list[Run]:
-    """Gives the latest run that names datasets. As one that fails may not name all, also the last to complete."""
+def runs_naming_datasets(runs: list[Run]) -> list[Run]:
+    """Gives the latest run that names datasets, and the latest that completed, as a failed run may omit some."""
     named = sorted((run for run in runs if run.inputs or run.outputs), key=lambda run: run.order)
     completed = [run for run in named if run.has_ended and not run.has_failed]
     return list({run.id: run for run in (*completed[-1:], *named[-1:])}.values())

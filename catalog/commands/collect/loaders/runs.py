@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from catalog.commands.collect.loaders.events import Dataset, Event
-from catalog.commands.collect.loaders.instances import Part, parts_of
+from catalog.commands.collect.loaders.instances import JobPart, job_parts
 from catalog.commands.collect.loaders.naming import dataset_node
 from catalog.commands.collect.loaders.run import Key, Run, Spooled, last_ended
 from catalog.model.outside import UNKNOWN_OUTPUT, LastRun
@@ -29,7 +29,7 @@ class Latest(NamedTuple):
 
 @contextmanager
 def latest_runs(events: Iterable[Event | None]) -> Iterator[Callable[[], Iterator[Latest]]]:
-    """Gives a way to go through the latest about each job and dataset. None stands for an event that was lost."""
+    """Gives a function that iterates over the newest events of each job and dataset. None is a damaged event."""
     with TemporaryFile() as spool:
         jobs = _Jobs()
         datasets: dict[Key, list[Spooled]] = {}
@@ -83,13 +83,13 @@ class _Jobs:
 
     def latest(self) -> Iterator[tuple[list[Spooled], LastRun | None, str]]:
         for key, runs in self._runs.items():
-            parts = parts_of(list(runs.values()), self._by_id)
+            parts = job_parts(list(runs.values()), self._by_id)
             for part, label in zip(parts, self._labels(parts), strict=True):
-                is_known = len(parts) > 1 or any(run.inputs or run.outputs for run in part.describing)
-                if is_known and (found := [one for run in part.describing for one in run.events]):
+                is_known = len(parts) > 1 or any(run.inputs or run.outputs for run in part.lineage_runs)
+                if is_known and (found := [one for run in part.lineage_runs for one in run.events]):
                     yield found, self._outcome(key, part), label
 
-    def _labels(self, parts: list[Part]) -> list[str]:
+    def _labels(self, parts: list[JobPart]) -> list[str]:
         """Names each part of a job after the first dataset that it alone writes, as briefly as tells them apart."""
         if len(parts) == 1:
             return [""]
@@ -105,9 +105,9 @@ class _Jobs:
     def _find_last_ended(self, key: Key, map_index: int | None) -> Run | None:
         return last_ended([run for run in self._runs.get(key, {}).values() if map_index in (None, run.map_index)])
 
-    def _outcome(self, key: Key, part: Part) -> LastRun | None:
-        """Gives the last outcome. If what starts the job has failed since, it was skipped, or else cut short."""
-        if not (own := part.deciding):
+    def _outcome(self, key: Key, part: JobPart) -> LastRun | None:
+        """Gives the last outcome. If its DAG or other parent has failed since, the job was skipped or interrupted."""
+        if not (own := part.outcome_run):
             return None
         if own.has_failed:
             return LastRun("error", own.ended_at.astimezone(UTC))
@@ -122,14 +122,14 @@ class _Jobs:
                 if parent.id != link.run.run_id:
                     has_begun = any(one.started_at > own.ended_at for one in part.runs)
                     return LastRun("error" if has_begun else "skipped", parent.ended_at.astimezone(UTC))
-                if _lost_an_instance(part, own):
+                if _has_unfinished_instance(part, own):
                     return LastRun("error", parent.ended_at.astimezone(UTC))
             run = parent
         # The event that was lost may be the one that says how the newer run ended.
         return None if unfinished and self.has_lost_events else LastRun("success", own.ended_at.astimezone(UTC))
 
 
-def _lost_an_instance(part: Part, own: Run) -> bool:
+def _has_unfinished_instance(part: JobPart, own: Run) -> bool:
     """Tells whether an instance started beside `own`, and none of its tries ended."""
     batch = [run for run in part.runs if run.batch_id == own.batch_id and run.map_index is not None]
     return bool({run.map_index for run in batch} - {run.map_index for run in batch if run.has_ended})

@@ -1,4 +1,4 @@
-"""Makes jobs and datasets of the rows of Unity Catalog's lineage tables."""
+"""Builds jobs and datasets from the rows of Unity Catalog's lineage tables."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ def nodes_of_exports(paths: Iterable[Path]) -> tuple[OutsideNode, ...]:
         return flows.add_dataset(dataset_node("unitycatalog", table) if table else path_dataset(path))
 
     for row in (row for path in paths for row in read_rows(path)):
-        # Someone's passing look at a table is no lineage.
+        # An ad hoc query that writes nothing is not lineage.
         if row.keys().isdisjoint(("entity_id", "target_table_full_name", "target_path")):
             continue
         source = id_of(row.get("source_table_full_name", ""), row.get("source_path", ""))

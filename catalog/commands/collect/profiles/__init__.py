@@ -12,7 +12,7 @@ from catalog.commands.collect.profiles.measures import measure, measure_queries
 from catalog.commands.collect.profiles.sql import Queries, partition_filter
 from catalog.commands.collect.profiles.store import save
 from catalog.commands.collect.profiles.suggestions import suggestions
-from catalog.commands.collect.profiles.values import Wanted, find_values
+from catalog.commands.collect.profiles.values import ValueColumns, find_values
 from catalog.commands.current_artifacts import read_for_queries
 from catalog.commands.scan_sizes import Size, Sizes
 from catalog.commands.warehouse_queries import Runner
@@ -57,14 +57,14 @@ class _Plan:
         adapter = self.catalog.project_of(node).adapter
         return Queries(adapter, node.relation, partition_filter(node, adapter))
 
-    def wanted(self, tables: Sequence[Node]) -> Iterator[Wanted]:
+    def value_columns(self, tables: Sequence[Node]) -> Iterator[ValueColumns]:
         for node in tables:
             if node.id in self.value_ids and (rules := self.rules):
                 columns = [
                     c for c in node.columns if c.in_warehouse and not c.parent and not rules.is_withheld(node, c)
                 ]
                 listings = {column.name: found for column in columns if (found := rules.listing(node, column))}
-                yield Wanted(node, self.queries(node), columns, listings)
+                yield ValueColumns(node, self.queries(node), columns, listings)
 
 
 def collect_profiles(setup: Setup, request: Request, catalog: Catalog | None = None) -> str:
@@ -73,7 +73,7 @@ def collect_profiles(setup: Setup, request: Request, catalog: Catalog | None = N
     catalog = catalog or read_for_queries(setup, dry_run=request.dry_run)
     plan = _plan(catalog, setup, request)
     if request.dry_run:
-        return "\n\n".join(_described(plan, request)) or "-- No table would be profiled."
+        return "\n\n".join(_dry_run_sql(plan, request)) or "-- No table would be profiled."
     tables: dict[str, StoredTable] = {}
     for name, project in catalog.projects.items():
         if nodes := [node for node in plan.tables if node.project == name]:
@@ -89,7 +89,7 @@ def collect_profiles(setup: Setup, request: Request, catalog: Catalog | None = N
     with_values = sum(column.values is not None for table in tables.values() for column in table.columns.values())
     kept = f"with values for {counted(with_values, 'column')}" if request.values else "counts only"
     summary = f"Profiled {counted(len(tables), 'table')} in {place}, {kept}."
-    return f"{summary}\n\n{suggestions(plan.catalog, list(plan.wanted(tried)), tables)}".strip()
+    return f"{summary}\n\n{suggestions(plan.catalog, list(plan.value_columns(tried)), tables)}".strip()
 
 
 def _profile(nodes: list[Node], plan: _Plan, setup: Setup, request: Request, runner: Runner) -> dict[str, StoredTable]:
@@ -107,7 +107,7 @@ def _profile(nodes: list[Node], plan: _Plan, setup: Setup, request: Request, run
                 f"dbt queried the target `{table.target}`, and the artifacts are from `{expected}`, so a build from "
                 f"them will not show these profiles. Pass --target {expected}."
             )
-    wanted = list(plan.wanted(nodes))
+    wanted = list(plan.value_columns(nodes))
     tables = counts | dict(_with_values(counts, wanted, find_values(wanted, counts, runner)))
     return tables | {id_: replace(tables[id_], measures=own) for id_, own in measure(wanted, counts, runner).items()}
 
@@ -166,20 +166,20 @@ def _skipped(tables: Sequence[Node], sizes: Sizes, reporter: Reporter) -> set[st
 
 
 def _with_values(
-    counts: Mapping[str, StoredTable], wanted: Sequence[Wanted], found: Mapping[ColumnRef, Values]
+    counts: Mapping[str, StoredTable], wanted: Sequence[ValueColumns], found: Mapping[ColumnRef, Values]
 ) -> Iterator[tuple[str, StoredTable]]:
     for id_ in (one.node.id for one in wanted if one.node.id in counts):
         columns = {name: replace(c, values=found.get(ColumnRef(id_, name))) for name, c in counts[id_].columns.items()}
         yield id_, replace(counts[id_], columns=columns, has_values=True)
 
 
-def _described(plan: _Plan, request: Request) -> Iterator[str]:
+def _dry_run_sql(plan: _Plan, request: Request) -> Iterator[str]:
     for id_, sql in () if request.any_size else plan.sizes.questions(plan.tables).items():
         yield f"-- The size of {printable(plan.catalog.nodes[id_].title)}, which decides what is scanned\n{sql};"
     for node in plan.tables:
         for scan in scans_of(node, plan.queries(node)):
             yield f"-- {printable(f'{node.title}: {plan.sizes.of(node)}')}\n{scan.sql};"
-    for one in plan.wanted(plan.tables):
+    for one in plan.value_columns(plan.tables):
         assert plan.rules
         notes = [f"Values of {one.node.title}. A histogram then counts the rows below round numbers in each range."]
         notes += [f"None for {c.name}: {why}." for c in one.node.columns if (why := plan.rules.why_none(one.node, c))]

@@ -1,4 +1,4 @@
-"""Counts each table's rows, nulls and distinct values. What fails is narrowed down, so that the rest is kept."""
+"""Counts each table's rows, nulls and distinct values. A column that fails is left out, and the rest are kept."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -44,12 +44,12 @@ def count(scans: Sequence[Scan], runner: Runner, *, is_default_target: bool) -> 
     at = datetime.now(UTC)
     answered = list(zip(scans, runner.run([scan.sql for scan in scans], "Profiling"), strict=True))
     failed = [scan for scan, answer in answered if answer.rows is None]
-    again, errors = _narrowed(failed, runner)
+    again, errors = _without_failing_columns(failed, runner)
     answered += zip(again, runner.run([scan.sql for scan in again], "Profiling again"), strict=True)
     tables: dict[str, StoredTable] = {}
     for scan, answer in answered:
         if answer.rows:
-            figures = iter(map(whole, answer.rows[0]))
+            figures = iter(map(as_count, answer.rows[0]))
             rows = next(figures)
             table = StoredTable(
                 *key_of(scan.node),
@@ -68,15 +68,15 @@ def count(scans: Sequence[Scan], runner: Runner, *, is_default_target: bool) -> 
                 columns[column.name] = StoredColumn(rows - filled, distinct)
     for scan in failed:
         why = f"The warehouse said: {errors[scan.sql]}" if scan.sql in errors else FAILS_ON_ROWS
-        runner.reporter.warn(f"{_lost(scan, tables.get(scan.node.id))}. {why}")
+        runner.reporter.warn(f"{_what_was_not_profiled(scan, tables.get(scan.node.id))}. {why}")
     return tables
 
 
-def whole(figure: str | None) -> int:
+def as_count(figure: str | None) -> int:
     return int(Decimal(figure or 0))
 
 
-def _narrowed(scans: Sequence[Scan], runner: Runner) -> tuple[list[Scan], dict[str, str]]:
+def _without_failing_columns(scans: Sequence[Scan], runner: Runner) -> tuple[list[Scan], dict[str, str]]:
     """Tries each column of the failed scans on no rows, which costs nothing and can quote no value.
 
     Gives scans of the columns that work, and by each failed scan's SQL the first error of its trials.
@@ -101,7 +101,7 @@ def _narrowed(scans: Sequence[Scan], runner: Runner) -> tuple[list[Scan], dict[s
     return planned, errors
 
 
-def _lost(scan: Scan, table: StoredTable | None) -> str:
+def _what_was_not_profiled(scan: Scan, table: StoredTable | None) -> str:
     if table is None:
         return f"{scan.node.title} was not profiled"
     missing = [column.name for column in scan.columns if column.name not in table.columns]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
-from catalog.commands.collect.profiles.counts import whole
-from catalog.commands.collect.profiles.values import Wanted
+from catalog.commands.collect.profiles.counts import as_count
+from catalog.commands.collect.profiles.values import ValueColumns
 from catalog.commands.warehouse_queries import FAILS_ON_ROWS, Rows, Runner
 from catalog.enrich.profiles.families import family_of
 from catalog.enrich.profiles.rules import EDGE_DIGITS, as_number
@@ -27,7 +27,7 @@ _LARGEST_ERROR = 0.7
 _EPOCH = date(1970, 1, 1)
 
 
-def measure_queries(wanted: Wanted) -> list[str]:
+def measure_queries(wanted: ValueColumns) -> list[str]:
     """Gives the query for each date column's newest days, then that for the whole table's averages."""
     amounts = _amounts(wanted)
     # Later dates are plans or placeholders, such as the year 9999. Tomorrow may be today in the table's time zone.
@@ -36,7 +36,7 @@ def measure_queries(wanted: Wanted) -> list[str]:
     return [*by_day, wanted.queries.averages(amounts)] if amounts else by_day
 
 
-def measure(wanted: Sequence[Wanted], tables: Mapping[str, StoredTable], runner: Runner) -> dict[str, Measures]:
+def measure(wanted: Sequence[ValueColumns], tables: Mapping[str, StoredTable], runner: Runner) -> dict[str, Measures]:
     """Gives the measures of each table that has some, by id."""
     large_enough = (one for one in wanted if one.node.id in tables and tables[one.node.id].rows >= FEWEST_ROWS)
     asked = [(one, measure_queries(one)) for one in large_enough]
@@ -53,12 +53,12 @@ def measure(wanted: Sequence[Wanted], tables: Mapping[str, StoredTable], runner:
     return found
 
 
-def _amounts(wanted: Wanted) -> list[Column]:
+def _amounts(wanted: ValueColumns) -> list[Column]:
     numbers = (column for column in wanted.columns if family_of(column) == "number")
     return [column for column in numbers if not looks_like_key(column.name)][:_MOST_AMOUNTS]
 
 
-def _dates(wanted: Wanted) -> list[Column]:
+def _dates(wanted: ValueColumns) -> list[Column]:
     """Chooses the date columns: those that dbt's own settings name, then the table's first."""
     node = wanted.node
     loaded_at = node.details.loaded_at_field if isinstance(node.details, SourceDetails) else None
@@ -69,15 +69,15 @@ def _dates(wanted: Wanted) -> list[Column]:
 
 def dates_of(rows: Rows, amounts: Sequence[Column]) -> Dates:
     """Reads the answer to `Queries.newest_days`."""
-    counts = {(date.fromisoformat((row[0] or "")[:10]) - _EPOCH).days: whole(row[1]) for row in rows}
+    counts = {(date.fromisoformat((row[0] or "")[:10]) - _EPOCH).days: as_count(row[1]) for row in rows}
     shown = {day: count for day, count in counts.items() if count >= FEWEST_ROWS}
     pairs = zip(counts, rows[:2], strict=False)
     days = tuple(Day(day, shown.get(day), dict(_averages(row[2:], amounts))) for day, row in pairs)
     earlier = range(days[-1].number - 1, max(min(counts) - 1, days[0].number - _DAYS), -1)
-    return Dates(days, _pause(counts), tuple(map(shown.get, earlier)))
+    return Dates(days, _longest_usual_gap(counts), tuple(map(shown.get, earlier)))
 
 
-def _pause(counts: Mapping[int, int]) -> int:
+def _longest_usual_gap(counts: Mapping[int, int]) -> int:
     gaps = sorted(newer - older for newer, older in pairwise(counts)) or [1]
     whole_days = list(counts.values())[1:-1]
     # Where a few rows arrive at random, a day without any is no sign of a fault.

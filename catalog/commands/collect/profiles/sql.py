@@ -1,4 +1,4 @@
-"""The queries. They keep to SQL that every warehouse has, but for quotes and approximate counts."""
+"""The queries of a profile. Apart from quotes and approximate counts, they use only SQL that every warehouse has."""
 
 import re
 from collections.abc import Sequence
@@ -78,7 +78,7 @@ class Queries:
         return self._select(parts)
 
     def trial(self, columns: Sequence[Column]) -> str:
-        """Asks whether the counts can be had, without reading a row."""
+        """Tests whether the counts query works, without reading a row."""
         if self.adapter in ("redshift", "bigquery"):
             # A filter that is never true moves a query to Redshift's leader node, which lacks functions. So does a view
             # of constants, and there no count can be approximate. BigQuery may take it for no filter on partitions.
@@ -132,7 +132,7 @@ class Queries:
         )
 
     def _average_parts(self, columns: Sequence[Column]) -> list[str]:
-        """Asks for each column's filled rows, those that are not 0, its mean size and its mean square."""
+        """Asks for each column's filled rows, those that are not 0, its mean absolute value and its mean square."""
         parts = []
         for column in columns:
             # Some warehouses round the average of whole numbers, and their squares overflow.
@@ -142,7 +142,7 @@ class Queries:
         return parts
 
     def _value(self, column: Column) -> str:
-        """Lets the warehouse write what a driver may change: Python has no infinite time, for one."""
+        """Casts to text any type whose values a driver may change. Python has no infinite time, for example."""
         name = self._column(column)
         is_text = family_of(column) == "label" and not re.match(r"enum|uuid", column.data_type, re.IGNORECASE)
         if is_text or family_of(column) in ("number", "boolean"):

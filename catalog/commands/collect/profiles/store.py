@@ -17,7 +17,7 @@ _SECONDS_TO_WAIT = 120
 def save(
     new: Mapping[str, StoredTable], catalog: Catalog, rules: ValueRules | None, place: Place, reporter: Reporter
 ) -> None:
-    """Keeps every other profile, but only the values that the rules allow today. Without rules, none is judged."""
+    """Keeps every other profile, but only the values that the rules allow today. Without rules, all values stay."""
     nodes = {key_of(node)[0]: node for node in catalog.tables()}
     own_packages = {project.root_package for project in catalog.projects.values()}
 
@@ -28,17 +28,17 @@ def save(
             return table
         columns = {column.name: column for column in node.columns} if node else {}
 
-        def is_cleared(name: str) -> bool:
-            # Nothing can clear the values of a table or a column that has left the project.
+        def may_keep_values(name: str) -> bool:
+            # Once a table or a column has left the project, nothing shows that its values are safe to keep.
             return node is not None and name in columns and not rules.is_withheld(node, columns[name])
 
         def kept(name: str, found: StoredColumn) -> StoredColumn:
-            if not node or not is_cleared(name):
+            if not node or not may_keep_values(name):
                 return StoredColumn(found.nulls, found.distinct)
             return replace(found, values=rules.allowed(node, columns[name], found.values, table.rows - found.nulls))
 
         left = {name: kept(name, found) for name, found in table.columns.items()}
-        return replace(table, columns=left, measures=table.measures and table.measures.only(is_cleared))
+        return replace(table, columns=left, measures=table.measures and table.measures.only(may_keep_values))
 
     with hold_lease(place, ".profiles-lease", job="collect", wait=_SECONDS_TO_WAIT, reporter=reporter) as lease:
         earlier = PROFILES.read(place)

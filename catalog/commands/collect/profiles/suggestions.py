@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from catalog.commands.collect.profiles.values import Wanted
+from catalog.commands.collect.profiles.values import ValueColumns
 from catalog.enrich.personal import may_be_about_a_person
 from catalog.enrich.profiles.families import family_of
 from catalog.enrich.profiles.listing import SHOW_VALUES
@@ -22,7 +22,7 @@ _MOST_CATEGORIES = 25
 _NOT_A_CATEGORY = re.compile(r"pass(wor|phrase)|secret|token|hash|json|(^|_)(key|id|by|pwd|pin)$", re.IGNORECASE)
 
 
-def suggestions(catalog: Catalog, wanted: Sequence[Wanted], tables: Mapping[str, StoredTable]) -> str:
+def suggestions(catalog: Catalog, wanted: Sequence[ValueColumns], tables: Mapping[str, StoredTable]) -> str:
     """Gives the text to print, or nothing. It goes by names and counts, as no value of these columns was read."""
     found = {
         ColumnRef(one.node.id, column.name)

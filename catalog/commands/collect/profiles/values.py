@@ -1,4 +1,4 @@
-"""Finds the commonest values of listed columns, and histograms of cleared ones. Nothing of a single row is kept."""
+"""Finds the commonest values of listed columns, and histograms of numbers and dates. No one row's value is kept."""
 
 import dataclasses
 import math
@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count, pairwise
 
-from catalog.commands.collect.profiles.counts import whole
+from catalog.commands.collect.profiles.counts import as_count
 from catalog.commands.collect.profiles.sql import Queries
 from catalog.commands.warehouse_queries import FAILS_ON_ROWS, Rows, Runner
 from catalog.enrich.profiles.families import family_of
@@ -27,8 +27,8 @@ _EMAIL = re.compile(r"[^\s@]@[^\s@.]+\.[^\s@]")
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """The cleared columns of one table: those that are not sensitive, and do not look personal."""
+class ValueColumns:
+    """The columns of one table that `--values` may query: those that are not sensitive and do not look personal."""
 
     node: Node
     queries: Queries
@@ -42,16 +42,18 @@ class Wanted:
     def commonest(self, column: Column) -> str:
         return self.queries.commonest(column, self.listings[column.name].only)
 
-    def measured(self) -> Iterator[Sequence[Column]]:
+    def with_ranges(self) -> Iterator[Sequence[Column]]:
         """Gives those that have a range, as many at a time as one query can take."""
         found = [column for column in self.columns if family_of(column) in ("number", "time")]
         return (found[start : start + _COLUMNS_PER_QUERY] for start in range(0, len(found), _COLUMNS_PER_QUERY))
 
     def first_queries(self) -> list[str]:
-        return [*map(self.commonest, self.listed()), *map(self.queries.ranges, self.measured())]
+        return [*map(self.commonest, self.listed()), *map(self.queries.ranges, self.with_ranges())]
 
 
-def find_values(wanted: Sequence[Wanted], tables: Mapping[str, StoredTable], runner: Runner) -> dict[ColumnRef, Values]:
+def find_values(
+    wanted: Sequence[ValueColumns], tables: Mapping[str, StoredTable], runner: Runner
+) -> dict[ColumnRef, Values]:
     def filled(node: Node, column: Column) -> int:
         found = tables[node.id].columns.get(column.name)
         return tables[node.id].rows - found.nulls if found else 0
@@ -69,7 +71,7 @@ def find_values(wanted: Sequence[Wanted], tables: Mapping[str, StoredTable], run
         if one.node.id in tables
     ]
     listed = [(one, column) for one in wanted for column in one.listed() if _may_repeat(tables[one.node.id], column)]
-    ranged = [(one, columns) for one in wanted for columns in one.measured()]
+    ranged = [(one, columns) for one in wanted for columns in one.with_ranges()]
     first = [(one.node, one.commonest(column)) for one, column in listed]
     answers = ask([*first, *((one.node, one.queries.ranges(columns)) for one, columns in ranged)], "Finding values")
     found = {
@@ -87,7 +89,7 @@ def find_values(wanted: Sequence[Wanted], tables: Mapping[str, StoredTable], run
             plans.append((one, edges))
     answers = ask([(one.node, one.queries.histograms(edges)) for one, edges in plans], "Counting histograms")
     for (one, edges), rows in zip(plans, answers, strict=True):
-        figures = iter(map(whole, rows[0] if rows else ()))
+        figures = iter(map(as_count, rows[0] if rows else ()))
         for column, own in edges if rows else ():
             total = next(figures)
             bins = [after - before for before, after in pairwise([next(figures) for _ in own])]
@@ -144,7 +146,7 @@ def _commonest(rows: Rows, column: Column, listing: Listing, filled: int) -> Val
     # A listed column may still have taken in an address, and one person can have many rows.
     if listing.only is None and any(_EMAIL.search(value or "") for value, _ in rows):
         return Values()
-    commonest = tuple(Common(_shown(value or "", column), whole(count)) for value, count in rows)
+    commonest = tuple(Common(_shown(value or "", column), as_count(count)) for value, count in rows)
     others = 0 if listing.only is None else max(0, filled - sum(one.rows for one in commonest))
     return Values(commonest, other_rows=others)
 

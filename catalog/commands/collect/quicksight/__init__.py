@@ -1,4 +1,4 @@
-"""Collects QuickSight's dashboards and datasets, with the way from each warehouse column to each visual."""
+"""Collects QuickSight's dashboards and datasets, with the lineage from each warehouse column to each visual."""
 
 from collections import Counter
 
@@ -34,7 +34,7 @@ def collect_quicksight(account: Account, place: Place, reporter: Reporter) -> Ou
     _check_not_empty(found, account, place)
     OUTSIDE_FILES["quicksight"].write(place, found)
     if unread := [node.name for node in found.nodes if node.gaps and node.type in ("dashboard", "dataset")]:
-        reporter.warn(f"Not all could be read of {listed(unread, 5)}. Each one's page says why.")
+        reporter.warn(f"Parts of {listed(unread, 5)} could not be read. Their pages say why.")
     return found
 
 
@@ -49,7 +49,7 @@ def _check_not_empty(found: Outside, account: Account, place: Place) -> None:
         return
     try:
         before = file.read(place)
-    except CatalogError:  # Collecting again is how a damaged file is mended.
+    except CatalogError:  # Collecting again replaces a damaged file.
         return
     if before and _has_dashboards(before.content):
         raise CatalogError(

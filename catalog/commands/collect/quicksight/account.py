@@ -138,7 +138,7 @@ class Account:
             with aws.aws_errors(f"read the QuickSight {noun} {', '.join(id_.values())}"):
                 found: Json = getattr(self._client, operation)(AwsAccountId=self._id, **id_).get(key)
         except CatalogError as error:
-            if _is_quicksights_fault(error):
+            if _is_server_error(error):
                 self._failures_in_a_row[operation] += 1
                 if self._failures_in_a_row[operation] >= _MOST_FAILURES_IN_A_ROW:
                     raise _outage(_MOST_FAILURES_IN_A_ROW) from error
@@ -152,10 +152,10 @@ class Account:
         return found or Refusal("InvalidParameterValueException")
 
 
-def _is_quicksights_fault(error: CatalogError) -> bool:
+def _is_server_error(error: CatalogError) -> bool:
     """Tells a failure to describe one thing from a fault in the credentials or the network, which fails every call."""
     return error.status >= 500 if isinstance(error, aws.AwsError) else aws.is_timeout(error)
 
 
 def _outage(count: int) -> CatalogError:
-    return CatalogError(f"QuickSight failed for {count} things in a row, so nothing was written. Try again later.")
+    return CatalogError(f"QuickSight failed for {count} requests in a row, so nothing was written. Try again later.")

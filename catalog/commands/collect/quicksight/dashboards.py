@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from catalog.commands.collect.quicksight.account import SYSTEM, Account, Json, Refusal
 from catalog.commands.collect.quicksight.datasets import Datasets
 from catalog.commands.collect.quicksight.definition import Definition, Named, columns_in, objects_in
-from catalog.commands.collect.quicksight.fields import Usage
+from catalog.commands.collect.quicksight.fields import FieldUses
 from catalog.commands.collect.quicksight.visuals import VisualFields
 from catalog.model.lineage import EdgeKind
 from catalog.model.outside import OutsideNode
@@ -56,8 +56,8 @@ class _Dashboard:
             yield node
         # A parameter's default can come from a dataset, and then decides what any sheet shows.
         named = columns_in(self._content.get("ParameterDeclarations"))
-        usage = Usage(others=[("filter", self._definition.field(one)) for one in named])
-        node = self._using(replace(self._node, parents=tuple(sheet_ids)), usage, named)
+        usage = FieldUses(others=[("filter", self._definition.field(one)) for one in named])
+        node = self._with_uses(replace(self._node, parents=tuple(sheet_ids)), usage, named)
         if self._has_unknown_visual():
             gap = "It holds something newer than this version of boto3. Upgrade boto3, and collect again."
             datasets = tuple(one.node.id for one in self._definition.datasets.values())
@@ -73,7 +73,7 @@ class _Dashboard:
         name = _with_parameters_named(sheet.get("Name") or sheet.get("Title") or "Sheet")
         node = OutsideNode(f"sheet.{self._key}.{sheet['SheetId']}", "sheet", name, SYSTEM, "sheet", url=url)
         named = columns_in({key: value for key, value in sheet.items() if key != "Visuals"})
-        usage = Usage(others=[("filter", self._definition.field(one)) for one in named])
+        usage = FieldUses(others=[("filter", self._definition.field(one)) for one in named])
         # A filter's control lists the column's values, even where the filter reaches no visual.
         controlled = {
             one["SourceFilterId"] for one in objects_in(sheet.get("FilterControls")) if "SourceFilterId" in one
@@ -86,7 +86,7 @@ class _Dashboard:
         node = replace(
             node, description=_with_parameters_named(sheet.get("Description", "")), parents=tuple(visual_ids)
         )
-        return self._using(node, usage, named)
+        return self._with_uses(node, usage, named)
 
     def _visual(self, kind: str, visual: Json, sheet: Json, url: str) -> OutsideNode:
         definition = self._definition
@@ -105,7 +105,7 @@ class _Dashboard:
         name = _with_parameters_named(title) if re.search(r"\w", _PARAMETER.sub("", title)) else untitled
         node = OutsideNode(f"visual.{self._key}.{visual['VisualId']}", "visual", name, SYSTEM, sort, url=url)
         subtitle = _with_parameters_named(_text_of(visual.get("Subtitle")))
-        return self._using(replace(node, description=subtitle), usage, shown)
+        return self._with_uses(replace(node, description=subtitle), usage, shown)
 
     def _filtered(self, group: Json, names: list[Named], identifiers: set[str]) -> Iterator[Named]:
         """A filter reaches a visual of its own dataset or, if it crosses datasets, one with a field of that name."""
@@ -113,12 +113,12 @@ class _Dashboard:
             if named.dataset in identifiers:
                 yield named
             elif identifiers and group.get("CrossDataset") == "ALL_DATASETS":
-                twins = [
+                namesakes = [
                     Named(id_, named.name) for id_ in sorted(identifiers) if named.name in self._definition.names(id_)
                 ]
-                yield from [named, *twins] if twins else ()
+                yield from [named, *namesakes] if namesakes else ()
 
-    def _using(self, node: OutsideNode, usage: Usage, named: list[Named]) -> OutsideNode:
+    def _with_uses(self, node: OutsideNode, usage: FieldUses, named: list[Named]) -> OutsideNode:
         reads_topic = any(not one.dataset for one in named)
         gaps = (_TOPIC,) if reads_topic else usage.gaps()
         datasets = self._definition.datasets

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from catalog.commands.collect.quicksight.account import SYSTEM, Account, Json, Refusal, id_in, one_of
-from catalog.commands.collect.quicksight.fields import Field, Table, Usage, column_of
+from catalog.commands.collect.quicksight.fields import Field, FieldUses, Table, column_of
 from catalog.commands.collect.quicksight.preparation import Preparation
 from catalog.enrich.lineage.sql.literals import without_literals
 from catalog.model.outside import UPLOAD, OutsideColumn, OutsideNode, OutsideSql, TableName, table_node
@@ -22,7 +22,7 @@ _ATHENAS_CATALOG = "awsdatacatalog"
 class Dataset:
     node: OutsideNode
     table: Table = field(default_factory=Table)
-    usage: Usage = field(default_factory=Usage)
+    usage: FieldUses = field(default_factory=FieldUses)
     is_open: bool = True
     """Its fields are not all known, so whatever a visual names is taken to be one."""
 
@@ -70,16 +70,16 @@ class Datasets:
             node, usage = dataset.node, dataset.usage
             gaps = tuple(dict.fromkeys((*node.gaps, *(usage.gaps() if node.parents else ()))))
             yield frozen.replace(node, columns=usage.columns(), edges=usage.edges(), gaps=gaps)
-        behind_rules = self._behind_rules()
+        behind_rules = self._feeding_row_level_rules()
         for node in self._inputs.values():
             if node.sql and node.id in behind_rules:
-                # Its values are who may see which rows.
+                # Its literals say who may see which rows.
                 text = without_literals(node.sql.plain, dialect_of(node.sql.adapter))
                 yield frozen.replace(node, sql=frozen.replace(node.sql, text=text))
             else:
                 yield node
 
-    def _behind_rules(self) -> set[str]:
+    def _feeding_row_level_rules(self) -> set[str]:
         """Gives the ids of the datasets of row-level rules, and of all that they are built on."""
         parents = {one.node.id: one.node.parents for one in self._read.values()}
         rules = (self._read[arn].node.id for arn in self._rules if arn in self._read)
@@ -133,7 +133,7 @@ class Datasets:
             path = ".".join(filter(None, (part.get("Name") for part in table["TablePath"])))
             node = frozen.replace(node, name=path or node.name, type="table")
         elif "DataSourceArn" not in table:
-            gap = "QuickSight describes it in a way that catalog does not know."
+            gap = "QuickSight describes it in a format that this version of catalog cannot read."
             node = frozen.replace(node, type="table", gaps=(gap,), has_unknown_inputs=True)
         node = self._inputs.get(node.id, node)
         known = {column.name for column in node.columns}

@@ -50,7 +50,7 @@ class Table:
 
     fields: Mapping[str, Field] = field(default_factory=dict)
     open_ids: tuple[str, ...] = ()
-    """The inputs whose columns are not listed, and which so may have any."""
+    """The inputs whose columns are not listed, so they may have any."""
 
     def find(self, name: str) -> Field:
         if name in self.fields:
@@ -59,7 +59,7 @@ class Table:
             return self.fields[found]
         return column_of(self.open_ids[0], name) if len(self.open_ids) == 1 else Field(unknown=frozenset({name}))
 
-    def having(self, fields: Mapping[str, Field]) -> "Table":
+    def with_fields(self, fields: Mapping[str, Field]) -> "Table":
         return replace(self, fields={**self.fields, **fields})
 
     def only(self, names: Iterable[str]) -> "Table":
@@ -71,12 +71,12 @@ class Table:
 
 
 @dataclass
-class Usage:
-    """What one node makes of the columns upstream of it."""
+class FieldUses:
+    """How one dataset or visual uses its upstream columns."""
 
     fields: dict[str, Field] = field(default_factory=dict)
     others: list[tuple[EdgeKind, Field]] = field(default_factory=list)
-    """The uses that make no value."""
+    """The uses that produce no field, such as filters and joins."""
 
     def columns(self) -> tuple[OutsideColumn, ...]:
         return tuple(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from catalog.commands.collect.quicksight.account import Json, one_of
 from catalog.commands.collect.quicksight.aggregations import aggregated, aggregation_of
 from catalog.commands.collect.quicksight.expressions import names_in
-from catalog.commands.collect.quicksight.fields import Field, Table, Usage, calculated, combined
+from catalog.commands.collect.quicksight.fields import Field, FieldUses, Table, calculated, combined
 from catalog.model.lineage import EdgeKind
 
 _FILTER_CONDITIONS = ("StringFilterCondition", "NumericFilterCondition", "DateFilterCondition")
@@ -23,7 +23,7 @@ class Preparation:
         """`physical` gives a table by its key in the dataset, and `parent` another dataset by its ARN."""
         self._dataset, self._physical, self._parent = dataset, physical, parent
         self._done: dict[str, Table] = {}
-        self.usage = Usage()
+        self.usage = FieldUses()
         self.gaps: list[str] = []
 
     def result(self) -> Table:
@@ -35,7 +35,7 @@ class Preparation:
             ends = [self._logical(key) for key in logical if key not in operands]
         else:
             ends = [self._loaded(self._physical(key)) for key in self._dataset.get("PhysicalTableMap", ())]
-        table = _stacked(ends) if ends else self._unknown("its tables")
+        table = _unioned(ends) if ends else self._unknown("its tables")
         return self._with_calculated(table, self._dataset.get("UnmaterializedCalculatedColumns", ()))
 
     def _logical(self, key: str) -> Table:
@@ -67,7 +67,7 @@ class Preparation:
             elif kind == "JoinStep":
                 table = self._join(step, self._step(step["LeftOperand"]), self._step(step["RightOperand"]))
             elif kind == "AppendStep":
-                both = _stacked([self._step(step[side]) for side in ("FirstSource", "SecondSource") if side in step])
+                both = _unioned([self._step(step[side]) for side in ("FirstSource", "SecondSource") if side in step])
                 table = both.only(column["ColumnName"] for column in step["AppendedColumns"])
             elif "Source" in step:
                 table = self._apply(self._step(step["Source"]), kind, step)
@@ -101,11 +101,13 @@ class Preparation:
                 return self._with_calculated(table, operation["Columns"])
             case "CastColumnTypeOperation":
                 name = operation["ColumnName"]
-                return table.having({name: replace(table.find(name), data_type=operation["NewColumnType"].lower())})
+                return table.with_fields(
+                    {name: replace(table.find(name), data_type=operation["NewColumnType"].lower())}
+                )
             case "TagColumnOperation":
                 name, texts = operation["ColumnName"], (tag.get("ColumnDescription", {}) for tag in operation["Tags"])
                 if text := next((one["Text"] for one in texts if one.get("Text")), ""):
-                    return table.having({name: replace(table.find(name), description=text)})
+                    return table.with_fields({name: replace(table.find(name), description=text)})
             case "FilterOperation":
                 names = [operation.get(key, {}).get("ColumnName") for key in _FILTER_CONDITIONS]
                 names += names_in(operation.get("ConditionExpression", ""), table.fields)
@@ -126,7 +128,7 @@ class Preparation:
             names = {name: names_in(expression, known) for name, expression in waiting.items()}
             ready = [name for name in waiting if waiting.keys().isdisjoint(set(names[name]) - table.fields.keys())]
             for name in ready or list(waiting):
-                table = table.having({name: calculated(waiting.pop(name), list(map(table.find, names[name])))})
+                table = table.with_fields({name: calculated(waiting.pop(name), list(map(table.find, names[name])))})
         return table
 
     def _join(self, join: Json, *sides: Table) -> Table:
@@ -155,13 +157,13 @@ class Preparation:
             value = _aggregate(table, step["ValueColumnConfiguration"].get("AggregationFunction", {}))
             label = [table.find(pivot["LabelColumnName"])] if "LabelColumnName" in pivot else []
             made = {one["NewColumnName"]: combined([value, *label]) for one in pivot["PivotedLabels"]}
-        return keys.having(made)
+        return keys.with_fields(made)
 
     def _use(self, kind: EdgeKind, fields: Iterable[Field]) -> None:
         self.usage.others += [(kind, one) for one in fields]
 
     def _unknown(self, what: str) -> Table:
-        self.gaps.append(f"QuickSight describes {what} in a way that catalog does not know.")
+        self.gaps.append(f"QuickSight describes {what} in a format that this version of catalog cannot read.")
         return Table()
 
 
@@ -170,7 +172,7 @@ def _overrides(properties: Json) -> dict[str, str]:
     return {one["SourceColumnName"]: one["OutputColumnName"] for one in overrides if "SourceColumnName" in one}
 
 
-def _stacked(tables: list[Table]) -> Table:
+def _unioned(tables: list[Table]) -> Table:
     """Gives the fields of tables whose rows follow one another."""
     if len(tables) == 1:
         return tables[0]
@@ -196,4 +198,4 @@ def _unpivoted(table: Table, step: Json) -> Table:
     names = [one["ColumnName"] for one in step["ColumnsToUnpivot"] if "ColumnName" in one]
     kept = replace(table, fields={name: one for name, one in table.fields.items() if name not in names})
     value = combined(map(table.find, names))
-    return kept.having({step["UnpivotedLabelColumnName"]: Field(), step["UnpivotedValueColumnName"]: value})
+    return kept.with_fields({step["UnpivotedLabelColumnName"]: Field(), step["UnpivotedValueColumnName"]: value})

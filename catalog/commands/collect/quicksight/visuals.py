@@ -6,7 +6,7 @@ from catalog.commands.collect.quicksight.account import Json
 from catalog.commands.collect.quicksight.aggregations import aggregated, pattern_of
 from catalog.commands.collect.quicksight.definition import Definition, Named, columns_in, objects_in
 from catalog.commands.collect.quicksight.expressions import spelt, without_values
-from catalog.commands.collect.quicksight.fields import Field, Usage, combined
+from catalog.commands.collect.quicksight.fields import Field, FieldUses, combined
 from catalog.model.lineage import EdgeKind
 from catalog.support.wording import listed
 
@@ -22,7 +22,7 @@ _NOT_SHOWN: dict[str, EdgeKind] = {
 class VisualFields:
     def __init__(self, visual: Json, definition: Definition) -> None:
         self._definition = definition
-        self.usage = Usage()
+        self.usage = FieldUses()
         self.named: list[Named] = []
         """The fields of its own query, which tell the datasets that it reads."""
         self._forms: dict[str, dict[str, list[Field]]] = {}

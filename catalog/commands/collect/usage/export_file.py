@@ -5,18 +5,17 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, MissingGrantError, Row, unescaped
 from catalog.commands.collect.usage.times import DayOrderError, is_day_first, parse_time
+from catalog.support.csv_header import read_header
 from catalog.support.errors import CatalogError
 from catalog.support.limits import MAX_EVENT_BYTES
 
 _NEEDED = ("query_text", "user_name", "start_time")
 _COLUMNS = (*_NEEDED, "database_name", "schema_name", "executions", "query_tag", "status")
 _EXPORT_AGAIN = "Export it as a user who may see everyone's queries."
-_HEADER_WITHIN = 20
 _NULLS = frozenset({"NULL", "null", "\\N", "None", "N/A", "NA", "#N/A"})
 _FAILED = re.compile(r"fail|error|cancel|abort|incident", re.IGNORECASE)
 _COUNT = re.compile(r"(\d{1,12}|\d{1,3}(?:[,.' \u00a0\u202f]\d{3}){1,3})(?:[.,]0{1,2})?")
@@ -83,7 +82,11 @@ class ExportFile:
         line = 1
         try:
             with self._path.open(encoding="utf-8-sig", newline="") as file:
-                above, delimiter, headings = self._header(islice(file, _HEADER_WITHIN))
+                above, delimiter, headings, missing = read_header(file, _NEEDED)
+                if missing:
+                    raise CatalogError(f"The header of {self._path} lacks {', '.join(missing)}. Rename its columns.")
+                # Snowflake and Databricks call the status `execution_status`.
+                headings = [heading.removeprefix("execution_") for heading in headings]
                 places = [headings.index(name) if name in headings else -1 for name in _COLUMNS]
                 fewest, width = max(places[: len(_NEEDED)]) + 1, len(headings)
                 reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -103,17 +106,6 @@ class ExportFile:
             raise CatalogError(f"{self._path} is not UTF-8 text. Export it again, or save it as CSV UTF-8.") from None
         except csv.Error as error:
             raise self._error(line, f"is not valid CSV ({error}). Check its quotes") from None
-
-    def _header(self, lines: Iterator[str]) -> tuple[int, str, list[str]]:
-        missing = list(_NEEDED)
-        for number, line in enumerate(lines, 1):
-            delimiter = max(",;\t|", key=line.count)
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            headings = [re.sub(r"[\s-]+", "_", cell.strip().lower()).removeprefix("execution_") for cell in cells]
-            if not (absent := [name for name in _NEEDED if name not in headings]):
-                return number, delimiter, headings
-            missing = min(missing, absent, key=len)
-        raise CatalogError(f"The header of {self._path} lacks {', '.join(missing)}. Rename its columns to match.")
 
     def _error(self, line: int, fault: str) -> CatalogError:
         return CatalogError(f"{self._path}, line {line}, {fault}.")
