@@ -52,10 +52,13 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
     periods = joined_periods(period for one in current for period in one.covered if period[1] >= start)
     tables = tables_by_name(catalog, settings)
     by_day = [[one.days[day] for one in current if day in one.days] for day in days]
+    whole = joined_periods(periods, _LONGEST_QUIET_TIME)
+    # However short it is, a gap between Postgres's counters is a reset that lost queries.
+    was_reset = any(one.counted_at and sum(end >= start for _, end in one.covered) > 1 for one in current)
     usage = replace(
         usage,
         covered=tuple(map(_days_within(periods, days).__contains__, days)),
-        is_complete=len(whole := joined_periods(periods, _LONGEST_QUIET_TIME)) == 1 and whole[0][0].date() <= days[0],
+        is_complete=len(whole) == 1 and whole[0][0].date() <= days[0] and not was_reset,
         queries=sum(max((one.queries for one in stored), default=0) for stored in by_day),
         untraced=sum(max((one.untraced for one in stored), default=0) for stored in by_day),
         has_exact_days=all(one.counted_at is None for one in current),

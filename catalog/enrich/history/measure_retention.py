@@ -25,12 +25,12 @@ def add_measures(archive: Archive, catalog: Catalog, project: Project, withheld:
     current = {id_: node.profile for id_, node in nodes.items() if node.profile and node.profile.measures}
     if not current and not archive.rollup.measured.last_at:
         return []
-    from catalog.enrich.profiles.withheld import UNCLEARED
+    from catalog.enrich.profiles.withheld import NOT_RULED_OUT
 
     # A job that compiles only some models has no lineage to show that the others' columns are not sensitive. For
     # those, the collector's own check is trusted.
     is_partial = any(one.kind == "model" and one.code and not one.code.compiled for one in catalog.tables())
-    refs = {ref: why == UNCLEARED and is_partial for ref, why in withheld().items()}
+    refs = {ref: why == NOT_RULED_OUT and is_partial for ref, why in withheld().items()}
     banned = {(ref.node_id, ref.column.casefold()) for ref, is_doubtful in refs.items() if not is_doubtful}
     doubtful = {(ref.node_id, ref.column.casefold()) for ref in refs} - banned
     by_time: dict[int, dict[str, Measures]] = {}

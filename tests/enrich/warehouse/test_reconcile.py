@@ -50,12 +50,12 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     ("content", "cause"),
     [
         (None, "No such file"),
-        (b"", "not a whole inventory"),
-        (VERSION_1.read_bytes()[:300], "not a whole inventory"),
+        (b"", "is damaged, or is not an inventory"),
+        (VERSION_1.read_bytes()[:300], "is damaged, or is not an inventory"),
         (VERSION_1.read_text(encoding="utf-8").encode("utf-16"), "UTF-8"),
         (b'{"metadata": {}, "nodes": {}}', "`format`"),
         (b'{"format": "catalog-inventory", "version": 2, "inventory": 0}', "later release"),
-        (b'{"x":' + b"[" * 100_000, "not a whole inventory"),
+        (b'{"x":' + b"[" * 100_000, "is damaged, or is not an inventory"),
     ],
     ids=["missing", "empty", "truncated", "utf-16", "another file", "newer", "nested"],
 )

@@ -18,6 +18,7 @@ from catalog.support.frozen import replace
 from catalog.support.limits import MAX_SQL_CHARS
 
 _WORD = re.compile(r"\w+")
+_CALLED = re.compile(r"""\b(\w+)"?\s*\(""")
 _MADE_BY_DBT = re.compile(
     r"__dbt_(?:tmp|backup|sbq)|__dbt__cte__|\bdbt_internal_|\bas max_loaded_at\b|^(?:padb_fetch_sample|small table val)"
 )
@@ -49,6 +50,7 @@ class QueryTracer:
         self._tables, self.dialect, self._setup = tables, dialect, setup
         own = {".".join(name.split(".")[-2:]) for name in tables}
         self._views = [view for view in views if f"{view.schema}.{view.name}" not in own]
+        self._functions = {view.name for view in views if view.is_function}
         self._by_word: dict[str, list[tuple[set[str], Table]]] = {}
         self._built: dict[str, set[str]] = {}
         for name, nodes in tables.items():
@@ -74,7 +76,7 @@ class QueryTracer:
         while names := {name for reading in readings for name in reading.other_relations} - seen:
             seen |= names
             reached = [view for view in self._views if view.name in names]
-            readings = self._read([Sample(view.sql, "", "") for view in reached]) if reached else []
+            readings = self._read_definitions(reached)
             for view, definition in zip(reached, readings, strict=True):
                 if view.name in self._built:
                     named_like_models.append((view.name, definition))
@@ -83,6 +85,16 @@ class QueryTracer:
         for name, definition in named_like_models:
             if not self._is_build_of_model(name, views.with_tables_behind(definition, self._tables)):
                 views.add_listed(name, definition)
+
+    def _read_definitions(self, views: Sequence[View]) -> list[Reading]:
+        """A function's body may be in any language, so it is taken to read whatever it names."""
+        readings = self._read([Sample(view.sql, "", "", is_whole=not view.is_function) for view in views])
+        known = {view.name for view in self._views}
+        for at, view in enumerate(views):
+            if view.is_function:
+                named = known.intersection(_WORD.findall(view.sql.casefold()))
+                readings[at] = replace(readings[at], other_relations=(*readings[at].other_relations, *sorted(named)))
+        return readings
 
     def _read(self, samples: Sequence[Sample]) -> list[Reading]:
         from catalog.enrich.lineage.sql.reads import read
@@ -107,6 +119,10 @@ class QueryTracer:
             written = _WRITTEN.match(job.sql.casefold().lstrip())
             if written and self._is_build_of_model(_bare_name(written[1]), readings[number]):
                 readings[number] = Reading()
+        for number, sample in enumerate(samples) if self._functions else ():
+            if called := self._functions.intersection(f"{name}()" for name in _CALLED.findall(sample.sql.casefold())):
+                others = (*readings[number].other_relations, *sorted(called))
+                readings[number] = replace(readings[number], other_relations=others)
         return readings
 
     def _named_in(self, sql: str) -> tuple[Table, ...]:

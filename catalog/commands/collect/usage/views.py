@@ -18,6 +18,11 @@ class View(NamedTuple):
     name: str
     sql: str
 
+    @property
+    def is_function(self) -> bool:
+        """A function of Postgres's hides its tables as a view does. It is listed as `name()`."""
+        return self.name.endswith("()")
+
 
 class ViewInputs:
     """What each view reads: tables of the catalog, and other relations, which may be views too.

@@ -49,7 +49,13 @@ left join pg_stat_statements s
   on s.toplevel and s.dbid = (select oid from pg_database where datname = current_database())""",
     "On Postgres 14 or later, add pg_stat_statements to shared_preload_libraries, run `create extension "
     "pg_stat_statements`, and grant pg_read_all_stats to dbt's role.",
-    f"{_PG_VIEWS} union all select schemaname::text, matviewname::text, definition from pg_matviews",
+    # The queries inside a function are not in the history either. Its name is given with brackets.
+    f"""{_PG_VIEWS}
+union all select schemaname::text, matviewname::text, definition from pg_matviews
+union all select n.nspname::text, p.proname::text || '()', pg_get_functiondef(p.oid)
+from pg_proc p join pg_namespace n on n.oid = p.pronamespace join pg_language l on l.oid = p.prolang
+where p.prokind in ('f', 'p') and l.lanname not in ('c', 'internal')
+  and n.nspname not in ('pg_catalog', 'information_schema')""",
 )
 WAREHOUSES = {
     "postgres": POSTGRES,

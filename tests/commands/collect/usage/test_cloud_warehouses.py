@@ -159,6 +159,11 @@ def test_counters_that_are_older_than_30_days_are_only_a_start(counters):
     assert usage_of(counters(903, reset_at), "orders").reads.queries == 3
 
 
+def test_a_reset_leaves_a_gap_however_short(counters):
+    assert counters(5, datetime.now(UTC) - timedelta(days=29, hours=12)).usage.is_complete
+    assert not counters(1, datetime.now(UTC)).usage.is_complete
+
+
 def test_after_an_eviction_no_table_or_column_is_called_unread(counters):
     assert usage_of(counters(5, YESTERDAY), "customers").reads.queries == 0
     found = counters(2, YESTERDAY, evictions=1)

@@ -57,6 +57,8 @@ def run_as(postgres):
     for name, columns in COLUMNS.items():
         if name != "main.events":
             run("postgres", f"create table {name} ({' text, '.join(columns)} text)")
+    body = "begin return (select max(id) from main.customers); end"
+    run("postgres", f"create function main.last_id() returns text language plpgsql as '{body}'")
     run("postgres", "create view raw.bodies as select body from raw.events")
     run("postgres", "create view main.events as select id from raw.events", "select pg_stat_statements_reset()")
     return run
@@ -97,7 +99,7 @@ def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, m
         for node in (node for node in catalog.tables() if node.usage):
             name = f"{node.relation.schema}.{node.name}"
             found[name, None] = node.usage.reads.queries
-            found.update({(name, column.name): node.usage.column(column.name).queries for column in node.columns})
+            found.update({(name, column): reads.queries for column, reads in node.usage.columns.items()})
         return +found
 
     expected = Counter()
@@ -126,8 +128,9 @@ def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, m
     run_as("postgres", "select pg_stat_statements_reset()")
     work()
     work()
-    run_as("analyst_one", "select body from raw.bodies")
+    run_as("analyst_one", "select body from raw.bodies", "select main.last_id()")
     found = collect("sighted")
     # That table was read only through a view that is older than the history.
     assert found.nodes["source.shop.raw.events"].usage is None
     assert counts(found) == expected_later + expected + expected and usage_of(found, "orders").reads.readers == 3
+    assert usage_of(found, "customers").untraced == 1
