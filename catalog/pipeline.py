@@ -8,7 +8,7 @@ from catalog.audience.edition import Edition
 from catalog.audience.links import masked_drawings, relinked
 from catalog.audience.masking import TextMasker
 from catalog.audience.redact import make_publishable
-from catalog.audience.redact.environment import secrets_for, without_secrets
+from catalog.audience.redact.environment import known_and_suspected_secrets, secrets_for, without_secrets
 from catalog.audience.selection import cut
 from catalog.enrich.health import add_health
 from catalog.enrich.history import Recording, add_history, recordings, with_history
@@ -147,7 +147,7 @@ def prepare(
     """Cuts the catalog and then redacts it, before any output is made, so that none can leak what was left out."""
     chosen = audience_named(setup.settings, audience)
     settings, reporter = settings_for(setup.settings, chosen), setup.reporter
-    visible = cut(
+    visible, hidden_names = cut(
         catalog,
         settings.select,
         settings.exclude,
@@ -156,9 +156,12 @@ def prepare(
         chosen,
         excluded_by=setup.replaced_selector,
     )
-    masker = TextMasker.for_audience(catalog, visible)
+    masker = TextMasker(known_and_suspected_secrets(catalog, reporter), hidden_names)
+    only_maskable = bool(chosen and hidden_names and not chosen.images)
     visible = without_secrets(visible, masker.secrets)
-    linked, images = relinked(visible, catalog, home, reporter) if shows_descriptions else (visible, {})
+    linked, images = visible, dict[str, bytes]()
+    if shows_descriptions:
+        linked, images = relinked(visible, catalog, home, reporter, only_maskable=only_maskable)
     title = setup.site_name or ", ".join(visible.projects)
     url = (chosen.url if chosen else setup.site_url).rstrip("/")
     return Edition(

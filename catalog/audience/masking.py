@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from catalog.audience.redact.credentials import mask_credentials
-from catalog.audience.redact.environment import secrets_for
 from catalog.audience.selection.hidden_names import HiddenNames
 from catalog.audience.selection.scripts import ScriptMasker
-from catalog.model.catalog import Catalog
 from catalog.support.secrets import Secrets
 
 TextKind = Literal["prose", "asset", "script", "markup", "secrets only"]
@@ -31,11 +29,6 @@ class TextMasker:
         self.secrets = secrets or _NO_SECRETS
         self._hidden = hidden
         self._scripts = ScriptMasker(hidden) if hidden else None
-
-    @classmethod
-    def for_audience(cls, whole: Catalog, visible: Catalog) -> "TextMasker":
-        """Makes the masker for readers who see only `visible`."""
-        return cls(secrets_for(whole), None if visible is whole else HiddenNames(whole.nodes.values(), visible.nodes))
 
     def mask(self, text: str, kind: TextKind = "prose", on_credential: Callable[[], None] | None = None) -> str:
         """Masks a text. `on_credential` is called if it holds what looks like a credential, to warn its author."""

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.fixtures.artifacts import doc, model
 from tests.fixtures.site import files_of
 
@@ -71,3 +73,25 @@ def test_a_link_to_a_column_is_broken_only_where_the_columns_are_known(build):
     errors = build(known, skipped, model("orders", description=text)).outcome.err
     assert "known has no column revenue" in errors
     assert "skipped has no column" not in errors
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("images", ["false", "true"])
+def test_an_audience_gets_no_picture_that_could_show_a_hidden_table(build, tmp_path, images):
+    files = {
+        "erd.png": "stg_payroll", "guide.pdf": "stg_payroll", "plain.svg": "<svg><text>stg_payroll</text></svg>",
+        "drawn.svg": "<svg><path/></svg>", "embeds.svg": '<svg><text/><image href="data:image/png;base64,AA"/></svg>',
+    }  # fmt: skip
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    orders = model("orders", description=" ".join(f"[see]({name})" for name in files))
+    audiences = f"{{partners: {{exclude: stg_payroll, images: {images}}}}}"
+    config = f"site_name: Shop\nplugins:\n  - catalog:\n      audiences: {audiences}\n"
+    site = build(orders, model("stg_payroll"), flags=("--all-audiences", "--strict"), config=config)
+
+    def copied(folder):
+        return {path.name.partition(".")[0] for path in (tmp_path / folder).glob("catalog-assets/*")} & stems
+
+    stems = {name.partition(".")[0] for name in files}
+    assert (copied("site"), copied("site-partners")) == (stems, stems if images == "true" else {"plain"})
+    assert ("`images: true`" in site.outcome.err + site.outcome.out) == (images == "false")

@@ -77,7 +77,7 @@ def catalog_of(*nodes, project="shop"):
 def test_a_new_field_loses_the_ids_that_an_audience_does_not_see():
     shown, hidden = model("customers"), model("payroll")
     whole = catalog_of(holding(hidden.id, shown.id, "model.shop.deleted", first=hidden.id), shown, hidden)
-    published = make_publishable(cut(whole, "", "payroll", "", Reporter()), True, False, Reporter())
+    published = make_publishable(cut(whole, "", "payroll", "", Reporter()).catalog, True, False, Reporter())
     assert published.nodes["model.shop.orders"] == holding(shown.id)
 
 
@@ -96,7 +96,7 @@ def test_a_new_field_follows_a_test_whose_id_held_a_hidden_name():
     test = DataTest("test.shop.matches_payroll", "matches_payroll", "singular", "shop", "shop", "model.shop.orders")
     test = replace(test, parents=(test.table_id,), fqn=("shop", test.name))
     whole = catalog_of(holding(test.id), model("payroll")).with_tests([test])
-    visible = cut(whole, "", "payroll", "", Reporter())
+    visible = cut(whole, "", "payroll", "", Reporter()).catalog
     assert visible.nodes["model.shop.orders"].similar == tuple(visible.tests) == ("test.shop.matches_‹hidden›",)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from catalog.audience.selection.collected import collected_nodes_to_hide
 from catalog.audience.selection.derived import Derived, without_columns
 from catalog.audience.selection.evaluate import Evaluator
-from catalog.audience.selection.restrict import restricted
+from catalog.audience.selection.restrict import Cut, restricted
 from catalog.audience.selection.syntax import parse
 from catalog.model.catalog import Catalog
 from catalog.settings.audiences import Audience
@@ -27,8 +27,8 @@ def cut(
     audience: Audience | None = None,
     *,
     excluded_by: str = "",
-) -> Catalog:
-    """The catalog with no trace of what is left out. An audience narrows the selection, and never widens it.
+) -> Cut:
+    """Gives the catalog with no trace of what is left out. An audience narrows the selection, and never widens it.
 
     Whatever the selector `excluded_by` leaves out with an `exclude` is left out too.
     """
@@ -36,7 +36,7 @@ def cut(
     narrower = (audience.select, audience.exclude, audience.selector)
     if not "".join((select, exclude, selector, excluded_by, *narrower)).strip():
         _note_default_selectors(catalog, reporter)
-        return catalog
+        return Cut(catalog)
     evaluator = Evaluator(catalog)
     ids = _choose(evaluator, select, exclude, selector, reporter) & _choose(evaluator, *narrower, reporter)
     withheld = _excluded_by(catalog, excluded_by.strip())
@@ -56,8 +56,8 @@ def cut(
         cause = "only tests, which appear on their tables" if ids else "nothing that the audience also selects"
         raise CatalogError(f"The selection matches {cause}. Widen it; a leading `+` adds the tables upstream.")
     if ids == evaluator.everything():
-        return catalog
-    return restricted(without_columns(catalog, derived.columns), ids, excluded).catalog
+        return Cut(catalog)
+    return restricted(without_columns(catalog, derived.columns), ids, excluded)
 
 
 def _excluded_by(catalog: Catalog, selector: str) -> set[str]:

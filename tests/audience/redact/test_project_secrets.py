@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import catalog
 from tests.fixtures import artifacts as dbt
+from tests.fixtures.demo import run_dbt
 
 YAML = """
 models:
@@ -104,3 +106,61 @@ def test_secrets_that_real_dbt_filled_in_are_masked_without_its_environment(tmp_
     subprocess.run([program, "parse", "--quiet"], cwd=tmp_path, env=os.environ | variables, check=True)
     assert "Zqx5" in (tmp_path / "target/manifest.json").read_text()
     assert "Zqx" not in published(tmp_path)
+
+
+def test_the_parse_file_beside_a_manifest_names_the_secrets(tmp_path):
+    dbt.write(tmp_path, dbt.model("orders", description="Uses horse-battery, for id Kq7Zx9Lm2Pw4Rt8Vb3Nc."))
+    (tmp_path / "partial_parse.msgpack").write_bytes(msgspec.msgpack.encode({"env_vars": {"A_TOKEN": "horse-battery"}}))
+    assert "Uses ****, for id Kq7Zx9Lm2Pw4Rt8Vb3Nc." in published(tmp_path)
+
+
+def test_a_manifest_alone_loses_random_tokens_and_keeps_ids(tmp_path):
+    secrets = [
+        "Kq7Zx9Lm2Pw4Rt8Vb3Nc",
+        "9f86d081884c7d659a2feaa0c55ad015",
+        "wJalr7tnFEMI/K7MDENG/bPxRf3CYk",
+        "s3cr3t-v4lue",
+    ]
+    kept = [
+        "https://docs.example.com/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptl", "123e4567-e89b-12d3-a456-426614174000",
+        "0x9f86d081884c7d659a2feaa0c55ad016", "revenue_q1_2024_v2_eur_net", "Ga4SessionsLast30DaysByChannel",
+        "the token is erc20_transfers", "Zz7Yx9Lm2Pw4Rt8Vb3Nd",
+    ]  # fmt: skip
+    orders = dbt.model(
+        "orders", description=f"Sent with {secrets[0]}. See {', '.join(kept)}.", tags=[secrets[1]],
+        columns={"id": f"Signed with the API key {secrets[3]}."},
+    )  # fmt: skip
+    dbt.write(tmp_path, orders, dbt.source("feed", loader=secrets[2]), dbt.doc("example", kept[-1]))
+    text = published(tmp_path)
+    assert [one for one in (*secrets, *kept) if one in text] == kept
+
+
+MACROS = """
+{% macro hashed(column, pepper='') %}{{ return(adapter.dispatch('hashed')(column, pepper)) }}{% endmacro %}
+{% macro default__hashed(value, extra) %}md5({{ value }} || '{{ extra }}'){% endmacro %}
+{% macro quoted(text) %}{{ "'" ~ text ~ "'" }}{% endmacro %}
+"""
+
+
+@pytest.mark.slow
+def test_secrets_that_dbt_2_passed_to_macros_and_tests_are_masked_from_its_manifest_alone(use_dbt, cli, tmp_path):
+    project = tmp_path / "shop"
+    files = {
+        "dbt_project.yml": "name: shop\nprofile: shop",
+        "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}",
+        "macros/all.sql": MACROS,
+        "models/orders.sql": """select {{ hashed("'a'", pepper=env_var('A_SECRET')) }} as id,
+            {{ quoted(env_var('B_TOKEN')) }} as b, '{{ env_var("STAGE") }}' as c""",
+        "tests/odd.sql": "select 1 from {{ ref('orders') }} where id = {{ quoted(env_var('C_TOKEN')) }}",
+    }
+    for name, text in files.items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(text)
+    variables = {"A_SECRET": "zqxhorsebattery", "B_TOKEN": "Zqx2-bbbb", "C_TOKEN": "Zqx3-cccc", "STAGE": "production"}
+    run_dbt(project, "compile", env=variables, dbt=use_dbt("2.0"))
+    (tmp_path / "alone").mkdir()
+    manifest = (project / "target/manifest.json").rename(tmp_path / "alone/manifest.json")
+    assert all(value in manifest.read_text() for value in variables.values())
+    assert cli("build", manifest, "--compiled-sql", "--out", "site").code == 0
+    text = "".join(path.read_text(errors="replace") for path in (tmp_path / "site").rglob("*.*") if path.is_file())
+    assert not re.findall(r"zqx(?:\d-|horse)", text.lower()) and "production" in text

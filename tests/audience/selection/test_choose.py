@@ -57,7 +57,7 @@ def test_a_refusal_names_its_cause(catalog, selection, message):
 
 
 def test_no_selection_leaves_the_catalog_as_it_is(catalog):
-    assert cut(catalog, " ", "", "", Reporter()) is catalog
+    assert cut(catalog, " ", "", "", Reporter()).catalog is catalog
 
 
 def test_line_breaks_and_windows_paths_are_read_as_meant(catalog):
@@ -65,12 +65,12 @@ def test_line_breaks_and_windows_paths_are_read_as_meant(catalog):
 
 
 def test_sources_can_be_excluded_with_a_star(catalog):
-    assert names(cut(catalog, "", "source:*", "", Reporter())) == {"base", "sales", "pay"}
+    assert names(cut(catalog, "", "source:*", "", Reporter()).catalog) == {"base", "sales", "pay"}
 
 
 def test_a_term_that_matches_nothing_is_a_warning(catalog):
     reporter = Reporter()
-    assert names(cut(catalog, "sales salez", "pey", "", reporter)) == {"sales"}
+    assert names(cut(catalog, "sales salez", "pey", "", reporter).catalog) == {"sales"}
     assert [warning.split("`")[1] for warning in reporter.warnings] == ["salez", "pey"]
 
 
@@ -81,7 +81,7 @@ def test_an_audience_whose_exclusion_matches_nothing_is_refused(catalog):
 
 def test_an_audience_cannot_see_what_the_whole_catalog_excludes(catalog):
     audience = Audience(select="+tag:finance")
-    assert names(cut(catalog, "", "pay base", "", Reporter(), audience)) == {"orders", "sales"}
+    assert names(cut(catalog, "", "pay base", "", Reporter(), audience).catalog) == {"orders", "sales"}
 
 
 @pytest.mark.parametrize(("select", "exclude"), [("test_type:generic", ""), ("sales", "tag:finance")])
@@ -102,12 +102,12 @@ def test_a_default_selector_hides_nothing_and_is_named(catalog):
     with_default = replace(catalog, projects={"shop": replace(catalog.projects["shop"], selectors=selectors)})
     reporter, notes = Reporter(), []
     reporter.note = notes.append
-    assert cut(with_default, "", "", "", reporter) is with_default
+    assert cut(with_default, "", "", "", reporter).catalog is with_default
     assert "--selector daily" in notes[0]
 
 
 def test_a_hidden_name_that_is_an_ordinary_word_is_masked_only_as_a_name(catalog):
-    mask = TextMasker.for_audience(catalog, cut(catalog, "", "pay", "", Reporter())).mask
+    mask = TextMasker(hidden=cut(catalog, "", "pay", "", Reporter()).hidden_names).mask
     prose = "We pay. Net pay (the 'pay' line) is at https://pay.example.com, and in `sales`."
     assert mask(prose) == prose
     assert "pay" not in mask("`pay`, `pay.id`, main.pay, model.shop.pay, ref('pay'), [PAY](x)").lower()

@@ -51,7 +51,7 @@ def test_jinja_is_taken_from_the_manifests_rendered_copy(with_file):
 
 
 def test_a_default_selector_does_not_narrow_the_catalog(with_file):
-    assert set(cut(with_file(FILE), "", "", "", Reporter()).nodes) == {SALES, PAY}
+    assert set(cut(with_file(FILE), "", "", "", Reporter()).catalog.nodes) == {SALES, PAY}
 
 
 def test_a_selector_combines_with_the_flags_and_works_as_a_method(with_file):

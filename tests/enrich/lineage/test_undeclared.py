@@ -67,7 +67,7 @@ def test_a_bare_name_that_two_tables_have_is_neither():
 def test_selections_are_still_dbts():
     catalog = traced(RAW, UP, AGAIN, READER)
     for selection, names in (("up+", {"up"}), ("+reader", {"reader"}), ("@up", {"up", "people"})):
-        assert {node.name for node in cut(catalog, selection, "", "", Reporter(), None).tables()} == names
+        assert {node.name for node in cut(catalog, selection, "", "", Reporter(), None).catalog.tables()} == names
 
 
 def test_impact_follows_it_but_dbt_skips_nothing_for_it():

@@ -146,6 +146,6 @@ def test_a_selection_keeps_nothing_of_hidden_or_unmanaged_tables():
     assert "salaries" in repr(catalog.reconciliation)
     assert "suppliers" in repr(catalog.reconciliation)
 
-    kept = cut(catalog, "orders", "", "", Reporter()).reconciliation
+    kept = cut(catalog, "orders", "", "", Reporter()).catalog.reconciliation
     assert [finding.kind for finding in kept.findings] == ["type changed", "column added"]
     assert "salaries" not in repr(kept)
