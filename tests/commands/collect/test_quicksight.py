@@ -277,7 +277,7 @@ def test_a_dashboard_that_keeps_failing_becomes_a_gap(quicksight, collect, joine
         quicksight.add_dashboard(name, ["o"], visual("V", "o.net"))
     paths = ("broken/definition", "lost/definition", "lost")
     quicksight.errors = {f"dashboards/{path}": "InternalFailureException" for path in paths}
-    assert "Parts of Broken, Lost" in collect().err
+    assert "Parts of Broken, Lost could not" in collect().err
     nodes = joined().nodes
     broken = nodes["exposure.quicksight.broken"]
     assert (broken.parents, broken.lineage.may_hide_uses) == (("dataset.quicksight.o",), True)
