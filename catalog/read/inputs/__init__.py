@@ -26,7 +26,7 @@ def inputs_of(settings: Settings) -> list[str]:
 def located(place: str, setup: Setup) -> Iterator[Artifacts]:
     """The artifacts of one input. Use the files before the block ends."""
     with located_unchecked(place, setup) as artifacts:
-        check_fully_parsed(artifacts)
+        check_fully_parsed(artifacts, setup)
         yield artifacts
 
 

@@ -1,7 +1,7 @@
 """Refuses the manifest that dbt 2 writes even though a file did not parse.
 
 That manifest lacks the file's models, tests, tags and `meta`, so what they hide would be shown. Nothing in it says so.
-A manifest of dbt 2 is therefore read only with proof that parsing succeeded, from the artifacts or from dbt's log.
+So where anything is hidden, a manifest of dbt 2 needs proof that parsing succeeded, from the artifacts or dbt's log.
 """
 
 import re
@@ -11,13 +11,16 @@ from catalog.read.dbt.files import SOURCES
 from catalog.read.dbt.outline import is_from_dbt_2, metadata_value, outline
 from catalog.read.inputs.dbt_log import unparsed_files
 from catalog.read.inputs.folders import Artifacts
+from catalog.settings import Settings
+from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 
 _COMPILED_SQL = re.compile(rb'"compiled_code"\s*:\s*"[^"]')
 _LOSS = "it lacks that file's models, tests, tags and `meta`, and what those hide would be shown"
 
 
-def check_fully_parsed(artifacts: Artifacts) -> None:
+def check_fully_parsed(artifacts: Artifacts, setup: Setup | None = None) -> None:
+    """With a `setup` that hides nothing, a manifest that may or may not be whole passes with a note."""
     if not needs_log(artifacts):
         return
     files, label = unparsed_files(artifacts), artifacts.label(artifacts.manifest)
@@ -26,12 +29,18 @@ def check_fully_parsed(artifacts: Artifacts) -> None:
             f"{label} is incomplete, as dbt 2 could not parse {files[0]}: {_LOSS}. "
             "Fix what `dbt parse` reports, and run dbt again."
         )
-    if files is None:
-        raise CatalogError(
-            f"{label} may be incomplete: dbt 2 compiled and ran nothing, and its log is not here to say why. "
-            f"If a file did not parse, {_LOSS}. Use --generate or the manifest of `dbt compile`, or set DBT_LOG_PATH "
-            "to the folder of the dbt.log that goes with it."
-        )
+    if files is not None:
+        return
+    doubt = f"{label} may be incomplete: dbt 2 compiled and ran nothing, and its log is not here to say why."
+    advice = "Use --generate or the manifest of `dbt compile`, or set DBT_LOG_PATH to the folder of its dbt.log."
+    if not setup or _may_hide_anything(setup.settings):
+        raise CatalogError(f"{doubt} If a file did not parse, {_LOSS}. {advice}")
+    setup.reporter.note(f"{doubt} {advice}")
+
+
+def _may_hide_anything(settings: Settings) -> bool:
+    """Tags and `meta` decide what a selection leaves out, and which of the collected values are shown."""
+    return any((settings.select, settings.exclude, settings.selector, settings.audiences, settings.collected))
 
 
 def needs_log(artifacts: Artifacts) -> bool:

@@ -54,14 +54,16 @@ def test_a_run_that_parsed_is_read_though_it_ran_nothing(cli, dbt):
         assert cli("show", "salaries").code == 0, command
 
 
-def test_with_no_log_only_artifacts_that_got_past_parsing_are_read(cli, dbt, tmp_path):
+def test_with_no_log_a_selection_needs_artifacts_that_got_past_parsing(cli, dbt, tmp_path):
     good = [(command, YAML, 0) for command in ("compile", "build", "source freshness")]
     bad = [(command, BROKEN, 2) for command in ("parse", "ls", "compile --write-catalog", "source freshness", "build")]
     for command, yaml, code in (*good, *bad, ("parse", YAML, 2)):
         dbt(command, yaml)
         shutil.rmtree(tmp_path / "logs")
-        done = cli("show", "salaries")
+        done = cli("show", "salaries", "--exclude", "source:*")
         assert (done.code, "may be incomplete" in done.err) == (code, bool(code)), done
+    done = cli("show", "salaries")
+    assert (done.code, "may be incomplete" in done.err) == (0, True), done
 
 
 def test_a_copied_manifest_of_a_failed_parse_is_not_published(cli, dbt, tmp_path):
