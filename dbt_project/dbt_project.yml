@@ -7,7 +7,8 @@ flags:
 
 # The demo has no loaders, so it fills its own raw tables before each command that reads them.
 on-run-start:
-  - "{{ load_raw_data() }}"
+  # The target `ci` reads production's sources, and must not reload them.
+  - "{{ load_raw_data() if target.name != 'ci' }}"
 
 vars:
   late_source: true # false: payments arrive on time
