@@ -1,5 +1,6 @@
 """What every pool of worker processes needs: how many to start, how to start them, and that none is left behind."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -60,6 +61,8 @@ def _hold_signals(hold: bool) -> None:
 
 def follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends a worker when its parent ends. Call it first in a worker."""
+    # A fork inherits its parent's garbage, and finalising another library's objects in the wrong process can crash.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _hold_signals(False)

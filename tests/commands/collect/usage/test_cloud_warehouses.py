@@ -41,8 +41,7 @@ class Warehouse:
         self.adapter, self.shop, self.error = adapter, Shop(folder, adapter), None
         projects = {"shop": replace(self.shop.catalog.projects["shop"], folder=str(folder))}
         self.shop.catalog = replace(self.shop.catalog, projects=projects)
-        # The tracer forks its workers, which is not safe beside DuckDB's threads.
-        self.reporter, self.connection = self.shop.setup.reporter, duckdb.connect(config={"threads": 1})
+        self.reporter, self.connection = self.shop.setup.reporter, duckdb.connect()
         self.connection.execute(
             f"""set timezone = 'UTC'; create sequence ids;
             create table ran (sql text, who text, uid int, shape text, ok bool, ran_at timestamp,
