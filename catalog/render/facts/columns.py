@@ -16,7 +16,7 @@ from catalog.support.markdown import to_plain
 ColumnFact = Fact[ColumnSubject]
 
 # Who reads it
-_UsageFact = partial(ColumnFact, changes_every_run=True, is_available=has_usage, width=12)
+_UsageFact = partial(ColumnFact, changes_every_run=True, is_listed_on_page=False, is_available=has_usage, width=12)
 QUERIES = _UsageFact(
     "queries", "Queries", lambda it: (reads := reads_of(it.table.node, it.column.name)) and reads.queries, int | None
 )

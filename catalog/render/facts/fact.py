@@ -27,7 +27,9 @@ class Fact(Generic[S]):
     privacy: Literal["public", "prose", "sql", "data"] = "public"
     """The strictest class, in model/privacy.py, of the fields that it is made from."""
     changes_every_run: bool = False
-    """Keeps it out of a page's HTML and Markdown, so that a new run rewrites no page. A script shows it there."""
+    """A page then gets it from a shared data file, so that a new run rewrites no page."""
+    is_listed_on_page: bool = True
+    """False for a fact of every output that a page shows in its own way, and not as a label with a text."""
     words: Callable[[S], str] | None = None
     """Gives it as people read it, where that is not simply its value."""
     style: Literal["text", "code", "url", "page"] = "text"

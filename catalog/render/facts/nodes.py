@@ -34,7 +34,7 @@ def _last_day_covered(it: NodeSubject) -> str:
 
 
 # Who reads it
-_UsageFact = partial(NodeFact, changes_every_run=True, is_available=has_usage, width=14)
+_UsageFact = partial(NodeFact, changes_every_run=True, is_listed_on_page=False, is_available=has_usage, width=14)
 QUERIES = _UsageFact("queries", "Queries", lambda it: (reads := reads_of(it.node)) and reads.queries, int | None)
 READERS = _UsageFact("readers", "Readers", lambda it: (reads := reads_of(it.node)) and reads.exact_readers, int | None)
 LAST_READ = _UsageFact("last_read", "Last read", lambda it: str(((r := reads_of(it.node)) and r.last_read) or ""))

@@ -4,6 +4,7 @@ from catalog.enrich.warehouse.names import reads_a_file
 from catalog.model.addresses import explorer_page, node_page, node_stem
 from catalog.model.details import ExposureDetails, ModelDetails, SourceDetails
 from catalog.model.nodes import Node
+from catalog.render.fact_data import has_fact_data
 from catalog.render.facts.other_kinds import WEB_ADDRESS
 from catalog.render.facts.subjects import NodeSubject
 from catalog.render.output import Page
@@ -50,6 +51,8 @@ class NodePage(Frozen, frozen=True):
     found_in: tuple[FoundIn, ...] | None
     """None unless it is a business term."""
     facts: tuple[FactLine, ...]
+    facts_key: str
+    """Where its facts that change with every run are in the data files, if there are any."""
     trust: Trust | None
     location: Location | None
     columns: tuple[ColumnRow, ...]
@@ -91,6 +94,7 @@ def page_of(site: Site, node: Node) -> Page:
         is_certified=node.is_certified,
         found_in=found_in(site, node) if node.traits.is_term else None,
         facts=lines_of(subject, headline_layout(subject)),
+        facts_key=key_of(node.id) if node.is_table and has_fact_data(site) else "",
         trust=trust_of(site, node),
         location=location_of(site, node),
         columns=column_rows(subject),

@@ -9,6 +9,7 @@ from catalog.model.nodes import Node
 from catalog.render.explorer import explorer_files
 from catalog.render.exports.csv_files import column_csv_files, node_csv_files
 from catalog.render.exports.workbook import workbook_files
+from catalog.render.fact_data import fact_files
 from catalog.render.output import File, LargeFile, Page
 from catalog.render.pages.diagram import diagram_pages
 from catalog.render.pages.downloads import downloads_page
@@ -57,6 +58,7 @@ def tasks_of(site: Site) -> list[Task]:
         Task(run_files, _data("runs")),
         Task(profile_files, _data("profiles")),
         Task(usage_files, _data("usage")),
+        Task(fact_files, _data("facts")),
         Task(explorer_page, _like(addresses.EXPLORER)),
         Task(downloads_page, _like(addresses.DOWNLOADS)),
         Task(llms_file, ("*llms.txt",)),

@@ -62,6 +62,12 @@ interface ColumnProfile {
   anomalies?: [label: string, sentence: string][];
 }
 
+/** As catalog/render/fact_data.py writes it. Columns are by their anchors. */
+interface ChangingFacts {
+  table: [label: string, text: string][];
+  columns: Record<string, [label: string, text: string][]>;
+}
+
 /** As catalog/render/usage_data.py writes it. Where usage is not known, it has only a summary and notes. */
 interface TableUsage {
   summary: string;

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
+from playwright.sync_api import expect
 
 from catalog.model.addresses import node_page
 from catalog.render.exports import csv_files, workbook
@@ -88,13 +89,21 @@ def with_new_facts(tmp_path, monkeypatch):
     return make_project(tmp_path, ["results"]).main
 
 
+def test_a_fact_that_changes_with_every_run_is_added_by_the_page_s_script(with_new_facts, open_tab):
+    tab = open_tab()
+    tab.page.goto((with_new_facts.folder / node_page("model.shop.orders")).as_uri())
+    expect(tab.page.locator(".cat-headline dl > div", has_text="Tonight").locator("dd")).to_have_text("6,000")
+    expect(tab.page.locator("#column-order_id")).to_contain_text("Tonight: 8,000")
+    assert tab.errors == []
+
+
 def test_a_new_fact_reaches_every_output(with_new_facts):
     view = with_new_facts
     found = list(declared.sightings(view))
     assert disagreements(found) == []
-    everywhere = {"tables.csv", "columns.csv", "Tables sheet", "Columns sheet", "JSON", "show", "MCP"}
-    for name, pages in (("letters", {"HTML page", "Markdown page"}), ("tonight", set())):
-        assert everywhere | pages <= {one.output for one in found if one.fact.name == name and one.found}
+    everywhere = {"tables.csv", "columns.csv", "Tables sheet", "Columns sheet", "JSON", "HTML page", "show", "MCP"}
+    for name in ("letters", "tonight"):
+        assert everywhere <= {one.output for one in found if one.fact.name == name and one.found}
     page = view.folder / node_page("model.shop.orders")
     assert "Letters" in page.read_text(encoding="utf-8")
     assert "Tonight" not in page.read_text(encoding="utf-8") + page.with_suffix(".md").read_text(encoding="utf-8")
