@@ -1,7 +1,7 @@
-"""Finds secrets by their look, for artifacts that come with no record of what dbt filled in.
+"""Finds secrets by their look, for artifacts that come without their dbt project.
 
-A manifest holds YAML texts only as dbt rendered them. So when neither the project nor dbt's parse file is at hand, a
-random-looking token in such a text may be the value of `env_var`, and is masked to be safe.
+A manifest holds YAML texts only as dbt rendered them. So when the project is not at hand, a random-looking token
+in such a text may be the value of `env_var`, and is masked to be safe.
 """
 
 import re
@@ -26,7 +26,7 @@ _SHORT_RUN = 3.2
 
 
 def generated_tokens(catalog: Catalog) -> set[str]:
-    projects = {name for name, project in catalog.projects.items() if not (project.folder or project.parse_file)}
+    projects = {name for name, project in catalog.projects.items() if not project.folder}
     if not projects:
         return set()
     texts = filter(_DIGIT.search, set(_rendered_texts(catalog, projects)))

@@ -24,8 +24,14 @@ _MOST_TEXTS = 1_000_000
 """With aliases, a small YAML file can stand for an endless number of texts."""
 
 
+class _ParsedFile(msgspec.Struct):
+    yaml: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="dfy")
+    """A YAML file's content as it was written."""
+
+
 class _LastParse(msgspec.Struct):
     env_vars: dict[str, str] = {}
+    files: dict[str, _ParsedFile] = {}
 
 
 def variables_in_projects(catalog: Catalog) -> Iterator[tuple[str, str]]:
@@ -41,32 +47,45 @@ def variables_in_projects(catalog: Catalog) -> Iterator[tuple[str, str]]:
                 if (variable := secret_variable(str(value), {}))
             }
             parse_files.add(target_folder(Path(project.folder)) / PARSE)
-            yield from _from_yaml(catalog, project, project_file, through_vars)
+            yield from _from_yaml_files(catalog, project, project_file, through_vars)
         for path in sorted(parse_files):
-            yield from _from_parse_file(path)
+            yield from _from_parse_file(catalog, project, path)
         yield from variables_in_sql(catalog, project, through_vars)
 
 
-def _from_parse_file(path: Path) -> Iterator[tuple[str, str]]:
-    """dbt 1 records each variable that it read while parsing, to know when it must parse again."""
+def _from_parse_file(catalog: Catalog, project: Project, path: Path) -> Iterator[tuple[str, str]]:
+    """dbt 1 records most variables that it read. It omits those in descriptions, but keeps each YAML file's content."""
     with suppress(OSError, msgspec.DecodeError):
-        yield from msgspec.msgpack.decode(path.read_bytes(), type=_LastParse).env_vars.items()
+        parse = msgspec.msgpack.decode(path.read_bytes(), type=_LastParse)
+        yield from parse.env_vars.items()
+        for file in () if project.folder else parse.files.values():
+            if b"env_var" in bytes(file.yaml):
+                written = list(texts_in(msgspec.msgpack.decode(file.yaml)))
+                yield from _from_yaml(catalog, project, written, {})
 
 
-def _from_yaml(
+def _from_yaml_files(
     catalog: Catalog, project: Project, project_file: ProjectFile, through_vars: Mapping[str, str]
 ) -> Iterator[tuple[str, str]]:
-    """Compares each YAML text that calls `env_var` with what dbt made of it, to see what took the call's place."""
     folders = (*project_file.property_folders, project_file.packages_folder)
     for path in (project_file.path, *(path for one in folders for path in one.rglob("*.y*ml"))):
         written = _texts_of_file(path, through_vars)
-        literal = {one.text for one in written}
-        for template in (one for one in written if one.keys and secret_variable(one.text, through_vars)):
-            pattern, variables = _pattern(template.text, through_vars)
-            names = () if path == project_file.path else template.names
-            for made in _rendered_from(catalog, project, template.keys, names):
-                if made not in literal and "{{" not in made and (match := pattern.fullmatch(made)):
-                    yield from zip(variables, match.groups(), strict=True)
+        if path == project_file.path:
+            # Its settings apply to any node, whatever the project's own `name` is.
+            written = [one._replace(names=()) for one in written]
+        yield from _from_yaml(catalog, project, written, through_vars)
+
+
+def _from_yaml(
+    catalog: Catalog, project: Project, written: Sequence[Text], through_vars: Mapping[str, str]
+) -> Iterator[tuple[str, str]]:
+    """Compares each text of a YAML file that calls `env_var` with what dbt rendered, to find the variable's value."""
+    literal = {one.text for one in written}
+    for template in (one for one in written if one.keys and secret_variable(one.text, through_vars)):
+        pattern, variables = _pattern(template.text, through_vars)
+        for made in _rendered_from(catalog, project, template.keys, template.names):
+            if made not in literal and "{{" not in made and (match := pattern.fullmatch(made)):
+                yield from zip(variables, match.groups(), strict=True)
 
 
 def _texts_of_file(path: Path, through_vars: Mapping[str, str]) -> list[Text]:
