@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from catalog.audience.selection.collected import collected_nodes_to_hide
-from catalog.audience.selection.derived import Derived, without_columns
+from catalog.audience.selection.derived import MadeFromHidden, without_columns
 from catalog.audience.selection.evaluate import Evaluator
 from catalog.audience.selection.restrict import Cut, restricted
 from catalog.audience.selection.syntax import parse
@@ -41,13 +41,13 @@ def cut(
     ids = _choose(evaluator, select, exclude, selector, reporter) & _choose(evaluator, *narrower, reporter)
     withheld = _excluded_by(catalog, excluded_by.strip())
     ids -= withheld
-    if idle := _idle_terms(evaluator, audience.exclude):
+    if unmatched := _unmatched_terms(evaluator, audience.exclude):
         raise CatalogError(
-            f"The audience's exclusion `{idle[0]}` matches nothing, so what it should hide may be shown. "
+            f"The audience's exclusion `{unmatched[0]}` matches nothing, so what it should hide may be shown. "
             "Correct it in mkdocs.yml, or remove it."
         )
     excluded = withheld | evaluator.subtracted | evaluator.ids(parse(exclude)) | evaluator.ids(parse(audience.exclude))
-    derived = Derived(catalog, ids, excluded)
+    derived = MadeFromHidden(catalog, ids, excluded)
     ids -= derived.nodes
     ids -= collected_nodes_to_hide(catalog, ids)
     if withheld and not ids:
@@ -92,10 +92,10 @@ def _choose(evaluator: Evaluator, select: str, exclude: str, selector: str, repo
             f"The selection ({described}) matches nothing. Check its spelling and letter case with `dbt ls`. "
             "If you have just edited the project, run dbt again or pass --generate."
         )
-    for term in _idle_terms(evaluator, f"{select} {exclude}"):
+    for term in _unmatched_terms(evaluator, f"{select} {exclude}"):
         reporter.warn(f"The selection `{term}` matches nothing. Check its spelling and letter case.")
     return ids
 
 
-def _idle_terms(evaluator: Evaluator, text: str) -> list[str]:
+def _unmatched_terms(evaluator: Evaluator, text: str) -> list[str]:
     return [term for term in text.split() if not evaluator.ids(parse(term))]

@@ -20,7 +20,7 @@ _AGGREGATION = re.compile(r"\w+\((?:'\w+', )?|, [\d.]+\)")
 """What stands around a field's name in `avg(x)`, `percentile(x, 90)` or `truncDate('MM', x)`."""
 
 
-class Derived:
+class MadeFromHidden:
     def __init__(self, catalog: Catalog, visible: Set[str], excluded: Set[str]) -> None:
         """`excluded` are the hidden nodes that an exclusion names, unlike those merely outside the selection."""
         self._catalog = catalog
@@ -38,11 +38,11 @@ class Derived:
                 and node.id in visible
                 and any(one in visible or one in excluded for one in node.parents)
             ):
-                self._judge(node)
-        self.nodes |= self._loading_only(excluded - visible, visible)
+                self._hide_if_made_from_hidden(node)
+        self.nodes |= self._loaders_of_excluded(excluded - visible, visible)
         self.nodes |= self._instances_named_after_hidden(visible - self.nodes)
 
-    def _loading_only(self, excluded: Set[str], visible: Set[str]) -> set[str]:
+    def _loaders_of_excluded(self, excluded: Set[str], visible: Set[str]) -> set[str]:
         """Finds the loaders, and their files, that feed nothing but excluded tables, whose columns they repeat."""
         nodes, graph = self._catalog.nodes, self._catalog.graph
         fed = graph.downstream(id_ for id_ in visible if id_ in nodes and not nodes[id_].is_collected)
@@ -66,7 +66,7 @@ class Derived:
             or (not graph.children(one.id) and task_of(one.id) in partly_hidden and task_of(one.id) not in shown)
         }
 
-    def _judge(self, node: Node) -> None:
+    def _hide_if_made_from_hidden(self, node: Node) -> None:
         parents = [id_ for id_ in node.parents if id_ not in self._without_data]
         edges = node.lineage.edges if node.lineage else ()
         if not any(id_ in self._hidden or id_ in self._partly_hidden for id_ in parents):
