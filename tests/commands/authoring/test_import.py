@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import re
 import subprocess
 from pathlib import Path
 
@@ -61,6 +62,17 @@ def test_untouched_cells_change_nothing_even_if_dbt_moved_on_and_emptied_ones_ar
     assert (outcome.code, outcome.out) == (0, "No file changed.\n")
     outcome = cli("import", type_into(book, {"orders": " ", "orders.day": ""}), shop)
     assert (outcome.code, outcome.out.count("was emptied"), texts(shop)) == (1, 2, before)
+
+
+@pytest.mark.parametrize(("table", "owners"), [("refunds", ["Finance", "Finance"]), ("orders", ["finance"])])
+def test_an_owner_typed_in_another_letter_case_is_no_second_team(cli, tmp_path, table, owners):
+    files = {YML: "models:\n  - name: orders\n    config:\n      meta:\n        owner: Finance\n"}
+    orders = model("orders", meta={"owner": "Finance"}, patch_path=f"shop://{YML}")
+    shop = project(tmp_path / "shop", files, orders, model("refunds"))
+    cli("export", shop)
+    book = type_into(tmp_path / "exports/catalog.xlsx", {f"{table}:owner": "finance "})
+    assert [cli("import", book, shop).code for _ in range(2)] == [0, 0]
+    assert re.findall(r"owner: (.*)", "".join(texts(shop).values())) == owners
 
 
 def test_a_conflict_is_reported_and_left_while_the_rest_is_written(cli, shop, book):

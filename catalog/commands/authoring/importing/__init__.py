@@ -1,6 +1,8 @@
 """`catalog import`: what people changed in an export, as edits of dbt's YAML and doc blocks."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -64,7 +66,7 @@ class _Importer:
         # Every edit is checked before any is written. Versions of a model share their text, so where one edit goes
         # depends on whether the other versions got the same one.
         decided: list[tuple[Edit, str, str]] = []
-        for edit in edits:
+        for edit in map(self._with_known_owner, edits):
             try:
                 if edit.field in ("certified", "sensitive"):
                     decided += [(edit, "", value) for value in self._new_flags(edit)]
@@ -102,6 +104,18 @@ class _Importer:
         if (answer := answer_in(edit.typed)) is None:
             raise NotWrittenError(f'"{edit.typed}" is neither yes nor no')
         return [] if answer_in(str(own_value(properties, node, CERTIFIED))) is answer else ["yes" if answer else "no"]
+
+    def _with_known_owner(self, edit: Edit) -> Edit:
+        """Spells an owner as the project does, or `finance` would be listed as a second team beside `Finance`."""
+        known = self._owners.get(" ".join(edit.typed.split()).casefold()) if edit.field == "owner" else None
+        # Someone who retypes a row's own owner in another letter case means to correct it.
+        return replace(edit, typed=known) if known and digest(known) != edit.exported else edit
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        """The commonest spelling of each owner, by its lower case."""
+        counts = Counter(node.owner for node in self._catalog.nodes.values() if node.owner)
+        return {owner.casefold(): owner for owner, _ in reversed(counts.most_common())}
 
     def _present_text(self, edit: Edit) -> str:
         """Gives the text from the files, which may be newer than the manifest, or else the inherited text."""
