@@ -63,7 +63,10 @@ def unused_pages(site: Site) -> Iterator[Page]:
     method = (
         f"{untraced_in_words(usage)} Anything that such a query may have read is left off this list." if usage.untraced
         else untraced_in_words(usage)
-    ) + " Queries by dbt are not counted, so use by a dbt project outside this catalog is not seen."  # fmt: skip
+    ) + (
+        " Queries by dbt are not counted, so use by a dbt project outside this catalog is not seen."
+        " Nor is use through a view whose definition the collector could not read."
+    )  # fmt: skip
 
     lead = _tables_lead(tables, period)
     if found.unknown:

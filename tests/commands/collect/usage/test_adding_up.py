@@ -187,6 +187,14 @@ def test_version_1_is_added_to(shop):
     assert usage_of(shop.collect(row(SQL, "ana", -1)), "orders").reads.exact_readers == 1
 
 
+def test_version_1_with_views_and_earlier_readers_is_added_to(shop):
+    shutil.copytree(Path(__file__).parents[3] / "stored" / "usage-after-key-change", shop.out)
+    found = shop.collect(row(SQL, "bo", 1), row("select * from bi.people", "bo", -1))
+    reads = usage_of(found, "orders").reads
+    assert (reads.queries, reads.readers, reads.exact_readers) == (3, 2, None)
+    assert usage_of(found, "customers") is None
+
+
 def test_readers_come_back_from_either_stored_form():
     chance = random.Random(2)
     tallies = {
