@@ -26,6 +26,7 @@ with DAG("dbt_catalog", schedule="0 5 * * *", start_date=START, catchup=False, m
         bash_command=COMMAND,
         env={
             "CATALOG_SLACK_WEBHOOK_URL": "{{ var.value.get('catalog_slack_secret', '') }}",
+            "CATALOG_USAGE_KEY": "{{ var.value.get('catalog_usage_secret', '') }}",
             "PROJECT": str(Path(__file__).parent / "dbt"),
             "TOOLS": "{{ var.value.get('catalog_tools', '/usr/local/airflow/dbt-tools') }}",
         },

@@ -33,3 +33,4 @@ jobs:
         with: {generate: true, notify: true}
         env:
           CATALOG_SLACK_WEBHOOK_URL: ${{ secrets.CATALOG_SLACK_WEBHOOK_URL }}
+          CATALOG_USAGE_KEY: ${{ secrets.CATALOG_USAGE_KEY }}

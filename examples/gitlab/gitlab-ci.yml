@@ -1,5 +1,6 @@
 # Add these jobs to .gitlab-ci.yml, and set `store` and `publish.to` in mkdocs.yml.
-# For alerts, add CATALOG_SLACK_WEBHOOK_URL as a masked variable. AWS trusts the jobs through OIDC: no keys are kept.
+# For alerts, add CATALOG_SLACK_WEBHOOK_URL as a masked variable, and for usage, CATALOG_USAGE_KEY.
+# AWS trusts the jobs through OIDC: no keys are kept.
 .catalog:
   image: python:3.12
   id_tokens:
