@@ -1,8 +1,7 @@
 # Builds production, then updates the catalog. Set `store` and `publish.to` in mkdocs.yml.
 name: Publish the catalog
 on:
-  push:
-    branches: [main]
+  push: {branches: [main]}
   schedule:
     - cron: "0 5 * * *"
 permissions:
