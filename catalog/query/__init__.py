@@ -9,7 +9,9 @@ from functools import cached_property
 from catalog.model.catalog import Catalog
 from catalog.model.column_graph import ColumnGraph
 from catalog.model.nodes import Node
+from catalog.model.shown import Shown
 from catalog.model.tests import Test
+from catalog.model.uses import Uses
 from catalog.query.descendants import Descendants
 from catalog.query.gaps import unseen_reads
 from catalog.query.impact import Impacts
@@ -19,9 +21,7 @@ from catalog.query.search import Found, Search
 from catalog.query.search.entries import Entries
 from catalog.query.search.index import index_of
 from catalog.query.search.pages import Guide
-from catalog.query.shown import Shown
 from catalog.query.terms import TermsAt, terms_by_place
-from catalog.query.uses import Uses
 
 
 class Query:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
-from catalog.query.uses import EFFECTS, Use, Uses
+from catalog.model.uses import EFFECTS, Use, Uses
 from catalog.support.frozen import Frozen
 from catalog.support.walking import walk
 

@@ -7,8 +7,8 @@ from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import ModelDetails
 from catalog.model.nodes import Node
+from catalog.model.uses import EFFECTS, Uses
 from catalog.query.usage import can_be_queried, queries_of, reads_of
-from catalog.query.uses import EFFECTS, Uses
 from catalog.support.walking import walk
 
 

@@ -11,13 +11,13 @@ from catalog.model.details import ExposureDetails, SourceDetails
 from catalog.model.kinds import group_of
 from catalog.model.nodes import Node
 from catalog.model.nouns import noun_of
+from catalog.model.shown import Shown
 from catalog.query.search import standing
 from catalog.query.search.matches import Matcher, Matches, combined, in_columns, meta_values, plain
 from catalog.query.search.pages import Guide, own_pages
 from catalog.query.search.refs import RefMaker
 from catalog.query.search.urls import url_in
 from catalog.query.search.words import fold, squash
-from catalog.query.shown import Shown
 from catalog.query.terms import synonyms_of, terms_by_place
 from catalog.support.frozen import Frozen
 

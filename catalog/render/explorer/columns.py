@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from catalog.model.addresses import column_anchors
 from catalog.model.nodes import Node
-from catalog.query.uses import Use
+from catalog.model.uses import Use
 from catalog.render.explorer.nodes import Neighbours
 from catalog.support.frozen import Frozen
 

@@ -1,7 +1,7 @@
 // Follows a column back to its sources and on to all that depends on it, a bounded number of steps each way.
 
 /**
- * As EFFECTS in catalog/query/uses.py. Any other kind carries a value. `follows` and `doubt` are the steps from a node
+ * As EFFECTS in catalog/model/uses.py. Any other kind carries a value. `follows` and `doubt` are the steps from a node
  * whose rows are affected, or may be, to its children.
  * @type {Record<string, PathEffect>}
  */

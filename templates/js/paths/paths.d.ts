@@ -53,7 +53,7 @@ interface LineageColumns {
   reason: string;
 }
 
-/** What a change to a column does to what uses it. See catalog/query/uses.py. */
+/** What a change to a column does to what uses it. See catalog/model/uses.py. */
 type PathEffect = "value" | "rows" | "mention" | "untraced";
 
 /** A column, or with an empty name, a node as a whole. */

@@ -9,7 +9,7 @@ from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import ExposureDetails, MetricDetails
 from catalog.model.nodes import Node
-from catalog.query.shown import Shown, is_upload
+from catalog.model.shown import Shown, is_upload
 from catalog.support.wording import counted
 
 _READ_BY_PROGRAMS = ("application", "ml")

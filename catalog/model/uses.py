@@ -10,7 +10,7 @@ from catalog.model.columns import ColumnRef
 from catalog.model.details import MetricDetails, SemanticModelDetails
 from catalog.model.lineage import EdgeKind
 from catalog.model.nodes import Node
-from catalog.query.shown import Shown
+from catalog.model.shown import Shown
 
 UseKind = EdgeKind | Literal["carried", "field", "shape", "key", "metric", "reads", "untraced"]
 Effect = Literal["value", "rows", "mention", "untraced"]
