@@ -16,7 +16,7 @@ from catalog.audience.selection.phrases import (
     unescaped,
     words_of,
 )
-from catalog.audience.selection.spellings import Spellings, is_called_a_table
+from catalog.audience.selection.spellings import Spellings
 from catalog.model.columns import Meta
 from catalog.model.details import SemanticModelDetails, SourceDetails
 from catalog.model.nodes import Node
@@ -114,7 +114,7 @@ class HiddenNames:
             start, end = match.span()
             if name in self._identifiers:
                 is_marked = _NAME_MARKS.match(f"{text[start - 1 : start]}\0{text[end : end + 3]}")
-                if _NOT_A_WORD.search(name) or is_marked or is_called_a_table(text, start, end):
+                if _NOT_A_WORD.search(name) or is_marked or self._spellings.is_called_a_table(text, start, end):
                     yield start, end
             elif "_" in name:
                 yield from ((start + low, start + high) for low, high in self._parts_in(match[0], plain_too=False))

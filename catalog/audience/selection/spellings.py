@@ -26,10 +26,11 @@ _SPACES = re.compile(rf"(?:[^\S\n]|[_–—]|{ESCAPED_UNDERSCORE}|{_HYPHEN}|{_ES
 _COMPOUND = re.compile(rf"[^\W\d_]+(?:{_HYPHEN}[^\W\d_]+)?")
 # What stands before and after a name in `x`, ref('x'), <code>x</code> and an address.
 _NAME_MARKS = re.compile(r"""`\0`|\(['"]\0['"]\)|>\0</c|[/=]\0""")
-_KIND_FOLLOWS = re.compile(r"""[*_"'”’]*\s(?:table|model|seed|snapshot|source|view|mart)s?\b""", re.IGNORECASE)
+_KIND_FOLLOWS = re.compile(r"""[*_"'”’]*\s(?:(?:table|seed|snapshot|mart)s?|model|source|view)\b""", re.IGNORECASE)
+"""The last three are also everyday words, above all in the plural: "page views", "traffic sources"."""
 _KIND_PRECEDES = re.compile(
-    r"""\b(?:(?:the|in|from|to|with|see) (?:table|seed|view)|(?:table|model|view) (?:called|named)|join(?:s|ed)? """
-    r"""(?:to|with|onto))\s[*_"'“‘]*\Z""",
+    r"""\b(?:(?:the|in|from|with|see) (?:table|seed|view)|to table|(?:table|model|view) (?:called|named)"""
+    r"""|join(?:s|ed)? (?:to|with|onto))\s[*_"'“‘]*\Z""",
     re.IGNORECASE,
 )
 
@@ -140,14 +141,29 @@ class Spellings:
         is_title = len(words) > 1 and written[0].isupper() and not any(text[word.start].islower() for word in words)
         return bool(
             _NAME_MARKS.search(f"{text[max(0, start - 2) : start]}\0{text[end : end + 3]}")
-            or is_called_a_table(text, start, end)
+            or self.is_called_a_table(text, start, end)
             or is_title
         )
 
+    def is_called_a_table(self, text: str, start: int, end: int) -> bool:
+        """Tells whether the words around a stretch of text show that it names a table, as in "the payroll table".
 
-def is_called_a_table(text: str, start: int, end: int) -> bool:
-    """Tells whether the words around a stretch of text show that it names a table, as in "the payroll table"."""
-    return bool(_KIND_FOLLOWS.match(text, end) or _KIND_PRECEDES.search(text, max(0, start - 20), start))
+        "The lead source" does not, if it describes a visible column such as `lead_source`.
+        """
+        if kind := _KIND_FOLLOWS.match(text, end):
+            return "".join(parts_of(text[start : kind.end()])) not in self._visible_terms
+        return _KIND_PRECEDES.search(text, max(0, start - 20), start) is not None
+
+    @cached_property
+    def _visible_terms(self) -> set[str]:
+        """The letters of each run of words in a visible name that ends in "model", "source" or "view"."""
+        return {
+            "".join(words[first : last + 1]).removesuffix("s")
+            for words in map(_folded_words, self._visible_names)
+            for last, word in enumerate(words)
+            if word.removesuffix("s") in ("model", "source", "view")
+            for first in range(last)
+        }
 
 
 def _folded_words(name: str) -> tuple[str, ...]:

@@ -129,3 +129,10 @@ def test_plain_words_are_masked_where_they_reveal_a_table(tmp_path, options, exp
     hidden = [*map(dbt.model, ("layoff_plans", "payroll", "order_items")), dbt.model("test_results", package="audit")]
     loaded = catalog.load(dbt.write(tmp_path, costs, *hidden), **options)
     assert loaded.find("costs").description == expected.replace("#", MASK) + ordinary
+
+
+def test_everyday_phrases_are_not_taken_for_a_hidden_table():
+    words = masker(["page", "lead", "payroll"], ["visits"], ["first_lead_source", "num_page_views"])
+    ordinary = "Counts page views, each page view and the lead source. Use it to view payroll costs."
+    assert words.mask(ordinary) == ordinary
+    assert words.mask("See the lead table and the payroll source.") == f"See the {MASK} table and the {MASK} source."
