@@ -34,14 +34,13 @@ def serve(
 
 
 def watched_files(setup: "Setup") -> "Watched":
-    """Lists what a site is made from: the inputs, the configuration and the hand-written pages."""
+    """Lists what a site is made from: the inputs, mkdocs.yml, and the files and folders that it names."""
     from catalog import pipeline
-    from catalog.settings.config_file import read_config
+    from catalog.settings.config_file import files_named_by
     from catalog.settings.discovery import possible_files
     from catalog.support.frozen import replace
 
     watched = pipeline.files_read(setup)
-    if not (file := setup.config_file):
-        return replace(watched, read=(*watched.read, *possible_files(setup.settings.inputs)))
-    pages = file.parent / str(read_config(file).get("docs_dir") or "docs")
-    return replace(watched, read=(*watched.read, file, pages))
+    configs = [setup.config_file] if setup.config_file else possible_files(setup.settings.inputs)
+    named = (path for file in configs for path in files_named_by(file))
+    return replace(watched, read=(*watched.read, *configs, *named))

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from mkdocs.exceptions import MkDocsException
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from catalog.support.errors import CatalogError
+from catalog.support.files import local_path
 
 PLUGIN = "catalog"
 
@@ -35,6 +37,31 @@ def read_config(file: Path, config: MkDocsConfig | None = None) -> dict[str, Any
         raise CatalogError(f"{file} does not hold options. It should start with a line such as `site_name: Data`.")
     _refuse_repeats(file)
     return content
+
+
+def files_named_by(file: Path) -> list[Path]:
+    """Lists the files that mkdocs.yml inherits, and its folders of pages and templates, whether or not they exist.
+
+    If the file has a mistake, this lists as much as can be read, as the fix may be to create one of them.
+    """
+    named = _inherited_files(file)
+    with suppress(CatalogError):
+        config = read_config(file)
+        if (options := catalog_options(config, file)) is not None:
+            groups = ((config.get("theme"), "custom_dir"), (options, "templates"))
+            folders = [config.get("docs_dir") or "docs", *(one.get(key) for one, key in groups if type(one) is dict)]
+            named += [file.parent / local_path(str(folder)) for folder in folders if folder]
+    return named
+
+
+def _inherited_files(file: Path) -> list[Path]:
+    """Follows `INHERIT` from file to file. MkDocs merges them without saying which it read."""
+    files = [file.resolve()]
+    with suppress(OSError, yaml.YAMLError, KeyError, TypeError, RecursionError):
+        while files[-1] not in files[:-1]:
+            parent = yaml.load(files[-1].read_bytes(), yaml.BaseLoader)["INHERIT"]
+            files.append((files[-1].parent / parent).resolve())
+    return files[1:]
 
 
 def edit_url_from(repo_url: object, edit_uri: object) -> str:

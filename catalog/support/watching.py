@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from stat import S_ISREG
+from stat import S_ISDIR, S_ISREG
 
 from catalog.support.frozen import Frozen
 from catalog.support.wording import listed
@@ -35,7 +35,9 @@ class Watcher:
         if before != self._last:
             return []
         old, self._reported = self._reported, self._last
-        return sorted({path for path, _ in old.items() ^ self._last.items()})
+        changed = {path for path, _ in old.items() ^ self._last.items()}
+        # A watched folder is itself reported only if it appeared or went with no file in it.
+        return sorted(changed - {folder for path in changed for folder in path.parents})
 
 
 class Follower:
@@ -72,6 +74,8 @@ def _stamps(paths: Iterable[Path]) -> _Stamps:
         with suppress(OSError):
             if S_ISREG((status := path.stat()).st_mode):
                 stamps[path] = status.st_mtime_ns, status.st_size
+            elif S_ISDIR(status.st_mode):
+                stamps[path] = 0, 0
     return stamps
 
 

@@ -10,6 +10,7 @@ import threading
 from multiprocessing.context import ForkContext, SpawnContext
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from types import ModuleType
 
 _CGROUP = Path("/sys/fs/cgroup")
 
@@ -46,11 +47,14 @@ def context(*, may_fork: bool = True) -> "ForkContext | SpawnContext":
 
 
 def start(process: BaseProcess) -> None:
-    """Starts a worker while signals wait: Python would swallow one that met a fork's handlers."""
+    """Starts a worker. Signals are blocked meanwhile, as Python would lose one that arrived during a fork."""
     _hold_signals(True)
+    # A spawned process first runs its parent's main module, which may be a user's script. Our workers do not need it.
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     try:
         process.start()
     finally:
+        sys.modules["__main__"] = main
         _hold_signals(False)
 
 

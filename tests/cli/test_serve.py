@@ -151,6 +151,23 @@ def test_a_broken_template_leaves_the_last_good_site_even_where_it_was_not_yet_m
 
 
 @pytest.mark.slow
+def test_it_follows_what_mkdocs_yml_names_even_before_that_exists(tmp_path):
+    save(tmp_path / "mkdocs.yml", "plugins: [catalog: {inputs: [target]}]")
+    write(tmp_path / "target", model("orders"))
+    with serving(tmp_path, "catalog", "serve", "--port", "{port}") as served:
+        served.says("Serving")
+        save(tmp_path / "mkdocs.yml", "INHERIT: base.yml\nplugins: [catalog: {inputs: [target], templates: mine}]")
+        served.says("'base.yml' does not exist")
+        save(tmp_path / "base.yml", "site_name: Inherited\ntheme: {name: material, custom_dir: theme}")
+        served.says("which is no folder")
+        (tmp_path / "mine").mkdir()
+        served.says("custom_dir")
+        save(tmp_path / "theme/note.txt", "Mine")
+        served.shows("Inherited")
+        assert served.get("note.txt") == "Mine"
+
+
+@pytest.mark.slow
 def test_an_older_page_is_not_given_a_newer_catalogs_data(tmp_path):
     write(tmp_path / "target", model("orders", description="First words"))
     with serving(tmp_path, "catalog", "serve", "target", "--port", "{port}") as served:

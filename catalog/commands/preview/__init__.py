@@ -25,16 +25,16 @@ class Preview:
         self._start, self._watched, self._audience, self._say = start, watched, audience, say
         self._setup = start()
         self._follower = Follower(
-            watched(self._setup), lambda advice: say(f"{advice} `catalog serve --generate` has it do so.")
+            watched(self._setup), lambda advice: say(f"{advice} `catalog serve --generate` runs dbt for you.")
         )
         self._changed: set[Path] = set()
-        """Since the last good site."""
+        """The files that have changed since the last good site was made."""
 
     def serve(self, port: int, announce: Callable[[str], None]) -> None:
         """Runs until interrupted. `announce` is given the address once it answers.
 
-        One thread accepts requests and rebuilds. So a request waits for a rebuild that has begun, and no other thread
-        stays alive to keep the workers that trace SQL from being forked.
+        The same thread accepts requests and rebuilds, so a request waits for a rebuild that has begun. With no other
+        thread alive, the workers that trace SQL can also be forked, which is quicker than spawning them.
         """
         with Server(port, self._say) as server:
             server.show(self._load(self._setup))
@@ -46,16 +46,15 @@ class Preview:
                     self._rebuild(server, changed)
                     free_at = time.monotonic() + _SECONDS_TO_RELOAD
                 elif free_at and time.monotonic() > free_at:
-                    # Only a full collection frees the site before. It is slow, so the browser is served first.
+                    # Only a full garbage collection frees the previous site. It is slow, so the browser reloads first.
                     gc.collect()
                     free_at = None
 
     def _rebuild(self, server: Server, changed: list[Path]) -> None:
         self._changed.update(changed)
         try:
-            setup = self._start()
-            self._follower.follow(self._watched(setup))
-            # Other settings may name a project that has not been followed until now.
+            setup = self._read_configuration()
+            # New settings may name another project, whose changes were not followed, so then nothing is reused.
             if setup.settings == self._setup.settings:
                 setup = replace(setup, changed_files=tuple(self._changed))
             server.show(self._load(setup, server.shown.site))
@@ -66,6 +65,15 @@ class Preview:
         else:
             self._setup, self._changed = setup, set()
             self._say("Rebuilt.")
+
+    def _read_configuration(self) -> Setup:
+        """Also follows the files that it now names, even if it has a mistake: the fix may be to create one."""
+        setup = self._setup
+        try:
+            setup = self._start()
+        finally:
+            self._follower.follow(self._watched(setup))
+        return setup
 
     def _load(self, setup: Setup, last: OnDemandSite | None = None) -> OnDemandSite:
         return OnDemandSite(Site.of(pipeline.load_edition(setup, self._audience)), setup, last)

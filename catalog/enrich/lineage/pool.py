@@ -18,7 +18,7 @@ from catalog.support.frozen import Frozen
 
 _BATCH = 16
 _MOST_JOBS_TO_FORK_FOR = 2_000
-"""A forked worker starts at once, but holds on to the parent's catalog, which it does not need."""
+"""Above this, workers are spawned. A fork starts sooner, but keeps a copy of the catalog, which it does not need."""
 _SECONDS_TO_START = 120
 _RECURSION_LIMIT = 5_000
 
@@ -33,7 +33,7 @@ def _serve(connection: Connection, work: Callable[[Job], object]) -> None:
     workers.follow_parent()
     prepare()
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    # Collecting would touch, and so copy, every page that a forked worker shares with its parent.
+    # Garbage collection would touch, and so copy, every page that a forked worker shares with its parent.
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
@@ -73,7 +73,7 @@ class Pool:
         self._workers: list[_Worker] = []
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, bytes | Lost]]:
-        """Each job's position and its result in MessagePack, as they finish."""
+        """Gives each job's position and its result in MessagePack, in the order in which they finish."""
         waiting = deque(range(len(jobs)))
         while waiting or any(worker.jobs for worker in self._workers):
             while len(self._workers) < min(self._size, -(-len(waiting) // _BATCH)):
@@ -118,8 +118,8 @@ class Pool:
         worker.stop()
         if not worker.is_ready:
             raise CatalogError(
-                "A process for column lineage ended as it started. Check that the machine has memory to spare, and "
-                'that a script which calls catalog does so under `if __name__ == "__main__":`.'
+                "A worker process for column lineage could not start. "
+                "If memory ran out, set CATALOG_WORKERS=1 and try again."
             )
         lost = worker.jobs.popleft()
         waiting.extendleft(worker.jobs)

@@ -35,6 +35,27 @@ def test_a_job_that_hangs_or_kills_its_worker_fails_alone(method, monkeypatch):
     assert not multiprocessing.active_children()
 
 
+SCRIPT = """
+import sys
+import catalog
+from catalog.enrich.lineage import pool
+
+pool._MOST_JOBS_TO_FORK_FOR = 2
+nodes = catalog.load("target").nodes
+print([edge.from_column for number in range(3) for edge in nodes[f"model.shop.m{number}"].lineage.edges])
+print("sqlglot" in sys.modules)
+"""
+
+
+@pytest.mark.slow
+def test_a_large_project_is_traced_in_spawned_workers_which_do_not_run_the_users_script(tmp_path):
+    write(tmp_path / "target", RAW, *(model(f"m{number}", parents=[RAW]) for number in range(3)))
+    (tmp_path / "script.py").write_text(SCRIPT)
+    printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
+    # A parent that forks imports sqlglot for its workers.
+    assert printed.splitlines() == ["['id', 'id', 'id']", "False"]
+
+
 def test_sql_nested_past_all_reason_fails_alone():
     deep = model("deep", "select " + "(" * 200_000 + "1" + ")" * 200_000)
     catalog = traced(RAW, deep, model("fine", parents=[RAW]))
