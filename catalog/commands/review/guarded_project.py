@@ -35,7 +35,8 @@ class GuardedProject:
         self._root = (files := project_files(dbt))[0]
         self._package = str(self._root.options.get("name"))
         self.macros = Macros(files)
-        if "statement" in Macros([self._root]).code:
+        self._own_macros = Macros([self._root]).names
+        if "statement" in self._own_macros:
             raise CatalogError(
                 "The project has its own macro `statement`, and a review needs to replace that macro to keep hooks "
                 "from writing to production. Rename it, or run dbt yourself and use `catalog diff`."
@@ -52,7 +53,9 @@ class GuardedProject:
     def protect(self, schemas: Iterable[tuple[str, ...]]) -> None:
         """Protects production's tables and sources, and any name in these schemas."""
         text = macros_for([*self._tables, *((*schema, "*") for schema in schemas)])
-        self._guard = {name: code for code, name in _MACRO.findall(text)}
+        # dbt refuses two macros of one name, and a project may have its own `should_full_refresh`.
+        self._guard = {name: code for code, name in _MACRO.findall(text) if name not in self._own_macros}
+        text = "\n".join(self._guard.values())
         (self.dbt.project / _FOLDER / SQL_GUARD.name).write_text(text, encoding="utf-8")
         # Otherwise `state:modified` would select every model that runs a query.
         add_macros(self._state, self._package, self._guard)

@@ -19,9 +19,11 @@ class Macros:
     def __init__(self, projects: Iterable[ProjectFile]) -> None:
         self.code: dict[str, list[str]] = defaultdict(list)
         """By name. A name also leads to each adapter's version, such as `postgres__name`."""
+        self.names: set[str] = set()
         folders = (folder for project in projects for folder in project.folders({"macro-paths": "macros"}))
         for path in (path for folder in folders for path in folder.rglob("*.sql") if path.is_file()):
             for name, code in _MACRO.findall(_COMMENT.sub("", path.read_text("utf-8", "replace"))):
+                self.names.add(name)
                 for key in {name, name.partition("__")[2] or name}:
                     self.code[key].append(code)
 

@@ -23,6 +23,10 @@ from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
 
 NOT_GENERATED = "dbt could not generate its docs, so some SQL and types are not known. logs/dbt.log says why."
+NO_RESULTS = (
+    "No run_results.json says what dbt built, so the tables in this target's schema were not used: another pull "
+    "request may have left them. Run the review straight after `dbt build`, and before `dbt docs generate`."
+)
 
 
 @dataclass(frozen=True)
@@ -87,10 +91,8 @@ def read_pull_request(
             results = (build.results,) if build.results else ()
         artifacts = replace(artifacts, results=results, project=dbt.project)
         catalog = read_catalog(setup, False, {spec: artifacts}, trial_errors=True)
-        if not build and not any(node.result for node in catalog.tables()):
-            # No results say what the user's dbt built, so every table in the target's schema counts as built.
-            tables = (node.id for node in catalog.tables() if node.traits.is_built and node.is_catalogued)
-            return PullRequest(catalog, frozenset(tables), notes)
+        if not build and not any(one.invocations for one in catalog.projects.values()):
+            notes += (NO_RESULTS,)
         built = frozenset(node.id for node in catalog.tables() if node.result and node.result.status == "success")
         # Any other table in the schema was left there by another pull request.
         others = frozenset(node.id for node in catalog.tables() if node.traits.is_built) - built

@@ -14,8 +14,18 @@
     {%- endif -%}
     {%- set more = {} -%}
     {%- for key, value in kwargs.items() if key != 'caller' -%}{%- do more.update({key: value}) -%}{%- endfor -%}
+    {#- dbt 1 runs a Python model only if the materialization is the direct caller of its own `statement`, so this
+        macro steps off the call stack. If the model fails, dbt logs its traceback, and then an error about the stack. -#}
+    {%- set callers = context_macro_stack.call_stack if language == 'python' and context_macro_stack is defined else [] -%}
+    {%- set this_macro = callers.pop() if callers else none -%}
     {%- call dbt.statement(name, fetch_result, auto_begin, language, **more) -%}{{ sql }}{%- endcall -%}
+    {%- if this_macro -%}{%- do callers.append(this_macro) -%}{%- endif -%}
   {%- endif -%}
+{%- endmacro %}
+
+{# With `full_refresh: false`, dbt would add to a table that an earlier pull request or commit left in CI's schema. #}
+{% macro should_full_refresh() -%}
+  {%- do return(flags.FULL_REFRESH or dbt.should_full_refresh()) -%}
 {%- endmacro %}
 
 {# Wraps an `on-run-start` or `on-run-end` hook, whose SQL dbt sends without `statement`. #}

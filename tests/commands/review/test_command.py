@@ -104,6 +104,26 @@ def test_a_changed_var_is_built_and_compared_and_a_fixed_snapshot_is_left_alone(
         assert "dbt build" not in again.err
 
 
+def test_without_results_a_seed_that_another_pull_request_left_is_not_compared(cli, shop, use_dbt):
+    dbt = use_dbt("2.0")
+    write_files({"seeds/rates.csv": "id\n1\n"}, shop)
+    run_dbt(shop, "build", "--target-path", shop.parent / "baseline", dbt=dbt)
+    run_dbt(shop, "seed", "--target", "ci", dbt=dbt)
+    shutil.rmtree(shop / "target")
+    write_files({"seeds/rates.csv": "id\n1\n2\n"}, shop)
+    done = cli("review", shop, "--baseline", "baseline", "--target", "ci", "--no-build", "--any-size")
+    assert "`rates`: Not compared" in done.out and "No run_results.json says" in done.out.replace("\\", ""), done
+
+
+def test_a_python_model_is_built_and_its_own_error_is_logged(cli, shop):
+    python = "def model(dbt, session):\n    return dbt.ref('orders').limit({})\n"
+    write_files({"models/works.py": python.format(3), "models/breaks.py": python.format("1 // 0")}, shop)
+    done = cli("review", shop, "--store", "store", "--target", "ci", "--any-size", "--", "--threads", "1")
+    assert {name: len(rows) for name, rows in contents(shop, "ci").items()} == {("ci", "works"): 3}, done
+    assert done.code == 1 and "`breaks`" in done.out
+    assert "division or modulo by zero" in (shop / "logs" / "dbt.log").read_text()
+
+
 HOOKS = {
     "dbt_project.yml": SETTINGS.format(2)
     + """on-run-start: ["create schema if not exists ci", "delete from {{ 'pr' ~ 'od' }}.orders"]\n"""
