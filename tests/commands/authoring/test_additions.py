@@ -10,8 +10,10 @@ import openpyxl
 import pytest
 from openpyxl.comments import Comment
 
+from catalog.commands.authoring.importing.additions import report_comments
 from catalog.commands.authoring.importing.comments import xlsx_comments
 from catalog.commands.authoring.importing.sheets import read_sheets
+from catalog.commands.authoring.outcome import Outcome
 from tests.commands.authoring.test_moved_keys import EDITED, ORDERS, RETURNS, SCHEMA, TYPED, YML
 from tests.fixtures.authoring import project, texts, type_into
 
@@ -57,6 +59,13 @@ def test_an_empty_sheet_or_column_is_no_addition(cli, shop, book):
     workbook["Columns"].cell(1, 30, "Notes")
     workbook.save(book)
     assert cli("import", book, shop).code == 0
+
+
+@pytest.mark.parametrize(("name", "count"), [("plain.xls", 0), ("with-comment.xls", 1)])
+def test_an_xls_file_is_reported_only_if_it_has_a_comment(name, count):
+    """LibreOffice saved both."""
+    report_comments(name, read_sheets(Path(__file__).with_name(name)), outcome := Outcome())
+    assert len(outcome.not_written) == count
 
 
 def test_a_thread_is_quoted_once_without_excels_own_paragraph_and_so_is_a_text_box():

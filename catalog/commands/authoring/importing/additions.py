@@ -22,7 +22,8 @@ def report_comments(file_name: str, sheets: Sequence[EditedSheet], outcome: Outc
             if text.strip():
                 outcome.leave(f"{sheet.name}, {place}", f"only cells can be imported, and this says {_quoted([text])}")
     if any(sheet.comments is None for sheet in sheets):
-        outcome.leave(file_name, "comments cannot be read in this format. Save it as .xlsx, and import it again")
+        why = "it has comments or text boxes, which cannot be read in this format"
+        outcome.leave(file_name, f"{why}. Save it as .xlsx, and import it again")
 
 
 def report_other_sheet(sheet: EditedSheet, is_k1: bool, outcome: Outcome) -> None:

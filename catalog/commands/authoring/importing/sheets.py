@@ -22,6 +22,8 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PARTS_WITH_TEXT = ("comments", "threadedComment", "drawing")
 _ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
 _ODS_DRAWING = re.compile(rb"<(draw:[\w-]+)\b[^<>]*(?<!/)>.*?</\1>", re.DOTALL)
+# The end of a drawing record and the start of a TxO record, which holds the text of each comment and text box (MS-XLS).
+_XLS_TEXT_OBJECT = b"\x0d\xf0\x00\x00\x00\x00\xb6\x01\x12\x00"
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"[^<>]*><f[ >/]')
 
 Line = Sequence[object]
@@ -41,7 +43,7 @@ class EditedSheet:
     encoding: str = ""
     """The encoding of a CSV file. Empty for a workbook."""
     comments: Sequence[Comment] | None = ()
-    """None for Excel's binary formats, .xls and .xlsb, in which only the cells can be read."""
+    """None for an .xls or .xlsb file that has comments or text boxes, as only its cells can be read."""
 
 
 def read_sheets(path: Path) -> list[EditedSheet]:
@@ -57,6 +59,7 @@ def read_sheets(path: Path) -> list[EditedSheet]:
 def _workbook_sheets(content: bytes) -> Iterator[EditedSheet]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(_without_ods_drawings(content)))
     formulas, comments = _formulas_and_comments(content) if content.startswith(_ZIP) else ({}, {})
+    has_unread_text = not comments and _has_binary_comments(content)
     for name in book.sheet_names:
         read = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False, preserve_errors=True)
         lines: list[list[object]] = [
@@ -67,7 +70,18 @@ def _workbook_sheets(content: bytes) -> Iterator[EditedSheet]:
             lines[row] += [""] * (column + 1 - len(lines[row]))
             if not isinstance(lines[row][column], Formula):
                 lines[row][column] = Formula(lines[row][column])
-        yield EditedSheet(name, lines, comments=comments.get(name))
+        yield EditedSheet(name, lines, comments=None if has_unread_text else comments.get(name, ()))
+
+
+def _has_binary_comments(content: bytes) -> bool:
+    """Tells whether an .xls or .xlsb file has a comment or a text box."""
+    if content.startswith(_OLD_EXCEL):
+        return _XLS_TEXT_OBJECT in content
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        drawings = (archive.read(name) for name in archive.namelist() if name.startswith("xl/drawings/"))
+        return any(name.startswith("xl/comments") for name in archive.namelist()) or any(
+            b"txBody" in drawing for drawing in drawings
+        )
 
 
 def _without_ods_drawings(content: bytes) -> bytes:
