@@ -63,6 +63,20 @@ def test_a_failing_test_that_leaves_the_project_ends_its_alert_and_can_raise_ano
     assert "The test status_is_paid was removed, disabled or given other arguments" in slack.texts[1]
 
 
+@pytest.mark.slow
+def test_a_test_that_only_one_of_two_jobs_enables_is_gone_only_when_it_misses_its_run(cli, slack, tmp_path):
+    orders = model("orders", status="success")
+
+    def run(number, status=""):
+        tests = [data_test("unique", orders, "id", status=status)] if status else []
+        write(tmp_path / "shop", orders, *tests, at=hour(number).isoformat())
+        assert cli("notify", "shop", "--history", "history").code == 0
+        return len(slack.texts)
+
+    assert [run(0, "pass"), run(1), run(2, "fail"), run(3), run(4, "fail"), run(5), run(8)] == [0, 0, 1, 1, 1, 1, 2]
+    assert "was removed" in slack.texts[1]
+
+
 def test_a_failing_table_that_is_only_hidden_is_not_called_removed(notify, slack, tmp_path):
     notify(0, orders="error")
     (tmp_path / "mkdocs.yml").write_text("site_name: x\nplugins: [{catalog: {exclude: orders}}]")
