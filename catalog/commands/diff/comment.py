@@ -25,7 +25,6 @@ _WHAT = {
     "columns_reordered": "order of columns", "rows_changed": "rows", "config_changed": "configuration",
     "table_added": "added", "table_removed": "removed",
 }  # fmt: skip
-# dbt 2 also gives the status `error` to a unit test that ran and failed.
 _VERBS = {"fail": "fails", "error": "ends in an error", "warn": "warns"}
 
 

@@ -122,6 +122,9 @@ def _result(outcome: shapes.Outcome, file: OpenArtifact) -> Result | None:
         if status not in _NO_WORK:
             file.entries.warn(f"results with the unknown status `{status[:40]}` count as not run.")
         return None
+    # dbt 2 says only "Error" when a unit test ran and got other rows. For one that could not run, it gives the cause.
+    if outcome.unique_id.startswith("unit_test.") and (status, outcome.message) == ("error", "Error"):
+        status = "fail"
     failures = count(outcome.failures) if is_test else None
     if failures is None and status in ("warn", "fail") and (match := _FAILURES.match(str(outcome.message))):
         failures = int(match[1])

@@ -96,3 +96,12 @@ def test_results_of_another_project_get_a_warning(read):
 def test_a_manifest_is_refused_as_results(read):
     with pytest.raises(CatalogError, match=r"0\.json holds dbt's manifest\.json"):
         read(dbt.run_results_json({}), dbt.manifest_json())
+
+
+@pytest.mark.parametrize(("message", "status"), [("Error", "fail"), ("Compilation Error", "error")])
+def test_a_unit_test_that_ran_and_failed_on_dbt_2_is_a_failure(tmp_path, message, status):
+    test = dbt.unit_test("adds_up", ORDERS)
+    target = dbt.write(tmp_path / "target", ORDERS, test)
+    outcome = {"status": "error", "message": message}
+    dbt.save(target / "run_results.json", dbt.run_results_json({dbt.id_of(test): outcome}))
+    assert dbt.read_inputs(target).tests[dbt.id_of(test)].status == status
