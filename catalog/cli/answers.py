@@ -65,4 +65,4 @@ def mcp(
     from catalog.commands.mcp.server import serve
 
     flags = selection.flags(inputs, no_sql=no_sql)
-    serve(lambda: LiveSite(lambda: options.start(flags), watched_files, audience, say))
+    serve(lambda: LiveSite(lambda: replace(options.start(flags), may_run_dbt=False), watched_files, audience, say))

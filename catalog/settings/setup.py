@@ -32,6 +32,8 @@ class Setup:
     """The target for each project's folder, where several projects were built on targets with different names."""
     connections: Mapping[str, dict[str, str]] = field(default_factory=dict)
     """By project, the warehouse that dbt said it connects to, if this command has already asked."""
+    may_run_dbt: bool = True
+    """False for a command that promises to run no dbt, not even to ask which warehouse it connects to."""
     regenerated: tuple[str, ...] = ()
     """For a baseline, the inputs that the same command generates. What is kept of those is the new side."""
     replaced_selector: str = ""

@@ -40,6 +40,7 @@ def review_inputs(
     old_input: str, setup: Setup, configured: Sequence[str] = (), old_collected: Sequence[str] = ()
 ) -> Review:
     """Compares the old artifacts with the setup's own. The other projects among `configured` count as readers."""
+    setup = dataclasses.replace(setup, may_run_dbt=False)
     old = pipeline.read(setup.for_stored([old_input]), shows_results=False)
     new = read_catalog(setup, shows_results=False, trial_errors=True)
     old_connection = partial(connection_of, setup.for_stored([old_input]))

@@ -1,4 +1,4 @@
-"""`catalog update --dry-run`: the steps that an update would take. It runs no dbt, and writes and sends nothing."""
+"""`catalog update --dry-run`: the steps that an update would take. It queries, writes and sends nothing."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -24,8 +24,9 @@ def plan_update(setup: Setup, request: Request, sites: Sequence[SitePlan]) -> St
         steps.add("docs", "planned", f"Have dbt generate the docs of {shown}." if generates else f"Read {shown}.")
     refusal = ""
     with steps.attempt("guard"), ExitStack() as files:
-        # The guard checks the artifacts that are there now, if any. It cannot check the connection without dbt.
-        gatherer = Gatherer(setup, Steps(), files, may_generate=False, take_over=request.take_over)
+        # The guard checks the artifacts that are there now, if any.
+        asks = not request.take_over and (bool(settings.store) or any(site.address for site in sites))
+        gatherer = Gatherer(setup, Steps(), files, False, request.take_over, asks_connection=asks)
         inputs = [gatherer.gather(spec) for spec in projects]
         refusal = "" if request.take_over else objection(inputs, sites, settings)
     if refusal:

@@ -1,6 +1,6 @@
 """Runs kept over time, in a folder or a bucket: one history for each project and target."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,17 +9,20 @@ from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
 from catalog.enrich.history.measure_retention import Withheld, add_measures
 from catalog.enrich.history.rollup import Rollup
 from catalog.enrich.history.summary import catalog_files, is_built_whole, profile_files, run_file, stored_id
-from catalog.enrich.history.targets import model_schemas, target_folder
+from catalog.enrich.history.targets import model_schemas, separate_folder, target_folder
 from catalog.enrich.patterns import pattern_of
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
 from catalog.model.history import History, Pattern
+from catalog.model.origin import Connection
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 from catalog.support.place import open_place
 from catalog.support.reporter import Reporter
 
 T = TypeVar("T")
+OtherWarehouse = Callable[[Project, Callable[[int], bool]], Connection]
+"""Given a way to look for a run in a history, gives the project's warehouse if that history is another one's."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,10 @@ def add_history(
     target: str = "",
     record: bool = True,
     withheld: Withheld | None = None,
+    other_warehouse: OtherWarehouse | None = None,
 ) -> Catalog:
     """Adds this run to the history, and gives each node and test its latest real result. Only `record` writes."""
-    found = list(recordings(catalog, place, reporter, target, withheld=withheld))
+    found = list(recordings(catalog, place, reporter, target, withheld=withheld, other_warehouse=other_warehouse))
     for recording in found if record else ():
         try:
             recording.archive.save()
@@ -59,6 +63,7 @@ def recordings(
     target: str = "",
     rebuild: bool = False,
     withheld: Withheld | None = None,
+    other_warehouse: OtherWarehouse | None = None,
 ) -> Iterator[Recording]:
     """Opens each project's history. Without `withheld`, nothing that was measured from values is added."""
     root = open_place(place)
@@ -78,6 +83,13 @@ def recordings(
                     f"'{chosen}'. Record it by itself, or set health.target to keep both in one history."
                 )
         archive = Archive(targets.inside(chosen), reporter)
+        if other_warehouse and (connection := other_warehouse(project, archive.has_run_at)):
+            folder = separate_folder(sorted(connection.items()))
+            reporter.warn(
+                f"dbt connects to another warehouse than production's, so the history '{folder}' of {project.name} is "
+                f"used in place of '{chosen}'. If production has moved, run `catalog update --take-over` once."
+            )
+            archive = Archive(targets.inside(folder), reporter)
         records += catalog_files(catalog, project)
         records += profile_files(catalog, project)
         new = archive.add(records)

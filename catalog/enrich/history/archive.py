@@ -104,6 +104,10 @@ class Archive:
             del self.rollup.files[name]
         self._is_changed = True
 
+    def has_run_at(self, millis: int) -> bool:
+        start = f"{RUNS}/{stamp(millis)}"
+        return any(name.startswith(start) for name in self._sizes)
+
     def newest_unread_run(self) -> datetime | None:
         """Gives the time of the newest run whose file is damaged, or from a later release."""
         stamps = (stamp_in(name) for name in self._sizes.keys() - self.rollup.files.keys() if name.startswith(RUNS))

@@ -41,7 +41,7 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
     if not is_build and project.target:
         return segment(project.target)
     existing = targets.folders()
-    apart = f"{DEFAULT}-{digest(max(sorted(schemas), key=schemas.__getitem__, default=''))[:8]}"
+    apart = separate_folder(max(sorted(schemas), key=schemas.__getitem__, default=""))
     # A build without a name may be a laptop's, so it never joins a named history. Freshness can never have a name.
     others = [folder for folder in existing if folder == apart or not _HASHED_DEFAULT.fullmatch(folder)]
     candidates = dict.fromkeys([DEFAULT] if is_build else [*filter(existing.__contains__, _LIKELIEST), *others])
@@ -62,6 +62,11 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
             f"({', '.join(unused[:5])}), pass --target to dbt, or set health.target in mkdocs.yml."
         )
     return chosen
+
+
+def separate_folder(difference: object) -> str:
+    """Names a history for runs that must not join the usual one, after the schema or warehouse that sets them apart."""
+    return f"{DEFAULT}-{digest(difference)[:8]}"
 
 
 def has_production_history(targets: Place, named: str) -> bool:

@@ -42,6 +42,7 @@ def test_a_laptop_replaces_nothing_until_it_takes_over(cli, machines, tmp_path, 
     for arguments, words in (
         (["laptop"], "different path"),
         (["laptop", "--no-generate"], "different path"),
+        (["laptop", "--dry-run"], "different path"),
         (["laptop/target"], "could not be asked"),
     ):
         done = cli("update", *arguments)
@@ -62,11 +63,24 @@ def test_each_warehouse_is_shown_its_own_profiles(cli, machines, no_channels):
         return [count for count in (3, 7) if f"Rows: {count}" in done.out], "are left out" in done.err
 
     assert cli("update", "production").code == 0
-    assert rows("laptop", "--generate") == ([], True)
+    assert rows("laptop") == rows("laptop/target") == rows("laptop", "--generate") == ([], True)
     assert cli("collect", "profiles", "laptop").code == 0
     assert rows("laptop", "--generate") == ([7], False)
     assert rows("production") == rows("store/artifacts") == ([3], False)
-    assert rows("laptop") == ([], True)
+    assert rows("laptop") == ([7], False)
+
+
+def test_another_warehouse_records_nothing_in_productions_history(cli, machines, tmp_path, no_channels):
+    def runs():
+        return len(list((tmp_path / "store/history/shop/default/runs").iterdir()))
+
+    assert cli("update", "production").code == 0
+    for command in ("build", "record"):
+        done = cli(command, "laptop")
+        assert (done.code, runs(), "another warehouse than production's" in done.err) == (0, 1, True), done
+    subprocess.run(["dbt", "build"], cwd=tmp_path / "production", capture_output=True, check=True)
+    assert (cli("record", "production").code, runs()) == (0, 2)
+    assert (cli("update", "laptop", "--take-over").code, runs()) == (0, 3)
 
 
 def test_dbt_1_and_dbt_2_give_the_stored_hashes_and_no_secret(tmp_path, use_dbt, monkeypatch):
