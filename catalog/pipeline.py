@@ -9,6 +9,7 @@ from catalog.audience.links import masked_drawings, relinked
 from catalog.audience.masking import TextMasker
 from catalog.audience.redact import make_publishable
 from catalog.audience.redact.environment import known_and_suspected_secrets, secrets_for, without_secrets
+from catalog.audience.redact.project_secrets import without_guessed_secrets
 from catalog.audience.selection import cut
 from catalog.enrich.health import add_health
 from catalog.enrich.history import Recording, add_history, recordings, with_history
@@ -150,7 +151,7 @@ def prepare(
     chosen = audience_named(setup.settings, audience)
     settings, reporter = settings_for(setup.settings, chosen), setup.reporter
     visible, hidden_names = cut(
-        catalog,
+        without_guessed_secrets(catalog) if settings.compiled_sql else catalog,
         settings.select,
         settings.exclude,
         settings.selector,

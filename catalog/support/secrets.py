@@ -5,7 +5,7 @@ import html
 import json
 import os
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from operator import is_
 from typing import Any, TypeVar, cast
@@ -81,8 +81,10 @@ class Secrets:
             return MASK if str(value) in self._variables else value
         if isinstance(value, msgspec.Struct):
             old = msgspec.structs.astuple(value)
-            new = self._within(old)
-            return value if new is old else replace(value, **dict(zip(value.__struct_fields__, new, strict=True)))
+            # A secret is usually in one field alone, and the search spares a walk through the others.
+            fields = zip(value.__struct_fields__, old, map(self.masked, old), strict=True)
+            changed = {name: new for name, before, new in fields if new is not before}
+            return replace(value, **changed) if changed else value
         if isinstance(value, tuple | list):
             items = list(map(self._within, value))
             return value if all(map(is_, items, value)) else type(value)(items)
@@ -95,7 +97,7 @@ class Secrets:
 
 def own_secrets(others: tuple[tuple[str, str], ...] = ()) -> Secrets:
     """Finds the secrets in this process's environment, and among the names and values of other variables."""
-    return _secrets_in((*os.environ.items(), *others))
+    return _cached_secrets_among((*os.environ.items(), *others))
 
 
 def may_hold_secret(name: str) -> bool:
@@ -103,10 +105,10 @@ def may_hold_secret(name: str) -> bool:
     return any(pattern.search(name.lower()) for pattern in (_SECRET_NAME, _MAYBE_SECRET_NAME, _CONNECTION))
 
 
-@lru_cache(maxsize=2)
-def _secrets_in(environment: tuple[tuple[str, str], ...]) -> Secrets:
+def secrets_among(variables: Iterable[tuple[str, str]]) -> Secrets:
+    """Finds the secrets among the names and values of these variables."""
     found: dict[str, str] = {}
-    for name, text in environment:
+    for name, text in variables:
         value = text.strip().encode(errors="replace").decode()
         values = [unquote(match[1] or match[2]) for match in _PASSWORD_INSIDE.finditer(value)]
         if _is_credential(name.lower(), value):
@@ -115,6 +117,9 @@ def _secrets_in(environment: tuple[tuple[str, str], ...]) -> Secrets:
         # `POSTGRES_PASSWORD=postgres` is a placeholder, and masking that word would only spoil the text.
         found |= {one: name for one in values if len(one) >= SHORTEST and one.lower() not in f"{name.lower()} password"}
     return Secrets(found)
+
+
+_cached_secrets_among = lru_cache(maxsize=2)(secrets_among)
 
 
 def _is_credential(name: str, value: str) -> bool:

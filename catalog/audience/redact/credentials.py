@@ -39,7 +39,9 @@ _NO_SECRET = re.compile(
     r"[\s|,)~+]|\$\{|%[s(]|<[\w -]+>\Z|[*x.]+\Z|(?:true|false|yes|no|none|null|n/a)\Z", re.IGNORECASE
 )
 _ORDINARY = re.compile(
-    r"0x|(?:sha|md|aes|base|utf|varchar|u?int)-?\d+\W?\Z|[a-z]+(?:[_.][a-z]*\d{0,2})+\Z|[\d.:TZ-]+\Z", re.IGNORECASE
+    r"0x|(?:sha|md|aes|base|utf|varchar|u?int)-?\d+\W?\Z|[a-z]+(?:[_.][a-z]*\d{0,2})+\Z|[\d.:TZ-]+\Z"
+    r"|\d{1,3}-(?:character|digit|bit|byte|hour|day)s?\W?\Z",
+    re.IGNORECASE,
 )
 
 # Each has the text that must be there for it to be tried, and masks its group.

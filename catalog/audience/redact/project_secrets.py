@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from catalog.audience.redact.env_calls import Text, secret_variable, texts_in
-from catalog.audience.redact.sql_secrets import variables_in_sql
+from catalog.audience.redact.sql_secrets import variables_in_sql, with_guesses_masked
 from catalog.model.catalog import Catalog, Project
 from catalog.model.details import SourceDetails
 from catalog.read.inputs.folders import target_folder
@@ -37,20 +37,27 @@ class _LastParse(msgspec.Struct):
 def variables_in_projects(catalog: Catalog) -> Iterator[tuple[str, str]]:
     """Gives the names and values of variables, from as much of each project as is at hand."""
     for project in catalog.projects.values():
-        through_vars = {}
+        through_vars = _through_vars(project)
         parse_files = {Path(project.parse_file)} if project.parse_file else set()
         if project.folder:
-            project_file = ProjectFile(Path(project.folder))
-            through_vars = {
-                name: variable
-                for name, value in project_file.variables(project.root_package).items()
-                if (variable := secret_variable(str(value), {}))
-            }
             parse_files.add(target_folder(Path(project.folder)) / PARSE)
-            yield from _from_yaml_files(catalog, project, project_file, through_vars)
+            yield from _from_yaml_files(catalog, project, through_vars)
         for path in sorted(parse_files):
             yield from _from_parse_file(catalog, project, path)
         yield from variables_in_sql(catalog, project, through_vars)
+
+
+def without_guessed_secrets(catalog: Catalog) -> Catalog:
+    """Masks, in compiled SQL alone, what may be a secret that `variables_in_projects` could not find for certain."""
+    for project in catalog.projects.values():
+        catalog = with_guesses_masked(catalog, project, _through_vars(project))
+    return catalog
+
+
+def _through_vars(project: Project) -> dict[str, str]:
+    """Gives the secret variable that each of the project's `vars` stands for."""
+    written = ProjectFile(Path(project.folder)).variables(project.root_package) if project.folder else {}
+    return {name: variable for name, value in written.items() if (variable := secret_variable(str(value), {}))}
 
 
 def _from_parse_file(catalog: Catalog, project: Project, path: Path) -> Iterator[tuple[str, str]]:
@@ -64,9 +71,8 @@ def _from_parse_file(catalog: Catalog, project: Project, path: Path) -> Iterator
                 yield from _from_yaml(catalog, project, written, {})
 
 
-def _from_yaml_files(
-    catalog: Catalog, project: Project, project_file: ProjectFile, through_vars: Mapping[str, str]
-) -> Iterator[tuple[str, str]]:
+def _from_yaml_files(catalog: Catalog, project: Project, through_vars: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    project_file = ProjectFile(Path(project.folder))
     folders = (*project_file.property_folders, project_file.packages_folder)
     for path in (project_file.path, *(path for one in folders for path in one.rglob("*.y*ml"))):
         written = _texts_of_file(path, through_vars)

@@ -126,15 +126,43 @@ def test_a_manifest_alone_loses_random_tokens_and_keeps_ids(tmp_path):
     kept = [
         "https://docs.example.com/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptl", "123e4567-e89b-12d3-a456-426614174000",
         "0x9f86d081884c7d659a2feaa0c55ad016", "revenue_q1_2024_v2_eur_net", "Ga4SessionsLast30DaysByChannel",
-        "the token is erc20_transfers", "Zz7Yx9Lm2Pw4Rt8Vb3Nd",
+        "e.g. `5d41402abc4b2a76b9719d911017c592`", "commit 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
+        "such as pi_3MtwBwLkdIwHu7ix28a3tqPa", "the token is erc20_transfers", "a token is base64url",
+        "its password is 12-character", "Zz7Yx9Lm2Pw4Rt8Vb3Nd",
     ]  # fmt: skip
     orders = dbt.model(
         "orders", description=f"Sent with {secrets[0]}. See {', '.join(kept)}.", tags=[secrets[1]],
-        columns={"id": f"Signed with the API key {secrets[3]}."},
+        columns={"id": f"Signed — with the API key {secrets[3]}."}, meta={"sheet_id": "1BxiMVs0XRA5nFMdKvBd9Zj"},
     )  # fmt: skip
     dbt.write(tmp_path, orders, dbt.source("feed", loader=secrets[2]), dbt.doc("example", kept[-1]))
     text = published(tmp_path)
     assert [one for one in (*secrets, *kept) if one in text] == kept
+    assert "1BxiMVs0XRA5nFMdKvBd9Zj" in text
+
+
+def test_a_secret_in_config_is_found_in_a_manifest_of_dbt_1_alone(tmp_path):
+    meta = {"key": "Zqx1-aaaa", "zone": "Europe/London"}
+    sql = "{{ config(meta={'key': env_var('A_TOKEN')}) }} select 1 as id"
+    text = published(dbt.write(tmp_path, dbt.model("orders", raw_code=sql, meta=meta, config={"meta": meta})))
+    assert "Zqx" not in text and "Europe/London" in text
+
+
+@pytest.mark.slow
+def test_a_guess_at_a_secret_is_masked_in_its_own_compiled_sql_alone(cli, tmp_path):
+    shared = dbt.model("shared", materialized="ephemeral", raw_code="{{ quoted(env_var('A_TOKEN')) }}, 'text/html'")
+    guessed = dbt.model(
+        "guessed", parents=[shared], raw_code="select '{{ var('zone') }}'", description="Times are in Europe/London.",
+        compiled_code="with shared as (select 'Zqx1-aaaa', 'text/html') select 'Europe/London'",
+    )  # fmt: skip
+    placed = dbt.model(
+        "placed", raw_code="select md5(id || '{{ env_var('HASH_SALT') }}'), '{{ var('zone') }}'",
+        compiled_code="select md5(id || 'Zqx2-bbbb'), 'Europe/London'",
+    )  # fmt: skip
+    dbt.write(tmp_path / "target", shared, guessed, placed)
+    assert cli("build", tmp_path / "target", "--compiled-sql", "--out", "site").code == 0
+    guessed, placed = ((tmp_path / f"site/model/shop/{name}.md").read_text() for name in ("guessed", "placed"))
+    assert "Times are in Europe/London." in guessed and "(select '****', 'text/html') select '****'" in guessed
+    assert "md5(id || '****'), 'Europe/London'" in placed
 
 
 MACROS = """
