@@ -73,7 +73,7 @@ def load(
     compiled_sql: bool | None = None,
     cache: PathLike | None = None,
 ) -> LoadedCatalog:
-    """Read dbt's artifacts as `catalog build` does. Arguments win over mkdocs.yml. Raises CatalogError."""
+    """Reads dbt's artifacts as `catalog build` does. Arguments win over mkdocs.yml. Raises CatalogError."""
     flags = Flags(
         inputs=_paths(inputs) or None,
         results=_paths([results] if isinstance(results, str | os.PathLike) else results) or None,

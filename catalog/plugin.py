@@ -52,14 +52,14 @@ class CatalogPlugin(Hooks):  # type: ignore[no-untyped-call]
         return [], []
 
     def on_config(self, config: MkDocsConfig) -> None:
-        """Loads the catalog, and decides whose site it is.
+        """Loads the catalog, and decides whether it is the whole site or a part of it.
 
-        A site with a home page of its own keeps its theme, navigation and search, and the catalog is its guest.
+        A site with a home page of its own keeps its theme, navigation and search, and the catalog is added as a guest.
         """
         file = Path(config.config_file_path)
         self.is_guest = any(Path(config.docs_dir, name).is_file() for name in ("index.md", "README.md"))
         with _as_plugin_errors():
-            # As written, since MkDocs guesses the branch `master` where `edit_uri` is not set.
+            # The file is read again, since MkDocs guesses the branch `master` where `edit_uri` is not set.
             written = read_config(file)
             settings = parse_settings(self._options, file, edit_url_from(config.repo_url, written.get("edit_uri")))
             settings = with_store(settings)

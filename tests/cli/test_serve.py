@@ -106,6 +106,7 @@ def test_after_an_edit_to_yaml_or_a_doc_block_dbt_only_parses(tmp_path, use_dbt,
     save(tmp_path / "models/docs.md", "{% docs about %}First words{% enddocs %}")
     described = "models: [{name: orders, description: '{{ doc(\"about\") }}', %s}]"
     save(tmp_path / "models/orders.yml", described % "columns: []")
+    save(tmp_path / "mkdocs.yml", "plugins: [catalog]")
     (tmp_path / "db").mkdir()
     run_dbt(tmp_path, "run", dbt=dbt)
     with serving(tmp_path, "catalog", "serve", "--generate", "--port", "{port}") as served:
@@ -116,6 +117,8 @@ def test_after_an_edit_to_yaml_or_a_doc_block_dbt_only_parses(tmp_path, use_dbt,
         (tmp_path / "db").rename(tmp_path / "away")
         save(tmp_path / "models/docs.md", "{% docs about %}Second words{% enddocs %}")
         served.shows("Second words")
+        save(tmp_path / "mkdocs.yml", "site_name: Renamed\nplugins: [catalog: {lineage: {timeout: 60}}]")
+        served.shows("Renamed")
         column = "columns: [{name: dev_id, description: The key, data_tests: [unique]}], config: {tags: [daily]}"
         save(tmp_path / "models/orders.yml", described % column)
         served.shows("The key")

@@ -27,8 +27,8 @@ class Preview:
         self._follower = Follower(
             watched(self._setup), lambda advice: say(f"{advice} `catalog serve --generate` runs dbt for you.")
         )
-        self._changed: set[Path] = set()
-        """The files that have changed since the last good site was made."""
+        self._changed: tuple[Path, ...] | None = ()
+        """The files that have changed since the last good site was made. None if some were not being followed."""
 
     def serve(self, port: int, announce: Callable[[str], None]) -> None:
         """Runs until interrupted. `announce` is given the address once it answers.
@@ -51,29 +51,29 @@ class Preview:
                     free_at = None
 
     def _rebuild(self, server: Server, changed: list[Path]) -> None:
-        self._changed.update(changed)
+        if self._changed is not None:
+            self._changed += tuple(changed)
         try:
-            setup = self._read_configuration()
-            # New settings may name another project, whose changes were not followed, so then nothing is reused.
-            if setup.settings == self._setup.settings:
-                setup = replace(setup, changed_files=tuple(self._changed))
-            server.show(self._load(setup, server.shown.site))
+            self._read_configuration()
+            server.show(self._load(replace(self._setup, changed_files=self._changed), server.shown.site))
         except Exception as error:
             is_known = isinstance(error, (CatalogError, OSError))
             cause = error if is_known else f"{error!r:.300}. This is a fault in catalog: please report it."
             self._say(f"Error: {cause} The last good site is still served.")
         else:
-            self._setup, self._changed = setup, set()
+            self._changed = ()
             self._say("Rebuilt.")
 
-    def _read_configuration(self) -> Setup:
+    def _read_configuration(self) -> None:
         """Also follows the files that it now names, even if it has a mistake: the fix may be to create one."""
-        setup = self._setup
+        before = self._setup.settings
         try:
-            setup = self._start()
+            self._setup = self._start()
         finally:
-            self._follower.follow(self._watched(setup))
-        return setup
+            after = self._setup.settings
+            if (before.inputs, before.project_dir) != (after.inputs, after.project_dir):
+                self._changed = None
+            self._follower.follow(self._watched(self._setup))
 
     def _load(self, setup: Setup, last: OnDemandSite | None = None) -> OnDemandSite:
         return OnDemandSite(Site.of(pipeline.load_edition(setup, self._audience)), setup, last)

@@ -50,7 +50,7 @@ class Server(ThreadingTCPServer):
         self.address = f"http://{HOST}:{self.server_address[1]}/"
         self.say = say
         self.open_pages: dict[str, str] = {}
-        """The version that the browser has of each page, by its path."""
+        """For the path of each page that the browser has open, the version of the site that it came from."""
 
     def show(self, site: OnDemandSite) -> None:
         self.shown = _Shown(site, str(time.time_ns()))
@@ -73,13 +73,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         self._site, self._version = self.server.shown
-        path, asker = _path_in(self.path), _path_in(self.headers.get("Referer", ""))
+        path, referrer = _path_in(self.path), _path_in(self.headers.get("Referer", ""))
         if not _is_this_machine(self.headers.get("Host", HOST)):
             self._send(HTTPStatus.FORBIDDEN, "error.txt", f"Open the preview at {self.server.address}".encode())
         elif path == _VERSION_PATH:
-            self.server.open_pages[asker] = urlsplit(self.path).query
+            self.server.open_pages[referrer] = urlsplit(self.path).query
             self._send(HTTPStatus.OK, "version.txt", self._version.encode())
-        elif path.startswith(f"{DATA}/") and "Referer" in self.headers and self._is_outdated(asker):
+        elif path.startswith(f"{DATA}/") and "Referer" in self.headers and self._is_outdated(referrer):
             # That page is about to reload, and until then must not show a newer catalog's data.
             self._send(HTTPStatus.CONFLICT, "error.txt", b"The page that asked for this is out of date.")
         else:

@@ -69,7 +69,7 @@ class LogicReader:
         return type_change(before, after, self._planner.dialect(node.project))
 
     def minds_case(self, node: Node) -> bool:
-        """Tells whether `"Amount"` is another column than `amount`."""
+        """Tells whether `"Amount"` and `amount` are different columns in the node's warehouse."""
         return self._planner.dialect(node.project).partition(",")[0] in ("postgres", "snowflake", "oracle")
 
     def _job(self, item: Node | Test, sql: str, parents: Sequence[Table]) -> Job:

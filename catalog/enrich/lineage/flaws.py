@@ -10,10 +10,18 @@ class Flaw(Frozen, frozen=True, order=True):
     kind: Literal[
         "missing", "unmatched", "ambiguous", "repeated", "uneven", "crossed", "surplus", "outside", "ungrouped"
     ]
-    """A name that no table is known to have; one that a `*` excludes, replaces or renames without having it; one
-    that two tables have; one that the query makes twice; a union of unlike numbers of columns; a union that lines
-    a column up with another; a name too many in `as t (a, b)`; a table without a schema that is no CTE and no
-    parent; or a column or position that does not fit a GROUP BY. The warehouse may well take the last two."""
+    """What is wrong. The warehouse may well accept the last two.
+
+    missing: no table is known to have the column.
+    unmatched: a `*` excludes, replaces or renames a column that it does not have.
+    ambiguous: two tables have the column.
+    repeated: the query makes two columns with this name.
+    uneven: the branches of a union have different numbers of columns.
+    crossed: the branches of a union have the same columns in different positions.
+    surplus: `as t (a, b)` has more names than the table has columns.
+    outside: a table without a schema is neither a CTE nor a parent.
+    ungrouped: a column or a position does not fit the GROUP BY.
+    """
     name: str = ""
 
 

@@ -32,7 +32,7 @@ class Table(Frozen, frozen=True, array_like=True):
     stale: tuple[str, ...] = ()
     """Those of `columns` that catalog.json lists, though its SQL no longer makes them."""
     keeps_stale: bool = False
-    """dbt adds to the table, and does not make it anew, so they may well be there."""
+    """The table is incremental or a snapshot, so the warehouse may still have its `stale` columns."""
 
 
 class Call(Frozen, frozen=True, array_like=True):
@@ -84,19 +84,22 @@ class Trace(Frozen, frozen=True, array_like=True):
     edges: tuple[int, ...] = ()
     """Four numbers each: parent, its column, our column (-1 for none), and the position in EDGE_FORMS."""
     formulas: tuple[tuple[str, Origin, str], ...] = ()
+    """(column, origin, expression) for each column that is not a plain copy."""
     gaps: tuple[str, ...] = ()
     """A sentence for each thing that could not be followed."""
     direct_tables: tuple[str, ...] = ()
+    """The tables that the SQL names without `ref` or `source`."""
     reads_outside: bool = False
-    """One of `direct_tables` gives a value or decides rows."""
+    """One of `direct_tables` feeds a column, a join or a filter."""
     lacks_columns: bool = False
     """A fresh catalog.json may close the gaps."""
     timed_out: bool = False
     carried: tuple[tuple[str, str], ...] = ()
+    """(from, to) for each column that is made from another of the model's own columns, through `{{ this }}`."""
     seen: tuple[tuple[str, str], ...] = ()
     """(parent's id, name) for each column that a parent must have, and does not list. It has no edges until it does."""
     joins: tuple[Join, ...] = ()
-    """Those between its parents, on plain columns."""
+    """The joins between its parents that compare plain columns."""
     rendered: str = ""
     """The answer to a job with a `template`."""
 

@@ -1,6 +1,6 @@
-"""Traces every table until none learns anything more.
+"""Traces every table, in sweeps downstream and upstream, until no table's columns change.
 
-Going down, a model's SQL tells its children which columns it has. Going up, it tells its parents which they must have.
+A model's SQL shows which columns it has, which its children need to know. It also shows which its parents must have.
 """
 
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _MOST_SWEEPS = 12
 
 
 def trace_tables(catalog: Catalog, planner: Planner, tracer: Tracer) -> list[Node]:
-    """The tables that have lineage or that others read, parents first."""
+    """Gives the tables that have lineage or that others read, parents first."""
     generations = _generations(catalog)
     run = _Run(catalog, [id_ for ids in generations for id_ in ids], planner, tracer)
     run.start_early()
@@ -54,7 +54,7 @@ class _Run:
     def __init__(self, catalog: Catalog, ids: list[str], planner: Planner, tracer: Tracer) -> None:
         self._graph, self._planner, self._tracer = catalog.graph, planner, tracer
         self._nodes = {id_: catalog.nodes[id_] for id_ in ids}
-        """As they were read, with the columns seen in their children's SQL."""
+        """The tables before tracing, plus the columns that their children's SQL names."""
         self._obstacles = {node.id: found for node in self._nodes.values() if (found := _obstacle(node))}
         self._planned: dict[str, tuple[Job, bytes]] = {}
         self._seen: dict[str, set[str]] = {}
@@ -63,7 +63,7 @@ class _Run:
         self._render(Templates(catalog))
 
     def start_early(self) -> None:
-        """catalog.json is right about most parents, so most models need not wait for theirs."""
+        """Traces at once each model whose parents are all in catalog.json, as tracing those seldom changes them."""
         self._plan(id_ for id_, node in self._nodes.items() if all(p.is_exact for p in self._planner.parents(node)))
 
     def trace(self, ids: list[str]) -> None:
@@ -79,7 +79,7 @@ class _Run:
                 self._seen.setdefault(parent_id, set()).add(name)
 
     def learn(self, ids: list[str]) -> list[str]:
-        """Lists on the tables the columns that their children named, and gives those that gained any."""
+        """Adds to each table the columns that its children's SQL names. Gives the tables that gained any."""
         changed = []
         for node in (self._nodes[id_] for id_ in ids if id_ in self._seen):
             # Sorted, so that neither their order nor their spelling depends on which child came first.

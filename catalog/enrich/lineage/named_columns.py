@@ -1,6 +1,6 @@
 """Finds the columns that tests, semantic definitions and dbt's own merges name.
 
-The text that names them may be redacted, so what depends on a column is worked out here, while all of it is there.
+The text that names a column may be redacted later, so these uses are worked out here, before that happens.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Puts what tracing found on a node, and describes the node anew to its children."""
+"""Puts what tracing found on a node, and works out the columns that its children can read."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -65,7 +65,7 @@ def copied(source: Node, parents: Sequence[Table]) -> Outcome:
 
 
 def _with_columns(node: Node, made: tuple[str, ...]) -> Node:
-    """Adds the columns that only the SQL shows. Without the warehouse's order, the SQL's is the best."""
+    """Adds the columns that only the SQL shows. A table that is not in catalog.json takes the SQL's order."""
     is_built = node.is_catalogued
     known = {column.name for column in node.columns}
     columns = [

@@ -26,7 +26,7 @@ class Planner:
         self._chosen = chosen_dialect(settings.dialect)
         self._macro_texts: dict[tuple[str, ...], tuple[str, ...]] = {}
         self.tables: dict[str, Table] = {}
-        """What children are told of each table. Tracing a table may replace its entry."""
+        """Each table as the models downstream of it see it. Tracing a table may replace its entry."""
 
     def dialect(self, project: str) -> str:
         known = self._catalog.projects.get(project)
@@ -53,7 +53,7 @@ class Planner:
         )
 
     def expression_job(self, table_id: str, expression: str) -> Job:
-        """Makes the job for an expression. For SQL over one table's columns, such as a measure."""
+        """Makes the job for an expression over one table's columns, such as a measure."""
         table = replace(self.table(table_id), path=("", "", METRIC_TABLE), cte_names=(), written_as="")
         node = self._catalog.nodes[table_id]
         alias = node.name if node.name.isidentifier() else METRIC_TABLE
@@ -70,7 +70,7 @@ class Planner:
 
 
 def dbt_columns(node: Node) -> tuple[str, ...]:
-    """What dbt adds to a snapshot, spelt as the node has them."""
+    """Lists the columns that dbt adds to a snapshot, spelt as the node has them."""
     if not isinstance(node.details, SnapshotDetails):
         return ()
     spellings = {column.name.casefold(): column.name for column in node.columns}
@@ -78,9 +78,9 @@ def dbt_columns(node: Node) -> tuple[str, ...]:
 
 
 def listed_table(node: Node) -> Table:
-    """Describes a table before it is traced. With the columns in catalog.json, else those in YAML.
+    """Describes a table before it is traced, with the columns in catalog.json, or else those in YAML.
 
-    Names resolve as if YAML listed them all, until some SQL names another.
+    YAML is taken to list every column, until the SQL of a model downstream names one that it lacks.
     """
     columns = [column for column in node.columns if not column.parent]
     built = [column.name for column in columns if column.in_warehouse]
@@ -117,7 +117,7 @@ def _path(node: Node) -> tuple[str, str, str]:
 def cte_names(node: Node) -> tuple[str, ...]:
     """Lists the names under which dbt may inline an ephemeral model.
 
-    dbt names the CTE after its alias, and once did after the model.
+    dbt names the CTE after the model's alias. Older releases used the model's name.
     """
     names = [node.alias, f"{node.name}_v{node.version.replace('.', '_')}" if node.version else "", node.name]
     return tuple(EPHEMERAL_PREFIX + name for name in names if name)

@@ -8,7 +8,7 @@ class Logic(Frozen, frozen=True):
     """Fingerprints that comments, layout, aliases and the names of schemas do not change."""
 
     columns: dict[str, str]
-    """In order."""
+    """A fingerprint for each column, in the query's order."""
     rows: str
     """Of the joins, filters, grouping, distinct and limit."""
     rest: str = ""
@@ -23,5 +23,7 @@ class Logic(Frozen, frozen=True):
 
 
 class Wording(Frozen, frozen=True):
+    """A query's expressions and clauses as text, for a report to quote."""
+
     columns: dict[str, str] = {}
     clauses: tuple[str, ...] = ()

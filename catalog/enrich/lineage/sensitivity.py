@@ -11,7 +11,7 @@ _NO = frozenset({"false", "no", "n", "0", "off", "none"})
 
 
 def marks(tags: Iterable[str], meta: Meta, labels: Sequence[str]) -> tuple[str, ...] | None:
-    """The labels that the tags and meta set. Empty when nothing is said, and None for an explicit `false`."""
+    """Gives the sensitive labels that the tags and `meta` set. Empty if they set none, and None for `pii: false`."""
     said = {key.strip().casefold(): value for key, value in meta.items() if value not in (None, "")}
     said = dict.fromkeys((tag.strip().casefold() for tag in tags), True) | said
     answers = {label: said[key] for label in labels if (key := label.strip().casefold()) in said}

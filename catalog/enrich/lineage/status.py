@@ -38,7 +38,7 @@ _MOST_NAMES = 3
 
 
 def obstacle(node: Node) -> Lineage | None:
-    """What stops a model from being traced at all."""
+    """Gives the `untraced` lineage of a model that cannot be traced at all, or None if it can be."""
     if node.is_stub:
         return _STUB
     if node.code and node.code.language == "python":

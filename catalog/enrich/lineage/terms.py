@@ -1,4 +1,4 @@
-"""Finds where each business term is found: wherever `meta` names it, and in the copies of those columns."""
+"""Finds the tables and columns of each business term: those whose `meta` names it, and copies of those columns."""
 
 import re
 from collections.abc import Iterator

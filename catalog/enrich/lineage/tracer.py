@@ -1,4 +1,4 @@
-"""Answers jobs from the cache, and has workers trace the rest."""
+"""Takes each job's result from the cache, or has a worker process trace it."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -28,7 +28,7 @@ class _Stored(Frozen, frozen=True):
 
 class Tracer:
     def __init__(self, cache: Cache, seconds: float, reporter: Reporter, file: str = OF_MODELS) -> None:
-        """`file` is its part of the cache, where it keeps little but the results that it used last."""
+        """`file` is its file in the cache. That keeps the results used in this run, and at most as many older ones."""
         self._file = file
         self._cache = cache
         self._seconds = seconds
@@ -55,7 +55,7 @@ class Tracer:
             self._cache.save(self._file, _Stored(self._code, dict([*sorted(self._used.items()), *earlier])))
 
     def run(self, jobs: Sequence[Job]) -> list[bytes]:
-        """Traces the jobs, or finds them in the cache. A key for each job, for `result`."""
+        """Traces the jobs that are not cached. Gives a key for each job, which `result` takes."""
         keys = [fingerprint(job) for job in jobs]
         self._used.update((key, self._stored[key]) for key in keys if key in self._stored)
         new = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._used and key not in self._lost}

@@ -25,7 +25,7 @@ class UndeclaredParents:
         return linked
 
     def of_models(self, traced: Sequence[Node]) -> list[Node]:
-        """Gives each model whose SQL names a known table directly, as it was before tracing and with that parent."""
+        """Gives each model that names a known table without `ref` or `source`, untraced and with that parent added."""
         linked = []
         for node in traced:
             named = (self._named(name, node) for name in (node.lineage.direct_tables if node.lineage else ()))

@@ -66,7 +66,7 @@ def catch_up(dbt: Dbt, target: str, changed: Iterable[Path], scratch: Path, repo
             return None
         shutil.copy(last.catalog, made)
         kept.keep(made, dbt.target_folder, target, reporter)
-        last = in_folder(made)
+        last = replace(in_folder(made), origin="`dbt parse`")
     return kept.with_own_results(replace(last, project=dbt.project), target, in_folder(dbt.target_folder), reporter)
 
 

@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet opens with its accents whole, and in which no cell can run as a formula."""
+"""CSV whose accented letters a spreadsheet reads correctly, and in which no cell can run as a formula."""
 
 import codecs
 import csv
@@ -32,7 +32,7 @@ def csv_parts(headers: Sequence[str], rows: Iterable[Iterable[Cell]], locale: st
 
 
 def csv_lines(rows: Iterable[Iterable[Cell]], locale: str = "") -> Iterator[bytes]:
-    """Writes rows to follow what `to_csv` gave."""
+    """Writes rows alone, with no BOM and no header."""
     separator, decimal_mark = csv_marks(locale)
     rest = iter(rows)
     # Encoding many rows at once is quicker than one at a time, and all of them as text would need much memory.

@@ -25,7 +25,7 @@ class _Record(Frozen, frozen=True):
 
 
 def write_export(folder: Path, kind: str, files: Iterable[File], reporter: Reporter, overwrite: bool = False) -> int:
-    """Returns the number of files. Those of an earlier export of this `kind` that are no longer made are removed."""
+    """Writes the files and counts them. It removes those of an earlier export of this `kind` that are now stale."""
     contents = {file.path: file.content for file in files}
     try:
         _write(folder, kind, contents, reporter, overwrite)
@@ -38,7 +38,7 @@ def write_export(folder: Path, kind: str, files: Iterable[File], reporter: Repor
 
 
 def exported_files(root: Path) -> set[Path]:
-    """What earlier exports left anywhere below a folder."""
+    """Lists the files that earlier exports left anywhere below a folder."""
     folders = [record.parent for record in root.rglob(RECORD)]
     return {folder / path for folder in folders for files in _read_record(folder).exports.values() for path in files}
 

@@ -4,7 +4,7 @@ A key is `k2-SUBJECT-DESCRIPTION[-OWNER][-mMARKUP]-LAYOUT.CELLS`. Format `k1` en
 sheet or the file. CELLS has seven characters for each filled cell: three for its heading and four for its value.
 So a cell is compared with what was exported, whatever the project says by now and wherever its column was moved.
 
-It is made only from what the row and its page show, so it gives away nothing that an audience does not see.
+It is made only from what the row and its page show, so it reveals nothing that an audience does not see.
 """
 
 import re
@@ -38,6 +38,8 @@ _MOST_REMEMBERED = 5_000
 
 
 class ImportKey(NamedTuple):
+    """The parts of a key. Each text but `layout` is a hash of what was exported."""
+
     subject: str
     is_inherited: bool
     description: str
@@ -105,7 +107,7 @@ class CellMarks(dict[Cell, str]):
 
 
 def checksum(cell: Cell) -> str:
-    """Stands for a value, apart from the blanks and last decimals that a spreadsheet may change. Empty for no value."""
+    """Hashes a value, ignoring the blanks and last decimals that a spreadsheet may change. Empty for no value."""
     if not isinstance(cell, str):
         text = "" if cell is None else f"{cell:.6g}" if cell % 1 else str(int(cell))
     elif cell.isascii() and cell.isprintable() and "  " not in cell:
@@ -131,18 +133,18 @@ def parse_key(text: str) -> ImportKey | None:
 
 
 def subject_of(node_id: str, column: str = "") -> str:
-    """Stands for a node or a column. Letter case is left out, as it depends on whether catalog.json was read."""
+    """Hashes a node's or a column's name. Letter case is ignored, as it depends on catalog.json."""
     return blake2s(f"{node_id}\0{column.casefold()}".encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def markup_digest(markdown: str) -> str:
-    """Stands for a description with its links and formatting, which its cell does not show. Empty if it has none."""
+    """Hashes a description with its links and formatting, which its cell does not show. Empty if it has none."""
     plain = to_plain(markdown)
     return "" if plain == markdown or plain.split() == (words := markdown.split()) else digest(" ".join(words))
 
 
 def digest(cell: str) -> str:
-    """Stands for a cell's text, apart from the blanks and line ends that a spreadsheet may change as it saves."""
+    """Hashes a cell's text, ignoring the blanks and line ends that a spreadsheet may change as it saves."""
     text = unicodedata.normalize("NFC", cell if cell.isprintable() else _INVISIBLE.sub("", cell)).strip()
     if "  " in text or not text.isprintable():
         text = "\n".join(" ".join(line.split()) for line in text.splitlines())

@@ -29,7 +29,7 @@ class Fact(Generic[S]):
     changes_every_run: bool = False
     """A page then gets it from a shared data file, so that a new run rewrites no page."""
     is_listed_on_page: bool = True
-    """False for a fact of every output that a page shows in its own way, and not as a label with a text."""
+    """False if a page has its own way to show this fact of `IN_EVERY_OUTPUT`, in place of a label and a text."""
     words: Callable[[S], str] | None = None
     """Gives it as people read it, where that is not simply its value."""
     style: Literal["text", "code", "url", "page"] = "text"
@@ -37,11 +37,11 @@ class Fact(Generic[S]):
     one_per_line: bool = False
     """Its items may hold commas, so each gets a line."""
     width: int = 20
-    """That of its column in the workbook, in characters."""
+    """The width of its column in the workbook, in characters."""
     is_available: Callable[[Site], bool] = lambda site: True
     """The workbook leaves out a fact of a feature that is not in use."""
     edits: Editable | None = None
-    """What an edit of its cell is written as. The workbook shades such cells, and an edit of any other is reported."""
+    """What `catalog import` writes when its cell is edited. The workbook shades such cells yellow."""
     declared_as: str = field(default="", compare=False)
     """The name in its declaration, whatever an output calls it."""
 
@@ -89,5 +89,5 @@ class Fact(Generic[S]):
 
 
 def labelled_texts(site: Site, facts: Iterable[Fact[S]], subject: S) -> list[str]:
-    """Words the facts that a subject has, as in `Owner: Finance`."""
+    """Gives a line for each fact that a subject has, such as `Owner: Finance`."""
     return [f"{fact.label}: {text}" for fact in facts if (text := fact.published(site).text(subject))]

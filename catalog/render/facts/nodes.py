@@ -106,7 +106,7 @@ CERTIFIED = NodeFact(
 DEPRECATION_DATE = NodeFact("deprecation_date", "Deprecated after", lambda it: it.node.deprecation_date)
 WARNINGS = NodeFact("warnings", "Warnings", lambda it: it.warnings, width=30)
 
-# Who answers for it
+# Who owns it
 OWNER = NodeFact("owner", "Owner", lambda it: it.node.owner, edits="owner")
 OWNER_EMAIL = NodeFact("owner_email", "Email", lambda it: it.node.owner_email, width=28)
 OWNER_FROM = NodeFact("owner_from", "Owner from", lambda it: it.node.owner_from, width=15)

@@ -30,13 +30,13 @@ class Cards:
         self._usual_places = {node.id: self._place_at(node, "") for node in tables}
 
     def by_ref(self) -> Iterator[tuple[str, object]]:
-        """Gives each card, and beside a table's, at `ref/`, its columns."""
+        """Gives each card by its ref. A table's columns follow its card, under the ref with a `/` added."""
         for ref, target in self._index.targets.items():
             subject, text = target.subject, target.text[:_CARD_TEXT]
             if isinstance(subject, Guide):
                 yield ref, {"title": subject.title, "page": subject.path, "type": "page", "layer": -1, "text": text}
             elif target.column:
-                # The count stands in one card alone, so that a new table does not rewrite every description's.
+                # Only the name's main card counts its tables, so that a new table changes one card.
                 tables = len(self._tables_by_column[fold(target.column)]) if len(ref) == LENGTH else 0
                 place = self._place(subject, target.column)
                 yield ref, (target.column, place, text, tables, _labels(target), target.aliases)

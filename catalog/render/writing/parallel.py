@@ -1,4 +1,4 @@
-"""Share the making of a site's files among processes."""
+"""Runs the tasks that make a site in several processes."""
 
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection
@@ -21,8 +21,8 @@ _COLUMNS_WORTH_SHRINKING = 100_000
 class _Queue:
     """Hands each task out once, across processes.
 
-    Half of them take from the front and half from the back. So on two cores the tasks that need most memory,
-    which are at the front, run one after another.
+    Half of the processes take from the front and half from the back. So on two cores the tasks that need most
+    memory, which are at the front, run one after another.
     """
 
     def __init__(self, tasks: Sequence[Task]) -> None:

@@ -1,4 +1,4 @@
-"""Build beside the output folder and swap the result in, so that the last good site is always whole."""
+"""Builds beside the output folder and swaps the result in, so that the last good site is always whole."""
 
 import ctypes
 import os
@@ -20,7 +20,7 @@ from catalog.support.reporter import Reporter
 
 
 def check_output_folder(out: Path) -> None:
-    """Refuse a folder that holds someone else's work, or that cannot be swapped."""
+    """Refuses a folder that holds someone else's work, or that cannot be swapped."""
     folder = out.resolve()
     for parent in folder.parents:
         if parent.is_file():
@@ -105,7 +105,7 @@ def share_file(source: str | Path, target: str | Path) -> None:
 
 
 def _tidy_up(out: Path, new: Path, old: Path) -> None:
-    """Removes a build's working folders. Also puts right what a killed build left."""
+    """Removes a build's working folders. If a build was killed during the swap, this restores the last site."""
     if old.exists() and not out.exists():
         old.rename(out)
     for folder in (new, old):
@@ -113,7 +113,7 @@ def _tidy_up(out: Path, new: Path, old: Path) -> None:
 
 
 def _remove(folder: Path) -> None:
-    """Deletes a site, its folders side by side."""
+    """Deletes a site, several of its folders at once."""
     remove = partial(shutil.rmtree, ignore_errors=True)
     if folder.is_dir() and not folder.is_symlink():
         with ThreadPoolExecutor(workers.cpu_count()) as threads:
@@ -122,10 +122,7 @@ def _remove(folder: Path) -> None:
 
 
 def _keep_other_files(out: Path, new: Path) -> None:
-    """Carries other people's files over to the new site.
-
-    `.git`, `CNAME` and anything else that the last build did not write.
-    """
+    """Carries over to the new site every file that the last build did not write, such as `.git` and `CNAME`."""
     record = read_record(out)
     ours = {RECORD, *(record.files if record else ())}
     for folder, folders, names in os.walk(out):
@@ -153,7 +150,7 @@ def _swap(new: Path, out: Path, old: Path) -> None:
 
 
 def _exchange(first: Path, second: Path) -> bool:
-    """Swap two folders in one step, where the system can. Python's own library has no call for it."""
+    """Swaps two folders in one step, where the system can. Python's own library has no call for it."""
     if sys.platform not in ("linux", "darwin"):
         return False
     libc = ctypes.CDLL(None)

@@ -1,11 +1,11 @@
-"""One odd node costs its own page and a warning, never the build."""
+"""A page that crashes is replaced by a stand-in, with a warning, and the build goes on."""
 
 from catalog.render.output import Page
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import Frozen
 
 FATAL = (CatalogError, OSError, MemoryError)
-"""No fault of one page: the next would fail too."""
+"""These errors stop the build, as the next page would fail too."""
 WARNING = "is only a stand-in"
 
 

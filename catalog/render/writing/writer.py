@@ -1,4 +1,4 @@
-"""Write files into the new site, taking from the last one whatever did not change."""
+"""Writes files into the new site, taking from the last one whatever did not change."""
 
 import hashlib
 import os
@@ -41,7 +41,7 @@ class Writer:
     last_hashes: Mapping[str, str] = field(default_factory=dict)
     """What the last site's own record lists."""
     last: Written = field(default_factory=Written)
-    """From the cache, which may be older than the last site, or from another."""
+    """From the cache. It may describe an older site than the last one, or another site."""
     _folders: set[str] = field(default_factory=set)
 
     def write(self, items: Iterable[File | LargeFile | Page]) -> Written:
@@ -89,7 +89,7 @@ class Writer:
             written.changed += 1
 
     def _large_file(self, file: LargeFile, written: Written) -> None:
-        """Only when it has been written is it known whether the last site's copy, with its date, can stay."""
+        """Writes a file in parts. If it turns out unchanged, the last site's copy is kept, with its date."""
         target, hashed = Path(self._target(file.path)), hashlib.sha256()
         with target.open("xb") as stream:
             for part in file.parts:

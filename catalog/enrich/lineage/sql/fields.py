@@ -22,7 +22,7 @@ def declared_fields(type_: exp.Expr | None) -> list[exp.ColumnDef]:
 
 
 def carried_fields(node: exp.Expr, slots: Sequence[exp.Expr], parts: Sequence[Value]) -> Sequence[Named] | None:
-    """Finds the fields that an expression hands on.
+    """Finds the struct fields that pass through an expression.
 
     The fields of `array_agg(t order by x)[0]` are those of `t`, each also made from `x`.
     """
@@ -54,7 +54,7 @@ def carried_fields(node: exp.Expr, slots: Sequence[exp.Expr], parts: Sequence[Va
 
 
 def _results(node: exp.Expr) -> Iterator[exp.Expr]:
-    """Lists what a choice may give."""
+    """Lists the possible results of a `case`, an `if` or a `coalesce`."""
     node = node.unnest() if isinstance(node, exp.Paren) and not isinstance(node.this, exp.Query) else node
     if not isinstance(node, _CHOICES):
         yield from () if isinstance(node, exp.Null) else (node,)

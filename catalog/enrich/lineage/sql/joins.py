@@ -84,7 +84,7 @@ def _note(context: Context, pairs: Sequence[_Pair | None]) -> None:
     (from_id, _), (to_id, _) = plain[0]
     plain = [pair if pair[0][0] == from_id else (pair[1], pair[0]) for pair in plain]
     is_between_two_tables = all((left[0], right[0]) == (from_id, to_id) for left, right in plain)
-    # A table that meets its own totals again, on the same columns, is joined to nothing new.
+    # A table that is joined to its own totals, on the same columns, shows no relationship between tables.
     if is_between_two_tables and any(left != right for left, right in plain):
         from_columns, to_columns = (tuple(column for _, column in side) for side in zip(*plain, strict=True))
         context.joins.add(Join(from_id, from_columns, to_id, to_columns).canonical)

@@ -15,7 +15,7 @@ _NUMBER_MASK = "918273645"
 """Stands for a hidden number until the text is written, because the parser computes with some numbers."""
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"'([^'\n]*)'")
-_WAYS_IN = ("var", "env_var", "run_query", "statement", "load_result")
+_GIVES_OUTSIDE_VALUES = ("var", "env_var", "run_query", "statement", "load_result")
 _STRINGS = frozenset(type_ for type_ in TokenType if type_.name.endswith("STRING"))
 _NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
 
@@ -46,8 +46,8 @@ class Secrets:
     def __init__(self, job: Job, sql: str, tokens: Sequence[Token], outputs: Iterable[str]) -> None:
         self._job, self._sql, self._tokens, self._outputs = job, sql, tokens, outputs
         self._public = "\n".join(job.public_texts)
-        # Without a way in for outside values, an unseen number or name is one that a loop made.
-        self._takes_values = any(word in self._public and word in self._words for word in _WAYS_IN)
+        # If the model uses no variable and runs no query, a number or name that is not in its source came from a loop.
+        self._takes_values = any(word in self._public and word in self._words for word in _GIVES_OUTSIDE_VALUES)
 
     def mask_literals(self) -> bool:
         """Overwrites the token of each literal that is not public, and says whether there was one."""

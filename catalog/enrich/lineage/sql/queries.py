@@ -57,7 +57,7 @@ def query(node: exp.Expr, scope: Scope) -> Relation:
 
 
 def _with(with_: exp.With, scope: Scope) -> Scope:
-    """Reads the CTEs in order, read or not, so that a long chain needs no deep recursion and all mentions count."""
+    """Follows every CTE in order, even an unused one, so that all named columns count and recursion stays shallow."""
     scope = replace(scope, ctes=scope.ctes.new_child(), formulas=dict(scope.formulas))
     is_recursive = bool(with_.args.get("recursive"))
     read_once = cache(lambda at: _cte(with_.expressions[at], scope, is_recursive))

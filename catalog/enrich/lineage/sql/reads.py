@@ -26,7 +26,7 @@ _WRITES = (exp.Create, exp.Insert, exp.Update, exp.Delete, exp.Merge)
 
 
 class _CatalogTables(Tables):
-    """Takes a name for one of the catalog's tables only if it can mean no other. A developer's copy is not it."""
+    """Matches a name to a table of the catalog only if it can mean no other, such as a developer's copy."""
 
     def __init__(self, job: Job) -> None:
         super().__init__(job, exp.Null())
@@ -106,7 +106,7 @@ def _statements(sql: str, rules: Rules) -> Iterator[exp.Expr]:
 
 
 def _wrapped(word: str, tokens: list[Token], sql: str, rules: Rules) -> str | None:
-    """Gives the query inside a statement that the parser does not read, such as a cursor's. None if it is no such."""
+    """Gives the query inside a statement that the parser does not read, such as a cursor's. None for any other."""
     # After some words, the tokenizer takes all the rest as one string.
     is_one_string = len(tokens) == 2 and tokens[1].token_type == TokenType.STRING
     rest = tokens[1].text if is_one_string else sql[tokens[0].end + 1 : tokens[-1].end + 1]

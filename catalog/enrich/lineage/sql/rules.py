@@ -13,7 +13,7 @@ _MYSQL = {"mysql", "starrocks", "doris", "singlestore"}
 _TSQL = {"tsql", "fabric"}
 
 AS_WRITTEN = "__AS_WRITTEN"
-"""Ends the name of a function, while the parser must not know it."""
+"""Is added to a function's name so that sqlglot does not recognise the function, and leaves its arguments alone."""
 DATE_PARTS = frozenset(
     """year years yy yyyy yr quarter quarters qq q month months mm mon week weeks wk ww isoweek iso_week isoyear
     day days dd d dayofweek dayofyear dow doy dw dy weekday hour hours hh minute minutes mi second seconds ss
@@ -27,7 +27,7 @@ BUILT_IN_NAMES = DATE_PARTS | frozenset(
     _metadata default tableoid xmax ora_rowscn uid dbtimezone sessiontimezone utc_date utc_time utc_timestamp
     _part _partition_id""".split()  # noqa: SIM905
 )
-"""What looks like a column and, unless a table has one of that name, is none."""
+"""Words of SQL that look like columns. One is a column only if a table has a column of that name."""
 _UNITS_BY_VALUE = {
     "date_trunc": {"duckdb", "redshift", "clickhouse", "starrocks", *_POSTGRES, *_TRINO, *_SPARK},
     "date_part": {"duckdb", *_POSTGRES, *_SPARK},
@@ -55,6 +55,7 @@ _ONLY_IN = {
 class Rules:
     dialect: Dialect
     folds_up: bool
+    """An unquoted name is stored in upper case."""
     folds_down: bool
     lateral_aliases: bool
     """An alias in the select list hides a column of an outer query."""
@@ -69,9 +70,11 @@ class Rules:
     groups_by_alias: bool
     having_prefers_alias: bool
     implicit_recursion: bool
+    """A CTE may read itself without the word RECURSIVE."""
     using_keeps_position: bool
     """`select *` leaves a USING key where the left table has it, rather than first."""
     names_after_function: bool
+    """A column without an alias is named after its function, as in `count`."""
     expands_struct_elements: bool
     """Unnesting an array of structs gives a column for each field."""
     arrow_is_json: bool
@@ -89,7 +92,7 @@ class Rules:
     """The functions whose unit of time or format is a value like any other, and so may be a column."""
 
     def tokens(self, sql: str, line: int) -> list[Token]:
-        """Makes tokens that stand nowhere in the model's SQL."""
+        """Makes tokens to insert into a query. They have no position in the model's SQL."""
         return [Token(token.token_type, token.text, line, 0, -2, -2) for token in self.dialect.tokenize(sql)]
 
     def name(self, identifier: exp.Expr) -> str:

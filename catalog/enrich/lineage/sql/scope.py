@@ -40,13 +40,14 @@ class Context:
     for_fingerprints: bool = False
     """Also record what only a comparison needs, such as the side of a join that a column comes from."""
     mentioned: set[Ref] = field(default_factory=set)
+    """The upstream columns that the SQL names anywhere, whether or not they reach the output."""
     starred: list[Value] = field(default_factory=list)
     """The columns that each `*` stands for, whether or not anything uses them."""
     piped: "list[Source]" = field(default_factory=list)
     """The tables of the step of a pipe that was read last."""
     twins: Twins = field(default_factory=Twins)
     flaws: set[Flaw] = field(default_factory=set)
-    """What the warehouse would refuse, or take wrongly."""
+    """The mistakes in the query, such as a column that no table has."""
     joins: set[Join] = field(default_factory=set)
 
 
@@ -150,11 +151,11 @@ class Scope:
         return None
 
     def rest(self) -> Value | None:
-        """What a column is made of that none of the sources is known to have."""
+        """Gives the value of a column that none of the sources is known to have."""
         return one_of([source.relation.rest for source in self.sources])
 
     def owner(self) -> Owner | None:
-        """Whose column a name is that none of the sources is known to have."""
+        """Gives the parent to which an unknown column must belong, if only one can have it."""
         if any(source.may_have_fields for source in self.sources):
             return None
         return sole_owner(source.relation for source in self.sources)

@@ -140,7 +140,7 @@ def _modified(relation: Relation, star: exp.Expr, scope: Scope, evaluate: Evalua
 
 
 def owner_without(relation: Relation, gone: Sequence[exp.Expr], scope: Scope) -> Owner | None:
-    """Gives the owner of what a star leaves. To leave a column out is to name it."""
+    """Gives the owner of the columns that a `*` keeps. A column that it excludes counts as named by the SQL."""
     names = [scope.context.rules.name(identifier_of(node)) for node in gone]
     for name in names:
         if relation.owner and not relation.find(name) and (value := relation.owner.column(name)):

@@ -1,4 +1,4 @@
-"""Reads sqlglot's tree where the parser, knowing no columns and not every function, had to guess."""
+"""Corrects the guesses of sqlglot's parser, which knows no table's columns and not every function."""
 
 import re
 

@@ -71,7 +71,7 @@ class Tables:
         ]
         if len(fits) < 2:
             return fits[0] if fits else None
-        # What the SQL leaves out of a name is that of the model's own place, if anything.
+        # A database or schema that the SQL leaves out is taken to be the model's own.
         wanted = [part or own for part, own in zip(path, self._job.this.path, strict=True)]
         if len({tuple(map(str.casefold, table.path)) for table in fits}) > 1:
             fits = [t for t in fits if all(a.casefold() == b.casefold() for a, b in zip(wanted, t.path, strict=True))]

@@ -34,7 +34,7 @@ def parts_and_rows(value: Value) -> Sequence[Value]:
 
 
 class Writer:
-    """Changes the syntax tree as it goes, so it comes last."""
+    """Writes values as SQL. It changes the syntax tree, so nothing may read the tree afterwards."""
 
     def __init__(self, rules: Rules) -> None:
         self._dialect = rules.dialect

@@ -46,7 +46,7 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 
 def trace(job: Job) -> Trace:
-    """Traces one model's SQL. Whatever is wrong with one model is that model's result."""
+    """Traces one model's SQL. A failure is returned as its result, and not raised."""
     try:
         return _trace(job)
     except ParseError as error:
@@ -210,7 +210,7 @@ def _expressions(
 ) -> dict[str, str]:
     """Writes out each column's expression.
 
-    The text comes from a second reading where a literal must be hidden, or the sides of a join must be told apart.
+    The text comes from a second reading where a literal must be masked, or a table is joined to itself.
     """
     if not values:
         return {}

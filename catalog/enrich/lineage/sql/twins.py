@@ -8,7 +8,7 @@ from catalog.enrich.lineage.sql.values import Relation, Value, refs_of
 
 @dataclass
 class Twins:
-    """One reading of the SQL finds them, by the numbers of their FROM items, and the next one labels them."""
+    """The FROM items that share upstream columns. A first pass finds their numbers, and a second labels them."""
 
     to_label: frozenset[int] = frozenset()
     found: set[int] = field(default_factory=set)

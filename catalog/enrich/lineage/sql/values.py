@@ -23,6 +23,7 @@ class Value(Struct, eq=False):
     copies: frozenset[Ref] = NOTHING
     """The columns that arrive unchanged but for a cast."""
     derived: frozenset[Ref] = NOTHING
+    """The columns that it is calculated from."""
     parts: Sequence["Value"] = ()
     form: tuple[str, str, str] = ("", "", "")
     """Without a `node`: what to write before, between and after the parts."""
@@ -39,7 +40,7 @@ class Value(Struct, eq=False):
     is_recurrence: bool = False
     """A recursive CTE calculates it from the row before, as it does a counter."""
     alias: str = ""
-    """For formulas: the side of a join that hands its one part on, where another side has the same columns."""
+    """The alias of the table that it came through, where a join has the same columns on two sides."""
     by_suffix: "Sequence[Named]" = ()
     """For the columns of a dynamic pivot, whose names end in that of their aggregate."""
 
@@ -52,7 +53,7 @@ Named = tuple[str, Value]
 
 
 class Guess(str):
-    """A column's name that the warehouse chooses, and may choose otherwise."""
+    """Our guess at the name that the warehouse gives to a column without an alias."""
 
 
 def marker(kind: str, detail: str = "", text: str = "…") -> Value:
@@ -179,10 +180,7 @@ class Relation:
         return value
 
     def renamed(self, names: Sequence[str]) -> "Relation":
-        """Gives the relation with its columns renamed.
-
-        Under a list of column aliases, which may be shorter than the relation.
-        """
+        """Renames the columns as `as t (a, b)` does. The list may be shorter than the relation."""
         if not names:
             return self
         if self.rest or not self.is_exact or len(names) > len(self.columns):
