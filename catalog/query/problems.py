@@ -1,32 +1,36 @@
 """What is wrong now, and how much it reaches."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 
+from catalog.enrich.health.readers import Readers, anomalies_by_table
 from catalog.model.catalog import Catalog
 from catalog.model.health import WORST_FIRST, HealthStatus
 from catalog.model.history import DAY, Usual, from_millis, to_millis
 from catalog.model.nodes import Node
 from catalog.model.results import is_skipped
 from catalog.query.descendants import set_bits
-from catalog.query.usage import busiest_downstream, rounded_down
+from catalog.query.usage import busiest_downstream, queries_of, rounded_down
 from catalog.support.frozen import Frozen, replace
 
 _NAMED_DASHBOARDS = 5
 _NAMED_RECOVERIES = 3
+_NAMED_DOWNSTREAM = 30
 _DAYS_OF_RECOVERIES = 7
 
 
 class Reach(Frozen, frozen=True):
     nodes: int = 0
-    """Everything downstream, dashboards included."""
+    """Everything downstream, dashboards included. For an unusual column, only what depends on that column."""
     dashboards: int = 0
     dashboard_ids: tuple[str, ...] = ()
     """The first few."""
     queries: int = 0
     """The queries on the most used table among the node and all downstream, rounded down. 0 if none is known."""
+    nearest_ids: tuple[str, ...] | None = None
+    """The first few, the nearest first. None if it reaches everything downstream."""
 
 
 class Problem(Frozen, frozen=True):
@@ -143,16 +147,37 @@ def reach_of(catalog: Catalog, ids: Collection[str]) -> dict[str, Reach]:
             reaches[id_] = Reach(
                 bits.bit_count() - itself, reached.bit_count(), first, rounded_down(busiest.get(id_, 0))
             )
-    return reaches
+    return reaches | dict(_reach_of_columns(catalog, ids))
 
 
-def nearest_downstream(catalog: Catalog, node_id: str, limit: int) -> list[str]:
-    """Gives the first few of the nodes downstream, the nearest first."""
+def _reach_of_columns(catalog: Catalog, ids: Collection[str]) -> Iterator[tuple[str, Reach]]:
+    """Counts what is affected by each table whose warning is about some of its columns alone."""
+    nodes, readers = catalog.nodes, Readers(catalog)
+    for id_, anomalies in anomalies_by_table(catalog).items():
+        if id_ not in ids or nodes[id_].health.status != "warning":
+            continue
+        affected = readers.affected_by(id_, anomalies)
+        if id_ not in affected.whole:
+            reached = {*affected.nodes, *catalog.graph.downstream(affected.whole)} - {id_}
+            dashboards = sorted(one for one in reached if nodes[one].traits.is_dashboard)
+            queries = rounded_down(max(queries_of(nodes[one]) for one in (id_, *reached)))
+            named, nearest = tuple(dashboards[:_NAMED_DASHBOARDS]), tuple(_nearest(catalog, id_, reached))
+            yield id_, Reach(len(reached), len(dashboards), named, queries, nearest)
+
+
+def nearest_reached(catalog: Catalog, problem: Problem) -> Sequence[str]:
+    """Gives the first few of the nodes that a problem reaches, the nearest first."""
+    known = problem.reach.nearest_ids
+    return _nearest(catalog, problem.node.id, catalog.nodes) if known is None else known
+
+
+def _nearest(catalog: Catalog, node_id: str, among: Container[str]) -> list[str]:
     found, seen = [node_id], {node_id}
     for id_ in found:
         for child in sorted(set(catalog.graph.children(id_)) - seen):
-            if len(found) > limit:
+            if len(found) > _NAMED_DOWNSTREAM:
                 return found[1:]
-            found.append(child)
-            seen.add(child)
+            if child in among:
+                found.append(child)
+                seen.add(child)
     return found[1:]

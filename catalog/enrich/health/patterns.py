@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from catalog.enrich.health.readers import Affected, Readers, anomalies_by_table
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
+from catalog.model.columns import ColumnRef
 from catalog.model.health import Health
 from catalog.model.history import DAY, Anomaly, from_millis
 from catalog.support.wording import counted
@@ -34,24 +36,43 @@ class TracedAnomaly(NamedTuple):
     """The anomaly furthest upstream that accounts for it. None if it starts here."""
 
 
+class _Upstream(NamedTuple):
+    traced: TracedAnomaly
+    affected: Affected | None
+    """None where it affects the whole table, and so all that is downstream."""
+
+
 def traced_anomalies(catalog: Catalog) -> dict[str, list[TracedAnomaly]]:
     """Gives each table's anomalies, each with the one upstream that it follows from."""
-    patterns = catalog.history.patterns if catalog.history else {}
-    unusual = {id_: pattern.anomalies for id_, pattern in patterns.items() if pattern.anomalies}
+    unusual, readers = anomalies_by_table(catalog), Readers(catalog)
     reached = catalog.graph.downstream(unusual)
     found: dict[str, list[TracedAnomaly]] = {}
-    # One anomaly stands for all of its kind, direction and day, so the work stays linear when thousands are unusual.
-    upstream: dict[str, dict[object, TracedAnomaly]] = {}
+    # One anomaly of a whole table stands for all of its kind, direction and day, so the work stays linear when
+    # thousands are unusual. One of a column goes only as far as the column does.
+    upstream: dict[str, dict[object, _Upstream]] = {}
     for id_ in filter(reached.__contains__, catalog.graph.order):
         above = upstream[id_] = {}
         for parent in sorted(catalog.nodes[id_].parents, reverse=True):
-            above |= upstream.get(parent, {})
+            for passed, affected in upstream.get(parent, {}).values():
+                if not affected or id_ in affected.nodes:
+                    _note(above, id_, passed, affected)
         for anomaly in unusual.get(id_, ()):
-            cause = next((one for one in above.values() if _accounts_for(one.anomaly, anomaly)), None)
+            column = ColumnRef(id_, anomaly.column)
+            reaching = (one for one, affected in above.values() if not affected or column in affected.columns)
+            cause = next((one for one in reaching if _accounts_for(one.anomaly, anomaly)), None)
             found.setdefault(id_, []).append(TracedAnomaly(id_, anomaly, cause and (cause.origin or cause)))
         for one in found.get(id_, ()):
-            above[one.anomaly.kind, _is_rise(one.anomaly), one.anomaly.since // DAY] = one
+            _note(above, id_, one, readers.affected_by(id_, [one.anomaly]))
     return found
+
+
+def _note(above: dict[object, _Upstream], node_id: str, one: TracedAnomaly, affected: Affected | None) -> None:
+    """Adds an anomaly to those that reach a node."""
+    key = one.anomaly.kind, _is_rise(one.anomaly), one.anomaly.since // DAY
+    if affected and node_id not in affected.whole:
+        above[key, one.node_id, one.anomaly.column] = _Upstream(one, affected)
+    else:
+        above[key] = _Upstream(one, None)
 
 
 def _accounts_for(upstream: Anomaly, downstream: Anomaly) -> bool:

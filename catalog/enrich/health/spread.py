@@ -1,4 +1,4 @@
-"""How a fault spreads: to every node downstream, and to the columns made from a failing one."""
+"""How a fault spreads: to the nodes downstream that it affects, and to the columns made from a failing one."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from datetime import datetime
 from catalog.enrich.health.inventory import inventory_verdicts
 from catalog.enrich.health.own import LATE, RUN_FAULTS, oldest, own_verdicts
 from catalog.enrich.health.patterns import TracedAnomaly, pattern_verdicts, traced_anomalies
+from catalog.enrich.health.readers import Readers
 from catalog.enrich.health.since import earliest, first_failure, first_warning
 from catalog.enrich.health.wording import named
 from catalog.model.catalog import Catalog
@@ -28,17 +29,21 @@ def add_health(catalog: Catalog) -> Catalog:
     graph, anomalies = catalog.graph, traced_anomalies(catalog)
     unusual = dict(pattern_verdicts(anomalies))
     others: dict[str, list[Health]] = {}
-    for id_, verdict in (*inventory_verdicts(catalog), *unusual.items()):
+    for id_, verdict in inventory_verdicts(catalog):
         others.setdefault(id_, []).append(verdict)
     own = {id_: _own(catalog, catalog.nodes[id_], others.get(id_, ())) for id_ in graph.order}
     health = {id_: verdicts[0] for id_, verdicts in own.items()}
     health |= _before_unread_runs(catalog, health)
-    _spread(catalog, health, "at risk", {id_: found for id_, found in health.items() if found.status == "failing"})
-    origins = (id_ for id_, found in anomalies.items() if any(one.origin is None for one in found))
-    _spread(catalog, health, "warning", {id_: unusual[id_] for id_ in origins})
+    _spread_failures(catalog, health)
     for id_ in graph.order:
         if catalog.nodes[id_].traits.is_consumer and health[id_].status == "unknown":
             health[id_] = _from_parents(catalog, catalog.nodes[id_], health)
+    # Unusual data comes last, so that a dashboard does not take a table's warning about a column that it never reads.
+    for id_, verdict in unusual.items():
+        own[id_] = _own(catalog, catalog.nodes[id_], [*others.get(id_, ()), verdict])
+        if health[id_].status not in _BROKEN:
+            health[id_] = own[id_][0]
+    _spread_anomalies(catalog, health, anomalies, unusual)
     health |= _late_from_failed_loaders(catalog, health)
     for id_, verdicts in own.items():
         if other := _secondary_fault(health[id_], verdicts):
@@ -161,17 +166,45 @@ def _before_unread_runs(catalog: Catalog, health: Mapping[str, Health]) -> dict[
     }
 
 
-def _spread(catalog: Catalog, health: dict[str, Health], status: HealthStatus, causes: Mapping[str, Health]) -> None:
-    """Gives a status to all that is downstream of the causes. It starts from all at once, to find the nearest."""
-    reached, queue = dict(causes), deque(sorted(causes))
+def _spread_failures(catalog: Catalog, health: dict[str, Health]) -> None:
+    """Puts all that is downstream of a failure at risk. It starts from all failures at once, to find the nearest."""
+    queue = deque(sorted(id_ for id_, found in health.items() if found.status == "failing"))
     while queue:
         parent = queue.popleft()
-        if health[parent].status in _BROKEN and status == "warning":
+        for child in catalog.graph.children(parent):
+            if health[child].status not in _BROKEN:
+                health[child] = _inherited_from("at risk", catalog.nodes[parent], health[parent])
+                queue.append(child)
+
+
+def _spread_anomalies(
+    catalog: Catalog,
+    health: dict[str, Health],
+    anomalies: Mapping[str, Sequence[TracedAnomaly]],
+    verdicts: Mapping[str, Health],
+) -> None:
+    """Warns all that unusual data affects, with the nearest cause."""
+    starting = {id_: [one.anomaly for one in found if not one.origin] for id_, found in sorted(anomalies.items())}
+    readers = Readers(catalog)
+    affected = {id_: readers.affected_by(id_, found) for id_, found in starting.items() if found}
+    # A node is passed once for each table whose columns reach it, and once, under "", for all that affect it whole.
+    queue = deque((id_, "" if id_ in one.whole else id_, verdicts[id_]) for id_, one in affected.items())
+    passed, warned = {(id_, origin) for id_, origin, _ in queue}, set(affected)
+    while queue:
+        parent, origin, cause = queue.popleft()
+        if health[parent].status in _BROKEN:
             continue  # All that lies below it is at risk already.
         for child in catalog.graph.children(parent):
-            if child not in reached and health[child].status not in _BROKEN:
-                reached[child] = health[child] = _inherited_from(status, catalog.nodes[parent], reached[parent])
-                queue.append(child)
+            if health[child].status in _BROKEN or (origin and child not in affected[origin].nodes):
+                continue
+            onward = origin if origin and child not in affected[origin].whole else ""
+            if (child, onward) not in passed:
+                passed.add((child, onward))
+                inherited = _inherited_from("warning", catalog.nodes[parent], cause)
+                queue.append((child, onward, inherited))
+                if child not in warned:
+                    warned.add(child)
+                    health[child] = inherited
 
 
 def _inherited_from(status: HealthStatus, parent: Node, health: Health) -> Health:

@@ -8,7 +8,7 @@ from itertools import groupby
 from catalog.model.addresses import HEALTH, explorer_page
 from catalog.model.history import to_millis
 from catalog.query.overview import overview_of
-from catalog.query.problems import Problem, nearest_downstream, problems
+from catalog.query.problems import Problem, nearest_reached, problems
 from catalog.query.usage import day_in_words
 from catalog.render.pages.links import Capped, NodeLink, links_of
 from catalog.render.run_data import key_of
@@ -16,7 +16,6 @@ from catalog.render.site import Site
 from catalog.support.frozen import Frozen
 from catalog.support.wording import counted
 
-_DOWNSTREAM_LISTED = 30
 _SYMPTOMS_LISTED = 5
 
 
@@ -122,7 +121,7 @@ def _summary(site: Site) -> Summary:
 
 def problem_row(site: Site, problem: Problem) -> ProblemRow:
     links, node, reach = links_of(site), problem.node, problem.reach
-    nearest = nearest_downstream(site.catalog, node.id, _DOWNSTREAM_LISTED)
+    nearest = nearest_reached(site.catalog, problem)
     return ProblemRow(
         node=links.node(node.id),
         status=problem.status,

@@ -159,7 +159,9 @@ def _path(site: Site, node: Node) -> tuple[NodeLink, ...]:
     step = node.health.via_id
     while step and step != node.health.cause_id and len(steps) < _PATH_STEPS:
         steps.append(links_of(site).node(step))
-        step = site.catalog.nodes[step].health.via_id
+        health = site.catalog.nodes[step].health
+        # A table on the way may name another cause, such as an unusual column that this node does not read.
+        step = health.via_id if health.cause_id == node.health.cause_id else ""
     return tuple(reversed(steps))
 
 
