@@ -40,6 +40,8 @@ class Formula(Frozen, frozen=True):
     column; `outside` is a table named without `ref`; `self` is the model's own earlier rows; `stale` is listed in YAML
     or the warehouse, but not made by the SQL; `hidden` is a table that this audience does not see."""
     expression: Sql[str] = ""
+    is_converted: Public[bool] = False
+    """It is a copy but for a cast that changes what the value means, as from a timestamp to a date."""
 
 
 class Lineage(Frozen, frozen=True):

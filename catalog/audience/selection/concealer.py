@@ -142,7 +142,7 @@ class Concealer:
 
     def _lineage(self, lineage: Lineage, reads_hidden: bool, inlines_hidden: bool) -> Lineage:
         formulas = {
-            column: Formula(formula.origin, "" if reads_hidden else self._expression(formula.expression))
+            column: replace(formula, expression="" if reads_hidden else self._expression(formula.expression))
             for column, formula in lineage.formulas.items()
         }
         for edge in lineage.edges:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from catalog.enrich.lineage.casts import Casts
 from catalog.model.columns import Column, ColumnRef
 from catalog.model.lineage import Lineage
 from catalog.model.nodes import Node
@@ -17,7 +18,7 @@ def inherit_descriptions(tables: Iterable[Node]) -> Iterator[Node]:
     `tables` come parents first. A description from YAML, however far upstream, beats a warehouse comment.
     """
     origins: dict[str, dict[str, _Origin]] = {}
-    for node in tables:
+    for node in map(Casts().with_conversions_marked, tables):
         copied = _copied_columns(node.lineage) if node.lineage else {}
         own = origins[node.id] = {}
         columns = []
@@ -47,7 +48,9 @@ def copy_sources(node: Node) -> dict[str, list[tuple[str, str]]]:
 def _copied_columns(lineage: Lineage) -> dict[str, list[tuple[str, str]]]:
     """The columns that are nothing but copies, each with what it copies."""
     copied: dict[str, list[tuple[str, str]]] = {}
-    changed = {name for name, formula in lineage.formulas.items() if formula.origin != "columns"}
+    changed = {
+        name for name, formula in lineage.formulas.items() if formula.origin != "columns" or formula.is_converted
+    }
     for edge in lineage.edges:
         if edge.kind == "derived":
             changed.add(edge.to_column)

@@ -4,6 +4,7 @@ import pytest
 
 from catalog.enrich.lineage import add_lineage
 from catalog.model.columns import ColumnRef, Sensitivity
+from catalog.query.undescribed import first_to_describe
 from catalog.settings.lineage import LineageSettings
 from catalog.support.cache import Cache
 from catalog.support.frozen import replace
@@ -29,6 +30,38 @@ def test_copies_and_renames_inherit_from_where_the_text_was_written():
         "name": ("As shown", ColumnRef("model.shop.staged", "name")),
     }
     assert found["key"].description_kind == "inherited"
+
+
+@pytest.mark.parametrize("has_catalog", [True, False])
+@pytest.mark.parametrize(
+    ("data_type", "expression", "inherits"),
+    [
+        ("timestamp with time zone", "cast(a as date) as a", False),
+        ("TIMESTAMP_NTZ", "a::time as a", False),
+        ("timestamp", "a::date::timestamp as a", False),
+        ("numeric(10,2)", "a::int as a", False),
+        ("bigint", "a::timestamp as a", False),
+        ("text", "a::date as b", False),
+        ("text", "a::date as a", True),
+        ("text", "a::timestamp as b", True),
+        ("date", "a::date as b", True),
+        ("date", "a::timestamp as b", True),
+        ("timestamp", "a::timestamptz as b", True),
+        ("integer", "a::numeric(18, 2) as b", True),
+        ("numeric(10,0)", "a::bigint as b", True),
+        ("NUMBER", "a::bigint as b", True),
+        ("interval", "a::text as b", True),
+    ],
+)
+def test_a_cast_that_changes_the_meaning_inherits_nothing(data_type, expression, inherits, has_catalog):
+    declared = {"a": {"description": "Said", "data_type": data_type}}
+    raw = source("people", columns=declared, **{} if has_catalog else {"built": False})
+    plain = model("plain", parents=[raw])
+    cast = model("cast", f"with c as (select {expression} from {{plain}}) select * from c", parents=[plain])
+    catalog = traced(raw, plain, cast, model("m", parents=[cast]))
+    assert [one.description for one in columns(catalog, "m").values()] == ["Said" * inherits]
+    # The column that has to be described is the cast one, and its copy would inherit from it.
+    assert [(one.node.name, one.covers) for one in first_to_describe(catalog)] == [("cast", 2)] * (not inherits)
 
 
 @pytest.mark.parametrize(
