@@ -1,9 +1,11 @@
 """Which facts each sheet of the workbook shows."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from catalog.query.undescribed import Undescribed
+from catalog.model.nodes import Node
+from catalog.query.undescribed import Undescribed, is_editable
 from catalog.render.exports import grid
 from catalog.render.exports.extra_facts import COLUMN_KEY, NODE_KEY, TEST_KEY, column_meta, node_meta
 from catalog.render.exports.grid import Grid
@@ -27,6 +29,8 @@ class SheetGrid(Grid[S]):
     """Known ahead, so that the rows need not all be in memory."""
     about: str
     """Its line in the Overview sheet."""
+    read_only_rows: Sequence[int] = ()
+    """The positions of the rows whose edits `catalog import` could not write."""
     frozen_columns: int = 1
 
 
@@ -80,16 +84,17 @@ def sheet_grids(site: Site) -> list[SheetGrid[Any]]:
 
 
 def _tables(site: Site) -> SheetGrid[NodeSubject]:
-    count = sum(1 for _ in site.catalog.tables())
+    count, facts = sum(1 for _ in site.catalog.tables()), (*sheet_layouts()["wt"], *node_meta(site))
     about = f"{count:,} in all: what each holds, who owns it, and where it is in the warehouse."
-    return SheetGrid("Tables", "wt", (*sheet_layouts()["wt"], *node_meta(site)), grid.all_tables, count, about)
+    return SheetGrid("Tables", "wt", facts, grid.all_tables, count, about, _read_only(site, site.catalog.tables()))
 
 
 def _columns(site: Site) -> SheetGrid[ColumnSubject]:
     facts = (*sheet_layouts()["wc"], *column_meta(site))
     count = sum(len(table.columns) for table in site.catalog.tables())
     about = f"{count:,} in all: what each means, its type, and whether it is sensitive."
-    return SheetGrid("Columns", "wc", facts, grid.all_columns, count, about, frozen_columns=2)
+    read_only = _read_only(site, site.catalog.tables(), by_column=True)
+    return SheetGrid("Columns", "wc", facts, grid.all_columns, count, about, read_only, frozen_columns=2)
 
 
 def _tests(site: Site) -> SheetGrid[Any]:
@@ -99,21 +104,24 @@ def _tests(site: Site) -> SheetGrid[Any]:
 
 
 def _metrics(site: Site) -> SheetGrid[NodeSubject]:
-    count = len(grid.all_metrics(site))
+    found = [one.node for one in grid.all_metrics(site)]
+    count, facts = len(found), (*sheet_layouts()["wm"], *node_meta(site))
     about = f"{count:,} in all: the agreed figures, and how each is worked out."
-    return SheetGrid("Metrics", "wm", (*sheet_layouts()["wm"], *node_meta(site)), grid.all_metrics, count, about)
+    return SheetGrid("Metrics", "wm", facts, grid.all_metrics, count, about, _read_only(site, found))
 
 
 def _dashboards(site: Site) -> SheetGrid[NodeSubject]:
-    count = len(grid.all_dashboards(site))
+    found = [one.node for one in grid.all_dashboards(site)]
+    count, facts = len(found), (*sheet_layouts()["wd"], *node_meta(site))
     about = f"{count:,} in all: the dashboards and apps that read the data."
-    return SheetGrid("Dashboards", "wd", (*sheet_layouts()["wd"], *node_meta(site)), grid.all_dashboards, count, about)
+    return SheetGrid("Dashboards", "wd", facts, grid.all_dashboards, count, about, _read_only(site, found))
 
 
 def _terms(site: Site) -> SheetGrid[NodeSubject]:
     found = [NodeSubject(site, node) for node in site.catalog.nodes.values() if node.traits.is_term]
     about = f"{len(found):,} in all: what the company's words mean, and where each is found."
-    return SheetGrid("Terms", "wg", sheet_layouts()["wg"], lambda _: found, len(found), about)
+    read_only = _read_only(site, (one.node for one in found))
+    return SheetGrid("Terms", "wg", sheet_layouts()["wg"], lambda _: found, len(found), about, read_only)
 
 
 def _describe_first(site: Site) -> SheetGrid[ColumnSubject]:
@@ -121,7 +129,21 @@ def _describe_first(site: Site) -> SheetGrid[ColumnSubject]:
     found = [ColumnSubject(NodeSubject(site, one.node), one.column) for one in ranked]
     total = sum(one.covers for one in ranked)
     about = f"Describe these {len(found):,} columns to cover {total:,}, as their copies inherit the text."
-    return SheetGrid(TITLE, "wu", sheet_layouts()["wu"], lambda _: found, len(found), about, frozen_columns=2)
+    read_only = _read_only(site, (one.node for one in ranked))
+    return SheetGrid(
+        TITLE, "wu", sheet_layouts()["wu"], lambda _: found, len(found), about, read_only, frozen_columns=2
+    )
+
+
+def _read_only(site: Site, listed: Iterable[Node], *, by_column: bool = False) -> list[int]:
+    """Finds the rows that another tool or a package describes, where each node has a row, or one for each column."""
+    rows: list[int] = []
+    end = 0
+    for node in listed:
+        start, end = end, end + (len(node.columns) if by_column else 1)
+        if node.provenance or node.yaml_package or not is_editable(site.catalog, node):
+            rows += range(start, end)
+    return rows
 
 
 def _ranked(it: ColumnSubject) -> Undescribed:

@@ -60,7 +60,7 @@ def _sheet(site: Site, grid: SheetGrid[S], site_root: str) -> Sheet:
     }
     marks = [_FittedMarks(column.heading) for column in cells]
     rows = keyed_rows(batches_of(cells.values(), grid.subjects(site)), marks, grid.layout)
-    return Sheet(grid.name, list(cells), rows, grid.row_count, grid.frozen_columns)
+    return Sheet(grid.name, list(cells), rows, grid.row_count, grid.frozen_columns, read_only_rows=grid.read_only_rows)
 
 
 def _reader(fact: Fact[S], site_root: str) -> CellReader[S]:
@@ -92,6 +92,8 @@ def _overview(site: Site, grids: Sequence[SheetGrid[Any]], site_root: str) -> It
     editable = dict.fromkeys(fact.label for grid in grids for fact in grid.facts if fact.edits)
     yield "", ""
     yield "Your edits", f"Type in the yellow columns: {', '.join(editable)}. Send this file to the data team."
+    if any(grid.read_only_rows for grid in grids):
+        yield "Grey rows", "These come from another tool or from an installed package, and must be edited there."
     yield "Certified, Sensitive", "Type yes to mark a table or a column. Under Certified, no takes the mark off."
     yield "Other cells", "A change to any other cell, or an emptied cell, is not saved: the team is told of it."
     yield "Sorting", "Sort, filter and add columns as you like, but keep each row's Import key: it tells what changed."

@@ -43,6 +43,8 @@ class Sheet:
     row_count: int
     frozen_columns: int = 1
     has_filter: bool = True
+    read_only_rows: Sequence[int] = ()
+    """The positions in `rows` of those that are grey, even in the columns that can be edited."""
 
 
 def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
@@ -52,6 +54,7 @@ def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
     """
     parts = [part for sheet in sheets for part in _split(sheet)]
     heading = Format().set_bold().set_font_color("#FFFFFF").set_background_color("#1F3A5F").set_align("vertical_center")
+    read_only = Format().set_background_color("#F2F2F2")
     links = {part.name: _link_headings(part) for part in parts}
     with _scratch_errors(), TemporaryDirectory(prefix="catalog-") as scratch:
         # Writing to memory, the library would hold the workbook three times over.
@@ -66,7 +69,9 @@ def to_xlsx(sheets: Iterable[Sheet]) -> bytes:
                 for part in parts
             },
             header_format={part.name: heading for part in parts},
+            # The other rows get no height. One that is set is fixed, and would not grow as people type in Excel.
             row_heights={part.name: {0: 22} for part in parts},
+            row_formats={part.name: {at + 1: read_only for at in part.read_only_rows} for part in parts},
             autofilter={part.name: part.has_filter for part in parts},
             url_columns={name: headings for name, headings in links.items() if headings},
         )
@@ -109,7 +114,8 @@ def _split(sheet: Sheet) -> Iterator[Sheet]:
     for number, start in enumerate(range(0, max(sheet.row_count, 1), MAX_ROWS), 1):
         count = min(MAX_ROWS, sheet.row_count - start)
         name = sheet.name if number == 1 else f"{sheet.name} {number}"
-        yield replace(sheet, name=name, rows=islice(rows, count), row_count=count)
+        read_only = [at - start for at in sheet.read_only_rows if start <= at < start + count]
+        yield replace(sheet, name=name, rows=islice(rows, count), row_count=count, read_only_rows=read_only)
 
 
 def has_too_many_links(sheet: Sheet) -> bool:

@@ -8,11 +8,13 @@ import openpyxl
 import pytest
 from openpyxl.utils.escape import unescape
 
+from catalog.model.outside import OutsideColumn, OutsideNode, TableName, table_node
 from catalog.render.exports import xlsx_format
 from catalog.render.exports.workbook import standalone_workbook, workbook_files
 from catalog.render.exports.xlsx_format import CUT_MARK, MAX_CHARACTERS, Sheet, SheetColumn, to_xlsx
 from catalog.support.errors import CatalogError
-from tests.fixtures.artifacts import data_test, exposure, metric, model, semantic_model
+from tests.fixtures.artifacts import data_test, exposure, metric, model, semantic_model, write
+from tests.fixtures.outside import save_collected
 
 TEXTS = [
     "=1+1", "{=1+1}", "@SUM(A1)", "007", "1-2", "1e5", "TRUE", "2026-01-02", "año größe coração 订单 😀", 'a "b" & <c>',
@@ -137,3 +139,29 @@ def test_very_long_meta_keys_keep_a_column_each(site_of):
     meta = {"k" * 40_000 + end: end for end in "ab"}
     book = opened(standalone_workbook(site_of(model("orders", meta=meta), meta=tuple(meta))).content)
     assert [cell.value for cell in book["Tables"][2][-2:]] == ["a", "b"]
+
+
+def test_only_rows_that_can_be_imported_are_yellow(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx_format, "MAX_ROWS", 4)
+    columns = {"a": "Said", "b": ""}
+    write(tmp_path / "shop", model("mine", columns=columns), model("theirs", columns=columns, package="vendor"))
+    table = table_node(TableName("db", "main", "mine"))
+    dataset = OutsideNode("dataset.q.1", "dataset", "collected", parents=(table.id,), columns=(OutsideColumn("a"),))
+    board = OutsideNode("exposure.q.2", "exposure", "board", parents=(dataset.id,))
+    save_collected(tmp_path / "c", table, dataset, board)
+    assert cli("export", "shop", "--collected", "c").code == 0
+    book = openpyxl.load_workbook("exports/catalog.xlsx")
+
+    def colours(sheet, row):
+        cell = row["Description"]  # An empty cell has its row's colour, or else its column's.
+        holders = (cell, sheet.row_dimensions[cell.row], sheet.column_dimensions[cell.column_letter])
+        return next(one.fill.fgColor.rgb for one in holders if one.fill.fill_type)
+
+    rows = [(sheet, row) for sheet in book for row in records(sheet) if "Table" in row or "Dashboard" in row]
+    found = {
+        ((row.get("Table") or row["Dashboard"]).value, colours(sheet, row))
+        for sheet, row in rows
+        if sheet.title != "Tests"
+    }
+    assert found == {("mine", "FFFFF9DB"), *((name, "FFF2F2F2") for name in ("theirs", "collected", "board"))}
+    assert "Grey rows" in [cell.value for sheet in book if "Overview" in sheet.title for cell in sheet["A"]]
