@@ -103,7 +103,7 @@ def _of_node(site: Site, node: Node, page: NodePage, most_columns: int) -> Descr
         health=health_of(site, node),
         tests=results_of(site, site.query.tests_of(node.id)),
         joins=_joins(site, node),
-        reads=some_if_any(inputs_of(site.catalog, node), _MOST, lambda id_: mention(site, id_)),
+        reads=some_if_any(inputs_of(site.catalog, node).ids, _MOST, lambda id_: mention(site, id_)),
         profile=table_profile(NodeSubject(site, node)),
         used_by=some_if_any(users, _MOST, lambda id_: mention(site, id_)),
         columns=some_if_any(page.columns, most_columns, lambda row: column_facts(row, node, with_formula=is_part)),

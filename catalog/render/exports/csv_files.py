@@ -50,7 +50,7 @@ def csv_layouts() -> dict[str, tuple[Fact[Any], ...]]:
     dashboard_facts = (
         nodes.ID, nodes.NAME, nodes.TITLE, other_kinds.DASHBOARD_TYPE.named("type"), nodes.DESCRIPTION,
         other_kinds.ADDRESS, other_kinds.MATURITY, nodes.OWNER, nodes.OWNER_EMAIL, other_kinds.READS, *shared,
-        other_kinds.TABLES_BEHIND, other_kinds.SOURCES_BEHIND, *why,
+        other_kinds.TABLES_BEHIND, other_kinds.SOURCES_BEHIND, *why, other_kinds.HIDDEN_UPSTREAM,
     )  # fmt: skip
     origin = columns.DESCRIPTION_FROM
     origin_id = replace(origin, get=lambda it: found.id if (found := origin.get(it)) else "", type=str)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from catalog.model.catalog import Catalog
 from catalog.model.details import CallableDetails, ExposureDetails, MetricDetails, SavedQueryDetails, TermDetails
 from catalog.model.nodes import Node, Provenance
-from catalog.query.feeding import inputs_of, sources_behind, tables_behind
+from catalog.query.feeding import Feeding, inputs_of, sources_behind, tables_behind
 from catalog.render.facts.nodes import NodeFact, Texts
 from catalog.render.facts.subjects import ColumnName, NodeSubject
 from catalog.render.titles import titles_of
@@ -18,8 +18,22 @@ def _metric_columns(it: NodeSubject) -> tuple[ColumnName, ...]:
     return tuple(ColumnName(ref.node_id, ref.column) for ref in it.details(_METRIC).columns)
 
 
-def _titles(find: Callable[[Catalog, Node], list[str]]) -> Callable[[NodeSubject], Texts]:
-    return lambda it: tuple(titles_of(it.site)[id_] for id_ in find(it.site.catalog, it.node))
+def hidden_in_words(found: Feeding) -> str:
+    """Ends a list that an audience may see only a part of. What is hidden need not be of the kind that is listed."""
+    if not found.is_partial:
+        return ""
+    return f"{'and possibly others' if found.ids else 'possibly some'} that are not in this catalog"
+
+
+def _feeding(name: str, label: str, find: Callable[[Catalog, Node], Feeding]) -> NodeFact:
+    def titles(it: NodeSubject) -> Texts:
+        return tuple(titles_of(it.site)[id_] for id_ in find(it.site.catalog, it.node).ids)
+
+    def words(it: NodeSubject) -> str:
+        found = find(it.site.catalog, it.node)
+        return ", ".join(filter(None, (*(titles_of(it.site)[id_] for id_ in found.ids), hidden_in_words(found))))
+
+    return NodeFact(name, label, titles, Texts, words=words, width=50)
 
 
 def _term_places(it: NodeSubject) -> Texts:
@@ -88,9 +102,15 @@ ADDRESS = NodeFact(
     width=40,
 )
 MATURITY = NodeFact("maturity", "Maturity", lambda it: it.details(_EXPOSURE).maturity)
-READS = NodeFact("reads", "Reads", _titles(inputs_of), Texts, width=50)
-TABLES_BEHIND = NodeFact("warehouse_tables", "Warehouse tables", _titles(tables_behind), Texts, width=50)
-SOURCES_BEHIND = NodeFact("sources", "Sources", _titles(sources_behind), Texts, width=50)
+READS = _feeding("reads", "Reads", inputs_of)
+TABLES_BEHIND = _feeding("warehouse_tables", "Warehouse tables", tables_behind)
+SOURCES_BEHIND = _feeding("sources", "Sources", sources_behind)
+HIDDEN_UPSTREAM = NodeFact(
+    "has_hidden_upstream",
+    "Fed by things that are not in this catalog",
+    lambda it: sources_behind(it.site.catalog, it.node).is_partial,
+    bool,
+)
 
 SYSTEM = NodeFact("system", "System", lambda it: _provenance(it).system)
 TYPE_IN_SYSTEM = NodeFact("type_in_system", "Type", lambda it: _provenance(it).type)

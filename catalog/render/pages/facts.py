@@ -140,14 +140,16 @@ def _behind_dashboard(it: NodeSubject) -> Iterator[FactLine]:
     catalog, node = it.site.catalog, it.node
     if not (node.traits.is_part or node.traits.is_dashboard):
         return
-    tables = tables_behind(catalog, node)
-    lists = {
-        other_kinds.TABLES_BEHIND.label: [] if set(tables) == set(inputs_of(catalog, node)) else tables,
-        other_kinds.SOURCES_BEHIND.label: sources_behind(catalog, node) if node.traits.is_dashboard else [],
-    }
-    for label, ids in lists.items():
-        shown = links_of(it.site).capped(ids, _MOST_LINKS)
-        yield FactLine(label, f"and {shown.more:,} more" if shown.more else "", links=shown.links)
+    tables, inputs = tables_behind(catalog, node), inputs_of(catalog, node)
+    lists = {}
+    if set(tables.ids) != set(inputs.ids) or (tables.is_partial and not node.hidden_parents):
+        lists[other_kinds.TABLES_BEHIND.label] = tables
+    if node.traits.is_dashboard:
+        lists[other_kinds.SOURCES_BEHIND.label] = sources_behind(catalog, node)
+    for label, found in lists.items():
+        shown = links_of(it.site).capped(found.ids, _MOST_LINKS)
+        endings = (f"and {shown.more:,} more" if shown.more else "", other_kinds.hidden_in_words(found))
+        yield FactLine(label, ", ".join(filter(None, endings)), links=shown.links)
 
 
 def _metric_notes(it: NodeSubject) -> Iterable[FactLine]:

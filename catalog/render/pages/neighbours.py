@@ -42,7 +42,7 @@ class Neighbours(Frozen, frozen=True):
 def neighbours_of(site: Site, node: Node) -> Neighbours | None:
     links = links_of(site)
     # A visual does not feed its sheet as a table does a model: the page's facts say where it stands.
-    inputs, children = inputs_of(site.catalog, node), [] if node.traits.is_part else site.query.users(node)
+    inputs, children = inputs_of(site.catalog, node).ids, [] if node.traits.is_part else site.query.users(node)
     if not (inputs or children or node.hidden_parents or node.hidden_children):
         return None
     parents, users = links.capped(inputs, MOST_LISTED), links.capped(children, MOST_LISTED)
