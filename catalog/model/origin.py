@@ -4,6 +4,7 @@ It is a stored format: the baseline and the publish record each keep that of pro
 """
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -16,6 +17,17 @@ Connection = dict[str, str]
 def differing_settings(one: Connection, other: Connection) -> list[str]:
     """Names the settings that differ. One that only a side has is ignored, as releases of dbt differ in defaults."""
     return sorted(key for key in one.keys() & other.keys() if one[key] != other[key])
+
+
+def is_named_for_production(target: str) -> bool:
+    return not {"prod", "production", "prd"}.isdisjoint(re.split(r"[_-]", target.lower()))
+
+
+def is_named_for_development(target: str) -> bool:
+    words = re.split(r"[_-]", target.lower())
+    return not {"dev", "development", "local", "sandbox", "ci"}.isdisjoint(words) and not is_named_for_production(
+        target
+    )
 
 
 class Origin(Frozen, frozen=True):

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from catalog.commands.authoring.files import Change
+from catalog.model.origin import is_named_for_development, is_named_for_production
 from catalog.support.cache import PACKAGE
 from catalog.support.errors import CatalogError
 
@@ -58,8 +59,8 @@ def recipe_changes(
 def _production_target(targets: Collection[str]) -> str:
     """Picks the target whose name says production, or else the only one that is left for it. The default is `prod`."""
     names = [name for name in targets if re.fullmatch(r"[A-Za-z][\w-]*", name)]
-    named = [name for name in names if re.search(r"(?:^|[_-])(?:prod|production|prd)(?:$|[_-])", name.lower())]
-    candidates = named or [name for name in names if name.lower() not in ("dev", "development", "local", "ci")]
+    named = [name for name in names if is_named_for_production(name)]
+    candidates = named or [name for name in names if not is_named_for_development(name)]
     return candidates[0] if len(candidates) == 1 else "prod"
 
 

@@ -6,6 +6,7 @@ from catalog.commands.publish.contents import Contents, nested_sites
 from catalog.commands.publish.folder import Folder
 from catalog.commands.publish.record import describe_site, is_same_site
 from catalog.model.addresses import DATA
+from catalog.model.origin import Origin
 from catalog.render.writing.record import SiteRecord
 from catalog.support.errors import CatalogError
 from catalog.support.wording import listed
@@ -96,6 +97,18 @@ def refuse_harm(site: SiteRecord, plan: Plan, folder: Folder, *, take_over: bool
             f"{folder.address} holds files that catalog did not publish and would overwrite: "
             f"{listed(foreign, PATHS_NAMED)}. Use another prefix, or replace them with --take-over."
         )
+
+
+def refuse_other_target(site: SiteRecord, found: Contents, folder: Folder) -> None:
+    """Keeps a site that was built on a laptop from replacing one that `catalog update` maintains."""
+    production = found.record.production if found.record else None
+    for origin in production.origins if production else ():
+        if not origin.shares_schemas_with(Origin(origin.project, None, site.schemas.get(origin.project, {}))):
+            raise CatalogError(
+                f"{folder.address} holds production's site, and this one has most of the models of {origin.project} in "
+                "other schemas. Build it from production's artifacts, which `catalog update` keeps in the store's "
+                "artifacts/ folder, or replace production's site with --take-over."
+            )
 
 
 def _pages_and_assets(paths: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -8,7 +8,14 @@ from catalog.commands.publish.contents import Contents, list_contents
 from catalog.commands.publish.folder import LEASE, Folder, batches, in_parallel
 from catalog.commands.publish.function.config import PUBLISH_RECORD
 from catalog.commands.publish.local_site import LocalSite
-from catalog.commands.publish.plan import PATHS_NAMED, Plan, plan_publish, plan_removal, refuse_harm
+from catalog.commands.publish.plan import (
+    PATHS_NAMED,
+    Plan,
+    plan_publish,
+    plan_removal,
+    refuse_harm,
+    refuse_other_target,
+)
 from catalog.commands.publish.record import FORMAT, Production, Published, PublishRecord, encode_record, is_same_site
 from catalog.model.addresses import segment
 from catalog.settings.publish import PublishSettings
@@ -71,6 +78,9 @@ class Publisher:
             return plan_removal(found)
         plan = plan_publish(site.record, found)
         refuse_harm(site.record, plan, self.folder, take_over=self.take_over)
+        # `update` has already passed a stricter guard of its own.
+        if not (self.take_over or self.production):
+            refuse_other_target(site.record, found, self.folder)
         is_news = self.production and found.record and found.record.production != self.production
         return dataclasses.replace(plan, changes_record=True) if is_news else plan
 

@@ -39,6 +39,8 @@ class Run:
     has_built: bool
     needs_connection: bool = False
     """The guard refuses it if its warehouse is unknown. False for downloaded artifacts, and when dbt has failed."""
+    logged_target: str = ""
+    """The target that dbt's log names. Unlike the artifacts, the log also names the profile's default."""
 
     @property
     def main_schema(self) -> str:
@@ -218,7 +220,7 @@ class Gatherer:
                 ran_on = logged_target(replace(in_folder(folders[1]), project=folders[0])) if run.has_built else ""
                 setup = replace(self.setup, dbt_target=ran_on or run.origin.target or "")
                 connection = ask_connection(dbt_for(local_path(split_name(spec)[1]), setup))
-                return replace(run, origin=frozen.replace(run.origin, connection=connection))
+                return replace(run, origin=frozen.replace(run.origin, connection=connection), logged_target=ran_on)
         return run
 
     def _lacks_results(self, target: Path, run: Run, baseline: Baseline | None) -> bool:

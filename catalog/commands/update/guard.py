@@ -10,7 +10,7 @@ from catalog.commands.update.artifacts import Input, Run
 from catalog.commands.update.sites import SitePlan
 from catalog.enrich.history.targets import has_production_history, production_builds_elsewhere
 from catalog.model.addresses import segment
-from catalog.model.origin import Origin, differing_settings
+from catalog.model.origin import Origin, differing_settings, is_named_for_development
 from catalog.read.store import is_empty_store
 from catalog.settings import Settings
 from catalog.support import aws, frozen
@@ -35,7 +35,24 @@ def objection(inputs: Sequence[Input], sites: Sequence[SitePlan], settings: Sett
         )
     # Before the first publish, a history may hold nothing but someone's try with `catalog build`.
     is_first_night = bool(records) and not any(records)
-    return _objection(inputs, published, settings, asks_history=bool(settings.store) and not is_first_night)
+    asks_history = bool(settings.store) and not is_first_night
+    return _objection(inputs, published, settings, asks_history=asks_history) or _objection_to_first_run(
+        inputs, settings, is_first_publish=bool(records) and not published
+    )
+
+
+def _objection_to_first_run(inputs: Sequence[Input], settings: Settings, *, is_first_publish: bool) -> str:
+    """Keeps a try on a development target from defining production for others. A store in a folder may have any."""
+    for one in inputs:
+        if one.run and (is_first_publish or (aws.is_s3_url(settings.store) and not one.baseline)):
+            target = one.run.logged_target or one.run.origin.target or ""
+            if is_named_for_development(target):
+                return (
+                    f"This run of {one.run.origin.project} is not production's: its target is `{target}`, and the "
+                    "first update defines production. Set DBT_TARGET to production's target, and run dbt and "
+                    f"`catalog update` again. If `{target}` really is production, pass --take-over once."
+                )
+    return ""
 
 
 def objection_of_baseline(inputs: Sequence[Input], settings: Settings) -> str:
@@ -61,9 +78,11 @@ def _objection(
         if not known and asks_history:
             differences = [_difference_from_history(run, settings)]
         if difference := next(filter(None, differences), ""):
+            named = next((f", `{origin.target}`" for origin in known if origin.target), "")
             return (
                 f"This run of {run.origin.project} is not production's: {difference}. "
-                "If it is meant to be production from now on, pass --take-over once."
+                f"To update the catalog, run dbt on production's target{named}. "
+                "Pass --take-over only if this run is to replace production from now on."
             )
     return ""
 

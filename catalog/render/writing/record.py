@@ -17,6 +17,8 @@ class SiteRecord(Frozen, frozen=True):
     """Empty for the whole catalog. With `projects`, it tells one site from another."""
     files: dict[str, str]
     """The SHA-256 of each file, in hex, by its path."""
+    schemas: dict[str, dict[str, int]] = {}
+    """For each project, how many of the site's models each schema holds, as in `Origin`. Older records have none."""
 
 
 def read_record(site: Path) -> SiteRecord | None:

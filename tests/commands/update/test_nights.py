@@ -50,6 +50,9 @@ def test_a_first_night_a_normal_one_a_failed_test_a_broken_project_and_a_laptop(
         done = cli("update")
         return done, lines_of(done)
 
+    done, lines = night("try", target=())
+    assert (lines["guard"], "its target is `dev`" in done.out, bucket.keys()) == ("failed", True, set()), done
+
     done, lines = night("first")
     assert (done.code, "Warning" in done.err) == (0, False), done
     steps = "docs, dbt, collect profiles, record, site, site finance, publish, publish finance, baseline, alerts"

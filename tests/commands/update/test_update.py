@@ -96,6 +96,33 @@ def test_another_target_or_schema_changes_nothing_until_it_takes_over(
     assert cli("update", run(3, **other), "--store", "store").code == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("shared", ["store", "publish"])
+def test_a_development_target_does_not_define_production_for_others(cli, run, bucket, configure, shared, no_channels):
+    configure(store="store")
+    assert cli("update", run(1, target="dev_anna")).code == 0
+    configure(
+        **{"store": bucket.url()} if shared == "store" else {"store": "store", "publish": {"to": bucket.url("c")}}
+    )
+    for flags in (["--dry-run"], []):
+        done = cli("update", run(2, target="dev_anna"), *flags)
+        assert (done.code, "Set DBT_TARGET" in done.out, stored(bucket)) == (2, True, set()), done
+    assert cli("update", run(3, target="dev_anna"), "--take-over").code == 0
+    assert cli("update", run(4, target="dev_anna")).code == 0
+
+
+@pytest.mark.slow
+def test_a_laptops_site_is_not_published_over_productions(cli, run, bucket, configure, no_channels):
+    configure(store=bucket.url("store"), publish={"to": bucket.url("catalog")})
+    assert cli("update", run(1)).code == 0
+    assert cli("build", run(2, schema="dbt_anna")).code == 0
+    before = stored(bucket)
+    done = cli("publish")
+    assert (done.code, "holds production's site" in done.err, stored(bucket)) == (2, True, before), done
+    assert cli("publish", "--preview", "mine").code == cli("publish", "--take-over").code == 0
+    assert cli("build", bucket.url("store/artifacts")).code == cli("publish").code == 0
+
+
 def test_new_models_in_a_new_schema_are_still_production():
     def origin(**schemas):
         return Origin("shop", "", digested(schemas))

@@ -47,8 +47,8 @@ select pg_has_role('pg_read_all_stats', 'usage')::text as sees_all, current_data
 from pg_stat_statements_info i
 left join pg_stat_statements s
   on s.toplevel and s.dbid = (select oid from pg_database where datname = current_database())""",
-    "On Postgres 14 or later, add pg_stat_statements to shared_preload_libraries, run `create extension "
-    "pg_stat_statements`, and grant pg_read_all_stats to dbt's role.",
+    "On Postgres 14 or later, add pg_stat_statements to shared_preload_libraries, restart the server, run "
+    "`create extension pg_stat_statements` in dbt's database, and grant pg_read_all_stats to dbt's role.",
     # The queries inside a function are not in the history either. Its name is given with brackets.
     f"""{_PG_VIEWS}
 union all select schemaname::text, matviewname::text, definition from pg_matviews
