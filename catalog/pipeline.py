@@ -38,14 +38,14 @@ from catalog.support.watching import Watched
 
 
 def read(setup: Setup, *, shows_results: bool = True) -> Catalog:
-    """Reads every input into one catalog. A command that shows no results is not warned of overwritten ones."""
+    """Reads every input into one catalog. Without `shows_results`, overwritten run results give no warning."""
     return read_catalog(setup, shows_results)
 
 
 def trace(catalog: Catalog, setup: Setup) -> Catalog:
-    """Adds column lineage, and the descriptions and sensitive marks that follow it, for a command that prints it uncut.
+    """Adds column lineage, inherited descriptions, sensitive marks and what was collected.
 
-    The values of the environment's credential variables are masked.
+    This is for commands that have no audience, so only the values of the environment's credentials are masked.
     """
     catalog = add_collected(add_column_lineage(catalog, setup), setup)
     return without_secrets(catalog, secrets_for(catalog))
@@ -56,7 +56,7 @@ def add_column_lineage(catalog: Catalog, setup: Setup) -> Catalog:
 
 
 def read_counted(setup: Setup) -> Catalog:
-    """Reads every input, with the counts of its profiles. They have no values, which only lineage can clear."""
+    """Reads every input, with the profiles' counts. Their values are left out until lineage shows which are safe."""
     catalog = read(setup)
     return add_counts(catalog, stored_profiles(catalog, setup))
 
@@ -72,7 +72,7 @@ def open_histories(
 ) -> list[Recording]:
     """Opens each project's history, with this run added but not yet saved.
 
-    Only column lineage tells which measures of values may be recorded, so if there are any it is traced here.
+    If a profile measured a column's values, lineage is traced here, so that no sensitive column is recorded.
     """
     settings = setup.settings
     withheld = cache(lambda: _withheld(catalog if is_traced else add_column_lineage(catalog, setup), setup))
@@ -112,7 +112,7 @@ def complete(catalog: Catalog, profiles: Mapping[str, StoredTable], setup: Setup
 
 
 def add_collected(catalog: Catalog, setup: Setup) -> Catalog:
-    """Joins what `catalog collect` found outside dbt. It comes before health and audiences, which flow through it."""
+    """Joins what `catalog collect` found outside dbt. Health and audiences need it, so it comes before them."""
     settings = setup.settings
     catalog = add_outside(catalog, read_outside(settings, setup.reporter), setup)
     return with_dashboards(add_usage(catalog, read_usage(settings.collected), settings.warehouse))
@@ -147,7 +147,7 @@ def load_health(setup: Setup) -> tuple[Catalog, list[Recording]]:
 def prepare(
     catalog: Catalog, setup: Setup, audience: str = "", *, home: str = HOME, shows_descriptions: bool = True
 ) -> Edition:
-    """Cuts the catalog and then redacts it, before any output is made, so that none can leak what was left out."""
+    """Selects what an audience sees and redacts it, before any output is made, so that none can leak the rest."""
     chosen = audience_named(setup.settings, audience)
     settings, reporter = settings_for(setup.settings, chosen), setup.reporter
     visible, hidden_names = cut(
