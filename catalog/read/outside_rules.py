@@ -1,4 +1,4 @@
-"""Holds a file from anyone's collector to the rules that its JSON Schema cannot state."""
+"""Checks a collector's file against the rules that its JSON Schema cannot state."""
 
 import re
 from collections.abc import Iterator, Mapping, Set
@@ -38,7 +38,7 @@ def with_missing_parents_marked(content: Outside, ids: Set[str], name: str, repo
     if missing:
         reporter.warn(
             f"{name}: no collected node has the id {listed(sorted(map(repr, missing)), 5)}, so what reads it may read "
-            "any table. Add a node for each. One of dbt's tables needs a `dataset` with `tables`."
+            "any table. Add a node for each. To point at one of dbt's tables, add a `dataset` node with `tables`."
         )
     return Outside(tuple(nodes))
 
@@ -82,7 +82,7 @@ def _tidied(node: OutsideNode, ids: Mapping[str, str], stem: str, reporter: Repo
         raise NotUnderstoodError(f"has an edge with an empty `from_column`, in {node.id!r}")
     url = ExposureDetails("", _one_line(node.url)).link
     if node.url.strip() and not url:
-        reporter.warn(f"{stem}.json: the `url` of {node.id!r} is left out, because it is no http or https address.")
+        reporter.warn(f"{stem}.json: the `url` of {node.id!r} is left out, as it is not an http or https address.")
     expressions = {column.name.casefold(): column.expression for column in node.columns}
     run = node.last_run if node.last_run and is_real_date(node.last_run.at) else None
     return replace(
@@ -100,7 +100,7 @@ def _tidied(node: OutsideNode, ids: Mapping[str, str], stem: str, reporter: Repo
 
 def _tidied_edge(edge: OutsideEdge, ids: Mapping[str, str], expressions: Mapping[str, str]) -> OutsideEdge:
     to_column = (edge.to_column or edge.from_column) if edge.kind in VALUE_KINDS else ""
-    # A column with a formula, such as `avg(price)`, is no copy, whatever its edge says.
+    # A column with a formula, such as `avg(price)`, is derived, even if its edge says that it is a copy.
     formula = expressions.get(to_column.casefold(), "").strip(' "`[]{}').casefold()
     kind = "derived" if formula not in ("", edge.from_column.casefold()) else edge.kind
     return replace(edge, from_id=ids.get(edge.from_id, edge.from_id), to_column=to_column, kind=kind)

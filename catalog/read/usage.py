@@ -26,11 +26,14 @@ class StoredConsumer(Frozen, frozen=True, omit_defaults=True):
 
 
 class Tally(Struct, frozen=True, array_like=True, gc=False):
+    """How often a table or a column was read, and by whom."""
+
     queries: Count = 0
     by_star: Count = 0
+    """How many of those queries used `select *`."""
     readers: tuple[ReaderNumber, ...] | bytes = ()
-    """Each warehouse user has a number, the same on every day of one history. Where it is shorter than listing them,
-    these are bytes in which the bit of each number is set, from the lowest bit of the first byte."""
+    """Each warehouse user has a number, the same on every day of one history. They are stored as a list, or as a
+    little-endian bitmap if that is shorter."""
 
     @classmethod
     def of(cls, queries: int, by_star: int, bits: int) -> "Tally":
@@ -76,24 +79,24 @@ class StoredDay(Struct, omit_defaults=True):
     joins: list[StoredJoin] = []
     untraced_by_table: dict[str, Count] = {}
     counted: bytes | None = None
-    """The ledger of the rows that are in these counts. None once the day is too old to be added to."""
+    """Hashes of the rows that were counted, so that none counts twice. None once the day is too old to be added to."""
     not_in_ledger: Count = 0
-    """The executions that were counted under an earlier key. Such a day takes only rows from outside `covered`."""
+    """The queries counted under an earlier hash key. Such a day takes only rows from outside `covered`."""
 
 
 class StoredHistory(Struct, omit_defaults=True):
-    """All that came from one source under one key. Two histories may hold the same queries, so they are never added."""
+    """The counts from one query history. Two histories may hold the same queries, so they are never added up."""
 
     source: str
     """`file`, or a dbt adapter with the database or region that was asked."""
     key_id: str = ""
-    """Tells which key made `readers` and the ledgers."""
+    """Identifies the secret key of the hashes in `readers`, `counted` and `counters`."""
     covered: list[tuple[Time, Time]] = []
     """The periods in which everyone's queries were seen, in order."""
     problem: str = ""
     """Why its newest collection could not see every query."""
     tables: dict[str, Time | None] = {}
-    """The tables that were looked for. One that joined the catalog later has the time from which it was."""
+    """The tables that were looked for. One that joined the catalog later has the time when its counting began."""
     days: dict[date, StoredDay] = {}
     readers: dict[str, int] = {}
     """Each reader's number, by a keyed hash."""
@@ -102,7 +105,7 @@ class StoredHistory(Struct, omit_defaults=True):
     views: dict[str, list[str]] = {}
     """What each view that was seen being created reads: tables by their names, and views by a hash of theirs."""
     counters: bytes | None = None
-    """On Postgres, the ledger of its counters as they were last read."""
+    """On Postgres, the call counts in pg_stat_statements as they were last read."""
     counted_at: Time | None = None
     evictions: Count = 0
 

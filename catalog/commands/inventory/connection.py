@@ -1,4 +1,4 @@
-"""A read-only connection, set up by the environment alone. The one home of psycopg."""
+"""A read-only connection, set up from environment variables. No other module imports psycopg."""
 
 import os
 import re
@@ -49,7 +49,7 @@ def _options() -> dict[str, Any]:
     # libpq's own messages quote the string, or the piece of a password that it took for a host or a port.
     malformed = CatalogError(
         f"{DSN} is not a valid connection string. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
-        "with marks such as @, / and % in the password percent-encoded."
+        "with characters such as @, / and % in the password percent-encoded."
     )
     try:
         options = conninfo_to_dict(re.sub(r"^redshift://", "postgresql://", os.environ.get(DSN, "").strip()))

@@ -26,7 +26,7 @@ def aggregate(method: str, sql: str) -> str:
 
 def measure_formula(measure: shapes.SemanticField, sql: str) -> str:
     formula = f"{percentile(measure)} of ({sql})" if percentile(measure) else aggregate(word(measure.agg), sql)
-    return " ".join(filter(None, (formula, snapshot(measure))))
+    return " ".join(filter(None, (formula, non_additive_rows(measure))))
 
 
 def percentile(measure: shapes.SemanticField) -> str:
@@ -41,7 +41,7 @@ def percentile(measure: shapes.SemanticField) -> str:
     return f"{manner}{number}{ending} percentile"
 
 
-def snapshot(measure: shapes.SemanticField) -> str:
+def non_additive_rows(measure: shapes.SemanticField) -> str:
     """Says which rows a non-additive measure keeps, such as `at the latest day of each account`."""
     if not (rule := measure.non_additive_dimension):
         return ""
@@ -51,7 +51,7 @@ def snapshot(measure: shapes.SemanticField) -> str:
 
 
 def measure_notes(measure: shapes.SemanticField) -> Iterator[MetricNote]:
-    if rows := snapshot(measure):
+    if rows := non_additive_rows(measure):
         yield MetricNote("Over time", f"It is not added up over time. In each period, only the rows {rows} count.")
     if percentile(measure) and measure.agg_params and measure.agg_params.use_discrete_percentile:
         yield MetricNote("Percentile", "It is always one of the values, never a point between two.")

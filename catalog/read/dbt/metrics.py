@@ -1,4 +1,4 @@
-"""A metric's details: its formula, what the formula leaves unsaid, and the SQL that it reads from each table."""
+"""A metric's details: its formula, notes that explain it, and the SQL that it reads from each table."""
 
 from collections.abc import Iterator
 
@@ -55,7 +55,7 @@ class MetricReader:
             return self._conversion(parameters.conversion_type_params)
         if own := parameters.metric_aggregation_params:
             measure = replace(own, name=self._entry.name, expr=own.expr or parameters.expr)
-            return self._aggregated(*self._index.placed(own.semantic_model, measure))
+            return self._aggregated(*self._index.with_table_and_defaults(own.semantic_model, measure))
         if parameters.measure:
             formula = self._measure(parameters.measure)
             self._notes += wording.gap_notes(parameters.measure)
@@ -85,7 +85,7 @@ class MetricReader:
         self._reads += filter(None, (self._index.field(table, [name]) for name in names if name))
 
     def _term(self, given: shapes.MetricInput, label: str) -> str:
-        """Explains a metric that is an input, where its name does not say it all, and gives it for a formula."""
+        """Gives an input metric as a formula shows it, and adds a note if it has a label, alias, offset or filter."""
         title, when = self._index.metric_labels.get(given.name) or given.name, wording.offset(given)
         condition = _all_of(self._conditions(given.filter))
         if when or condition or given.alias or title.casefold().replace(" ", "_") != given.name.casefold():
@@ -125,7 +125,7 @@ class MetricReader:
             if not (found := self._index.field(own_table, path)):
                 return by_names(path)
             self._reads += (found, *self._index.join_keys(own_table, path))
-            return self._index.spelt(*found, path)
+            return self._index.field_as_sql(*found, path)
 
         written = conditions(*filters)
         self._fields += fields_in(*written)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from catalog.model.details import Details, MetricDetails, SavedQueryDetails, SemanticField, SemanticModelDetails
 from catalog.model.nodes import Node
 from catalog.read.dbt import shapes
-from catalog.read.dbt.metric_wording import percentile, snapshot
+from catalog.read.dbt.metric_wording import non_additive_rows, percentile
 from catalog.read.dbt.metrics import MetricReader, read_old_metric
 from catalog.read.dbt.semantic_filters import conditions, fields_in, ordering, without_jinja
 from catalog.read.dbt.semantic_index import SemanticIndex
@@ -17,7 +17,7 @@ KINDS = ("semantic_model", "metric", "saved_query")
 
 
 def with_semantic_details(nodes: Mapping[str, Node], entries: Mapping[str, shapes.Entry]) -> Iterator[Node]:
-    """The nodes that `entries` are of, each with its details."""
+    """Gives the node of each manifest entry, with its details added."""
     index = SemanticIndex(nodes, entries)
     details = {id_: _details(nodes[id_], entry, index) for id_, entry in entries.items()}
     metrics = {id_: found for id_, found in details.items() if isinstance(found, MetricDetails)}
@@ -63,7 +63,7 @@ def _semantic_fields(entry: shapes.Entry) -> tuple[SemanticField, ...]:
             type=word(one.type or one.agg),
             expression=text(one.expr),
             description=prose(one.description),
-            manner=", ".join(filter(None, (percentile(one), snapshot(one)))),
+            manner=", ".join(filter(None, (percentile(one), non_additive_rows(one)))),
         )
         for role, fields in roles.items()
         for one in fields or ()

@@ -53,7 +53,7 @@ def fields_in(*templates: str) -> tuple[str, ...]:
 
 
 def ordering(template: str) -> str:
-    """Words one entry of `order_by`. However `descending` is given, it is the only truth value there."""
+    """Puts one entry of `order_by` in words. `descending` is its only boolean, so any `True` means that."""
     return without_jinja(template) + (" (descending)" if "True" in _QUOTED.sub("", template) else "")
 
 

@@ -32,7 +32,7 @@ class SemanticIndex:
         self._models[node.name] = (table, word(entry.defaults.agg_time_dimension) if entry.defaults else "")
         keys = words([one.name for one in entities if word(one.type).lower() in _KEY_ENTITIES], entry.primary_entity)
         self._secondary_keys.update(one.name for one in entities if word(one.type).lower() == "unique")
-        self.measures.update({one.name: self.placed(node.name, one) for one in entry.measures or ()})
+        self.measures.update({one.name: self.with_table_and_defaults(node.name, one) for one in entry.measures or ()})
         for one in (*entities, *(entry.dimensions or ())):
             if isinstance(one, shapes.SemanticField):
                 sql = text(one.expr).strip() or one.name
@@ -41,7 +41,9 @@ class SemanticIndex:
     def table_of(self, node: Node) -> str:
         return next((parent for parent in node.parents if self._nodes[parent].is_table), "")
 
-    def placed(self, semantic_model: str, measure: shapes.SemanticField) -> tuple[str, shapes.SemanticField]:
+    def with_table_and_defaults(
+        self, semantic_model: str, measure: shapes.SemanticField
+    ) -> tuple[str, shapes.SemanticField]:
         """Gives a measure's table, and the measure with the defaults of its semantic model."""
         table, time = self._models.get(semantic_model, ("", ""))
         return table, replace(measure, agg_time_dimension=measure.agg_time_dimension or time)
@@ -68,8 +70,8 @@ class SemanticIndex:
         measure = own.measure.name if name not in self.measures and own and own.measure else name
         return self.measures[measure][0] if measure in self.measures else ""
 
-    def spelt(self, table: str, sql: str, path: list[str]) -> str:
-        """Writes a field as SQL over its table. A key other than the primary one gives the table a role."""
+    def field_as_sql(self, table: str, sql: str, path: list[str]) -> str:
+        """Writes a field as SQL over its table. If the join is not by the primary key, it names the entity."""
         name = self._nodes[table].name if table else ""
         field = f"({sql})" if not sql.isidentifier() else f"{name}.{sql}" if name else sql
         return f"{field} (through {path[-2]})" if len(path) > 1 and path[-2] in self._secondary_keys else field

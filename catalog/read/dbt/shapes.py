@@ -1,6 +1,6 @@
 """The parts of dbt's artifacts that are read, from manifest v2 on. Decoding skips every other field.
 
-A field is optional here if dbt commonly writes null for it. Any other null is dropped on the slower, forgiving path.
+A field is optional here if dbt commonly writes null for it. decoding.py drops any other null, more slowly.
 """
 
 from typing import Any
@@ -26,7 +26,7 @@ class Metadata(Shape, frozen=True):
 
 
 class ArtifactFile(Shape, frozen=True):
-    """The outside of any of the four files. Entries stay undecoded until they are needed."""
+    """The top level of any of dbt's four artifacts. Entries stay undecoded until they are needed."""
 
     metadata: Raw = Raw(b"{}")
     nodes: Section = None

@@ -215,7 +215,7 @@ def test_a_built_in_collectors_damaged_file_stops_the_command(run):
         ([TABLE, chart(), board(parent=["x"])], "Did you mean `parents`?"),
         ([TABLE, chart(), board(), board(name="Other")], "share the id"),
         ([board(parents=["model.shop.orders"])], "no collected node has the id 'model.shop.orders'"),
-        ([TABLE, chart(), board(url="javascript:alert(1)")], "no http or https address"),
+        ([TABLE, chart(), board(url="javascript:alert(1)")], "not an http or https address"),
         ([TABLE, board(parents=[TABLE["id"]])], ""),
         ([board(parents=[], tables=TABLE["tables"])], ""),
         ([TABLE, chart(edges=[], parents=[TABLE["id"]]), board()], ""),

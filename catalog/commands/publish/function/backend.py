@@ -20,7 +20,7 @@ LINK_SECONDS = 60
 class Storage:
     def __init__(self, config: ServerConfig) -> None:
         self._config = config
-        # Unasked, boto3 signs links with SigV2 and for AWS's global endpoint. Others have no host per bucket.
+        # By default boto3 signs links with SigV2, for AWS's global endpoint. Other S3 servers have no host per bucket.
         is_aws = not (os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT_URL_S3"))
         options = Config(signature_version="s3v4", s3={"addressing_style": "virtual" if is_aws else "path"})
         self._s3 = boto3.client("s3", region_name=config.bucket_region or None, config=options)

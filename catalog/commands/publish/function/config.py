@@ -1,4 +1,4 @@
-"""What the function and the publisher agree on."""
+"""The names and settings that `catalog publish` and the Lambda function share."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

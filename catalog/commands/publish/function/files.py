@@ -79,7 +79,7 @@ class FileServer:
             "cache-control": f"{self._visibility}, {found.get('CacheControl', 'no-cache')}",
             "content-security-policy": policy,
             "content-type": found["ContentType"],
-            # Weak, because it stands for the compressed form too.
+            # A weak ETag, because the gzipped response has the same one.
             "etag": f"W/{found['ETag']}",
             "vary": "Accept-Encoding",
             **self._session_headers,
