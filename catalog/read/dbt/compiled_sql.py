@@ -15,8 +15,8 @@ _SHAPES_SQL = ("checksum", "relation_name", "raw_code", "macro_sql", "version", 
 _ONLY_DESCRIBES = (
     "description", "meta", "tags", "docs", "group", "access", "persist_docs", "freshness", "loaded_at_field",
 )  # fmt: skip
-_READS_YAML = re.compile(r"(?<![\w.])(graph\b|model\b|config\s*\.)")
-"""The names through which Jinja can read a description, a tag or `meta`."""
+_READS_YAML = re.compile(r"(?<![\w.])(graph\b|model\b(?!\.(name|package_name)\b)|config\s*\.)")
+"""The names through which Jinja can read a description, a tag or `meta`. dbt_utils reads the name for warnings."""
 _STRING = re.compile(JINJA_STRING, re.DOTALL)
 
 

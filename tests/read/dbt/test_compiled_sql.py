@@ -10,7 +10,7 @@ from tests.fixtures.artifacts import macro, model, write
     ("code", "is_kept"),
     [
         ("select model.id, graph from model {# model.meta #}", True),
-        ("{{ config(tags=['model']) }} select {{ row.model }}, {{ log('graph') }}", True),
+        ("{{ config(tags=['model']) }} select {{ row.model }}, {{ model.name }}, {{ log('graph') }}", True),
         ("{% for column in model.columns.values() %}{{ column.meta.mask }}{% endfor %}", False),
         ("{{ graph['nodes'] }}", False),
         ("{{ config.get('meta') }}", False),
