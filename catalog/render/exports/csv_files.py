@@ -79,7 +79,7 @@ def column_grid(site: Site) -> Grid[ColumnSubject]:
 
 
 def csv_files(site: Site) -> Iterator[File]:
-    """Writes the files of `exports/` for an export, which has no such folder."""
+    """Gives the files of a site's `exports/` for `catalog export`, which writes them without that folder."""
     for file in chain(node_csv_files(site), column_csv_files(site)):
         if file.path.startswith(_FOLDER):
             yield File(file.path.removeprefix(_FOLDER), file.content)
@@ -95,7 +95,7 @@ def node_csv_files(site: Site) -> Iterator[File]:
 
 
 def column_csv_files(site: Site) -> Iterator[File | LargeFile]:
-    """Writes the two large files, and beside each table's page its part of columns.csv."""
+    """Gives column_lineage.csv and columns.csv, and each table's part of the latter to go beside its page."""
     locale, columns_csv = site.settings.exports.locale, column_grid(site)
     edges = map(astuple, column_edges(site))
     yield LargeFile(f"{_FOLDER}column_lineage.csv", csv_parts(ColumnEdge.__struct_fields__, edges, locale))

@@ -43,7 +43,7 @@ def _workbook(site: Site, site_root: str) -> bytes:
 
 
 class _FittedMarks(CellMarks):
-    """Marks a text that is too long for a cell by what the cell will hold."""
+    """Takes the checksum of a very long text after it is cut, as the cell holds only that much."""
 
     def __missing__(self, cell: Cell) -> str:
         return CellMarks.__missing__(self, fitted(cell) if isinstance(cell, str) and len(cell) > 16_000 else cell)
@@ -64,7 +64,7 @@ def _sheet(site: Site, grid: SheetGrid[S], site_root: str) -> Sheet:
 
 
 def _reader(fact: Fact[S], site_root: str) -> CellReader[S]:
-    """Numbers stay numbers, so that people can sort and add them. All else is in words."""
+    """Gives the function that fills a fact's cells. Numbers stay numbers, so that people can sort and add them."""
     if fact.style == "page":
         return lambda subject: site_root + fact.text(subject)
     return fact.words or (fact.get if fact.type in PLAIN_TYPES else fact.text)

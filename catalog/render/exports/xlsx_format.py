@@ -1,4 +1,4 @@
-"""Sheets as the bytes of an Excel file, within Excel's limits. The one home of rustpy-xlsxwriter."""
+"""Sheets as the bytes of an Excel file, within Excel's limits. Only this module imports rustpy-xlsxwriter."""
 
 import re
 import zipfile

@@ -22,7 +22,7 @@ class SiteRecord(Frozen, frozen=True):
 
 
 def read_record(site: Path) -> SiteRecord | None:
-    """Reads a site's record. None unless the folder holds a sound record."""
+    """Reads a site's record. None if it is missing or damaged."""
     try:
         record = msgspec.json.decode((site / RECORD).read_bytes(), type=SiteRecord)
     except (OSError, ValueError, msgspec.DecodeError):
