@@ -46,7 +46,7 @@ def copy_sources(node: Node) -> dict[str, list[tuple[str, str]]]:
 
 
 def _copied_columns(lineage: Lineage) -> dict[str, list[tuple[str, str]]]:
-    """The columns that are nothing but copies, each with what it copies."""
+    """Gives the columns that are plain copies, each with the upstream columns that it copies."""
     copied: dict[str, list[tuple[str, str]]] = {}
     changed = {
         name for name, formula in lineage.formulas.items() if formula.origin != "columns" or formula.is_converted

@@ -46,7 +46,7 @@ def build_site(site: Site, out: Path, setup: Setup) -> Written:
 
 
 def write_catalog(site: Site, writer: Writer, setup: Setup) -> Written:
-    """Writes the catalog's own files. Everything but the theme's files and the hand-written pages."""
+    """Writes every file but the theme's and the hand-written pages."""
     try:
         written = write_all(site, tasks_of(site), writer, setup.reporter)
     except FileExistsError as error:
