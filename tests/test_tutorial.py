@@ -24,4 +24,7 @@ def test_every_step_works_and_prints_what_it_says(tmp_path):
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert lines_not_printed(blocks("text"), done.stdout + done.stderr) == [], done.stdout
+    # The guide to pull requests opens with the same review.
+    _, review = code_blocks(text_of("pull-requests.md"))[0]
+    assert lines_not_printed(review.partition("\n")[2], done.stdout) == [], done.stdout
     assert "Jewellery data catalog" in (project / "site" / "index.html").read_text(encoding="utf-8")

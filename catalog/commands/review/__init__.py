@@ -40,6 +40,7 @@ from catalog.settings.named_input import split_name
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
+from catalog.support.wording import listed
 
 QUERIES = "catalog-review"
 """The folder, in dbt's target folder, for the queries that list the differing rows."""
@@ -64,11 +65,11 @@ def review(configured: Setup, request: Request) -> Outcome:
         old = _read_baseline(f"{name}={address}" if name else address, address, state, setup)
         origin = None if request.baseline else stored_origin(address)
         targets = [named_target(setup), (origin and origin.target) or ""]
-        listed = Path(scratch, "listed")
+        listing = Path(scratch, "listed")
         # dbt writes to a scratch folder, so that later commands still find the artifacts of the user's own run.
-        screened = ScreenedDbt(**vars(dbt) | {"target_folder": Path(scratch, "target")}, listed=listed)
+        screened = ScreenedDbt(**vars(dbt) | {"target_folder": Path(scratch, "target")}, listed=listing)
         project = GuardedProject(screened, state / MANIFEST, Path(scratch))
-        builder = Builder(project, state, listed / MANIFEST, targets, setup.reporter)
+        builder = Builder(project, state, listing / MANIFEST, targets, setup.reporter)
 
         def examine(build: Build | None) -> tuple[PullRequest, Sides, list[Plan]]:
             new = read_pull_request(spec, dbt, builder, build, request, setup)
@@ -87,6 +88,12 @@ def review(configured: Setup, request: Request) -> Outcome:
     _save_queries(plans, data, dbt.target_folder / QUERIES)
     notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *sides.review.notes)
     found, tables = _accepted(replace(sides.review, notes=notes), data, request.reasons)
+    passed = [table.name for table in tables if table.status == "differs" and not table.read_by]
+    if passed and "data" in request.gates:
+        setup.reporter.note(
+            f"--fail-on data does not fail on {listed(passed, 5)}, since no known dashboard or metric reads what "
+            "differs. If a dashboard does, declare it as an exposure in dbt."
+        )
     checks = _checks(sides, setup)
     rules = settings.check
     are_required = bool(rules.fail_on) or any(

@@ -13,14 +13,7 @@ FORMAT_1 = Path(__file__).parent / "format-1"
 
 
 def test_boto3_collects_the_same_from_them(cli, quicksight, tmp_path):
-    account = demo_quicksight.DemoAccount()
-    for summary in account.datasets():
-        id_ = summary["Arn"].rpartition("/")[2]
-        quicksight.add({**summary, "DataSetId": id_, **account.dataset(id_)})
-    for summary in account.dashboards():
-        quicksight.dashboards[summary["DashboardId"]] = summary
-        quicksight.definitions[summary["DashboardId"]] = account.definition(summary["DashboardId"])
-    quicksight.sources["warehouse"] = account.data_source("warehouse")
+    quicksight.add_demo()
     assert cli("collect", "quicksight", "--out", "real", "--account", ACCOUNT).code == 0
     demo_quicksight.collect_demo("demo")
     real, demo = (OUTSIDE_FILES["quicksight"].read(open_place(name)).content.nodes for name in ("real", "demo"))
