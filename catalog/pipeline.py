@@ -12,6 +12,7 @@ from catalog.audience.redact.environment import known_and_suspected_secrets, sec
 from catalog.audience.redact.project_secrets import without_guessed_secrets
 from catalog.audience.selection import cut
 from catalog.enrich.health import add_health
+from catalog.enrich.health.readers import has_unusual_columns
 from catalog.enrich.history import Recording, add_history, recordings, with_history
 from catalog.enrich.lineage import add_lineage
 from catalog.enrich.outside import add_outside
@@ -31,7 +32,7 @@ from catalog.read.profiles import StoredTable, read_profiles
 from catalog.read.store import empty_store_message, is_empty_store
 from catalog.read.usage import read_usage
 from catalog.settings.setup import Setup
-from catalog.settings.store import COLLECTED, in_store
+from catalog.settings.store import COLLECTED, in_store, stored_inventory
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 from catalog.support.watching import Watched
@@ -121,7 +122,8 @@ def add_collected(catalog: Catalog, setup: Setup) -> Catalog:
 def add_inventory(catalog: Catalog, setup: Setup) -> Catalog:
     """Gives each table its place in the warehouse, and finds where the warehouse differs."""
     catalog = add_warehouse(catalog, setup.settings.warehouse, setup.reporter)
-    return add_reconciliation(catalog, setup.settings.inventory, setup.reporter)
+    path = setup.settings.inventory
+    return add_reconciliation(catalog, path, setup.reporter, is_stored=path == stored_inventory(setup.settings.store))
 
 
 def compare_with_inventory(traced: Catalog, setup: Setup) -> Catalog:
@@ -138,7 +140,10 @@ def load_health(setup: Setup) -> tuple[Catalog, list[Recording]]:
     """Gives the catalog with its health alone, and the histories that it was judged by."""
     catalog = read_counted(setup)
     histories = open_histories(catalog, setup)
-    catalog = add_collected(with_history(catalog, histories), setup)
+    catalog = with_history(catalog, histories)
+    if has_unusual_columns(catalog):
+        catalog = add_column_lineage(catalog, setup)
+    catalog = add_collected(catalog, setup)
     if setup.settings.inventory:
         catalog = add_inventory(catalog, setup)
     return add_health(catalog), histories

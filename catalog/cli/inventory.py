@@ -25,10 +25,10 @@ def inventory(
 
     It only reads. Set PGHOST, PGPORT, PGDATABASE, PGUSER and PGPASSWORD, or put a connection string in CATALOG_DSN.
     """
-    from catalog.commands.inventory import save_inventory
+    from catalog.commands.inventory import save_inventory, summary
 
     found = save_inventory(out, _names(database), _names(schema))
-    typer.echo(f"Listed {len(found.relations):,} tables and views of {', '.join(found.databases)} in {out}")
+    typer.echo(f"Listed {summary(found)} in {out}")
 
 
 def _names(given: list[str] | None) -> list[str]:

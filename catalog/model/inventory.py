@@ -41,7 +41,7 @@ class Inventory(Frozen, frozen=True):
 
 FindingKind = Literal[
     "not built", "source missing", "column not in warehouse", "column dropped", "column added", "type changed",
-    "unmanaged", "external",
+    "unmanaged", "other target", "external",
 ]  # fmt: skip
 
 

@@ -9,7 +9,7 @@ from catalog.read.profiles import PROFILES
 from catalog.read.store import empty_store_message, is_empty_store
 from catalog.read.usage import USAGE
 from catalog.settings import Settings
-from catalog.settings.store import COLLECTED, in_store
+from catalog.settings.store import COLLECTED, INVENTORY, in_store
 from catalog.support.collected import Collected, CollectedFile, ForeignFileError, NotUnderstoodError, open_envelope
 from catalog.support.errors import CatalogError
 from catalog.support.limits import MAX_COLLECTED_BYTES
@@ -27,7 +27,7 @@ _Found = tuple[str, CollectedFile[Outside], Collected[Outside]]
 _NO_DATE = datetime.min.replace(tzinfo=UTC)
 _OUTSIDE_FORMATS = {file.format: file for file in (*OUTSIDE_FILES.values(), OUTSIDE)}
 _NAMED_FILES = {file.name: file for file in OUTSIDE_FILES.values()}
-_OTHER_NAMES = {file.format: file.name for file in _OTHER_FILES}
+_OTHER_NAMES = {file.format: file.name for file in _OTHER_FILES} | {"catalog-inventory": INVENTORY}
 
 
 def read_outside(settings: Settings, reporter: Reporter) -> list[tuple[str, Collected[Outside]]]:

@@ -1,4 +1,4 @@
-"""What `catalog update` collects. Each kind takes the options of its `catalog collect` command."""
+"""What `catalog update` collects. Each kind takes the options of the command that collects it."""
 
 from typing import Annotated, ClassVar
 
@@ -49,12 +49,18 @@ class UsageOptions(CollectOptions, frozen=True):
     """On BigQuery, the projects whose jobs are read. The default is those that dbt builds in."""
 
 
+class InventoryOptions(CollectOptions, frozen=True):
+    database: tuple[str, ...] = ()
+    schema: tuple[str, ...] = ()
+
+
 class CollectSettings(Section, frozen=True):
     """The kinds, in the order that they are collected. One that is None was not asked for."""
 
     openlineage: OpenLineageOptions | None = None
     unity_catalog: UnityCatalogOptions | None = None
     quicksight: QuickSightOptions | None = None
+    inventory: InventoryOptions | None = None
     profiles: ProfileOptions | None = None
     usage: UsageOptions | None = None
 

@@ -1,6 +1,7 @@
 """`catalog inventory`, on a real Postgres that holds the demo."""
 
 import csv
+import json
 import socket
 
 import psycopg
@@ -10,6 +11,7 @@ from catalog.commands.inventory import take_inventory
 from catalog.commands.inventory.connection import connect
 from catalog.enrich.warehouse.inventory_file import read_inventory
 from catalog.support.errors import CatalogError
+from tests.fixtures.artifacts import model, write
 
 READER_PASSWORD = "p@ss/w0rd-of-the-reader"
 DRIFT = f"""
@@ -195,3 +197,28 @@ def test_redshifts_views_are_read_from_stand_ins(as_reader, drifted, monkeypatch
     assert [table.name for table in take_inventory(["shared"]).relations] == ["budgets"]
     with pytest.raises(CatalogError, match="no table in mistyped"):
         take_inventory(["mistyped"])
+
+
+@pytest.mark.parametrize("is_in_s3", [False, True])
+def test_update_takes_the_inventory_and_every_build_reads_it(cli, as_reader, request, tmp_path, monkeypatch, is_in_s3):
+    store = f"s3://{request.getfixturevalue('bucket').name}/store" if is_in_s3 else "store"
+    entries = (model(name, database="warehouse", schema="marts", status="success") for name in ("cached", "gone"))
+    write(tmp_path / "target", *entries)
+    options = {"inputs": ["target"], "store": store, "collect": {"inventory": {"schema": ["marts"]}}}
+    (tmp_path / "mkdocs.yml").write_text(json.dumps({"site_name": "Shop", "plugins": [{"catalog": options}]}))
+
+    def not_built():
+        rows = rows_of(tmp_path / "site/exports/reconciliation.csv")
+        return [row["relation"] for row in rows if row["finding"] == "not built"]
+
+    before = cli("build")
+    assert before.code == 0 and "inventory.json yet" in before.err
+    first = cli("update")
+    assert first.code == 0 and "tables and views of warehouse" in first.out, first
+    assert not_built() == ["warehouse.marts.gone"]
+
+    monkeypatch.setenv("PGPASSWORD", "wrong")
+    failed = cli("update")
+    assert failed.code != 0 and "Could not read the warehouse" in failed.out
+    assert cli("build", "--strict").code == 0
+    assert not_built() == ["warehouse.marts.gone"]

@@ -20,7 +20,6 @@ from catalog.model.inventory import LiveRelation
 from catalog.model.nodes import Node
 from catalog.query import Query
 from catalog.settings.setup import Setup
-from catalog.support.files import local_path
 from catalog.support.wording import counted, listed
 
 
@@ -31,7 +30,7 @@ def plan_scaffold(setup: Setup, select: str, exclude: str) -> Outcome:
     chosen = selected_ids(catalog, select, exclude)
     findings = catalog.reconciliation.findings if catalog.reconciliation else ()
     unknown = {finding.relation for finding in findings if not finding.node_id}
-    live = read_inventory(local_path(setup.settings.inventory)).relations if unknown else ()
+    live = read_inventory(setup.settings.inventory).relations if unknown else ()
     unmanaged = [table for table in live if f"{table.database}.{table.schema}.{table.name}" in unknown]
     for properties in projects.local:
         added: list[str] = []

@@ -17,6 +17,10 @@ def save_inventory(out: Path, databases: Sequence[str], schemas: Sequence[str]) 
     return inventory
 
 
+def summary(inventory: Inventory) -> str:
+    return f"{len(inventory.relations):,} tables and views of {', '.join(inventory.databases)}"
+
+
 def take_inventory(databases: Sequence[str] = (), schemas: Sequence[str] = ()) -> Inventory:
     """Lists the tables of the connection's own database unless others are named, in all schemas unless some are."""
     taken_at = datetime.now(UTC).replace(microsecond=0)
@@ -54,7 +58,7 @@ def _existing_schemas(typed: Sequence[str], found: set[str]) -> tuple[str, ...]:
     """
     wanted = {name if name in found else name.lower() for name in typed}
     if unknown := sorted(wanted - found):
-        raise CatalogError(f"No table was found in the schema {', '.join(unknown)}. Check the name given to --schema.")
+        raise CatalogError(f"No table was found in the schema {', '.join(unknown)}. Check its name.")
     return tuple(sorted(wanted))
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from catalog.model.catalog import Catalog
 from catalog.settings.collect import (
+    InventoryOptions,
     OpenLineageOptions,
     ProfileOptions,
     QuickSightOptions,
@@ -15,6 +16,7 @@ from catalog.settings.collect import (
 )
 from catalog.settings.flags import Flags, with_flags
 from catalog.settings.setup import Setup
+from catalog.settings.store import INVENTORY
 from catalog.support.place import open_place
 
 
@@ -79,11 +81,21 @@ def _unity_catalog(options: UnityCatalogOptions, job: Job) -> str:
     return collect_unity_catalog([Path(path) for path in options.source], job.out)
 
 
+def _inventory(options: InventoryOptions, job: Job) -> str:
+    from catalog.commands.inventory import summary, take_inventory
+    from catalog.enrich.warehouse.inventory_file import encode_inventory
+
+    found = take_inventory(options.database, options.schema)
+    open_place(job.out).write(INVENTORY, encode_inventory(found))
+    return f"Listed {summary(found)} in {job.out}"
+
+
 _QUICKSIGHT = ("ListDashboards", "DescribeDashboard", "ListDataSets", "DescribeDataSet", "DescribeDataSource")
 COLLECTORS = {
     "openlineage": Collector(_openlineage),
     "unity-catalog": Collector(_unity_catalog),
     "quicksight": Collector(_quicksight, rights=tuple(f"quicksight:{action}" for action in _QUICKSIGHT)),
+    "inventory": Collector(_inventory),
     "profiles": Collector(_profiles, runs_dbt=lambda _: True),
     "usage": Collector(_usage, runs_dbt=lambda options: not options.source),
 }

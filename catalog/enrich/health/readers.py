@@ -24,8 +24,9 @@ class Affected(NamedTuple):
     """Those among them whose rows may have changed. All that is downstream of these is affected too, and not listed."""
 
 
-def is_of_one_column(anomaly: Anomaly) -> bool:
-    return anomaly.kind in _OF_ONE_COLUMN
+def has_unusual_columns(catalog: Catalog) -> bool:
+    """Tells whether health needs column lineage, to find what an anomaly affects."""
+    return any(one.kind in _OF_ONE_COLUMN for found in anomalies_by_table(catalog).values() for one in found)
 
 
 def anomalies_by_table(catalog: Catalog) -> dict[str, tuple[Anomaly, ...]]:
@@ -45,7 +46,7 @@ class Readers:
         anomalies = list(anomalies)
         starts = [ColumnRef(node_id, one.column) for one in anomalies]
         listed = {column.name for column in self._catalog.nodes[node_id].columns}
-        if not all(is_of_one_column(one) and one.column in listed for one in anomalies):
+        if not all(one.kind in _OF_ONE_COLUMN and one.column in listed for one in anomalies):
             return Affected(set(), {node_id}, {node_id})
         columns = walk(starts, lambda ref: (ColumnRef(u.node_id, u.column) for u in self._uses_of(ref) if u.column))
         nodes = {ref.node_id for ref in columns}

@@ -1,31 +1,43 @@
 """Compare the catalog with an inventory of the live warehouse."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from catalog.enrich.warehouse.drift import column_drift, described_but_absent
-from catalog.enrich.warehouse.inventory_file import read_inventory
+from catalog.enrich.warehouse.inventory_file import MissingInventoryError, read_inventory
 from catalog.enrich.warehouse.names import stored_parts
 from catalog.model.catalog import Catalog
-from catalog.model.inventory import Finding, Inventory, LiveRelation, Reconciliation
+from catalog.model.inventory import Finding, FindingKind, Inventory, LiveRelation, Reconciliation
 from catalog.model.nodes import Node, Relation
 from catalog.model.table_names import NameIndex, TableName
-from catalog.support.files import local_path
 from catalog.support.frozen import replace
 from catalog.support.reporter import Reporter
 
 _STORED_FAILURES = "dbt_test__audit"
 
 
-def add_reconciliation(catalog: Catalog, inventory_path: str, reporter: Reporter) -> Catalog:
+def add_reconciliation(
+    catalog: Catalog, inventory_path: str, reporter: Reporter, *, is_stored: bool = False
+) -> Catalog:
     """Compares dbt's tables with the warehouse.
 
-    With no inventory, it still finds the columns that YAML describes and catalog.json lacks.
+    With no inventory, it still finds the columns that YAML describes and catalog.json lacks. An inventory that
+    `is_stored` is the store's, which has none until `update` has taken one.
     """
     if not inventory_path:
         findings = tuple(_absent_columns(catalog.tables()))
         return replace(catalog, reconciliation=Reconciliation(findings) if findings else None)
 
-    inventory = read_inventory(local_path(inventory_path))
+    try:
+        inventory = read_inventory(inventory_path)
+    except MissingInventoryError:
+        if not is_stored:
+            raise
+        reporter.warn(
+            f"There is no {inventory_path} yet, so the project is not compared with the warehouse. "
+            "Check the store's name, or run `catalog update` to take an inventory."
+        )
+        return add_reconciliation(catalog, "", reporter)
     catalog = reconcile(catalog, inventory)
     if catalog.reconciliation and not catalog.reconciliation.compared_ids:
         covered = ", ".join((*inventory.databases, *inventory.schemas))
@@ -44,6 +56,8 @@ def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
     live = NameIndex(unmanaged.items(), fold)
     findings: list[Finding] = []
     compared: list[Node] = []
+    built: list[LiveRelation] = []
+    own_schemas = set()
     shown_schemas, unseen = {(name.database, name.schema) for name in unmanaged}, []
     for node in catalog.tables():
         if node.relation is None:
@@ -53,16 +67,24 @@ def reconcile(catalog: Catalog, inventory: Inventory) -> Catalog:
             findings += _absent_columns([node])
             continue
         unmanaged.pop(wanted, None)
+        own_schemas.add((wanted.database, wanted.schema))
         table = next(iter(live.find(wanted, optional=())), None)
         if not inventory.sees_everything and (wanted.database, wanted.schema) not in shown_schemas:
             unseen.append(node.id)
+        if table and node.traits.is_built:
+            built.append(table)
         findings += _differences(node, node.relation, table, inventory.engine)
         compared.append(replace(node, relation=_with_live_facts(node.relation, table)) if table else node)
 
-    findings += (
-        _unmanaged(table)
+    unknown = [
+        table
         for _, table in sorted(unmanaged.items())
-        if not table.internal and not table.schema.endswith(_STORED_FAILURES)
+        if not (table.internal or table.schema.endswith(_STORED_FAILURES))
+    ]
+    elsewhere = [table for table in unknown if (fold(table.database), fold(table.schema)) not in own_schemas]
+    copies = _schemas_of_other_targets(elsewhere, built)
+    findings += (
+        _unknown(one, "other target" if (one.database, one.schema) in copies else "unmanaged") for one in unknown
     )
     ids = tuple(node.id for node in compared)
     result = Reconciliation(
@@ -95,9 +117,27 @@ def _differences(node: Node, relation: Relation, table: LiveRelation | None, eng
         yield from column_drift(node, relation.dotted, table, engine)
 
 
-def _unmanaged(table: LiveRelation) -> Finding:
+def _schemas_of_other_targets(tables: Sequence[LiveRelation], built: Iterable[LiveRelation]) -> set[tuple[str, str]]:
+    """Finds the schemas in which at least half of the tables are like one that dbt builds.
+
+    No artifact names CI's schema. It is judged as a whole, since a pull request also builds models that are new.
+    """
+    columns_of: dict[str, list[set[str]]] = {}
+    for table in built:
+        columns_of.setdefault(table.name, []).append({column.name for column in table.columns})
+
+    def is_copy(table: LiveRelation) -> bool:
+        own = {column.name for column in table.columns}
+        return any(2 * len(own & other) > len(own | other) for other in columns_of.get(table.name, ()))
+
+    sizes = Counter((table.database, table.schema) for table in tables)
+    copies = Counter((table.database, table.schema) for table in tables if is_copy(table))
+    return {schema for schema, count in copies.items() if 2 * count >= sizes[schema]}
+
+
+def _unknown(table: LiveRelation, kind: FindingKind) -> Finding:
     return Finding(
-        "unmanaged",
+        kind,
         f"{table.database}.{table.schema}.{table.name}",
         in_warehouse=table.type,
         location=table.location,

@@ -69,6 +69,12 @@ _GROUPS: dict[FindingKind, tuple[str, str, tuple[str, ...]]] = {
         "No model, source, seed or snapshot names these. Declare the ones in use as sources.",
         ("Name in the warehouse", "Stored as", "Rows (estimate)", "Size", "Lives in"),
     ),
+    "other target": (
+        "Probably built by another target",
+        "At least half of the tables in these schemas have the name and the columns of one of the project's "
+        "models, as when CI or a developer builds the project there.",
+        ("Name in the warehouse", "Stored as", "Rows (estimate)", "Size"),
+    ),
     "external": (
         "Foreign and external tables",
         "These look like tables of the warehouse, but their rows are kept somewhere else.",

@@ -27,6 +27,21 @@ def findings(entries, *tables, engine="postgres", **options):
     return [(finding.kind, finding.relation, finding.column) for finding in catalog.reconciliation.findings]
 
 
+def test_what_ci_builds_is_told_from_what_dbt_does_not_manage():
+    orders = dict.fromkeys(["id", "total"], "text")
+    tables = [
+        live("orders", **orders),
+        live("orders", "ci", **orders, added="text"),
+        live("new_model", "ci", id="text"),
+        live("orders", "app", id="text", basket="text"),
+        *(live(name, "attic", **orders) for name in ("orders", "export", "backup")),
+    ]
+    found = findings([model("orders", columns=list(orders))], *tables)
+    assert {(kind, name.split(".")[1]) for kind, name, _ in found} == {
+        ("other target", "ci"), ("unmanaged", "app"), ("unmanaged", "attic"),
+    }  # fmt: skip
+
+
 def test_version_1_opens_whole(tmp_path):
     inventory = read_inventory(VERSION_1)
     columns = (LiveColumn("id", "bigint"), LiveColumn("país", "text"))
