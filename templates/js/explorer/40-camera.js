@@ -1,6 +1,6 @@
 // Panning and zooming, by mouse, touch and keyboard.
 
-const ZOOM = { least: 0.1, readable: 0.86, most: 2.5, step: 1.25 };
+const ZOOM = { least: 0.1, legible: 0.65, readable: 0.86, most: 2.5, step: 1.25 };
 const DRAG_THRESHOLD = 5;
 /** @type {Record<string, [number, number]>} */
 const PAN_KEYS = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
@@ -60,13 +60,20 @@ class Camera {
     this.picture.setAttribute("transform", `translate(${x.toFixed(1)} ${y.toFixed(1)}) scale(${scale})`);
   }
 
+  /** The picture is too large to be seen whole, and any further zooming out makes its text illegible. */
+  get isAtLegibleLimit() {
+    return this.fittingScale < ZOOM.legible && this.scale <= ZOOM.legible;
+  }
+
+  /** As much of the picture as stays legible. From there, all of it, as a map. */
   fit() {
-    this.at = [this.size.width / 2, this.size.height / 2, this.fittingScale];
+    const [x, y] = this.at;
+    this.frameAround(x, y, this.isAtLegibleLimit ? 0 : ZOOM.legible);
   }
 
   /** All of the picture if its text stays readable, or else as much as fits around a point. */
-  frameAround(/** @type {number} */ x, /** @type {number} */ y) {
-    const scale = Math.max(ZOOM.readable, this.fittingScale);
+  frameAround(/** @type {number} */ x, /** @type {number} */ y, least = ZOOM.readable) {
+    const scale = Math.max(least, this.fittingScale);
     /** @param {number} wanted @param {number} whole @param {number} seen */
     const within = (wanted, whole, seen) =>
       seen >= whole ? whole / 2 : Math.min(Math.max(wanted, seen / 2), whole - seen / 2);

@@ -22,6 +22,10 @@ class Explorer {
     this.picture = svgElement("g");
     const label = "Lineage graph. Arrow keys pan, plus and minus zoom, 0 fits.";
     this.svg = svgElement("svg", { role: "group", tabindex: 0, "aria-label": label }, this.picture);
+    this.fitButton = toolButton("Fit", () => {
+      this.camera.fit();
+      this.noteMove();
+    });
     this.camera = new Camera(this.svg, this.picture, () => this.noteMove());
     this.bar = new SceneBar((action, key) => this.act(action, key));
     this.stage = el("div", { class: "cat-explorer-stage" }, this.svg, this.zoomButtons());
@@ -60,16 +64,12 @@ class Explorer {
   }
 
   zoomButtons() {
-    const fit = () => {
-      this.camera.fit();
-      this.noteMove();
-    };
     return Catalog.el(
       "div",
       { class: "cat-explorer-zoom" },
       toolButton("−", () => this.camera.zoom(1 / ZOOM.step), "Zoom out"),
       toolButton("+", () => this.camera.zoom(ZOOM.step), "Zoom in"),
-      toolButton("Fit", fit),
+      this.fitButton,
     );
   }
 
@@ -107,7 +107,12 @@ class Explorer {
     history.replaceState(null, "", hashFromView(this.view));
   }
 
+  labelFitButton() {
+    this.fitButton.textContent = this.camera.isAtLegibleLimit ? "Fit all" : "Fit";
+  }
+
   noteMove() {
+    this.labelFitButton();
     this.view.at = this.camera.at;
     // Browsers limit how often the address may change.
     clearTimeout(this.addressTimer);
@@ -174,6 +179,11 @@ class Explorer {
     const { camera } = this;
     const old = before.boxes.find(({ card }) => card && (key === card.key || key.startsWith(`${card.key}\n`)));
     const now = this.layout.boxes.find(({ card }) => card?.key === old?.card?.key);
+    if (now && camera.scale < ZOOM.legible) {
+      // What a step adds is there to be read, so a step leaves the map.
+      camera.frameAround(now.x + now.width / 2, now.y + Math.min(now.height / 2, 160));
+      return this.noteMove();
+    }
     if (!old || !now || camera.fittingScale >= Math.min(camera.scale, ZOOM.readable)) return this.aim();
     camera.place(camera.x + (old.x - now.x) * camera.scale, camera.y + (old.y - now.y) * camera.scale);
     const known = new Set(before.boxes.map(({ card }) => card?.key));
@@ -228,6 +238,7 @@ class Explorer {
     this.bar.show(this.view, scene);
     if (isSameSubject) this.holdStill(before, key);
     else this.aim();
+    this.labelFitButton();
     if (this.camera.scale > this.camera.fittingScale + 0.05) this.hint.append(" Drag to see the rest, or choose Fit.");
     if (staysInList) this.listHeading.focus({ preventScroll: true });
     else if (focused && !focused.isConnected) this.refocus(key, wasInPicture);

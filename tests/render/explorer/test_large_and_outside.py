@@ -38,7 +38,10 @@ def site(tmp_path_factory):
     copies = [model(f"copy_{n}", parents=[wide]) for n in range(150)]
     # In the opposite order, so that the first cards of two ranks are not each other's neighbours.
     seconds = [model(f"second_{n}", parents=[copies[-1 - n]]) for n in range(40)]
-    entries = [source("orders", columns=["id"]), wide, *copies, *seconds, model("last", parents=seconds)]
+    chain = [source("deep", columns=["id"])]
+    for n in range(25):
+        chain.append(model(f"step_{n}", parents=[chain[-1]]))
+    entries = [*chain, source("orders", columns=["id"]), wide, *copies, *seconds, model("last", parents=seconds)]
     return build_small_site(folder, entries, "--collected", "c")
 
 
@@ -84,6 +87,8 @@ def test_a_very_large_set_is_listed_whole_and_drawn_in_part(explore, view, liste
     expect(page.locator(".cat-table a")).to_have_count(listed)
     expect(page.locator(".cat-explorer-hint")).to_contain_text("all listed below")
     page.get_by_role("button", name="Fit").click()
+    if page.get_by_role("button", name="Fit all").count():
+        page.get_by_role("button", name="Fit all").click()
     stage, picture = (page.locator(f".cat-explorer-stage > {part}").bounding_box() for part in ("svg", "svg > g"))
     assert picture["height"] <= stage["height"]
     assert page.locator(".cat-x-title").first.evaluate("text => text.getCTM().a * 14") >= 8.5
@@ -91,6 +96,30 @@ def test_a_very_large_set_is_listed_whole_and_drawn_in_part(explore, view, liste
     fed = page.locator(".cat-x-edge").evaluate_all("all => all.map(edge => edge.dataset.to)")
     assert set(cards) - set(fed) == {"source.shop.raw.wide"}
     assert "model.shop.last" in cards
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_a_deep_graph_is_small_only_when_all_of_it_is_asked_for(explore, width):
+    page = explore("")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.evaluate("location.hash = 'node=model.shop.step_24&all=up'")
+    expect(page.locator(".cat-x-card")).to_have_count(26)
+
+    def title_size():
+        return page.locator(".cat-x-title").first.evaluate("text => text.getCTM().a * 14")
+
+    assert title_size() >= 12
+    page.get_by_role("button", name="Fit", exact=True).click()
+    assert 9 <= title_size() < 12
+    expect(page.locator(".cat-x-focus")).to_be_in_viewport()
+    page.get_by_role("button", name="Fit all").click()
+    expect(page.locator(".cat-x-card", has_text="raw.deep")).to_be_in_viewport()
+    expect(page.locator(".cat-x-focus")).to_be_in_viewport()
+
+    page.locator(".cat-x-head[data-key='model.shop.step_10']").dispatch_event("click")
+    expect(page.get_by_role("button", name="Fit", exact=True)).to_be_visible()
+    assert title_size() >= 12
+    expect(page.locator(".cat-x-card", has_text="step_10")).to_be_in_viewport()
 
 
 def test_what_is_added_to_a_large_set_pushes_nothing_out(explore):
