@@ -24,29 +24,42 @@ _MOMENTS, _NUMBERS = {"timestamp", "date", "time"}, {"integer", "fraction", "num
 
 
 class Casts:
-    """Takes tables with their parents first, as it remembers the types of their columns."""
+    """Takes tables with their parents first, as a cast is judged by the type of the parent's column."""
 
     def __init__(self) -> None:
+        self._nodes: dict[str, Node] = {}
         self._types: dict[str, dict[str, str]] = {}
 
     def with_conversions_marked(self, node: Node) -> Node:
-        types = self._types[node.id] = {column.name: column.data_type for column in node.columns}
-        if not (lineage := node.lineage):
+        self._nodes[node.id] = node
+        if not (lineage := node.lineage) or not lineage.formulas:
             return node
         converted = {}
         for edge in lineage.edges:
-            if edge.kind not in ("copy", "rename"):
-                continue
-            name, before = edge.to_column, self._types.get(edge.from_id, {}).get(edge.from_column, "")
-            if not (formula := lineage.formulas.get(name)):
-                types[name] = types.get(name) or before
-                continue
-            # A project without catalog.json has no types, so the casts are read from the SQL where it is known.
-            casts = _CAST_TO.findall(formula.expression) or [types.get(name, "")]
-            types[name] = types.get(name) or casts[-1]
-            if any(_changes_meaning(_family(before), _family(to), edge.kind == "rename") for to in casts):
-                converted[name] = replace(formula, is_converted=True)
+            # A copy has a formula only if it is cast.
+            if edge.to_column in lineage.formulas and edge.kind != "derived":
+                formula, before = lineage.formulas[edge.to_column], self._type_of(edge.from_id, edge.from_column)
+                casts = _CAST_TO.findall(formula.expression) or [self._type_of(node.id, edge.to_column)]
+                if any(_changes_meaning(_family(before), _family(to), edge.kind == "rename") for to in casts):
+                    converted[edge.to_column] = replace(formula, is_converted=True)
         return replace(node, lineage=replace(lineage, formulas=lineage.formulas | converted)) if converted else node
+
+    def _type_of(self, node_id: str, name: str) -> str:
+        """Gives a column's type. Without catalog.json, that is the type of the nearest cast or declaration upstream."""
+        for _ in self._nodes:  # Projects may read each other in a cycle.
+            if not (node := self._nodes.get(node_id)):
+                break
+            if node_id not in self._types:
+                self._types[node_id] = {column.name: column.data_type for column in node.columns}
+            if (known := self._types[node_id].get(name, "")) or not node.lineage:
+                return known
+            edges = [edge for edge in node.lineage.edges if edge.to_column == name]
+            if len(edges) != 1 or edges[0].kind == "derived":
+                break
+            if (formula := node.lineage.formulas.get(name)) and (casts := _CAST_TO.findall(formula.expression)):
+                return str(casts[-1])
+            node_id, name = edges[0].from_id, edges[0].from_column
+        return ""
 
 
 @cache
