@@ -45,8 +45,9 @@ def write_inventory(inventory: Inventory, path: Path) -> None:
         ) from error
 
 
-def read_inventory(path: Path | str) -> Inventory:
+def read_inventory(address: Path | str) -> Inventory:
     """Reads a file, or an s3:// address."""
+    path = address if is_s3_url(str(address)) else local_path(str(address))
     try:
         text = _content(str(path)).decode("utf-8-sig")
         version = msgspec.json.decode(text, type=_Header).version
@@ -63,9 +64,9 @@ def read_inventory(path: Path | str) -> Inventory:
 def _content(address: str) -> bytes:
     too_large = CatalogError(f"{address} is over 1 GB. Take a smaller inventory, with `--schema`.")
     if not is_s3_url(address):
-        if local_path(address).stat().st_size > MAX_INVENTORY_BYTES:
+        if Path(address).stat().st_size > MAX_INVENTORY_BYTES:
             raise too_large
-        return local_path(address).read_bytes()
+        return Path(address).read_bytes()
     folder, _, name = address.rpartition("/")
     place = open_place(folder)
     if place.files().get(name, 0) > MAX_INVENTORY_BYTES:
