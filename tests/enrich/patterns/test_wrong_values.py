@@ -120,6 +120,10 @@ def test_each_fault_is_one_warning_with_no_test(cli, shop):
 
 @pytest.mark.slow
 def test_a_wrong_amount_is_told_once_as_a_ratio_and_so_is_its_repair(cli, shop, slack, tmp_path):
+    def reader_of(column):
+        return lambda orders: model(f"of_{column}", f"select {column} from {{orders}}", parents=[orders])
+
+    shop.declare(reader_of("amount"), reader_of("ordered_at"))
     record(cli, shop, range(6))
     for night, factor in enumerate((100, 100, 100, 1), 6):
         shop.profile(night, f"update raw.orders set amount = amount * {factor}")
@@ -128,6 +132,7 @@ def test_a_wrong_amount_is_told_once_as_a_ratio_and_so_is_its_repair(cli, shop, 
             assert cli("build", "shop", "--out", "site").code == 0
     broke, repaired = slack.texts
     assert "about 100 times its usual average amount" in broke
+    assert "May affect: 1 downstream" in broke
     assert "1 recovered" in repaired
     published = b"".join(path.read_bytes() for path in (tmp_path / "site").rglob("*") if path.is_file())
     assert b"about 100 times" in published
