@@ -58,8 +58,9 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
     chosen = apart if DEFAULT in known else DEFAULT
     if unused := [folder for folder in existing if folder != chosen]:
         reporter.note(
-            f"The artifacts of {project.name} name no target, so its '{chosen}' history was used. To use another "
-            f"({', '.join(unused[:5])}), pass --target to dbt, or set health.target in mkdocs.yml."
+            f"dbt ran {project.name} without --target, so its past runs come from the history '{chosen}'. That is "
+            f"right for a development build. To use another history ({', '.join(unused[:5])}), pass --target to dbt, "
+            "or set health.target in mkdocs.yml."
         )
     return chosen
 
