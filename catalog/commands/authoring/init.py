@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from catalog.commands.authoring.editor import YamlEditor
 from catalog.commands.authoring.editor.spelling import inline
 from catalog.commands.authoring.files import Change, write_all
 from catalog.commands.authoring.recipe import recipe_changes, service_of
 from catalog.enrich.warehouse.consoles import console_for
 from catalog.read.dbt.files import MANIFEST, open_artifact
-from catalog.read.inputs.folders import dbt_variable, find_artifacts, project_around, target_folder
+from catalog.read.inputs.folders import find_artifacts, project_around, target_folder
+from catalog.read.inputs.profile_file import Profile, read_profile
 from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
 from catalog.settings.config_file import catalog_options, edit_url_from, read_config
 from catalog.settings.configure import parse_settings
@@ -54,7 +54,8 @@ def init(place: str, reporter: Reporter, ci: str = "") -> list[str]:
     metadata = open_artifact(manifest, str(manifest), (MANIFEST,), reporter).metadata if manifest.exists() else None
     options = ProjectFile(project).checked("Fix it first.").options if project else {}
     name = (metadata and metadata.project_name) or options.get("name") or "data"
-    targets, profile = _profile(project, str(options.get("profile"))) if project else ([], {})
+    targets, default_target = read_profile(project, project) if project else Profile({})
+    profile = targets.get(default_target) or next(iter(targets.values()), {})
     adapter = str((metadata and metadata.adapter_type) or profile.get("type") or "").lower()
 
     changes, said = [], []
@@ -112,20 +113,6 @@ def _config(name: str, project: Path | None, source: Path, adapter: str, profile
             yield f"        {option}: {inline(value)}" if value else f"      #   {option}: {_OPTIONS[option][1]}"
     yield "      # store: s3://my-bucket/store  # Keeps past runs, collected files and the baseline."
     yield '      # publish: {to: "s3://my-bucket/catalog"}  # Where `catalog update` puts the site.'
-
-
-def _profile(project: Path, name: str) -> tuple[list[str], dict[str, Any]]:
-    """Reads the names of the project's targets, and the default one's options, where dbt would look for them."""
-    chosen = dbt_variable("PROFILES_DIR")
-    files = [folder / "profiles.yml" for folder in ([Path(chosen)] if chosen else [project, local_path("~/.dbt")])]
-    try:
-        file = next(filter(Path.is_file, files))
-        profiles = YamlEditor(file.read_text("utf-8-sig"), str(file))
-        outputs = profiles.get((name, "outputs"))
-        default = outputs.get(profiles.get((name, "target"))) or next(iter(outputs.values()))
-        return list(map(str, outputs)), dict(default)
-    except (StopIteration, OSError, ValueError, TypeError, AttributeError, CatalogError):
-        return [], {}
 
 
 def _from_profile(option: str, profile: dict[str, Any]) -> str:

@@ -1,14 +1,9 @@
 """Refuses a build that would put one of its tables in production. guarded_project.py checks the SQL as it runs."""
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from operator import attrgetter
-from pathlib import Path
-
-import yaml
 
 from catalog.read.dbt.builds import Written
-from catalog.read.inputs.project_file import ProjectFile
 from catalog.read.inputs.user_dbt import Dbt
 from catalog.support.errors import CatalogError
 from catalog.support.wording import listed, printable
@@ -97,14 +92,7 @@ def refusal(tables: Collection[Written], is_whole_target: bool, dbt: Dbt, tried:
 
 
 def _targets(dbt: Dbt, tried: Collection[str]) -> list[str]:
-    """Names the profile's other targets, as far as profiles.yml can be read without dbt."""
-    arguments = list(dbt.arguments)
-    named = [Path(arguments[arguments.index("--profiles-dir") + 1])] if "--profiles-dir" in arguments else []
-    for folder in named or (dbt.working_folder or Path(), Path.home() / ".dbt"):
-        with suppress(OSError, yaml.YAMLError, LookupError, TypeError):
-            profile = yaml.safe_load((folder / "profiles.yml").read_bytes())[
-                ProjectFile(dbt.project).options["profile"]
-            ]
-            used = {*tried, *([] if {"--target", "-t"} & set(arguments) else [profile.get("target", "default")])}
-            return [str(name) for name in profile["outputs"] if name not in used]
-    return []
+    """Names the profile's other targets."""
+    profile = dbt.read_profile()
+    used = {*tried, *([] if {"--target", "-t"} & set(dbt.arguments) else [profile.default_target])}
+    return [name for name in profile.targets if name not in used]

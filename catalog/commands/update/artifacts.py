@@ -41,6 +41,8 @@ class Run:
     """The guard refuses it if its warehouse is unknown. False for downloaded artifacts, and when dbt has failed."""
     logged_target: str = ""
     """The target that dbt's log names. Unlike the artifacts, the log also names the profile's default."""
+    profile_targets: tuple[str, ...] = ()
+    """All the targets of its dbt profile, where that can be read."""
 
     @property
     def main_schema(self) -> str:
@@ -219,8 +221,9 @@ class Gatherer:
                 # It is the warehouse that the results came from that counts, whichever target this command names.
                 ran_on = logged_target(replace(in_folder(folders[1]), project=folders[0])) if run.has_built else ""
                 setup = replace(self.setup, dbt_target=ran_on or run.origin.target or "")
-                connection = ask_connection(dbt_for(local_path(split_name(spec)[1]), setup))
-                return replace(run, origin=frozen.replace(run.origin, connection=connection), logged_target=ran_on)
+                dbt = dbt_for(local_path(split_name(spec)[1]), setup)
+                origin = frozen.replace(run.origin, connection=ask_connection(dbt))
+                return replace(run, origin=origin, logged_target=ran_on, profile_targets=(*dbt.read_profile().targets,))
         return run
 
     def _lacks_results(self, target: Path, run: Run, baseline: Baseline | None) -> bool:

@@ -10,7 +10,7 @@ from catalog.commands.update.artifacts import Input, Run
 from catalog.commands.update.sites import SitePlan
 from catalog.enrich.history.targets import has_production_history, production_builds_elsewhere
 from catalog.model.addresses import segment
-from catalog.model.origin import Origin, differing_settings, is_named_for_development
+from catalog.model.origin import Origin, differing_settings, is_named_for_development, is_named_for_production
 from catalog.read.store import is_empty_store
 from catalog.settings import Settings
 from catalog.support import aws, frozen
@@ -42,14 +42,18 @@ def objection(inputs: Sequence[Input], sites: Sequence[SitePlan], settings: Sett
 
 
 def _objection_to_first_run(inputs: Sequence[Input], settings: Settings, *, is_first_publish: bool) -> str:
-    """Keeps a try on a development target from defining production for others. A store in a folder may have any."""
+    """Keeps a try on a development target from defining production for others. A store in a folder may have any.
+
+    `dbt init` names a profile's only target `dev`, so the name counts only beside one that is named for production.
+    """
     for one in inputs:
         if one.run and (is_first_publish or (aws.is_s3_url(settings.store) and not one.baseline)):
             target = one.run.logged_target or one.run.origin.target or ""
-            if is_named_for_development(target):
+            production = next(filter(is_named_for_production, one.run.profile_targets), "")
+            if production and is_named_for_development(target):
                 return (
                     f"This run of {one.run.origin.project} is not production's: its target is `{target}`, and the "
-                    "first update defines production. Set DBT_TARGET to production's target, and run dbt and "
+                    f"first update defines production. Set DBT_TARGET to `{production}`, and run dbt and "
                     f"`catalog update` again. If `{target}` really is production, pass --take-over once."
                 )
     return ""

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from catalog.read.inputs.folders import dbt_variable, project_around, target_folder
+from catalog.read.inputs.profile_file import Profile, read_profile
 from catalog.read.inputs.project_file import PROJECT_FILE, ProjectFile
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
@@ -57,6 +58,10 @@ class Dbt:
         options = (("--profiles-dir",), ("--profile",), ("--target", "-t"), ("--vars",))
         values = ((spellings[0], _take(self.arguments, *spellings)[0]) for spellings in options)
         return tuple(word for name, value in values if value for word in (name, value))
+
+    def read_profile(self) -> Profile:
+        folder, name = (_take(self.arguments, option)[0] for option in ("--profiles-dir", "--profile"))
+        return read_profile(self.project, self.working_folder or Path(), profiles_dir=folder, name=name)
 
     def for_scratch_project(self, project: Path) -> "Dbt":
         """Gives the same dbt and profile for a project of our own making, which loads none of the user's packages."""

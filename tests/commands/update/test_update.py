@@ -97,21 +97,6 @@ def test_another_target_or_schema_changes_nothing_until_it_takes_over(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("shared", ["store", "publish"])
-def test_a_development_target_does_not_define_production_for_others(cli, run, bucket, configure, shared, no_channels):
-    configure(store="store")
-    assert cli("update", run(1, target="dev_anna")).code == 0
-    configure(
-        **{"store": bucket.url()} if shared == "store" else {"store": "store", "publish": {"to": bucket.url("c")}}
-    )
-    for flags in (["--dry-run"], []):
-        done = cli("update", run(2, target="dev_anna"), *flags)
-        assert (done.code, "Set DBT_TARGET" in done.out, stored(bucket)) == (2, True, set()), done
-    assert cli("update", run(3, target="dev_anna"), "--take-over").code == 0
-    assert cli("update", run(4, target="dev_anna")).code == 0
-
-
-@pytest.mark.slow
 def test_a_laptops_site_is_not_published_over_productions(cli, run, bucket, configure, no_channels):
     configure(store=bucket.url("store"), publish={"to": bucket.url("catalog")})
     assert cli("update", run(1)).code == 0

@@ -106,3 +106,23 @@ def test_a_run_on_another_target_is_known_from_dbts_log(cli, machines, tmp_path,
     assert "BIGINT" not in cli("show", "orders", "production").out
     for flags in ([], ["--target", "prod"]):
         assert "different path" in cli("update", "production", *flags).out
+
+
+@pytest.mark.parametrize("shared", ["store", "publish"])
+@pytest.mark.parametrize(("other", "is_refused"), [("prod", True), ("ci", False)])
+def test_dev_defines_production_only_if_the_profile_has_no_better_target(
+    cli, tmp_path, use_dbt, bucket, no_channels, shared, other, is_refused
+):
+    outputs = {name: {"type": "duckdb", "path": str(tmp_path / "shop.duckdb")} for name in ("dev", other)}
+    write_project(tmp_path, {})
+    (tmp_path / "profiles.yml").write_text(json.dumps({"shop": {"target": "dev", "outputs": outputs}}))
+    (tmp_path / "models/orders.sql").write_text("select 1 as id")
+    subprocess.run([use_dbt("2.0"), "build"], cwd=tmp_path, capture_output=True, check=True)
+    assert cli("update", "--store", "folder").code == 0
+    options = {"store": bucket.url()} if shared == "store" else {"publish": {"to": bucket.url("catalog")}}
+    (tmp_path / "mkdocs.yml").write_text(json.dumps({"plugins": [{"catalog": options}]}))
+    for flags in (["--dry-run"], []):
+        done = cli("update", *flags)
+        assert (done.code, "Set DBT_TARGET to `prod`" in done.out) == (2 * is_refused, is_refused), done
+    assert bool(bucket.keys()) != is_refused
+    assert cli("update", "--take-over").code == cli("update").code == 0
