@@ -15,7 +15,8 @@ jobs:
   pages:
     if: vars.CATALOG_ON_PAGES == 'true'
     runs-on: ubuntu-latest
-    env: {DBT_TARGET: prod}
+    env:
+      DBT_TARGET: prod
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}

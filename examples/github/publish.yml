@@ -2,8 +2,7 @@
 name: Publish the catalog
 on:
   push: {branches: [main]}
-  schedule:
-    - cron: "0 5 * * *"
+  schedule: [{cron: "0 5 * * *"}]
 permissions:
   contents: read
   id-token: write # AWS trusts the job through OIDC, so no keys are kept.
@@ -12,7 +11,8 @@ concurrency: catalog
 jobs:
   publish:
     runs-on: ubuntu-latest
-    env: {DBT_TARGET: prod}
+    env:
+      DBT_TARGET: prod
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

@@ -14,7 +14,7 @@ from catalog.commands.review.outcome import Outcome, key_of
 from catalog.commands.review.wording import in_words
 from catalog.support.frozen import replace
 from catalog.support.markdown import code_block
-from catalog.support.wording import counted, listed
+from catalog.support.wording import counted
 
 _DATA_BYTES = 20_000
 _QUERY_BYTES = 8_000
@@ -41,7 +41,7 @@ def as_markdown(outcome: Outcome) -> str:
 
 
 def why_it_failed(outcome: Outcome) -> str:
-    return f"The review fails, because {listed([_FAILURES[name] for name in outcome.failures], len(_FAILURES))}."
+    return f"The review fails, because {', and because '.join(_FAILURES[name] for name in outcome.failures)}."
 
 
 def as_json(outcome: Outcome) -> str:

@@ -92,8 +92,8 @@ def _with_results(
         else:
             reporter.note(
                 f"{path} is not used, as dbt last ran on other tables than those of "
-                f"{f'the target `{target}`' if target else 'its default target'}. Give dbt and `catalog` the same "
-                "--target, or name the file with --results."
+                f"{f'the target `{target}`' if target else 'its default target'}. That matters only for showing its "
+                "results. To show them, give dbt and `catalog` the same --target, or name the file with --results."
             )
     return replace(generated, results=tuple(results), target=target, is_generated=True)
 

@@ -64,7 +64,7 @@ def collect_usage(setup: Setup, options: UsageOptions, out: str, catalog: Catalo
     prune(stored)
     keys.save()
     USAGE.write(place, stored)
-    return collection.summary(str(place))
+    return collection.report(str(place))
 
 
 class _Collection:
@@ -196,13 +196,14 @@ class _Collection:
             yield history
         except MissingGrantError as error:
             history.problem = str(error)
-        if history.problem:
-            self._setup.reporter.warn(history.problem)
 
-    def summary(self, place: str) -> str:
+    def report(self, place: str) -> str:
+        """Says what was counted. Each problem is said once: in this text if nothing was, and otherwise in a warning."""
+        problems = dict.fromkeys(history.problem for history in self._stored.histories if history.problem)
         if not self._saw_all_users:
-            problems = dict.fromkeys(history.problem for history in self._stored.histories if history.problem)
             return f"Counted no query in {place}, so usage is unknown. {' '.join(problems)}"
+        for problem in problems:
+            self._setup.reporter.warn(problem)
         totals = self._totals
         return (
             f"Added {counted(totals['added'], 'query')} to the usage in {place}, of which "

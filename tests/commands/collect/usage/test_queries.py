@@ -209,7 +209,7 @@ def test_escaped_line_breaks_end_a_comment_on_any_warehouse(tmp_path):
 def test_an_export_of_dbt_s_own_user_alone_says_nothing_about_readers(tmp_path):
     shop, own = Shop(tmp_path), row('/* {"app": "dbt"} */ select id from orders', "dbt")
     assert usage_of(shop.collect(own), "orders") is None
-    assert "usage is unknown" in shop.said and "may see everyone's" in shop.said
+    assert "usage is unknown" in shop.said and shop.said.count("may see everyone's") == 1
     found = shop.collect(own, row("select id from customers"))
     assert (usage_of(found, "orders").reads.queries, found.usage.problem) == (0, "")
 
