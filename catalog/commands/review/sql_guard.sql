@@ -79,7 +79,7 @@
         {%- set state.word = token -%}
       {%- elif (is_name and token not in ends)
           or (token[0] == "'" and (state.word in schema_words or state.last == '(')) -%}
-        {%- set state.found = catalog_name_in_production(token, state.verb, state.word) -%}
+        {%- set state.found = catalog_name_in_production(token, state.verb, state.word, state.last == 'column') -%}
         {%- set state.word = '' -%}
       {%- elif not is_grant -%}
         {%- set state.verb = '' -%}
@@ -108,13 +108,19 @@
 {%- endmacro %}
 
 {# Gives a name without its quotes if it is production's, and otherwise ''. `word` is the keyword before it. #}
-{% macro catalog_name_in_production(token, verb, word) -%}
+{% macro catalog_name_in_production(token, verb, word, is_column) -%}
   {%- set name = modules.re.sub('\\s*\\.\\s*', '.', modules.re.sub('["`\'\\[\\]]', '', token)) -%}
   {%- set parts = name.split('.') -%}
   {%- set database = (target.database or '') | lower -%}
   {%- set destroys = verb in ['drop', 'replace', 'alter'] -%}
+  {#- A schema may have the database's name, so `db.ci.orders` must not also be read as schema.table.column. -#}
+  {%- set has_database = parts[0] == database and parts | length >= (4 if is_column else 3) -%}
   {%- set keys = [] -%}
-  {%- if word in ['database', 'catalog', 'use'] and (destroys or name != database) -%}
+  {%- set keeps_database = name == database and not destroys -%}
+  {%- if word == 'database' and keeps_database and target.type not in ['spark', 'databricks'] -%}
+    {%- do return('') -%}
+  {%- endif -%}
+  {%- if word in ['database', 'catalog', 'use'] and not keeps_database -%}
     {%- do keys.append('|' ~ name ~ '.') -%}
   {%- endif -%}
   {%- for start in ['|', '|.', '|' ~ database ~ '.'] -%}
@@ -122,7 +128,7 @@
       {%- do keys.append(start ~ name ~ ('.' if destroys else '.*|')) -%}
     {%- endif -%}
     {%- set length = 3 if start == '|' else 2 -%}
-    {%- if parts | length >= length -%}
+    {%- if parts | length >= length and (start == '|' or not has_database) -%}
       {%- set schema = start ~ parts[:length - 1] | join('.') -%}
       {%- do keys.extend([schema ~ '.' ~ parts[length - 1] ~ '|', schema ~ '.*|']) -%}
     {%- endif -%}

@@ -10,6 +10,7 @@ from jinja2 import Environment
 from catalog.commands.review.guarded_project import macros_for
 
 PRODUCTION = [("db", "prod", "*"), ("db", "prod", "orders"), ("db", "raw", "events"), ("lake", "prod", "*")]
+PRODUCTION += [("db", "db", "*")]  # A schema that has its database's name.
 
 
 class ReturnError(Exception):
@@ -63,6 +64,9 @@ WRITES = {
         "do $body$begin if true then truncate prod.orders; end if; end$body$",
         "do $$ begin execute format('truncate %I.orders', 'prod'); end $$",
         "call refresh_all()",
+        "drop table db.db.orders",
+        "delete from db.orders",
+        "comment on column db.orders.id is 'x'",
     ],
     "snowflake": [
         "alter table ci.orders swap with prod.orders",
@@ -91,6 +95,7 @@ HARMLESS = {
         "create schema if not exists raw; create table raw.other (id int); create table other.prod.orders (id int)",
         "comment on table ci.a is $text$ We don't update prod.orders here. $text$",
         "set search_path to ci, prod",
+        "create table db.ci.orders as select 1; comment on column db.ci.orders.id is 'x'",
     ],
     "snowflake": [
         "create table ci.orders clone prod.orders",
