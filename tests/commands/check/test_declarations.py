@@ -21,7 +21,7 @@ def test_the_manual_explains_each_check_and_says_which_fail_only_when_named():
     manual = (ROOT / "docs/reference/pull-requests.md").read_text(encoding="utf-8")
     table = manual.partition("| Fault | Meaning |")[2].partition("\n\n")[0]
     rows = re.findall(r"^\| `([\w-]+)` \| (.*)", table, re.MULTILINE)
-    documented = {name: "It fails only when named" not in meaning for name, meaning in rows}
+    documented = {name: "only if `--fail-on` names it" not in meaning for name, meaning in rows}
     assert documented == {name: check.fails_by_default for name, check in CHECKS.items()}
 
 
