@@ -51,9 +51,15 @@ def start(process: BaseProcess) -> None:
     _hold_signals(True)
     # A spawned process first runs its parent's main module, which may be a user's script. Our workers do not need it.
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    # A fork inherits its parent's garbage, and finalising another library's objects in the wrong process can crash.
+    # So nothing is collected until `follow_parent` has frozen it.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         process.start()
     finally:
+        if was_collecting:
+            gc.enable()
         sys.modules["__main__"] = main
         _hold_signals(False)
 
@@ -65,8 +71,8 @@ def _hold_signals(hold: bool) -> None:
 
 def follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends a worker when its parent ends. Call it first in a worker."""
-    # A fork inherits its parent's garbage, and finalising another library's objects in the wrong process can crash.
     gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _hold_signals(False)

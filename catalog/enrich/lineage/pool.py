@@ -36,7 +36,6 @@ def _serve(connection: Connection, work: Callable[[Job], object]) -> None:
     # Garbage collection would touch, and so copy, every page that a forked worker shares with its parent.
     gc.freeze()
     gc.set_threshold(50_000)
-    gc.enable()
     with suppress(EOFError, OSError, MemoryError):
         connection.send_bytes(b"")
         while True:

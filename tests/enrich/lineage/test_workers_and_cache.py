@@ -114,3 +114,33 @@ def test_a_warm_run_does_not_import_sqlglot(tmp_path):
     code = "import sys; from catalog.cli import main; main(['impact', 'm', 'target']); print('sqlglot' in sys.modules)"
     runs = [subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) for _ in range(2)]
     assert [run.split()[-1] for run in runs] == ["True", "False"]
+
+
+FORKS_WITH_GARBAGE = """
+import gc, os
+from catalog.enrich.lineage.jobs import Job, Table
+from catalog.enrich.lineage.pool import Pool
+from catalog.enrich.lineage.work import prepare
+
+class Connection:
+    def __del__(self, parent=os.getpid()):
+        if os.getpid() != parent:
+            os._exit(1)
+
+def leave_garbage():
+    connection = Connection()
+    connection.cycle = connection
+
+prepare()
+gc.collect()
+os.register_at_fork(before=leave_garbage, after_in_child=lambda: [[] for _ in range(100_000)])
+pool = Pool(lambda job: job.sql, 60)
+assert len(list(pool.run([Job("a", "", (), Table(""))]))) == 1 and gc.isenabled()
+pool.close()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Workers are forked only on Linux.")
+def test_a_worker_never_finalises_its_parents_garbage():
+    subprocess.run([sys.executable, "-c", FORKS_WITH_GARBAGE], check=True)
