@@ -15,6 +15,8 @@ from benchmarks.trial import Trial
 _EDITED_PAGE, _FIRST_PAGE = 0.2, 0.3
 _DESCRIBED_PAGE = 1.2
 _UPDATE = {1_000: 0.3, 10_000: 0.2}
+_COLD_LIMIT = {1_000: 0.43, 10_000: 0.29}
+"""New features may not make a cold build slower than this. `COLD` has the goal."""
 _FIRST_BUILD = 1.1
 _RUNS = 3
 
@@ -77,7 +79,8 @@ def _at_one_size(trial: Trial) -> Iterator[Row]:
     yield "`serve`: from new artifacts to the edited page ÷ a cold build", name, *_share(edited_page, cold, edit_limit)
     yield "`serve`: the first page, with a warm cache ÷ a cold build", name, *_share(first_page, cold, first_limit)
     yield "`update` on a fresh runner, after ten edits ÷ colibri", name, *_share(updated, colibri, _UPDATE.get(models))
-    yield "A cold build ÷ colibri", name, *_share(cold, colibri, COLD.get(models))
+    yield "A cold build ÷ colibri", name, *_share(cold, colibri, _COLD_LIMIT.get(models))
+    yield "The same, against the goal", name, *_share(cold, colibri, COLD.get(models))
     yield "Peak RSS of a cold build", name, "", *at_most(build_rss, MEMORY.get(models), size)
     yield "Peak RSS of that `update`", name, "", *at_most(update_rss, None, size)
 
