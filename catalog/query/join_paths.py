@@ -40,24 +40,46 @@ def shortest_paths(relationships: Relationships, from_id: str, to_id: str, limit
     if from_id == to_id:
         own: list[Path] = [(step,) for step in steps_from(relationships, from_id) if step.end[0] == to_id]
         return own[:limit], len(own)
-    arrivals: dict[str, list[Step]] = {from_id: []}
-    edge = {from_id: arrivals[from_id]}
-    while edge and to_id not in arrivals:
-        steps = [step for id_ in edge for step in steps_from(relationships, id_) if step.end[0] not in arrivals]
+    ahead = _tables_between(relationships, from_id, to_id) - {from_id}
+    arrivals: dict[str, list[Step]] = {}
+    edge: dict[str, list[Step]] = {from_id: []}
+    while ahead:
+        steps = [step for id_ in edge for step in steps_from(relationships, id_) if step.end[0] in ahead]
         edge = {}
         for step in steps:
             edge.setdefault(step.end[0], []).append(step)
         arrivals |= edge
-    on_the_way = {to_id}
-    for id_ in reversed(arrivals):
-        on_the_way.update(step.start[0] for step in arrivals[id_] if id_ in on_the_way)
+        ahead -= edge.keys()
     best: dict[str, list[Path]] = {from_id: [()]}
     counts = {from_id: 1}
-    for id_ in (id_ for id_ in arrivals if id_ in on_the_way and id_ != from_id):
+    for id_ in arrivals:
         paths = ((*path, step) for step in arrivals[id_] for path in best[step.start[0]])
         best[id_] = sorted(paths, key=rank)[:limit]
         counts[id_] = sum(counts[step.start[0]] for step in arrivals[id_])
     return best.get(to_id, []), counts.get(to_id, 0)
+
+
+def _tables_between(relationships: Relationships, from_id: str, to_id: str) -> set[str]:
+    """Finds the tables on any shortest path, with its two ends. Searching from both ends visits far fewer tables."""
+
+    def joined_to(ids: set[str]) -> set[str]:
+        joins = (join for id_ in ids for join in relationships.joins_by_table.get(id_, ()))
+        return {end for join in joins for end in (join.from_id, join.to_id)}
+
+    # From each end, the tables that are no join away, then one join away, and so on.
+    searches = ([{from_id}], [{to_id}])
+    while not (middle := searches[0][-1] & searches[1][-1]):
+        levels = min(searches, key=lambda levels: len(levels[-1]))
+        levels.append(joined_to(levels[-1]).difference(*levels[-2:]))
+        if not levels[-1]:
+            return set()
+    found = set(middle)
+    for levels in searches:
+        reached = middle
+        for level in reversed(levels[:-1]):
+            reached = joined_to(reached) & level
+            found |= reached
+    return found
 
 
 def steps_from(relationships: Relationships, table_id: str) -> list[Step]:

@@ -8,7 +8,7 @@ Values are logarithms, so a difference is a ratio.
 import math
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -53,8 +53,14 @@ class Fit(NamedTuple):
         )
 
 
-def fits(days: Days, day: int, *, may_hold_peaks: bool) -> list[Fit]:
+def fits(days: Days, day: int, *, may_hold_peaks: bool) -> Sequence[Fit]:
     """Fits each rhythm to these days, and gives the likeliest first. The weights add up to one."""
+    return _fits(tuple(days), day, may_hold_peaks)
+
+
+@lru_cache(maxsize=1)
+def _fits(days: Days, day: int, may_hold_peaks: bool) -> Sequence[Fit]:
+    """A job that runs every hour asks the same for each run of a day."""
     every = [*(seen for seen, _ in days), day]
     weekdays = [weekday_of(one) for one in every]
     values = [value for _, value in days]
