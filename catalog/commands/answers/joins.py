@@ -3,11 +3,12 @@
 from catalog.commands.answers.common import Answer, Part, Some, as_of, name_of, resolve, some_if_any, url_of
 from catalog.model.addresses import node_page
 from catalog.model.columns import ColumnRef
+from catalog.model.joins import Join
 from catalog.model.nodes import Node
 from catalog.query.join_counts import count_rows
 from catalog.query.join_paths import Path, Step, shortest_paths
 from catalog.render.pages.joins import join_sql, observed_in_words, rows_in_words
-from catalog.render.site import Site
+from catalog.render.site import Site, per_site
 from catalog.support.errors import CatalogError
 from catalog.support.walking import walk
 
@@ -98,21 +99,29 @@ def _joined_in_copies(site: Site, start: Node, end: Node) -> list[str]:
         for table in (start, end)
     ]
     found: dict[str, str] = {}
-    for join in site.query.relationships.joins:
-        for way in (join, join.reversed):
-            pairs = [
-                (_first_copy(site, ColumnRef(way.from_id, a)), _first_copy(site, ColumnRef(way.to_id, b)))
-                for a, b in zip(way.from_columns, way.to_columns, strict=True)
-            ]
-            # A constant that a staging model adds, such as the name of its source, tells no rows of that source apart.
-            pairs = [pair for pair in pairs if not all(_is_constant(site, ref) for ref in pair)]
-            if pairs and all(a in by_origin[0] and b in by_origin[1] for a, b in pairs):
-                on = " and ".join(
-                    f"{name_of(site, start.id, by_origin[0][a])} = {name_of(site, end.id, by_origin[1][b])}"
-                    for a, b in pairs
-                )
-                found.setdefault(on, f"{on}, as {name_of(site, way.from_id)} joins {name_of(site, way.to_id)}")
+    for way, pairs in joins_with_origins(site):
+        if all(a in by_origin[0] and b in by_origin[1] for a, b in pairs):
+            on = " and ".join(
+                f"{name_of(site, start.id, by_origin[0][a])} = {name_of(site, end.id, by_origin[1][b])}"
+                for a, b in pairs
+            )
+            found.setdefault(on, f"{on}, as {name_of(site, way.from_id)} joins {name_of(site, way.to_id)}")
     return list(found.values())
+
+
+@per_site
+def joins_with_origins(site: Site) -> list[tuple[Join, list[tuple[ColumnRef, ColumnRef]]]]:
+    """Gives each join in both directions, with the columns that its pairs of columns are copies of."""
+    found = []
+    for join in site.query.relationships.joins:
+        pairs = [
+            (_first_copy(site, ColumnRef(join.from_id, a)), _first_copy(site, ColumnRef(join.to_id, b)))
+            for a, b in zip(join.from_columns, join.to_columns, strict=True)
+        ]
+        # A constant that a staging model adds, such as the name of its source, tells no rows of that source apart.
+        if pairs := [pair for pair in pairs if not all(_is_constant(site, ref) for ref in pair)]:
+            found += [(join, pairs), (join.reversed, [(b, a) for a, b in pairs])]
+    return found
 
 
 def _is_constant(site: Site, ref: ColumnRef) -> bool:

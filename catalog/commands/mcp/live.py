@@ -9,6 +9,7 @@ from itertools import islice
 from catalog import pipeline
 from catalog.commands.answers.describe import describe
 from catalog.commands.answers.finding import browse
+from catalog.commands.answers.joins import joins_with_origins
 from catalog.commands.answers.trust import what_is_wrong
 from catalog.render.site import Site
 from catalog.render.theme.build import with_guides
@@ -114,7 +115,7 @@ def _warm(site: Site) -> None:
     what_is_wrong(site)
     browse(site, {})
     _ = (
-        site.query.relationships,
+        joins_with_origins(site),
         site.query.terms,
         site.query.dashboards,
         site.query.metrics,
