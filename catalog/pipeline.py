@@ -23,6 +23,7 @@ from catalog.enrich.warehouse import add_reconciliation, add_warehouse
 from catalog.model.addresses import HOME
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
+from catalog.model.usage import OTHER_SCHEMAS
 from catalog.read import read_catalog
 from catalog.read.collected import read_outside
 from catalog.read.connections import connection_of, other_warehouse
@@ -116,7 +117,10 @@ def add_collected(catalog: Catalog, setup: Setup) -> Catalog:
     """Joins what `catalog collect` found outside dbt. Health and audiences need it, so it comes before them."""
     settings = setup.settings
     catalog = add_outside(catalog, read_outside(settings, setup.reporter), setup)
-    return with_dashboards(add_usage(catalog, read_usage(settings.collected), settings.warehouse))
+    catalog = add_usage(catalog, read_usage(settings.collected), settings.warehouse)
+    if catalog.usage and catalog.usage.is_of_other_schemas:
+        setup.reporter.note(OTHER_SCHEMAS)
+    return with_dashboards(catalog)
 
 
 def add_inventory(catalog: Catalog, setup: Setup) -> Catalog:

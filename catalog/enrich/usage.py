@@ -63,6 +63,7 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
         untraced=sum(max((one.untraced for one in stored), default=0) for stored in by_day),
         has_exact_days=all(one.counted_at is None for one in current),
         joins=_joins(current, days, tables),
+        is_of_other_schemas=_is_of_other_schemas(current, tables),
     )
     untraced: Counter[str] = Counter()
     for stored in by_day:
@@ -80,6 +81,14 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
                 nodes.append(replace(node, usage=replace(found, has_gap=not is_whole)))
     with_usage = catalog.with_nodes(nodes)
     return with_usage.share_graph_with(replace(with_usage, usage=usage))
+
+
+def _is_of_other_schemas(histories: Sequence[StoredHistory], tables: Mapping[str, Sequence[Node]]) -> bool:
+    """Sources are the same on every target, so only the tables that dbt builds can tell."""
+    built = {name for name, same in tables.items() if any(node.traits.is_built for node in same)}
+    watched = {name for history in histories for name in history.tables}
+    bare_names = {name.rpartition(".")[2] for name in watched - tables.keys()}
+    return built.isdisjoint(watched) and any(name.rpartition(".")[2] in bare_names for name in built)
 
 
 def tables_by_name(catalog: Catalog, settings: WarehouseSettings) -> dict[str, list[Node]]:

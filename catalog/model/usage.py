@@ -8,6 +8,10 @@ from catalog.model.privacy import Id, Key, Public
 from catalog.support.frozen import Frozen
 
 DAYS = 30
+OTHER_SCHEMAS = (
+    "Usage was collected for models in other schemas than these artifacts name, as when they are a developer's. "
+    "Use production's artifacts, such as the folder `artifacts` in the store."
+)
 
 
 class Consumer(Frozen, frozen=True, order=True):
@@ -87,6 +91,8 @@ class Usage(Frozen, frozen=True):
     """Everyone's queries were seen from the first day to the last, with no gap."""
     problem: Public[str] = ""
     """Why the newest collection could not see every query, with the grant to ask for. Empty if it could."""
+    is_of_other_schemas: Public[bool] = False
+    """It has the catalog's models only under another target's schemas, so nothing is known of these."""
     queries: Public[int] = 0
     """Those that read a table of the catalog or could not be traced, without dbt's own."""
     untraced: Public[int] = 0

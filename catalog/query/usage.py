@@ -6,7 +6,7 @@ from datetime import date
 
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
-from catalog.model.usage import DAYS, Reads, Usage
+from catalog.model.usage import DAYS, OTHER_SCHEMAS, Reads, Usage
 from catalog.support.wording import counted, listed
 
 Quote = Callable[[str], str]
@@ -83,6 +83,8 @@ def why_unknown(usage: Usage, node: Node, column: str = "") -> str:
     """Says why it is not known who reads a table or a column."""
     if usage.last_day is None:
         return usage.problem or "The query history that was collected covers no time yet."
+    if usage.is_of_other_schemas and node.traits.is_built:
+        return OTHER_SCHEMAS
     if column and node.usage and node.usage.has_gap:
         return GAP
     if column and node.usage and not node.usage.untraced:
