@@ -21,9 +21,11 @@ from catalog.support import aws, frozen
 from catalog.support.errors import CatalogError
 from catalog.support.lease import Lease, hold_lease
 from catalog.support.place import open_place
+from catalog.support.wording import listed
 
 _LEASE = ".update-lease"
 _SECONDS_TO_WAIT = 1800
+_MOST_SCHEMAS = 4
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,9 @@ class Release:
         if one.run and (self.take_over or not one.baseline):
             # A first try on a laptop would otherwise go unnoticed until production's own job is refused.
             target = f", on the target `{origin.target}`" if origin.target else ""
+            where = listed(sorted(one.run.schemas), _MOST_SCHEMAS)
             self.setup.reporter.note(
-                f"This run of {origin.project} now defines production, with models in {one.run.main_schema}{target}. "
+                f"This run of {origin.project} now defines production, with models in {where}{target}. "
                 "If that is wrong, run dbt with production's --target, and then `catalog update --take-over`."
             )
 

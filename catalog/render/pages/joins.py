@@ -83,7 +83,7 @@ def rows_in_words(site: Site, step: Step) -> str:
     if not count.is_at_most_one:
         words = "There may be several rows there for each row here"
     else:
-        words = "One row there for each row here" if count.is_at_least_one else "At most one row there for each here"
+        words = f"{'One' if count.is_at_least_one else 'At most one'} row there for each row here"
     basis = " (declared, not tested)" if count.is_untested and count.is_at_most_one else ""
     return words + basis + (f": {', and '.join(count.doubts)}" if count.doubts else "")
 
