@@ -157,6 +157,33 @@ def test_unused_follows_the_lineage(shop):
     assert unused_in(project) == (["idle", "idler"], columns)
 
 
+@pytest.mark.parametrize("columns", [["id", "note", "amount", "state"], []], ids=["catalog.json", "manifest alone"])
+def test_a_column_that_its_own_table_needs_is_not_unused(shop, columns):
+    sql = 'select id, note, amount, state from {staged} where id > (select max(id) from "db"."main"."log")'
+    config = {"cluster_by": ["state"]}
+    log = model("log", sql, parents=[STAGED], columns=columns, materialized="incremental", config=config)
+    project = shop([log], [reads("main.log", PEOPLE, 1, [1], "amount")])
+    assert unused_in(project)[1]["log"] == ["note"]
+    assert "log itself uses it to choose which rows" in project.run("impact", "log.id").out
+    assert "The configuration of log names it." in project.run("impact", "log.state").out
+    assert "Nothing in the lineage depends" in project.run("impact", "log.note").out
+
+
+def test_the_column_that_dates_a_source_is_not_unused(shop):
+    events = source("events", columns=["id", "note", "synced_at"], loaded_at_field="synced_at::timestamp")
+    name = events["relation_name"].replace('"', "").partition(".")[2]
+    assert unused_in(shop([events], [reads(name, PEOPLE, 1, [1], "id")]))[1] == {"events": ["note"]}
+
+
+def test_a_developers_artifacts_are_told_why_they_have_no_usage(shop):
+    project = shop([orders()], [reads("main.orders", PEOPLE, 3, [1], "amount")])
+    assert "other schemas" not in project.run("build").err
+    for file in (project.root / "old/target").glob("*.json"):
+        file.write_text(file.read_text(encoding="utf-8").replace("main", "dbt_dev"), encoding="utf-8")
+    assert "Use production's artifacts" in project.run("build").err
+    assert "not known who queries it. Usage was collected for models in other" in project.run("impact", "orders").out
+
+
 def test_a_time_spine_is_never_unused(shop):
     days = model("days", "select 1 as day", columns=["day"], time_spine={"standard_granularity_column": "day"})
     by_name = model("metricflow_time_spine", "select 1 as date_day", columns=["date_day"])

@@ -57,6 +57,8 @@ class Lineage(Frozen, frozen=True):
     """It is partial, but every use of its parents' listed columns is known."""
     carried: Key[tuple[tuple[str, str], ...]] = ()
     """(from, to) where an incremental model makes a column from another of its own. No edge, but marks follow it."""
+    own_filters: Key[tuple[str, ...]] = ()
+    """Its own columns by which an incremental model chooses new rows, as in `max(loaded_at) from {{ this }}`."""
     joins: Public[tuple[Join, ...]] = ()
     """The joins that its SQL makes between its parents."""
     missing: Private[tuple[tuple[Id, str], ...]] = ()

@@ -117,6 +117,8 @@ class Node(Frozen, frozen=True):
     """Ids of the macros that it calls. Only the root project's are in `Catalog.nodes`."""
     row_keys: Key[tuple[str, ...]] = ()
     """Its own columns by which dbt decides which rows to add or replace, in a snapshot or an incremental model."""
+    configured_columns: Key[tuple[str, ...]] = ()
+    """Its own columns that its configuration names, as `partition_by` and `loaded_at_field` do."""
     named_columns: Public[tuple[ColumnRef, ...]] = ()
     """The columns that a semantic model's or a metric's definition names."""
     hidden_parents: Public[int] = 0

@@ -12,14 +12,14 @@ from catalog.model.lineage import EdgeKind
 from catalog.model.nodes import Node
 from catalog.model.shown import Shown
 
-UseKind = EdgeKind | Literal["carried", "field", "shape", "key", "metric", "reads", "untraced"]
+UseKind = EdgeKind | Literal["carried", "field", "shape", "key", "option", "metric", "reads", "untraced"]
 Effect = Literal["value", "rows", "mention", "untraced"]
 
 EFFECTS: dict[UseKind, Effect] = {
     "copy": "value", "rename": "value", "derived": "value", "carried": "value", "field": "value",
     "join": "rows", "filter": "rows", "group": "rows", "shape": "rows", "key": "rows",
     "sort": "rows", "metric": "rows", "reads": "rows",
-    "mention": "mention", "untraced": "untraced",
+    "mention": "mention", "option": "mention", "untraced": "untraced",
 }  # fmt: skip
 """What a change does to a user. `rows` and `untraced` pass on to all that is downstream. templates/js/paths agrees."""
 
@@ -98,6 +98,8 @@ def _own_uses(table: Node) -> Iterator[tuple[str, Use]]:
         yield from_, Use(table.id, to, "carried")
     for name in table.row_keys:
         yield name, Use(table.id, "", "key")
+    for name in table.configured_columns:
+        yield name, Use(table.id, "", "option")
     for column in table.columns:
         # A field has no edges of its own: they all belong to the struct that holds it.
         if column.parent:

@@ -54,8 +54,9 @@ _LONGEST_CODE = 12_000
 _USES = {
     "copy": "copies it to", "rename": "renames it to", "derived": "uses it to make", "carried": "uses it to make",
     "field": "holds it in", "join": "joins on it", "filter": "filters on it", "group": "groups by it",
-    "shape": "its rows depend on it", "key": "its rows are keyed by it", "metric": "measures it", "reads": "reads it",
-    "sort": "sorts by it", "mention": "mentions it", "untraced": "may use it",
+    "shape": "its rows depend on it", "metric": "measures it", "reads": "reads it", "sort": "sorts by it",
+    "key": "uses it to choose which rows to add or replace", "option": "names it in its configuration",
+    "mention": "mentions it", "untraced": "may use it",
 }  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from catalog.commands.answers.common import Answer, Part, Some, as_of, name_of, some, some_if_any, url_of
 from catalog.commands.answers.lineage import MOST, gaps_downstream, resolve_in_graph
 from catalog.commands.impact.queried import queried
-from catalog.commands.impact.report import why_affected
+from catalog.commands.impact.report import own_use_in_words, why_affected
 from catalog.model.addresses import explorer_page
 from catalog.model.kinds import group_of
 from catalog.model.nouns import noun_of
@@ -36,6 +36,7 @@ class Impact(Answer, frozen=True):
     tests: Some[str]
     others: Some[Dependant] | None = None
     owners: Some[str] | None = None
+    own_use: str = ""
     use: str = ""
     queried_downstream: Some[str] | None = None
 
@@ -77,6 +78,7 @@ def impact(site: Site, name: str, limit: int = MOST) -> Impact:
         tests=some(tests, limit, lambda one: site.catalog.tests[one.id].name + " (uncertain)" * (not one.certain)),
         others=some_if_any(groups["other"], limit, dependant),
         owners=some_if_any([owner for owner, _ in owners.most_common() if owner], limit, str),
+        own_use=own_use_in_words(site.query, node, column or ""),
         use=use_in_words(site.catalog, node, column or ""),
         queried_downstream=some_if_any(read, limit, lambda one: f"{one.name}: {one.use}"),
         as_of=as_of(site),

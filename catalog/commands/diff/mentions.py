@@ -5,17 +5,14 @@ from functools import cached_property, lru_cache
 
 from catalog.commands.diff.changes import label
 from catalog.commands.diff.tokens import sql_tokens, template_keys, words
+from catalog.enrich.lineage.options import column_options, texts_in
 from catalog.model.catalog import Catalog
-from catalog.model.details import MetricDetails, SemanticModelDetails, SourceDetails
+from catalog.model.details import MetricDetails, SemanticModelDetails
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query import Query
 from catalog.support.lexer import has_jinja, without_strings
 
-_COLUMN_OPTIONS = (
-    "check_cols", "cluster_by", "dist", "event_time", "incremental_predicates", "indexes", "merge_update_columns",
-    "partition_by", "post-hook", "sort", "unique_key", "updated_at",
-)  # fmt: skip
 _NO_COLUMNS = ("values", "value_set", "to", "field", "column_name")
 
 
@@ -38,12 +35,7 @@ class Mentions:
                     yield test, describe_test(test), _fixture_of(test, table)
         for node, expression in self._measures.get(table.id, ()):
             yield node, label(node), without_strings(expression)
-        for option in _COLUMN_OPTIONS:
-            is_used = option != "unique_key" or table.materialized in ("incremental", "snapshot")
-            if is_used and option in table.config:
-                yield table, f"{table.title} ({option})", " ".join(map(without_strings, _values(table.config[option])))
-        if isinstance(table.details, SourceDetails):
-            yield table, f"{table.title} (loaded_at_field)", table.details.loaded_at_field
+        yield from ((table, f"{table.title} ({option})", text) for option, text in column_options(table))
 
     @cached_property
     def _measures(self) -> dict[str, list[tuple[Node, str]]]:
@@ -78,7 +70,7 @@ def _text_of(catalog: Catalog, test: Test, table: Node) -> str:
         return " ".join(_keys(test.arguments.get("expect")))
     texts = list(test.columns_in(table.id))
     if table.id == test.table_id or not test.to_id:
-        texts += (text for key, value in test.arguments.items() if key not in _NO_COLUMNS for text in _values(value))
+        texts += (text for key, value in test.arguments.items() if key not in _NO_COLUMNS for text in texts_in(value))
         # A test of the project's own may name a column in its SQL.
         macros = (catalog.nodes[id_].code for id_ in test.macros if id_ in catalog.nodes)
         texts += (key for code in macros if code for key in template_keys(code.source) if not has_jinja(key))
@@ -101,14 +93,3 @@ def _keys(fixture: object) -> Iterator[str]:
         yield rows.strip().partition("\n")[0]
     elif isinstance(rows, list):
         yield from (str(key) for row in rows if isinstance(row, dict) for key in row)
-
-
-def _values(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from (
-            text for key, item in value.items() if key not in ("data_type", "granularity") for text in _values(item)
-        )
-    elif isinstance(value, list | tuple):
-        yield from (text for item in value for text in _values(item))
-    else:
-        yield str(value)

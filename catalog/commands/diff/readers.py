@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
 from catalog.commands.diff.columns import missing, top_level
+from catalog.commands.diff.earlier_rows import newly_lacking
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.reach import Reach
@@ -63,6 +64,8 @@ class Readers:
         yield from (_FLAWS[kind].format(quoted_list(names)) for kind, names in flaws.items())
         if lacking := self._lacking_in_branch(diff):
             yield f"Its incremental branch uses {quoted_list(lacking)}, but no table that it reads has such a column."
+        elif lacking := newly_lacking(self._tables, diff):
+            yield f"It reads {quoted_list(lacking)} from its own earlier rows, but it makes no such column."
         if not now or now.rest or self._evidence.ran(node):
             return
         if node.has_contract:

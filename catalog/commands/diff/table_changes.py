@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
 from catalog.commands.diff.columns import retyped
+from catalog.commands.diff.earlier_rows import lost_but_read
 from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS
 from catalog.commands.diff.excerpts import Excerpts, Pair
 from catalog.commands.diff.names import quoted, quoted_list
@@ -50,9 +51,10 @@ class TableChanges:
             else ""
         )
         next_run = [f"{node.title} (its next incremental run)"] if node.config.get("full_refresh") is not True else []
+        still_read = lost_but_read(self._tables, diff)
         for name in shape.lost:
             affected, users = self._reach.of_lost_column(node.id, name)
-            users += next_run if policy in ("ignore", "fail") and "." not in name else []
+            users += next_run if name in still_read or (policy in ("ignore", "fail") and "." not in name) else []
             if now := shape.renamed.get(name):
                 text = f"Column {quoted(name)} was renamed to {quoted(now)}."
                 yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=now)

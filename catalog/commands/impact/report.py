@@ -53,6 +53,8 @@ class Report(Frozen, frozen=True):
     """The `dbt build` line for the project that the table is in."""
     commands: dict[str, str]
     """The same for each project."""
+    own_use: str = ""
+    """How the column's own table needs it, in its SQL or its configuration. Empty if it does not."""
     use: str = ""
     """Who queries it, that nobody does, or why that is not known. Empty if no query history was collected."""
     queried: tuple[Queried, ...] = ()
@@ -85,9 +87,17 @@ def report(query: Query, node: Node, column: str | None) -> Report:
         held_up=tuple(impacts.held_up(impact)),
         command=commands.get(node.project, ""),
         commands=commands,
+        own_use=own_use_in_words(query, node, column or ""),
         use=use_in_words(catalog, node, column or ""),
         queried=tuple(queried(catalog, node, column or "", impact.nodes)),
     )
+
+
+def own_use_in_words(query: Query, node: Node, column: str) -> str:
+    kinds = {use.kind for use in query.uses.by_column(node.id).get(column, ()) if use.node_id == node.id}
+    if "key" in kinds:
+        return f"{node.title} itself uses it to choose which rows dbt adds or replaces."
+    return f"The configuration of {node.title} names it." if "option" in kinds else ""
 
 
 def _item(one: Affected, name: str, type_: str, why: str, owner: str = "") -> Item:
@@ -172,12 +182,12 @@ def _lines(found: Report) -> Iterator[str]:
         for item in sorted((one for one in group if one.type != "sheet"), key=_text_order):
             sections.setdefault(item.listed_under, []).append(item)
     sections["Tests"] = list(found.tests)
-    if any(sections.values()) or found.queried:
+    if any(sections.values()) or found.queried or found.columns or found.own_use:
         yield f"What depends on {subject}"
     else:
         yield f"Nothing {'in the lineage ' * bool(found.use)}depends on {subject}."
-    if found.use:
-        yield from ("", found.use)
+    for sentence in filter(None, (found.own_use, found.use)):
+        yield from ("", sentence)
     if others := [one for one in found.queried if one.id != found.id]:
         yield from ("", f"Queried downstream ({len(others):,})", *(f"  {one.name}: {one.use}" for one in others))
     if found.columns:

@@ -30,11 +30,12 @@ class LogicReader:
         sql: str,
         parents: Sequence[Table],
         same_as: Mapping[tuple[str, str], tuple[str, str]] = {},
+        own_columns: Sequence[str] | None = None,
     ) -> Logic | None:
         """Reads a query, or gives None if it cannot be parsed.
 
         `same_as` maps (table id, column) to what it was called before, so that following a rename is no change.
-        The empty column stands for all of a table.
+        The empty column stands for all of a table. `own_columns` are those of `{{ this }}`.
         """
         from catalog.enrich.lineage.sql.fingerprints import logic
 
@@ -45,14 +46,25 @@ class LogicReader:
             or (isinstance(item, Node) and status.is_unreadable(item.lineage))
         ):
             return None
-        return logic(self._job(item, sql, parents), same_as)
+        return logic(self._job(item, sql, parents, own_columns), same_as)
 
     def missing_from(self, table: Table, item: Node | Test, expression: str) -> list[str]:
         """Lists the names in an expression that the table does not have."""
-        parent = replace(table, path=("", "", _TABLE), cte_names=(), written_as="")
         alias = table.path[2] if table.path[2].isidentifier() and f"{table.path[2]}." in expression else _TABLE
-        found = self.logic(item, f"select 1 from {_TABLE} as {alias} where ({expression}\n) is null", [parent])
+        return self.missing_from_query(table, item, "1", f"as {alias} where ({expression}\n) is null")
+
+    def missing_from_query(self, table: Table, item: Node | Test, selected: str, rest: str) -> list[str]:
+        """Lists the names in `select SELECTED from TABLE REST` that the table does not have."""
+        parent = replace(table, path=("", "", _TABLE), cte_names=(), written_as="")
+        found = self.logic(item, f"select {selected}\nfrom {_TABLE} {rest}", [parent])
         return sorted(flaw.name for flaw in found.flaws if flaw.kind == "missing") if found else []
+
+    def own_columns_read(self, node: Node, sql: str, parents: Sequence[Table], columns: Sequence[str]) -> set[str]:
+        """Gives the columns that a model's SQL names in its own table, if that has these."""
+        from catalog.enrich.lineage.sql.values import SELF
+
+        found = self.logic(node, sql, parents, own_columns=columns)
+        return {name for table, name in found.names if table == SELF and name} if found else set()
 
     def wording(self, node: Node, sql: str, parents: Sequence[Table]) -> Wording:
         """Writes out a query's expressions and clauses, without the values that may be secret."""
@@ -72,8 +84,8 @@ class LogicReader:
         """Tells whether `"Amount"` and `amount` are different columns in the node's warehouse."""
         return self._planner.dialect(node.project).partition(",")[0] in ("postgres", "snowflake", "oracle")
 
-    def _job(self, item: Node | Test, sql: str, parents: Sequence[Table]) -> Job:
-        this = as_table(item, None) if isinstance(item, Node) else Table("")
+    def _job(self, item: Node | Test, sql: str, parents: Sequence[Table], own: Sequence[str] | None = None) -> Job:
+        this = as_table(item, own) if isinstance(item, Node) else Table("")
         return Job(sql, self._planner.dialect(item.project), tuple(parents), replace(this, cte_names=()))
 
 

@@ -96,6 +96,8 @@ class Trace(Frozen, frozen=True, array_like=True):
     timed_out: bool = False
     carried: tuple[tuple[str, str], ...] = ()
     """(from, to) for each column that is made from another of the model's own columns, through `{{ this }}`."""
+    own_filters: tuple[str, ...] = ()
+    """The model's own columns that its filters and joins read through `{{ this }}`."""
     seen: tuple[tuple[str, str], ...] = ()
     """(parent's id, name) for each column that a parent must have, and does not list. It has no edges until it does."""
     joins: tuple[Join, ...] = ()

@@ -1,4 +1,4 @@
-"""Finds the columns that tests, semantic definitions and dbt's own merges name.
+"""Finds the columns that tests, semantic definitions, a table's configuration and dbt's own merges name.
 
 The text that names a column may be redacted later, so these uses are worked out here, before that happens.
 """
@@ -6,6 +6,7 @@ The text that names a column may be redacted later, so these uses are worked out
 import re
 from collections.abc import Iterator
 
+from catalog.enrich.lineage.options import column_options
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import MetricDetails, SemanticModelDetails, SnapshotDetails
@@ -21,8 +22,9 @@ def with_named_columns(catalog: Catalog) -> Catalog:
     changed = []
     for node in catalog.nodes.values():
         row_keys, named = _row_keys(node), tuple(dict.fromkeys(_named_by(catalog, node)))
-        if (row_keys, named) != (node.row_keys, node.named_columns):
-            changed.append(replace(node, row_keys=row_keys, named_columns=named))
+        configured = tuple(name for name in _configured(node) if name not in row_keys)
+        if (row_keys, configured, named) != (node.row_keys, node.configured_columns, node.named_columns):
+            changed.append(replace(node, row_keys=row_keys, configured_columns=configured, named_columns=named))
     reads: dict[str, list[ColumnRef]] = {}
     for table in catalog.tables():
         if tests := catalog.tests_by_parent.get(table.id):
@@ -76,7 +78,15 @@ def _row_keys(node: Node) -> tuple[str, ...]:
         if details.strategy == "check" and details.check_columns in ((), ("all",)):
             return tuple(column.name for column in node.columns if column.name not in details.added_columns)
         return tuple(_Columns(node).named_in(*node.unique_key, details.updated_at, *details.check_columns))
-    return tuple(_Columns(node).named_in(*node.unique_key)) if node.materialized == "incremental" else ()
+    if node.materialized != "incremental":
+        return ()
+    own_filters = node.lineage.own_filters if node.lineage else ()
+    return tuple(dict.fromkeys((*_Columns(node).named_in(*node.unique_key), *own_filters)))
+
+
+def _configured(node: Node) -> list[str]:
+    texts = [text for _, text in column_options(node)] if node.is_table else []
+    return _Columns(node).named_in(*texts) if texts else []
 
 
 def _named_by(catalog: Catalog, node: Node) -> Iterator[ColumnRef]:

@@ -82,6 +82,7 @@ def traced(trace: Trace, edges: tuple[ColumnEdge, ...], formulas: dict[str, Form
         trace.direct_tables,
         knows_all_uses=trace.reads_outside and not trace.gaps,
         carried=trace.carried,
+        own_filters=trace.own_filters,
     )
 
 

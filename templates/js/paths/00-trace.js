@@ -16,6 +16,7 @@ const KIND_EFFECTS = {
   reads: "rows",
   follows: "rows",
   mention: "mention",
+  option: "mention",
   untraced: "untraced",
   doubt: "untraced",
 };

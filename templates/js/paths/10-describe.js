@@ -13,6 +13,7 @@ const STEP_WORDS = {
   field: "holds it as a field",
   shape: "can change the number of rows",
   key: "decides which rows dbt adds or replaces",
+  option: "its configuration names it",
   follows: "its rows depend on it",
   mention: "only mentions it",
   untraced: "may use it: its SQL is not fully traced",

@@ -141,6 +141,54 @@ def test_the_branch_that_only_production_compiles_is_checked_too():
     assert list(gated(old, [orders(), incremental(orders(), "total > 0")])) == ["reader_broken/log"]
 
 
+def log(columns, branch, *, compiled_as=None):
+    """`compiled_as` is what dbt made of the branch. A first build, as in CI, leaves it out."""
+    raw = f"select {columns} from {{{{ ref('orders') }}}} o {{% if is_incremental() %}} {branch} {{% endif %}}"
+    sql = f"select {columns} from {{orders}} o {compiled_as or ''}".replace("{{ this }}", '"db"."main"."log"')
+    config = {"on_schema_change": "sync_all_columns"}
+    return [orders(), model("log", sql, parents=[orders()], raw_code=raw, materialized="incremental", config=config)]
+
+
+NEWER = "where o.amount > (select max(amount) from {{ this }})"
+JOINED = "left join {{ this }} t on t.amount = o.amount where t.id is null"
+NEXT_RUN = {"column_removed/log.amount": ("log (its next incremental run)",)}
+
+
+@pytest.mark.parametrize("is_compiled_in_ci", [False, True])
+@pytest.mark.parametrize(
+    ("branch", "sql"),
+    [
+        (NEWER, NEWER),
+        (JOINED, JOINED),
+        ("WHERE o.amount > (SELECT coalesce(max(t.amount), 0) FROM {{this}} AS t WHERE t.id > 0)", NEWER),
+        ("{{ newer_than_last('amount') }}", NEWER),
+    ],
+)
+def test_a_model_needs_the_columns_that_it_reads_from_its_own_table(branch, sql, is_compiled_in_ci):
+    old, in_ci = log("o.id, o.amount, o.status", branch, compiled_as=sql), sql * is_compiled_in_ci
+    assert gated(old, log("o.id, o.status", branch, compiled_as=in_ci)) == NEXT_RUN
+    assert gated(old, log("o.id, o.amount", branch, compiled_as=in_ci)) == {}
+
+
+def test_that_holds_where_neither_side_compiled_the_branch():
+    assert gated(log("id, amount", NEWER), log("id", NEWER)) == NEXT_RUN
+    assert gated(log("id, amount", NEWER), log("id", f"{NEWER} and id > 0")) == NEXT_RUN
+
+
+@pytest.mark.parametrize("is_compiled_in_ci", [False, True])
+def test_a_branch_may_follow_a_rename(is_compiled_in_ci):
+    branch = NEWER.replace("max(amount)", "max(cents)")
+    new = log("id, amount as cents", branch, compiled_as=branch * is_compiled_in_ci)
+    assert gated(log("id, amount", NEWER, compiled_as=NEWER), new) == {}
+
+
+def test_a_new_branch_cannot_read_a_column_that_only_a_parent_has():
+    assert list(gated([orders()], log("id", NEWER))) == ["reader_broken/log"]
+    assert list(gated(log("id", ""), log("id", NEWER))) == ["reader_broken/log"]
+    assert gated([orders()], log("id, amount", NEWER)) == {}
+    assert gated([orders()], log("id", "where not exists (select 1 from {{ this }} t where t.id = amount)")) == {}
+
+
 @pytest.mark.parametrize(
     ("branch", "breaks"),
     [

@@ -57,6 +57,9 @@ FILES = {
     "models/added.sql": "{{ config(materialized='incremental', unique_key='id', incremental_strategy='merge', "
     "full_refresh=false) }} select * from {{ ref('orders') }} "
     "{% if is_incremental() %}where id > (select max(id) from {{ this }}){% endif %}",
+    "models/newest.sql": "{{ config(materialized='incremental', on_schema_change='sync_all_columns') }} "
+    "select o.id, o.kind from {{ ref('orders') }} o "
+    "{% if is_incremental() %}where o.id > (select max(id) from {{ this }}){% endif %}",
     "models/batches.sql": "{{ config(materialized='incremental', incremental_strategy='microbatch', unique_key='id', "
     f"event_time='day', batch_size='day', begin='{BEGIN}') }}}} "
     f"select *, date '{BEGIN}' as day from {{{{ ref('orders') }}}}",
@@ -90,3 +93,8 @@ def test_hooks_packages_and_every_materialization_on_postgres(cli, postgres, tmp
         assert postgres.execute(f"{sums} from ci.{table}", "ordinary") == [(30, 40)], table
     audited = postgres.execute("select model from audit.runs where target = 'ci'", "ordinary")
     assert {("orders",), ("end",)} <= set(audited)
+
+    # This builds in CI, and production fails only on its second run after the merge.
+    write_files({"models/newest.sql": FILES["models/newest.sql"].replace("o.id, ", "")}, shop)
+    done = cli("review", shop, "--store", "store", "--target", "ci", "--any-size", "--fail-on", "breaking")
+    assert done.code == 1 and "newest (its next incremental run)" in done.out, done

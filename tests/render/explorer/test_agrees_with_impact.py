@@ -75,7 +75,7 @@ def every_kind_of_use():
     history = snapshot("history", "select id, at from {orders}", parents=[orders], config={"updated_at": "at"})
     semantic = semantic_model("orders", orders, measures=[{"name": "amount", "agg": "sum"}])
     total = metric("amount", parents=[semantic])
-    twice = model("twice", "select amount * 2 as twice from {orders}", parents=[orders])
+    twice = model("twice", "select amount * 2 as twice from {orders}", parents=[orders], config={"sort": "twice"})
     return [
         raw, orders, paid, counted, snake, running, history, semantic, total, twice,
         model("sorted", "select id from {orders} order by note", parents=[orders]),
@@ -99,7 +99,7 @@ def small(tmp_path_factory):
 def test_for_every_kind_of_use(small, open_tab):
     query = query_of(small.parent / "target")
     uses = (use for node in query.catalog.tables() for found in query.uses.by_column(node.id).values() for use in found)
-    assert {use.kind for use in uses} >= {"carried", "field", "shape", "key", "metric", "mention", "filter"}
+    assert {use.kind for use in uses} >= {"carried", "field", "shape", "key", "option", "metric", "mention", "filter"}
     reasons = assert_agrees(open_tab, small, query, columns_of(query))
     assert reasons == {"value", "rows", "mention", "reads", "untraced"}
 

@@ -39,6 +39,7 @@ class Tables:
             elif not table.cte_names:
                 self._by_name.setdefault(table.path[2].casefold(), []).append(table)
         self.direct: set[str] = set()
+        self.reads_itself = False
 
     def inlined(self, name: str) -> Relation | None:
         table = self._by_cte_name.get(name.casefold())
@@ -98,6 +99,7 @@ class Tables:
     def _relation(self, table: Table) -> Relation:
         if table is not self._job.this:
             return _parent_relation(self._without_stale(table) if table.stale else table, self._job.dialect)
+        self.reads_itself = True
         columns = [(name, marker(SELF, name, name)) for name in table.columns] if table.is_exact else []
         return Relation(columns, Value(form=(SELF, "", "")), None if columns else marker(SELF))
 

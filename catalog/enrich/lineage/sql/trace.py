@@ -35,6 +35,7 @@ from catalog.enrich.lineage.sql.values import (
 from catalog.model.columns import ColumnFinder, unquote
 from catalog.model.joins import Join
 from catalog.model.lineage import Origin
+from catalog.support import frozen
 from catalog.support.wording import listed
 
 _FORM = {("shape" if shapes_rows else kind): at for at, (kind, shapes_rows) in enumerate(EDGE_FORMS)}
@@ -66,8 +67,14 @@ def trace(job: Job) -> Trace:
 def _trace(job: Job) -> Trace:
     sql = with_files_named(job)
     tokens = rules_for(job.dialect).dialect.tokenize(sql)
-    relation, context = follow(job, tree := parsed(job, sql, tokens))
+    relation, context = follow(read_as := job, tree := parsed(job, sql, tokens))
     outputs = _outputs(job, relation)
+    if context.tables.reads_itself and not job.this.is_exact and relation.is_whole:
+        # Its own table has the columns that it makes, which only the first reading has shown.
+        known = frozen.replace(job, this=frozen.replace(job.this, columns=tuple(outputs), is_exact=True))
+        again, its_context = follow(known, tree)
+        if its_context.flaws <= context.flaws:
+            relation, context, outputs, read_as = again, its_context, _outputs(job, again), known
     clauses = [v for v in inputs_first([*relation.values, relation.rows], parts_and_rows) if v.use]
     markers = {ref for value in (*outputs.values(), *clauses) for ref in value.refs if ref[0][0] == "#"}
     if relation.rest and not job.this.is_exact:
@@ -84,7 +91,7 @@ def _trace(job: Job) -> Trace:
     unlisted = _unlisted(job, context.mentioned.union(*(value.copies for value in outputs.values())))
     markers |= {(UNKNOWN_NAME, name) for _, name in unlisted}
     made |= {name: marker(UNKNOWN_NAME) for name, value in outputs.items() if unlisted and value.refs & unlisted}
-    texts = _expressions(job, sql, tokens, tree, secrets, made, context.twins)
+    texts = _expressions(read_as, sql, tokens, tree, secrets, made, context.twins)
     markers = {(kind, secrets.in_name(detail) if kind == UNKNOWN_NAME else detail) for kind, detail in markers}
     formulas = [
         (name, _origin(value), texts.get(name, ""))
@@ -99,6 +106,7 @@ def _trace(job: Job) -> Trace:
         formulas=(*formulas, *((name, "stale" if relation.is_exact else "unknown", "") for name in unmade)),
         gaps=tuple(_gaps(markers)),
         carried=_carried(outputs) if any(kind == SELF for kind, _ in markers) else (),
+        own_filters=_own_filters(clauses) if context.tables.reads_itself else (),
         direct_tables=tuple(sorted(context.tables.direct)),
         reads_outside=any(kind == OUTSIDE for kind, _ in markers),
         lacks_columns=any(kind in (UNKNOWN_NAME, UNKNOWN_TABLE, _UNLISTED) for kind, _ in markers),
@@ -228,6 +236,11 @@ def _expressions(
 def _carried(outputs: dict[str, Value]) -> tuple[tuple[str, str], ...]:
     pairs = ((own, name) for name, value in outputs.items() for kind, own in value.refs if kind == SELF)
     return tuple(sorted((own, name) for own, name in pairs if own and own != name))
+
+
+def _own_filters(clauses: Sequence[Value]) -> tuple[str, ...]:
+    refs = (ref for value in clauses if value.use in ("filter", "join") for ref in value.refs)
+    return tuple(sorted({own for kind, own in refs if kind == SELF and own}))
 
 
 def _has_cast(value: Value) -> bool:
