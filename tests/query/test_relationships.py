@@ -38,7 +38,8 @@ def test_a_test_and_a_constraint_that_agree_are_one_join():
 def test_both_tables_list_the_join_with_sql(build):
     site = build(customers, orders, TO_CUSTOMERS, data_test("unique", customers, "id"))
     assert 'left join "db"."main"."customers" b on a.customer_id = b.id' in site.text(orders)
-    assert "At most one row there for each row here (declared, not tested): the key here may be empty" in site.text(orders)
+    words = "At most one row there for each row here (declared, not tested): the key here may be empty"
+    assert words in site.text(orders)
     assert "several rows there" in site.text(customers)
     assert "many to one or none" in site.text("browse/folder-relationships/models.html")
     assert ">UK<" in site.html("browse/folder-relationships/models.html")
