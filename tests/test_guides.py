@@ -28,6 +28,7 @@ from tests.fixtures.s3 import point_at
 # The start of each command that runs on a small project in Postgres, since DuckDB has no query history or inventory.
 ON_POSTGRES = (
     "catalog collect usage --target prod",
+    "catalog build --target prod --collected",
     "catalog inventory",
     "catalog build --inventory",
     "catalog check --inventory",
@@ -176,7 +177,7 @@ def analytics(tmp_path, monkeypatch):
         prod = {"type": "postgres", "host": "127.0.0.1", "port": server.port, "dbname": "analytics"}
         prod |= {"user": "dbt", "password": server.password, "schema": "marts"}
         ci = next(code for _, code in code_blocks(text_of("pull-requests.md")) if code.startswith("ci:"))
-        outputs = {"prod": prod, "ci": prod | yaml.safe_load(ci)["ci"]}
+        outputs = {"prod": prod, "dev": prod | {"schema": "dev"}, "ci": prod | yaml.safe_load(ci)["ci"]}
         (tmp_path / "profiles.yml").write_text(json.dumps({"shop": {"target": "prod", "outputs": outputs}}))
         (tmp_path / "dbt_project.yml").write_text("{name: shop, profile: shop}")
         (tmp_path / "mkdocs.yml").write_text("plugins: [{catalog: {store: store}}]")
@@ -199,10 +200,18 @@ def test_the_commands_that_need_a_warehouse_work_on_postgres(cli, analytics, tmp
         assert done.code == 0, (start, done)
         return done.out + done.err
 
-    usage, *inventory, review, serve = ON_POSTGRES
+    usage, build, *inventory, review, serve = ON_POSTGRES
     assert cli("update").code == 0
     analytics.execute("set role analyst; select amount from marts.orders", "analytics")
-    assert "Added 1 query" in run(usage)
+    # A laptop's artifacts are those of another target.
+    run_dbt(tmp_path, "build", "--target", "dev")
+    run_dbt(tmp_path, "docs", "generate", "--target", "dev")
+    said = run(usage)
+    assert "Added 1 query from Postgres" in said and f"pass `{shlex.join(arguments(build)[2:])}`" in said
+    run(build)
+    assert any("1 query by 1 reader" in path.read_text("utf-8") for path in Path("site").rglob("*.js"))
+    run_dbt(tmp_path, "build")
+    run_dbt(tmp_path, "docs", "generate")
     for start in inventory:
         run(start)
     with serving(tmp_path, *arguments(serve), "--port", "{port}") as served:

@@ -1,7 +1,7 @@
 """`catalog collect`, with a command for each kind."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,9 +14,6 @@ from catalog.cli.common import (
     reads_project,
     start,
 )
-
-if TYPE_CHECKING:
-    from catalog.settings.setup import Setup
 
 collect = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -34,17 +31,6 @@ def _place(out: str | None, store: str | None, config: Path | None) -> str:
     from catalog.settings.store import collecting_place
 
     return out if out is not None else collecting_place(start(config, Flags(store=store), no_cache=True).settings)
-
-
-def _say_how_it_is_read(place: str, setup: "Setup") -> None:
-    from catalog.support.aws import is_s3_url
-    from catalog.support.files import local_path
-
-    def spelling(one: str) -> str:
-        return one.rstrip("/") if is_s3_url(one) else str(local_path(one).resolve())
-
-    if spelling(place) not in map(spelling, setup.settings.collected):
-        setup.reporter.note(f"To see this in the catalog, pass `--collected {place}` to `catalog build`.")
 
 
 @collect.callback()
@@ -77,6 +63,7 @@ def profiles(
 
     It only reads, through your own dbt and profile. Put dbt's arguments after `--`.
     """
+    from catalog.commands.collect.closing_note import say_how_it_is_read
     from catalog.commands.collect.profiles import Request, collect_profiles
     from catalog.commands.scan_sizes import Size
     from catalog.settings.store import collecting_place
@@ -86,7 +73,7 @@ def profiles(
     request = Request(place, " ".join(values or ()).strip(), Size(max_rows, max_gb), any_size, dry_run)
     typer.echo(collect_profiles(setup, request))
     if not dry_run:
-        _say_how_it_is_read(place, setup)
+        say_how_it_is_read(place, setup)
 
 
 @reads_project
@@ -96,7 +83,9 @@ def usage(
     export: Annotated[
         str,
         typer.Option(
-            "--from", metavar="FILE", help="Read this CSV export of the query history instead of the warehouse."
+            "--from",
+            metavar="FILE",
+            help="Read this CSV export of the query history instead of the warehouse. It may be an s3:// address.",
         ),
     ] = "",
     out: Out = None,
@@ -105,18 +94,16 @@ def usage(
 
     It only reads, through your own dbt and profile, and stores no SQL and no names. Put dbt's arguments after `--`.
     """
+    from catalog.commands.collect.closing_note import say_how_it_is_read
     from catalog.commands.collect.usage import collect_usage
     from catalog.settings.collect import UsageOptions
     from catalog.settings.flags import Flags
     from catalog.settings.store import collecting_place
-    from catalog.support.frozen import replace
 
     setup = options.start(Flags(inputs=inputs), runs_dbt=True)
-    configured = setup.settings.collect.usage or UsageOptions()
-    chosen = replace(configured, source=export or configured.source)
     place = collecting_place(setup.settings, out)
-    typer.echo(collect_usage(setup, chosen, place))
-    _say_how_it_is_read(place, setup)
+    typer.echo(collect_usage(setup, setup.settings.collect.usage or UsageOptions(), place, from_flag=export))
+    say_how_it_is_read(place, setup)
 
 
 @collect.command()
@@ -153,21 +140,28 @@ def openlineage(
     """Read the jobs and datasets in OpenLineage's events, as Airflow, Spark and Glue write them."""
     from catalog.cli.console import ConsoleReporter
     from catalog.commands.collect.loaders import collect_openlineage
+    from catalog.commands.collect.sources import Source
 
-    typer.echo(collect_openlineage(events, _place(out, store, config), ConsoleReporter()))
+    typer.echo(collect_openlineage(Source(events), _place(out, store, config), ConsoleReporter()))
 
 
 @collect.command()
 def unity_catalog(
     exports: Annotated[
-        list[Path], typer.Option("--from", metavar="FILE", help="A CSV export of table_lineage or column_lineage.")
+        list[str],
+        typer.Option(
+            "--from",
+            metavar="FILE",
+            help="A CSV export of table_lineage or column_lineage. It may be an s3:// address.",
+        ),
     ],
     out: Out = None,
     store: Store = None,
     config: Config = None,
-    more: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="More CSV exports.")] = None,
+    more: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="More CSV exports.")] = None,
 ) -> None:
     """Read Databricks' pipelines, jobs and notebooks from exports of its lineage tables."""
     from catalog.commands.collect.loaders import collect_unity_catalog
+    from catalog.commands.collect.sources import Source
 
-    typer.echo(collect_unity_catalog([*exports, *(more or ())], _place(out, store, config)))
+    typer.echo(collect_unity_catalog([Source(one) for one in (*exports, *(more or ()))], _place(out, store, config)))

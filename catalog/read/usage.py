@@ -94,7 +94,7 @@ class StoredHistory(Struct, omit_defaults=True):
     covered: list[tuple[Time, Time]] = []
     """The periods in which everyone's queries were seen, in order."""
     problem: str = ""
-    """Why its newest collection could not see every query."""
+    """Why its newest collection could not see every query, and which periods of the last 30 days were lost."""
     tables: dict[str, Time | None] = {}
     """The tables that were looked for. One that joined the catalog later has the time when its counting began."""
     days: dict[date, StoredDay] = {}
@@ -105,7 +105,7 @@ class StoredHistory(Struct, omit_defaults=True):
     views: dict[str, list[str]] = {}
     """What each view that was seen being created reads: tables by their names, and views by a hash of theirs."""
     counters: bytes | None = None
-    """On Postgres, the call counts in pg_stat_statements as they were last read."""
+    """On Postgres, the call counts in pg_stat_statements as they were last read. None after a change of key."""
     counted_at: Time | None = None
     evictions: Count = 0
 

@@ -13,6 +13,11 @@ class CollectOptions(Section, frozen=True):
     finds_nodes: ClassVar[bool] = False
     """It finds dashboards or jobs, so without its file nobody can say that nothing uses a table."""
 
+    @property
+    def read_from(self) -> str:
+        """Names what is read, for a kind that has more than one source to choose from."""
+        return ""
+
 
 class ProfileOptions(CollectOptions, frozen=True):
     select: str = ""
@@ -41,12 +46,16 @@ class UnityCatalogOptions(CollectOptions, frozen=True):
 
 class UsageOptions(CollectOptions, frozen=True):
     source: str = msgspec.field(name="from", default="")
-    """A CSV export, which is read in place of the warehouse's own history."""
+    """The path or s3:// address of a CSV export, which is read in place of the warehouse's own history."""
     service_accounts: dict[str, Annotated[str, msgspec.Meta(min_length=1)]] = {}
     """What to call each warehouse user that is a tool, not a person."""
     ignore_users: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()
     """On BigQuery, the projects whose jobs are read. The default is those that dbt builds in."""
+
+    @property
+    def read_from(self) -> str:
+        return self.source or "the warehouse's query history"
 
 
 class InventoryOptions(CollectOptions, frozen=True):

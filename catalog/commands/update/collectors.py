@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from catalog.commands.collect.sources import Source
 from catalog.model.catalog import Catalog
 from catalog.settings.collect import (
     InventoryOptions,
@@ -72,13 +72,13 @@ def _quicksight(options: QuickSightOptions, job: Job) -> str:
 def _openlineage(options: OpenLineageOptions, job: Job) -> str:
     from catalog.commands.collect.loaders import collect_openlineage
 
-    return collect_openlineage(options.source, job.out, job.setup.reporter)
+    return collect_openlineage(Source.configured("openlineage", options.source), job.out, job.setup.reporter)
 
 
 def _unity_catalog(options: UnityCatalogOptions, job: Job) -> str:
     from catalog.commands.collect.loaders import collect_unity_catalog
 
-    return collect_unity_catalog([Path(path) for path in options.source], job.out)
+    return collect_unity_catalog([Source.configured("unity_catalog", one) for one in options.source], job.out)
 
 
 def _inventory(options: InventoryOptions, job: Job) -> str:

@@ -39,7 +39,8 @@ def plan_update(setup: Setup, request: Request, sites: Sequence[SitePlan]) -> St
     for kind, options in settings.collect.kinds.items():
         lacks_dbt = COLLECTORS[kind].runs_dbt(options) and not any(projects.values())
         why_not = "No input is a dbt project." if lacks_dbt else ""
-        add(f"collect {kind}", f"Write {kind}.json in {in_store(settings.store, COLLECTED)}.", why_not)
+        source = f", from {options.read_from}" if options.read_from else ""
+        add(f"collect {kind}", f"Write {kind}.json in {in_store(settings.store, COLLECTED)}{source}.", why_not)
     if settings.history:
         add("record", f"Record the run in {settings.history}.")
     for site in sites:

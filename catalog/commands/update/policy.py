@@ -26,7 +26,8 @@ def update_policy(settings: Settings) -> dict[str, object]:
     events = settings.collect.openlineage.source if settings.collect.openlineage else ""
     read = [one for one in _addresses([*_read_by_any_build(settings), events]) if not _is_inside(one, written)]
     # The address of OpenLineage's events may be one file, and not a folder.
-    files = [f"arn:aws:s3:::{one.bucket}/{one.key}" for one in _addresses([events]) if one.key]
+    sources = {parse_s3_url(one) for one in (events, *_exports(settings)) if is_s3_url(one)}
+    files = [f"arn:aws:s3:::{one.bucket}/{one.key}" for one in sorted(sources) if one.key]
     return _policy(
         *_s3_grants(written, read, files),
         _cloudfront_grant(sites),
@@ -40,6 +41,11 @@ def review_policy(settings: Settings) -> dict[str, object]:
     store = [in_store(settings.store, folder) for folder in (ARTIFACTS, CACHE)]
     read = _addresses([*store, *_read_by_any_build(settings)])
     return _policy(*_s3_grants(previews, read), _cloudfront_grant([settings.publish]))
+
+
+def _exports(settings: Settings) -> list[str]:
+    usage, unity_catalog = settings.collect.usage, settings.collect.unity_catalog
+    return [usage.source if usage else "", *(unity_catalog.source if unity_catalog else ())]
 
 
 def _read_by_any_build(settings: Settings) -> list[str]:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from catalog.commands.collect.loaders.event_files import read_events
 from catalog.commands.collect.loaders.openlineage import nodes_of_events
 from catalog.commands.collect.loaders.unity_catalog import nodes_of_exports
 from catalog.commands.collect.secrets import without_secrets
+from catalog.commands.collect.sources import Source
 from catalog.model.outside import Outside, OutsideNode
 from catalog.read.collected import OUTSIDE_FILES
 from catalog.support.errors import CatalogError
@@ -16,18 +16,18 @@ from catalog.support.reporter import Reporter
 from catalog.support.wording import counted
 
 
-def collect_openlineage(events: str, out: str, reporter: Reporter) -> str:
+def collect_openlineage(events: Source, out: str, reporter: Reporter) -> str:
     """Writes the jobs and datasets of a place's events, and says what was written."""
     place = open_place(out)
     if not (nodes := nodes_of_events(read_events(events, reporter))):
         raise CatalogError(
             f"No event in {events} names a dataset, other than dbt's own events, so nothing is written. "
-            "Give --from the place that OpenLineage's transport writes to."
+            f"Set {events.option} to the place that OpenLineage's transport writes to."
         )
     return _save("openlineage", nodes, place)
 
 
-def collect_unity_catalog(exports: Sequence[Path], out: str) -> str:
+def collect_unity_catalog(exports: Sequence[Source], out: str) -> str:
     """Writes the jobs and datasets of CSV exports, and says what was written."""
     place = open_place(out)
     if not (nodes := nodes_of_exports(exports)):

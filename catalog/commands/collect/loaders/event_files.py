@@ -20,6 +20,7 @@ from typing import IO
 import msgspec
 
 from catalog.commands.collect.loaders.events import Event
+from catalog.commands.collect.sources import Source
 from catalog.support import aws
 from catalog.support.errors import CatalogError
 from catalog.support.files import local_path
@@ -39,10 +40,10 @@ _DOWNLOADS_AT_ONCE = 128
 _DOWNLOAD_IN_MEMORY = 512 * 1024
 
 
-def read_events(address: str, reporter: Reporter) -> Iterator[Event | None]:
+def read_events(source: Source, reporter: Reporter) -> Iterator[Event | None]:
     """Gives every event. A job that is killed leaves half a line, so a damaged one is warned of, and given as None."""
     faults = good = 0
-    for name, file in _objects(address) if aws.is_s3_url(address) else _files(address):
+    for name, file in _objects(source.address) if aws.is_s3_url(source.address) else _files(source):
         for line, found in _events_in(name, file):
             if not isinstance(found, str):
                 good += 1
@@ -55,18 +56,22 @@ def read_events(address: str, reporter: Reporter) -> Iterator[Event | None]:
     if faults > _FAULTS_SHOWN:
         reporter.warn(f"Skipped {counted(faults - _FAULTS_SHOWN, 'more damaged event')}.")
     if not good:
-        raise CatalogError(f"There are no OpenLineage events in {address}, so nothing was written. Check --from.")
+        raise CatalogError(
+            f"There are no OpenLineage events in {source}, so nothing was written. Check {source.option}."
+        )
 
 
-def _files(address: str) -> Iterator[tuple[str, IO[bytes]]]:
-    if "://" in address or not address.strip():
-        raise CatalogError(f"Events cannot be read from '{address}'. Give a folder or s3://BUCKET/PREFIX.")
+def _files(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    if "://" in source.address or not source.address.strip():
+        raise CatalogError(
+            f"Events cannot be read from '{source}'. Set {source.option} to a folder or s3://BUCKET/PREFIX."
+        )
     try:
-        for path in _paths(local_path(address)):
+        for path in _paths(local_path(source.address)):
             with path.open("rb") as file:
                 yield str(path), file
     except OSError as error:
-        raise CatalogError(f"Could not read {error.filename}: {error.strerror}. Check --from.") from error
+        raise CatalogError(f"Could not read {error.filename}: {error.strerror}. Check {source.option}.") from error
 
 
 def _paths(path: Path) -> Iterator[Path]:

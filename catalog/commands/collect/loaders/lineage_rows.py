@@ -3,8 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
+from catalog.commands.collect.sources import Source
 from catalog.support.csv_header import read_header
 from catalog.support.errors import CatalogError
 
@@ -12,14 +12,14 @@ _NEEDED = ("source_table_full_name", "target_table_full_name", "entity_type", "e
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
-def read_rows(path: Path) -> Iterator[dict[str, str]]:
+def read_rows(export: Source) -> Iterator[dict[str, str]]:
     """Gives each row's cells by their headings, without the empty ones. Databricks writes those as `null`."""
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with export.open_csv() as file:
             number, delimiter, headings, missing = read_header(file, _NEEDED)
             if missing:
                 raise CatalogError(
-                    f"{path} is not an export of table_lineage or column_lineage: its header lacks "
+                    f"{export} is not an export of table_lineage or column_lineage: its header lacks "
                     f"{', '.join(missing)}. The query is in docs/reference/loaders.md."
                 )
             reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
@@ -27,7 +27,7 @@ def read_rows(path: Path) -> Iterator[dict[str, str]]:
             for cells in reader:
                 if any(re.search(r"[\r\n]", cell) and cell.count(delimiter) >= len(_NEEDED) - 1 for cell in cells):
                     raise CatalogError(
-                        f"{path}, line {line}, has a quote that is not closed, which hides the rows after it. "
+                        f"{export}, line {line}, has a quote that is not closed, which hides the rows after it. "
                         "Download it again as CSV."
                     )
                 line = number + reader.line_num + 1
@@ -37,14 +37,12 @@ def read_rows(path: Path) -> Iterator[dict[str, str]]:
                     if (value := cell.strip()) and value.lower() != "null"
                 }
                 if row and row.get("entity_id", "").lower() != "entity_id":
-                    _check(f"{path}, line {number + reader.line_num},", row, cells, headings)
+                    _check(f"{export}, line {number + reader.line_num},", row, cells, headings)
                     yield row
-    except OSError as error:
-        raise CatalogError(f"Could not read {path}: {error.strerror}. Check --from.") from error
     except UnicodeDecodeError as error:
-        raise CatalogError(f"{path} is not UTF-8 text. Download it again as CSV, or save it as CSV UTF-8.") from error
+        raise CatalogError(f"{export} is not UTF-8 text. Download it again as CSV, or save it as CSV UTF-8.") from error
     except csv.Error as error:
-        raise CatalogError(f"{path} is damaged: {error}. Download it again as CSV.") from error
+        raise CatalogError(f"{export} is damaged: {error}. Download it again as CSV.") from error
 
 
 def _check(where: str, row: dict[str, str], cells: list[str], headings: list[str]) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
 from catalog.commands.collect.loaders.flows import Flows, Write
 from catalog.commands.collect.loaders.lineage_rows import read_rows
 from catalog.commands.collect.loaders.naming import dataset_node, path_dataset
+from catalog.commands.collect.sources import Source
 from catalog.model.outside import OutsideEdge, OutsideNode
 
 _DASHBOARD = "dashboard"
@@ -24,7 +24,7 @@ class _Entity:
     writes: dict[str, Write] = field(default_factory=dict)
 
 
-def nodes_of_exports(paths: Iterable[Path]) -> tuple[OutsideNode, ...]:
+def nodes_of_exports(exports: Iterable[Source]) -> tuple[OutsideNode, ...]:
     flows = Flows()
     entities: dict[tuple[str, str], _Entity] = {}
 
@@ -34,7 +34,7 @@ def nodes_of_exports(paths: Iterable[Path]) -> tuple[OutsideNode, ...]:
             return ""
         return flows.add_dataset(dataset_node("unitycatalog", table) if table else path_dataset(path))
 
-    for row in (row for path in paths for row in read_rows(path)):
+    for row in (row for export in exports for row in read_rows(export)):
         # An ad hoc query that writes nothing is not lineage.
         if row.keys().isdisjoint(("entity_id", "target_table_full_name", "target_path")):
             continue

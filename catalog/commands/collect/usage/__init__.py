@@ -2,31 +2,38 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from catalog import pipeline
+from catalog.commands.collect.sources import Source
 from catalog.commands.collect.usage.asking import Snapshot, ask, grouped_rows, snapshot, start_of_reading
 from catalog.commands.collect.usage.counting import Counting
 from catalog.commands.collect.usage.export_file import ExportFile
 from catalog.commands.collect.usage.histories import (
+    Period,
     Tables,
     cover,
     days_without_ledger,
     drop_repeated_days,
+    forget_hashes,
+    has_unmatched_readers,
     history_of,
     is_of_same_target,
     last_covered,
+    lost_periods,
+    periods_of_tables,
     prune,
+    recent_reads,
 )
-from catalog.commands.collect.usage.keys import KEY_FILE, KEY_VARIABLE, Key, Keys, hashes_names
+from catalog.commands.collect.usage.keys import KEY_FILE, KEY_VARIABLE, Keys
 from catalog.commands.collect.usage.ledger import Counters, Ledger
 from catalog.commands.collect.usage.rows import MissingGrantError, Row
 from catalog.commands.collect.usage.tracing import QueryTracer
 from catalog.commands.collect.usage.views import View
-from catalog.commands.collect.usage.warehouses import POSTGRES, WAREHOUSES
+from catalog.commands.collect.usage.warehouses import POSTGRES, WAREHOUSES, warehouse_of
 from catalog.commands.current_artifacts import read_for_queries
 from catalog.commands.warehouse_queries import Runner
 from catalog.enrich.lineage.planner import Planner
@@ -34,20 +41,27 @@ from catalog.enrich.usage import tables_by_name
 from catalog.model.catalog import Catalog, Project
 from catalog.model.table_names import TableName
 from catalog.model.usage import DAYS
-from catalog.read.inputs.user_dbt import dbt_for
+from catalog.read.inputs.user_dbt import dbt_for, named_target
 from catalog.read.usage import USAGE, StoredHistory, StoredUsage
 from catalog.settings.collect import UsageOptions
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.place import open_place
-from catalog.support.wording import counted
+from catalog.support.wording import counted, listed
+
+_PERIODS_NAMED = 3
+_ONE_COLLECTION = timedelta(days=1)
+"""Postgres's queries are dated by a nightly collection, so its days never quite match an export's."""
 
 
-def collect_usage(setup: Setup, options: UsageOptions, out: str, catalog: Catalog | None = None) -> str:
+def collect_usage(
+    setup: Setup, options: UsageOptions, out: str, catalog: Catalog | None = None, *, from_flag: str = ""
+) -> str:
     """Adds the queries that are new to the file in `out`, and says what it did."""
     place = open_place(out)
+    export = Source(from_flag) if from_flag else Source.configured("usage", options.source) if options.source else None
     if catalog is None:
-        catalog = pipeline.read(setup, shows_results=False) if options.source else read_for_queries(setup)
+        catalog = _read_for_export(setup) if export else read_for_queries(setup)
     if not any(node.relation for node in catalog.tables()):
         raise CatalogError("Usage is counted for dbt's tables, and the artifacts have none. Check the input.")
     if not all(node.is_catalogued for node in catalog.tables() if node.is_derived and node.relation):
@@ -56,15 +70,23 @@ def collect_usage(setup: Setup, options: UsageOptions, out: str, catalog: Catalo
     stored = file.content if file else StoredUsage()
     keys = Keys(place, stored)
     collection = _Collection(setup, options, catalog, stored, keys)
-    if options.source:
-        collection.read_file(Path(options.source))
+    if export:
+        collection.read_file(export)
     else:
         for project in catalog.projects.values():
             collection.read_warehouse(project)
     prune(stored)
+    problems = collection.finish()
     keys.save()
     USAGE.write(place, stored)
-    return collection.report(str(place))
+    return collection.report(str(place), problems, instead_of_warehouse=bool(export and not from_flag))
+
+
+def _read_for_export(setup: Setup) -> Catalog:
+    """An export needs no dbt, unless a target is named and the artifacts may have another's tables."""
+    catalog, target = pipeline.read(setup, shows_results=False), named_target(setup)
+    is_in_doubt = target and any(one.folder and one.target != target for one in catalog.projects.values())
+    return read_for_queries(setup) if is_in_doubt else catalog
 
 
 class _Collection:
@@ -75,18 +97,23 @@ class _Collection:
         self._now = datetime.now(UTC)
         self._totals: Counter[str] = Counter()
         self._saw_all_users = False
+        self._sources: list[str] = []
+        self._with_new_key: list[StoredHistory] = []
+        self._lost_before = {period for history in stored.histories for period in self._lost(history)}
         # What an earlier source could not see must not be reported for ever, once another has taken its place.
         for history in stored.histories:
             history.problem = ""
 
-    def read_file(self, path: Path) -> None:
+    def read_file(self, source: Source) -> None:
+        self._sources.append(str(source))
         dialect = self._dialect_of(min(self._catalog.projects))
-        export = ExportFile(path, self._now, has_escapes=dialect == "redshift")
-        with self._history("file", self._keys.for_names, self._tables) as history:
+        export = ExportFile(source, self._now, has_escapes=dialect == "redshift")
+        with self._history("file", self._tables) as history:
+            self._use_current_key(history)
             drop_repeated_days(history, export.rows())
             self._count(history, export.rows(), QueryTracer(self._tables, dialect, self._setup))
             if not export.period:
-                raise CatalogError(f"{path} holds no query, so it says nothing about usage. Export it again.")
+                raise CatalogError(f"{source} holds no query, so it says nothing about usage. Export it again.")
             if len(export.users) == 1 and not any(day.queries for day in history.days.values()):
                 # That is what dbt's user exports where it may see only its own queries.
                 self._saw_all_users = False
@@ -95,16 +122,24 @@ class _Collection:
                     "Export it as a user who may see everyone's."
                 )
             cover(history, export.period, self._tables)
-            if any(day > export.period[1].date() - timedelta(DAYS) for day in days_without_ledger(history)):
-                self._setup.reporter.warn(
-                    "Earlier exports were counted with a key that this machine does not have, so their readers cannot "
-                    f"be matched with this export's, and pages say `at least` for the number of readers. Set "
-                    f"{KEY_VARIABLE} to the same random text wherever you collect, or export {DAYS} days each time."
-                )
+            self._leave_out_unseen_projects(history, source)
             if len(export.users) == 1:
                 self._setup.reporter.warn(
-                    f"All queries in {path} are one user's. Check that whoever exported it may see everyone's."
+                    f"All queries in {source} are one user's. Check that whoever exported it may see everyone's."
                 )
+
+    def _leave_out_unseen_projects(self, history: StoredHistory, source: Source) -> None:
+        """An export does not name its warehouse. Of several projects, it covers those whose tables it has seen read."""
+        if len(self._catalog.projects) == 1:
+            return
+        seen = {node.project for reads in recent_reads(history) for node in self._tables.get(reads.table, ())}
+        unseen = {name for name, nodes in self._tables.items() if seen.isdisjoint(node.project for node in nodes)}
+        history.tables = {name: since for name, since in history.tables.items() if name not in unseen}
+        if projects := sorted({node.project for name in unseen for node in self._tables[name]}):
+            self._setup.reporter.warn(
+                f"No query in {source} reads a table of {', '.join(projects)}. It may be another warehouse's history, "
+                "so it is not taken to show that those tables are unread."
+            )
 
     def read_warehouse(self, project: Project) -> None:
         if not (warehouse := WAREHOUSES.get(project.adapter)):
@@ -115,15 +150,10 @@ class _Collection:
             )
         if not project.folder:
             raise CatalogError(f"Collecting usage runs dbt, so give {project.name}'s project folder as the input.")
+        self._sources.append(warehouse.name)
         source = f"{project.adapter} {project.name} "
         key = self._keys.for_ids if warehouse.has_user_ids else self._keys.for_names
-        earlier = [one for one in self._stored.histories if one.source.startswith(source)]
-        own = [one for one in earlier if one.key_id == key.id]
-        if earlier and not own and warehouse.has_user_ids:
-            self._setup.reporter.warn(
-                "usage.json was made with another key, so new readers cannot be matched with earlier ones for "
-                f"{DAYS} days. Keep {KEY_FILE} or {KEY_VARIABLE} the same between collections."
-            )
+        own = [one for one in self._stored.histories if one.source.startswith(source) and one.key_id == key.id]
         # One query may join the tables of several projects.
         adapters = {name: self._catalog.project_of(nodes[0]).adapter for name, nodes in self._tables.items()}
         tables = {name: nodes for name, nodes in self._tables.items() if adapters[name] == project.adapter}
@@ -132,11 +162,14 @@ class _Collection:
         runner = Runner(dbt_for(Path(project.folder), self._setup), self._setup.reporter)
         answer, views = ask(warehouse, self._projects(project, tables), since.date(), runner)
         dialect = self._dialect_of(project.name)
-        with self._history(source + answer.target, key, tables) as history:
+        with self._history(source + answer.target, tables) as history:
+            if answer.rows is None:
+                raise MissingGrantError(answer.error)
             if warehouse is POSTGRES:
                 self._read_counters(history, snapshot(answer.rows, self._now.date()), tables, dialect, views)
             else:
                 rows = grouped_rows(warehouse, answer.rows)
+                self._use_current_key(history)
                 # The warehouse gave these days in full.
                 for day in filter(since.date().__le__, days_without_ledger(history)):
                     del history.days[day]
@@ -161,13 +194,12 @@ class _Collection:
         tables = {name: nodes for name, nodes in tables.items() if TableName.parse(name).database in ("", here)}
         if not tables:
             raise CatalogError(f"None of the tables is in the database {found.database}. Check dbt's --target.")
+        self._use_current_key(history)
         since = max(found.reset_at, history.counted_at or found.reset_at)
-        others = (one for one in self._stored.histories if one is not history and one.tables.keys() & tables.keys())
-        is_counted_elsewhere = not history.counted_at and any((last_covered(one) or since) > since for one in others)
         counters = Counters(history.counters)
-        if is_counted_elsewhere or self._now - since > timedelta(DAYS):
+        if problem := self._why_not_counted(history, since, tables):
             Counting(StoredHistory(""), self._keys.for_ids, dialect, self._options).take(found.rows, counters)
-            history.problem = "Postgres does not say when its queries ran, so counting starts with the next collection."
+            history.problem = problem
         else:
             self._count(history, found.rows, QueryTracer(tables, dialect, self._setup, views), counters)
             cover(history, (min(since, self._now), self._now), tables)
@@ -177,11 +209,32 @@ class _Collection:
                 history.tables = dict.fromkeys(tables, self._now)
         history.counters, history.counted_at, history.evictions = counters.stored(), self._now, found.evictions
 
+    def _why_not_counted(self, history: StoredHistory, since: datetime, tables: Tables) -> str:
+        """Says why the increase of Postgres's counters since that time cannot be added. Empty if it can."""
+        if self._now - since > timedelta(DAYS):
+            return "Postgres does not say when its queries ran, so counting starts with the next collection."
+        if since == history.counted_at and history.counters is None:
+            if not self._keys.is_given:
+                # A job that only lacks the secret must not cost the job that has it a night's queries.
+                raise CatalogError(
+                    f"Postgres's queries were counted with a key that is not here, so nothing was changed. Set "
+                    f"{KEY_VARIABLE} as it was, or restore {KEY_FILE}. If the key is lost, set {KEY_VARIABLE} to new "
+                    f"random text, which gives up the queries since {since:%Y-%m-%d %H:%M} UTC."
+                )
+            return "The key has changed, so Postgres's counters could not be compared with the last ones."
+        periods = periods_of_tables(self._stored, tables)
+        overlap = sum((last - max(first, since) for first, last in periods if last > since), timedelta())
+        if overlap > (_ONE_COLLECTION if history.counted_at else timedelta()):
+            return (
+                "Postgres does not say when its queries ran, and some were already counted from another history, "
+                "so its own counts start with the next collection."
+            )
+        return ""
+
     def _count(
         self, history: StoredHistory, rows: Iterable[Row], tracer: QueryTracer, counters: Ledger | None = None
     ) -> None:
-        key = self._keys.for_names if hashes_names(history) else self._keys.for_ids
-        counting = Counting(history, key, tracer.dialect, self._options)
+        counting = Counting(history, self._keys.of(history), tracer.dialect, self._options)
         self._setup.reporter.progress("Reading queries")
         counting.take(rows, counters)
         counting.finish(tracer)
@@ -189,24 +242,66 @@ class _Collection:
         self._saw_all_users = True
 
     @contextmanager
-    def _history(self, source: str, key: Key, tables: Tables) -> Iterator[StoredHistory]:
+    def _history(self, source: str, tables: Tables) -> Iterator[StoredHistory]:
         """Gives the history to add to. If some users' queries cannot be seen, it records that in place of counts."""
-        history = history_of(self._stored, source, key.id, tables, any_key=key is self._keys.for_names)
+        history = history_of(self._stored, source, tables)
         try:
             yield history
         except MissingGrantError as error:
             history.problem = str(error)
 
-    def report(self, place: str) -> str:
+    def _use_current_key(self, history: StoredHistory) -> None:
+        """Call it only once there are rows to count, so that a user without the grant or the key erases nothing."""
+        if history.key_id != (key_id := self._keys.of(history).id):
+            forget_hashes(history)
+            history.key_id = key_id
+            self._with_new_key.append(history)
+
+    def _lost(self, history: StoredHistory) -> list[Period]:
+        # A history that has counted nothing yet lists no tables.
+        return lost_periods(self._stored, history, history.tables or self._tables)
+
+    def finish(self) -> list[str]:
+        """Records the lost periods for the pages, and gives the problems that this collection met."""
+        if any(map(has_unmatched_readers, self._with_new_key)):
+            advice = "Keep it the same from now on" if self._keys.is_given else "Set it wherever you collect"
+            self._setup.reporter.warn(
+                "Earlier queries were counted with another key, so their readers cannot be matched with new ones, and "
+                f"pages say `at least` for the number of readers for up to {DAYS} days. {KEY_VARIABLE} gives every "
+                f"machine the same key. {advice}."
+            )
+        problems = []
+        for history in self._stored.histories:
+            lost = self._lost(history)
+            problems.append(_with_lost(history.problem, [one for one in lost if one not in self._lost_before]))
+            history.problem = _with_lost(history.problem, lost)
+        return list(dict.fromkeys(filter(None, problems)))
+
+    def report(self, place: str, problems: Sequence[str], *, instead_of_warehouse: bool) -> str:
         """Says what was counted. Each problem is said once: in this text if nothing was, and otherwise in a warning."""
-        problems = dict.fromkeys(history.problem for history in self._stored.histories if history.problem)
-        if not self._saw_all_users:
-            return f"Counted no query in {place}, so usage is unknown. {' '.join(problems)}"
-        for problem in problems:
-            self._setup.reporter.warn(problem)
-        totals = self._totals
-        return (
-            f"Added {counted(totals['added'], 'query')} to the usage in {place}, of which "
-            f"{totals['untraced']:,} could not be traced. {totals['known']:,} had been seen before, and "
-            f"{totals['left out']:,} were dbt's own or read none of its tables."
-        )
+        sources, totals = " and ".join(dict.fromkeys(self._sources)), self._totals
+        if self._saw_all_users:
+            for problem in problems:
+                self._setup.reporter.warn(problem)
+            said = [
+                f"Added {counted(totals['added'], 'query')} from {sources} to the usage in {place}, of which "
+                f"{totals['untraced']:,} could not be traced. {totals['known']:,} had been seen before, and "
+                f"{totals['left out']:,} were dbt's own or read none of its tables."
+            ]
+            said += [f"`ignore_users` left out {totals['ignored']:,} more."] if totals["ignored"] else []
+        elif any(history.covered for history in self._stored.histories):
+            said = [f"Added no query from {sources} to the usage in {place}, which keeps its counts.", *problems]
+        else:
+            said = [f"Counted no query from {sources} in {place}, so usage is unknown.", *problems]
+        if instead_of_warehouse and (earlier := self._warehouses_read_before()):
+            said.append(f"While `collect.usage.from` is set, nothing is collected from {' and '.join(earlier)}.")
+        return " ".join(said)
+
+    def _warehouses_read_before(self) -> list[str]:
+        return sorted({found.name for one in self._stored.histories if (found := warehouse_of(one))})
+
+
+def _with_lost(problem: str, periods: Sequence[Period]) -> str:
+    spans = [f"from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC" for first, last in reversed(periods)]
+    lost = f"The queries that ran {listed(spans, _PERIODS_NAMED)} were not counted." if spans else ""
+    return f"{problem} {lost}".strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, MissingGrantError, Row, unescaped
 from catalog.commands.collect.usage.views import View
-from catalog.commands.collect.usage.warehouses import POSTGRES, Warehouse, grouped
+from catalog.commands.collect.usage.warehouses import POSTGRES, POSTGRES_SETUP, Warehouse, grouped
 from catalog.commands.warehouse_queries import Answer, Rows, Runner
 from catalog.support.errors import CatalogError
 from catalog.support.reporter import Reporter
@@ -35,24 +35,33 @@ def start_of_reading(warehouse: Warehouse, read_until: datetime | None, now: dat
 
 
 def ask(warehouse: Warehouse, projects: Sequence[str], since: date, runner: Runner) -> tuple[Answer, list[View]]:
-    """Gives the history and the warehouse's views. The history has no rows if dbt connects but may not read it."""
+    """Gives the history and the warehouse's views.
+
+    If dbt connects but may not read the history, that has no rows, and its error says what to do and may be published.
+    """
     views = list(dict.fromkeys(warehouse.view.format(project=project) for project in projects or [""]))
     sql = warehouse.query if warehouse is POSTGRES else grouped(warehouse, views, since)
     # The history's own error could quote a query. These read none, so theirs can be shown.
     trials = [f"select 1 as one from {view} {'' if warehouse is POSTGRES else 'where 1 = 0'}" for view in views]
     lists = list(dict.fromkeys(warehouse.views.format(project=project) for project in projects or [""]))
-    history, connection, *rest = runner.run([sql, "select 1 as one", *trials, *lists], "Reading the query history")
+    steps = POSTGRES_SETUP if warehouse is POSTGRES else {}
+    checks = [f"({condition})::text as step_{number}" for number, condition in enumerate(steps.values())]
+    check = f"select {', '.join(checks) or '1 as one'}"
+    history, connection, *rest = runner.run([sql, check, *trials, *lists], "Reading the query history")
     tried, listed = rest[: len(trials)], rest[len(trials) :]
     if history.rows is not None:
         return history, _views_in(listed, runner.reporter)
     if connection.rows is None:
         raise CatalogError(f"dbt could not query the warehouse. It said: {connection.error}")
+    if to_do := [step for step, cell in zip(steps, connection.rows[0], strict=False) if _is_true(cell)]:
+        return Answer(None, " ".join(["The query history cannot be read.", *to_do]), connection.target), []
     if refused := next((one for one in tried if one.rows is None), None):
         runner.reporter.warn(f"The query history cannot be read. The warehouse said: {refused.error}")
-        return Answer(None, target=connection.target), []
+        return Answer(None, str(_missing_grant(warehouse)), connection.target), []
     raise CatalogError(
         "The query of the history failed, and its error is not shown because it may quote a query. "
-        "The warehouse's own history has it. To go on, export the history and pass --from."
+        "The warehouse's own history has it. To go on, export the history, and name the file with --from or with "
+        "`collect.usage.from` in mkdocs.yml."
     )
 
 
@@ -66,9 +75,7 @@ def _views_in(answers: Sequence[Answer], reporter: Reporter) -> list[View]:
     return [View(str(schema).casefold(), str(name).casefold(), sql) for schema, name, sql in rows if sql]
 
 
-def grouped_rows(warehouse: Warehouse, answer: Rows | None) -> list[Row]:
-    if answer is None:
-        raise _missing_grant(warehouse)
+def grouped_rows(warehouse: Warehouse, answer: Rows) -> list[Row]:
     cells = [[cell or "" for cell in row] for row in answer]
     parts: dict[str, list[tuple[int, str]]] = defaultdict(list)
     tags = {}
@@ -99,8 +106,8 @@ def grouped_rows(warehouse: Warehouse, answer: Rows | None) -> list[Row]:
     ]
 
 
-def snapshot(answer: Rows | None, today: date) -> Snapshot:
-    if not answer or str(answer[0][0]).lower() != "true":
+def snapshot(answer: Rows, today: date) -> Snapshot:
+    if not answer or not _is_true(answer[0][0]):
         raise _missing_grant(POSTGRES)
     cells = [[cell or "" for cell in row] for row in answer]
     _, database, reset_at, evictions, *_ = cells[0]
@@ -111,6 +118,10 @@ def snapshot(answer: Rows | None, today: date) -> Snapshot:
         if shape
     ]
     return Snapshot(rows, database, datetime.fromtimestamp(float(reset_at), UTC), _number(evictions))
+
+
+def _is_true(cell: str | None) -> bool:
+    return str(cell).lower() == "true"
 
 
 def _number(cell: str) -> int:

@@ -64,7 +64,7 @@ class Counting:
         self._free_numbers = (number for number in count() if number not in taken)
         self._rows: dict[date, array[int]] = defaultdict(lambda: array("q"))
         self.totals: Counter[str] = Counter()
-        """The queries that were `added`, `untraced`, `known` from before, or `left out`."""
+        """The queries that were `added`, `untraced`, `known` from before, `ignored` for their user, or `left out`."""
 
     def take(self, rows: Iterable[Row], counters: Ledger | None = None) -> None:
         for row in rows:
@@ -77,9 +77,12 @@ class Counting:
             self.totals["known"] += row.executions - new
             if not new:
                 continue
+            if user in self._ignored:
+                self.totals["ignored"] += new
+                continue
             shape, comments = shape_and_comments(row.text, self._syntax)
             consumer = consumer_of(comments + row.tag) if comments or row.tag else _PEOPLE
-            if consumer is None or user in self._ignored:
+            if consumer is None:
                 self.totals["left out"] += new
                 continue
             consumer = consumer if consumer.tool else self._accounts.get(user, _PEOPLE)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from pathlib import Path
 
+from catalog.commands.collect.sources import Source
 from catalog.commands.collect.usage.rows import HIDDEN_TEXTS, MissingGrantError, Row, unescaped
 from catalog.commands.collect.usage.times import DayOrderError, is_day_first, parse_time
 from catalog.support.csv_header import read_header
@@ -23,8 +23,8 @@ _WITH_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+?0*\d")
 
 
 class ExportFile:
-    def __init__(self, path: Path, now: datetime, *, has_escapes: bool = False) -> None:
-        self._path, self._has_escapes = path, has_escapes
+    def __init__(self, source: Source, now: datetime, *, has_escapes: bool = False) -> None:
+        self._source, self._has_escapes = source, has_escapes
         self._latest = now + timedelta(days=1)
         self.period: tuple[datetime, datetime] | None = None
         """From its first query to its last, once the rows have been read."""
@@ -81,10 +81,10 @@ class ExportFile:
         csv.field_size_limit(max(MAX_EVENT_BYTES, csv.field_size_limit()))
         line = 1
         try:
-            with self._path.open(encoding="utf-8-sig", newline="") as file:
+            with self._source.open_csv() as file:
                 above, delimiter, headings, missing = read_header(file, _NEEDED)
                 if missing:
-                    raise CatalogError(f"The header of {self._path} lacks {', '.join(missing)}. Rename its columns.")
+                    raise CatalogError(f"The header of {self._source} lacks {', '.join(missing)}. Rename its columns.")
                 # Snowflake and Databricks call the status `execution_status`.
                 headings = [heading.removeprefix("execution_") for heading in headings]
                 places = [headings.index(name) if name in headings else -1 for name in _COLUMNS]
@@ -100,12 +100,10 @@ class ExportFile:
                         if picked[2][:5].lower() != "start":  # Exports that were joined repeat the header.
                             yield line, picked
                     line = above + reader.line_num + 1
-        except OSError as error:
-            raise CatalogError(f"Could not read {self._path}: {error.strerror}. Check --from.") from None
         except UnicodeDecodeError:
-            raise CatalogError(f"{self._path} is not UTF-8 text. Export it again, or save it as CSV UTF-8.") from None
+            raise CatalogError(f"{self._source} is not UTF-8 text. Export it again, or save it as CSV UTF-8.") from None
         except csv.Error as error:
             raise self._error(line, f"is not valid CSV ({error}). Check its quotes") from None
 
     def _error(self, line: int, fault: str) -> CatalogError:
-        return CatalogError(f"{self._path}, line {line}, {fault}.")
+        return CatalogError(f"{self._source}, line {line}, {fault}.")

@@ -3,39 +3,39 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from catalog.commands.collect.usage.ledger import EMPTY_LEDGER, Ledger
 from catalog.commands.collect.usage.rows import Row
 from catalog.enrich.usage import joined_periods
 from catalog.model.nodes import Node
-from catalog.read.usage import StoredHistory, StoredUsage
+from catalog.model.results import LONG_AGO
+from catalog.model.usage import DAYS
+from catalog.read.usage import StoredHistory, StoredReads, StoredUsage, Tally
 
 Tables = Mapping[str, Sequence[Node]]
+Period = tuple[datetime, datetime]
 DAYS_KEPT = 90
 DAYS_OPEN = 35
 """A day keeps its ledger for this many days, during which late rows can be added to it."""
 
 
-def history_of(stored: StoredUsage, source: str, key_id: str, tables: Tables, *, any_key: bool) -> StoredHistory:
-    """Finds or starts the history to add to. With `any_key`, one that was made with another key is taken over."""
-    fitting = [
-        history for history in stored.histories if history.source == source and is_of_same_target(history, tables)
-    ]
-    for history in fitting:
-        if history.key_id == key_id:
-            return history
-    if fitting and any_key:
-        forget_hashes(fitting[-1])
-        fitting[-1].key_id = key_id
-        return fitting[-1]
-    stored.histories.append(StoredHistory(source, key_id))
+def history_of(stored: StoredUsage, source: str, tables: Tables) -> StoredHistory:
+    """Finds or starts the history to add to."""
+    if found := newest(one for one in stored.histories if one.source == source and is_of_same_target(one, tables)):
+        return found
+    stored.histories.append(StoredHistory(source))
     return stored.histories[-1]
+
+
+def newest(histories: Iterable[StoredHistory]) -> StoredHistory | None:
+    return max(histories, key=lambda one: (last_covered(one) or LONG_AGO, one.counted_at or LONG_AGO), default=None)
 
 
 def forget_hashes(history: StoredHistory) -> None:
     """Erases all that was hashed with the history's key. The counts stay."""
     history.earlier_readers += [sorted(history.readers.values())] if history.readers else []
-    history.key_id, history.readers = "", {}
+    history.key_id, history.readers, history.counters = "", {}, None
     for day in history.days.values():
         if day.counted is not None:
             day.not_in_ledger += Ledger(day.counted).executions_before
@@ -79,7 +79,36 @@ def last_covered(history: StoredHistory) -> datetime | None:
     return history.covered[-1][1] if history.covered else None
 
 
-def cover(history: StoredHistory, period: tuple[datetime, datetime], tables: Iterable[str]) -> None:
+def recent_reads(history: StoredHistory) -> list[StoredReads]:
+    """Gives the reads of the history's last 30 days."""
+    last_day = (last_covered(history) or LONG_AGO).date()
+    return [reads for day, one in history.days.items() if (last_day - day).days < DAYS for reads in one.reads]
+
+
+def has_unmatched_readers(history: StoredHistory) -> bool:
+    """Tells whether any of the last 30 days' readers was numbered under an earlier key."""
+    earlier = Tally(readers=tuple(number for group in history.earlier_readers for number in group)).bits
+    return any(reads.tally.bits & earlier for reads in recent_reads(history))
+
+
+def periods_of_tables(stored: StoredUsage, tables: Iterable[str]) -> list[Period]:
+    """Gives the periods in which any history looked for some of these tables."""
+    names = set(tables)
+    related = (one for one in stored.histories if not names.isdisjoint(one.tables))
+    return joined_periods(period for one in related for period in one.covered)
+
+
+def lost_periods(stored: StoredUsage, history: StoredHistory, tables: Iterable[str]) -> list[Period]:
+    """Gives the times of the last 30 days that nothing covers, and after which Postgres's counters started again."""
+    if not history.counted_at or not (periods := periods_of_tables(stored, tables)):
+        return []
+    starts = {history.counted_at, *(first for first, _ in history.covered)}
+    joined = joined_periods([*periods, (history.counted_at, history.counted_at)])
+    gaps = ((last, first) for (_, last), (first, _) in pairwise(joined) if first in starts)
+    return [gap for gap in gaps if periods[-1][1] - gap[1] < timedelta(DAYS)]
+
+
+def cover(history: StoredHistory, period: Period, tables: Iterable[str]) -> None:
     """Records that everyone's queries in this period were traced against these tables."""
     # The rows that were counted before are not traced again, so a new table is known only from there on.
     history.tables = {name: history.tables.get(name, last_covered(history)) for name in tables}
@@ -88,9 +117,9 @@ def cover(history: StoredHistory, period: tuple[datetime, datetime], tables: Ite
 
 def prune(stored: StoredUsage) -> None:
     """Closes and drops old days. Their age is counted from the newest query, so a pause in collecting drops none."""
-    if not (newest := max(filter(None, map(last_covered, stored.histories)), default=None)):
+    if not (end := max(filter(None, map(last_covered, stored.histories)), default=None)):
         return
-    kept_from, open_from = newest - timedelta(DAYS_KEPT), (newest - timedelta(DAYS_OPEN)).date()
+    kept_from, open_from = end - timedelta(DAYS_KEPT), (end - timedelta(DAYS_OPEN)).date()
     for history in stored.histories:
         history.covered = [(max(first, kept_from), last) for first, last in history.covered if last >= kept_from]
         history.days = {day: one for day, one in sorted(history.days.items()) if day >= kept_from.date()}

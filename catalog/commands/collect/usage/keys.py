@@ -10,8 +10,8 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
-from catalog.commands.collect.usage.histories import forget_hashes
-from catalog.commands.collect.usage.warehouses import WAREHOUSES
+from catalog.commands.collect.usage.histories import forget_hashes, newest
+from catalog.commands.collect.usage.warehouses import warehouse_of
 from catalog.read.usage import StoredHistory, StoredUsage
 from catalog.support.errors import CatalogError
 from catalog.support.place import Place
@@ -35,7 +35,11 @@ class Key:
 
 
 class Keys:
-    """Finds the keys of one usage.json. The key in the environment, if there is one, serves for both names and ids."""
+    """Finds the keys of one usage.json.
+
+    The key in the environment serves for both names and ids, unless ids are already hashed with the store's key.
+    Postgres's counters can be compared only under one key, so changing it would lose queries.
+    """
 
     def __init__(self, place: Place, stored: StoredUsage) -> None:
         self._place, self._stored = place, stored
@@ -45,10 +49,19 @@ class Keys:
                 f"{KEY_VARIABLE} is too easy to guess. Set it to {_SHORTEST_KEY} or more random characters."
             )
         self._in_store = (place.read(KEY_FILE) or b"").strip()
-        self.for_ids = Key(self._given or self._in_store)
+        of_ids = newest(history for history in stored.histories if not hashes_names(history))
+        is_store_key_in_use = of_ids and of_ids.key_id == Key(self._in_store).id
+        self.for_ids = Key(self._in_store if is_store_key_in_use else self._given or self._in_store)
         self.for_names = Key(self._given or self._on_this_machine())
         if self._in_store:
             self._take_names_off(Key(self._in_store))
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self._given)
+
+    def of(self, history: StoredHistory) -> Key:
+        return self.for_names if hashes_names(history) else self.for_ids
 
     def _on_this_machine(self) -> bytes:
         for history in filter(hashes_names, reversed(self._stored.histories)):
@@ -75,7 +88,7 @@ class Keys:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.touch(mode=0o600)
                 file.write_bytes(self.for_names.text + b"\n")
-        if self.for_ids.id in used and not self._given:
+        if self.for_ids.id in used and self.for_ids.text != self._given:
             if self.for_ids.text != self._in_store:
                 self._place.write(KEY_FILE, self.for_ids.text + b"\n")
         elif self._in_store and (self._given or self.for_names.text) == self._in_store:
@@ -83,7 +96,7 @@ class Keys:
 
 
 def hashes_names(history: StoredHistory) -> bool:
-    warehouse = WAREHOUSES.get(history.source.partition(" ")[0])
+    warehouse = warehouse_of(history)
     return not (warehouse and warehouse.has_user_ids)
 
 

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from catalog.commands.collect.usage.marks import grouping_patterns
 from catalog.commands.warehouse_queries import TARGET_LOCATION
 from catalog.model.usage import DAYS
+from catalog.read.usage import StoredHistory
 
 
 class Warehouse(NamedTuple):
+    name: str
     view: str
     query: str
     grant: str
@@ -38,6 +40,7 @@ where schemaname not in ('pg_catalog', 'information_schema')"""
 _VIEWS = "select table_schema, table_name, view_definition from "
 
 POSTGRES = Warehouse(
+    "Postgres",
     "pg_stat_statements_info",
     """
 select pg_has_role('pg_read_all_stats', 'usage')::text as sees_all, current_database()::text as database_name,
@@ -47,8 +50,7 @@ select pg_has_role('pg_read_all_stats', 'usage')::text as sees_all, current_data
 from pg_stat_statements_info i
 left join pg_stat_statements s
   on s.toplevel and s.dbid = (select oid from pg_database where datname = current_database())""",
-    "On Postgres 14 or later, add pg_stat_statements to shared_preload_libraries, restart the server, run "
-    "`create extension pg_stat_statements` in dbt's database, and grant pg_read_all_stats to dbt's role.",
+    "Grant pg_read_all_stats to dbt's role.",
     # The queries inside a function are not in the history either. Its name is given with brackets.
     f"""{_PG_VIEWS}
 union all select schemaname::text, matviewname::text, definition from pg_matviews
@@ -57,9 +59,29 @@ from pg_proc p join pg_namespace n on n.oid = p.pronamespace join pg_language l 
 where p.prokind in ('f', 'p') and l.lanname not in ('c', 'internal')
   and n.nspname not in ('pg_catalog', 'information_schema')""",
 )
+_INSTALLED = "exists (select 1 from pg_extension where extname = 'pg_stat_statements')"
+_HAS_INFO = "exists (select 1 from pg_views where viewname = 'pg_stat_statements_info')"
+POSTGRES_SETUP = {
+    "Upgrade to Postgres 14 or later.": "current_setting('server_version_num')::int < 140000",
+    "Add pg_stat_statements to shared_preload_libraries, and restart the server.": (
+        "not exists (select 1 from pg_settings where name = 'pg_stat_statements.max')"
+    ),
+    "Run `create extension pg_stat_statements` in dbt's database.": f"not {_INSTALLED}",
+    "Run `alter extension pg_stat_statements update` in dbt's database.": f"{_INSTALLED} and not {_HAS_INFO}",
+    "Let dbt's role use the schema of pg_stat_statements, and put that schema on the role's search_path.": (
+        f"{_HAS_INFO} and to_regclass('pg_stat_statements_info') is null"
+    ),
+    "Grant dbt's role select on pg_stat_statements and pg_stat_statements_info.": (
+        "not (has_table_privilege(to_regclass('pg_stat_statements')::oid, 'select')"
+        " and has_table_privilege(to_regclass('pg_stat_statements_info')::oid, 'select'))"
+    ),
+    POSTGRES.grant: "not pg_has_role('pg_read_all_stats', 'usage')",
+}
+"""Each step of setting Postgres up, with the condition under which it is still to be done."""
 WAREHOUSES = {
     "postgres": POSTGRES,
     "redshift": Warehouse(
+        "Redshift",
         "sys_query_history",
         """
 select to_char(q.start_time, 'YYYY-MM-DD') as query_day, cast(q.user_id as varchar) as user_id,
@@ -81,6 +103,7 @@ where q.start_time >= '{since}' and q.status = 'success' and q.user_id > 1
         hides_silently=True,
     ),
     "bigquery": Warehouse(
+        "BigQuery",
         f"`{{project}}`.`region-{TARGET_LOCATION}`.INFORMATION_SCHEMA.JOBS",
         """
 select cast(date(creation_time) as string) as query_day, '' as user_id, user_email as user_name,
@@ -98,6 +121,7 @@ where creation_time >= timestamp('{since}') and job_type = 'QUERY' and state = '
         digest="to_hex(md5({}))",
     ),
     "snowflake": Warehouse(
+        "Snowflake",
         "snowflake.account_usage.query_history",
         # A text that was cut off is left open, so that it cannot pass for a whole query.
         """
@@ -115,6 +139,7 @@ where start_time >= cast('{since} 00:00:00+00:00' as timestamp_tz) and upper(exe
         delay=timedelta(minutes=45),
     ),
     "databricks": Warehouse(
+        "Databricks",
         "system.query.history",
         # It has no hash of its own, so plain numbers and strings are taken out here.
         r"""
@@ -135,6 +160,11 @@ where start_time >= cast('{since} 00:00:00+00:00' as timestamp) and execution_st
     ),
 }
 _GROUP = "query_day, user_id, user_name, database_name, schema_name, shape_hash"
+
+
+def warehouse_of(history: StoredHistory) -> Warehouse | None:
+    """Gives None for a history from exports."""
+    return WAREHOUSES.get(history.source.partition(" ")[0])
 
 
 def grouped(warehouse: Warehouse, views: Sequence[str], since: date) -> str:

@@ -13,6 +13,7 @@ from openlineage.client.serde import Serde
 from catalog.commands.collect.loaders import event_files
 from catalog.commands.collect.loaders.naming import dataset_node, without_credentials
 from catalog.commands.collect.loaders.openlineage import nodes_of_events
+from catalog.commands.collect.sources import Source
 from catalog.model.outside import LastRun, TableName
 from catalog.read.collected import OUTSIDE_FILES
 from catalog.support.errors import CatalogError
@@ -226,7 +227,7 @@ def test_a_file_that_is_cut_inside_a_failure_never_reads_as_a_success(tmp_path, 
     for size in range(start, len(whole), 11):
         (tmp_path / form).write_bytes(whole[:size])
         with suppress(CatalogError):
-            nodes = nodes_of_events(event_files.read_events(str(tmp_path / form), Reporter()))
+            nodes = nodes_of_events(event_files.read_events(Source(str(tmp_path / form)), Reporter()))
             assert [node.last_run for node in nodes if node.kind == "job"] == [None], size
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from catalog.commands.collect.loaders.unity_catalog import nodes_of_exports
+from catalog.commands.collect.sources import Source
 
 TABLES = """\
 entity_type,entity_id,entity_name,source_table_full_name,source_path,target_table_full_name,created_by
@@ -22,7 +23,7 @@ def read(folder, *texts):
     paths = [folder / f"{number}.csv" for number in range(len(texts))]
     for path, text in zip(paths, texts, strict=True):
         path.write_bytes(text.encode())
-    return {node.id: node for node in nodes_of_exports(paths)}
+    return {node.id: node for node in nodes_of_exports(Source(str(path)) for path in paths)}
 
 
 def test_pipelines_notebooks_and_dashboards_appear(tmp_path):

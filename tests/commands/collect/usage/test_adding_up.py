@@ -39,6 +39,13 @@ def test_rows_that_are_alike_all_count(shop):
     assert usage_of(shop.collect(row(SQL), row(SQL), row(SQL)), "orders").reads.queries == 3
 
 
+def test_the_queries_of_ignored_users_are_reported_as_such(shop):
+    shop.collect(
+        row(SQL), row("select 1"), row(SQL, "Monitoring"), row(SQL, "monitoring"), ignore_users=("monitoring",)
+    )
+    assert shop.said.endswith("1 were dbt's own or read none of its tables. `ignore_users` left out 2 more.")
+
+
 def test_the_file_stops_growing(shop):
     for first in (200, 100, 0):
         found = shop.collect(*(row(SQL, f"user{ago}", ago) for ago in range(first, first + 100)))

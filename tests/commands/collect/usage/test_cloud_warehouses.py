@@ -12,11 +12,14 @@ from sqlglot import exp
 
 from catalog.commands.collect import usage
 from catalog.commands.collect.usage.asking import snapshot
+from catalog.commands.collect.usage.keys import KEY_FILE, KEY_VARIABLE
 from catalog.commands.collect.usage.warehouses import WAREHOUSES
 from catalog.commands.warehouse_queries import Answer
+from catalog.model.catalog import Catalog
 from catalog.settings.collect import UsageOptions
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
+from tests.fixtures import artifacts as dbt
 from tests.fixtures.usage import Shop, usage_of
 
 YESTERDAY = datetime.now(UTC).replace(tzinfo=None) - timedelta(days=1)
@@ -77,7 +80,7 @@ class Warehouse:
         return Answer([[None if cell is None else str(cell) for cell in row] for row in self.rows], target="prod")
 
     def collect(self):
-        usage.collect_usage(self.shop.setup, UsageOptions(), str(self.shop.out), self.shop.catalog)
+        self.said = usage.collect_usage(self.shop.setup, UsageOptions(), str(self.shop.out), self.shop.catalog)
         return self.shop.found()
 
 
@@ -169,3 +172,104 @@ def test_after_an_eviction_no_table_or_column_is_called_unread(counters):
     found = counters(2, YESTERDAY, evictions=1)
     assert usage_of(found, "orders").reads.queries == 7 and "pg_stat_statements.max" in found.usage.problem
     assert usage_of(found, "customers") is usage_of(found, "orders").column("amount") is None
+
+
+@pytest.mark.parametrize("adapter", VIEWS)
+def test_no_change_of_key_loses_or_repeats_a_query(adapter, tmp_path, monkeypatch):
+    warehouse = Warehouse(adapter, tmp_path, monkeypatch)
+    for night, key in enumerate(("", "a" * 16, "", "b" * 16, "c" * 16, ""), 1):
+        monkeypatch.setenv(KEY_VARIABLE, key)
+        if night == 4:
+            (warehouse.shop.out / KEY_FILE).unlink(missing_ok=True)
+        warehouse.add("select amount from main.orders", 101 + night % 2)
+        reads = usage_of(warehouse.collect(), "orders").reads
+        assert (reads.queries, reads.exact_readers) == (night, min(night, 2))
+    assert not warehouse.reporter.warnings
+
+
+class Nights:
+    """Collects from a Postgres with one counter, or from an export, on any day of March 2026."""
+
+    def __init__(self, folder, monkeypatch):
+        self.warehouse, self.monkeypatch = Warehouse("postgres", folder, monkeypatch), monkeypatch
+        self.shop = self.warehouse.shop
+
+    def go_to(self, day):
+        clock = type("Clock", (), {"now": lambda zone: datetime(2026, 3, day, 2, tzinfo=zone)})
+        self.monkeypatch.setattr(usage, "datetime", clock)
+
+    def postgres(self, day, calls, reset_on=1, sees_all="true"):
+        self.go_to(day)
+        reset_at = datetime(2026, 3, reset_on, tzinfo=UTC).timestamp()
+        row = [sees_all, "db", reset_at, 0, 7, "ana", 1, calls, "select id from orders"]
+        self.monkeypatch.setattr(usage, "ask", lambda *_: (Answer([list(map(str, row))]), []))
+        return self.warehouse.collect()
+
+    def export(self, *days):
+        self.go_to(days[-1] + 1)
+        return self.shop.collect(*(("select id from orders", f"u{day}", f"2026-03-{day:02} 12:00") for day in days))
+
+
+@pytest.fixture
+def nights(tmp_path, monkeypatch):
+    return Nights(tmp_path, monkeypatch)
+
+
+def test_a_job_without_the_key_costs_the_job_that_has_it_nothing(nights, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "a" * 16)
+    nights.postgres(2, 5)
+    monkeypatch.delenv(KEY_VARIABLE)
+    with pytest.raises(CatalogError, match=r"nothing was changed.*since 2026-03-02 02:00 UTC"):
+        nights.postgres(3, 7)
+    nights.postgres(3, 7, sees_all="false")
+    assert "keeps its counts" in nights.warehouse.said and not (nights.shop.out / KEY_FILE).exists()
+    monkeypatch.setenv(KEY_VARIABLE, "a" * 16)
+    found = nights.postgres(4, 9)
+    reads = usage_of(found, "orders").reads
+    assert (reads.queries, reads.exact_readers, found.usage.problem) == (9, 1, "")
+
+
+def test_the_period_that_a_new_key_or_a_reset_loses_is_named(nights, monkeypatch):
+    lost = "The queries that ran from 2026-03-02 02:00 to 2026-03-03 02:00 UTC were not counted."
+    monkeypatch.setenv(KEY_VARIABLE, "a" * 16)
+    nights.postgres(2, 5)
+    monkeypatch.setenv(KEY_VARIABLE, "b" * 16)
+    assert nights.postgres(3, 7).usage.problem.endswith(lost) and nights.warehouse.said.endswith(lost)
+    found = nights.postgres(4, 8)
+    assert (usage_of(found, "orders").reads.queries, found.usage.problem) == (6, lost)
+    assert "from 2026-03-04 02:00 to 2026-03-05 00:00 UTC, from 2026-03-02" in nights.postgres(5, 1, 5).usage.problem
+    assert nights.export(1, 6).usage.problem == ""
+
+
+def test_the_days_on_which_a_file_took_the_place_of_postgres_are_not_counted_again(nights):
+    nights.postgres(2, 5)
+    nights.export(2, 3, 4, 5)
+    assert (
+        f"from {nights.shop.export} to" in nights.shop.said and "nothing is collected from Postgres" in nights.shop.said
+    )
+    found = nights.postgres(6, 9)
+    assert usage_of(found, "orders").daily[-5:] == (0, 5, 1, 1, 1) and "unknown" not in nights.warehouse.said
+    assert "from 2026-03-05 12:00 to 2026-03-06 02:00 UTC" in found.usage.problem
+    assert usage_of(nights.postgres(7, 11), "orders").daily[-2:] == (0, 2)
+
+
+def test_an_export_of_past_days_does_not_interrupt_postgres(nights):
+    nights.postgres(9, 5, reset_on=8)
+    nights.export(2, 9)
+    assert usage_of(nights.postgres(10, 8, reset_on=8), "orders").daily[-1] == 3
+
+
+def test_an_export_does_not_stand_in_for_another_projects_warehouse(nights):
+    nights.postgres(2, 5)
+    ledger = dbt.read(dbt.model("ledger", schema="books", package="finance", built={"id": "text"}), project="finance")
+    shop = nights.shop
+    projects = {**shop.catalog.projects, **ledger.projects}
+    shop.catalog = Catalog(projects=projects, nodes={**shop.catalog.nodes, **ledger.nodes})
+    found = shop.collect(*(("select id from books.ledger", f"u{day}", f"2026-03-0{day}") for day in (1, 2)))
+    assert usage_of(found, "customers").reads.queries == 0
+    nights.go_to(10)
+    found = shop.collect(*(("select id from books.ledger", f"u{day}", f"2026-03-0{day}") for day in (2, 9)))
+    assert usage_of(found, "customers") is None and usage_of(found, "orders").has_gap
+    assert not found.nodes["model.finance.ledger"].usage.has_gap and "table of shop" in str(
+        shop.setup.reporter.warnings
+    )

@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 from catalog.commands import warehouse_queries
-from catalog.commands.collect.usage.warehouses import POSTGRES
+from catalog.commands.collect.usage.keys import KEY_FILE, KEY_VARIABLE
+from catalog.commands.collect.usage.warehouses import POSTGRES, POSTGRES_SETUP
 from tests.fixtures import artifacts as dbt
 from tests.fixtures.postgres import running_postgres
 from tests.fixtures.usage import COLUMNS, Shop, entries, usage_of
@@ -64,13 +65,17 @@ def run_as(postgres):
     return run
 
 
-def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, monkeypatch):
-    project, shop = tmp_path / "shop", Shop(tmp_path)
+def write_project(project, postgres):
     dbt.write(project / "target", *entries())
     output = {"type": "postgres", "host": "127.0.0.1", "port": postgres.port, "dbname": "db", "schema": "main"}
     output |= {"user": "{{ env_var('ROLE') }}", "password": "the-password"}
     (project / "dbt_project.yml").write_text("name: shop\nprofile: shop\n")
     (project / "profiles.yml").write_text(yaml.safe_dump({"shop": {"target": "prod", "outputs": {"prod": output}}}))
+    return project
+
+
+def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, monkeypatch):
+    project, shop = write_project(tmp_path / "shop", postgres), Shop(tmp_path)
     options = {"collect": {"usage": {"service_accounts": {"looker_svc": "Looker"}}}}
     (tmp_path / "mkdocs.yml").write_text(yaml.safe_dump({"site_name": "Shop", "plugins": [{"catalog": options}]}))
 
@@ -113,7 +118,8 @@ def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, m
         run_as("analyst_one", "select body, nothing from raw.events")
 
     blind = collect("blind")
-    assert POSTGRES.grant in blind.usage.problem and not any(node.usage for node in blind.tables())
+    assert blind.usage.problem == f"dbt's user cannot see other users' queries. {POSTGRES.grant}"
+    assert not any(node.usage for node in blind.tables())
 
     found = collect("sighted")
     orders = usage_of(found, "orders").reads
@@ -134,3 +140,55 @@ def test_the_counts_are_those_of_the_workload(postgres, run_as, tmp_path, cli, m
     assert found.nodes["source.shop.raw.events"].usage is None
     assert counts(found) == expected_later + expected + expected and usage_of(found, "orders").reads.readers == 3
     assert usage_of(found, "customers").untraced == 1
+
+
+def test_nights_on_fresh_runners_while_the_key_changes(postgres, run_as, tmp_path, cli, monkeypatch):
+    project, shop = write_project(tmp_path / "shop", postgres), Shop(tmp_path)
+    monkeypatch.setenv("ROLE", "sighted")
+    runners = iter(range(9))
+
+    def night(key):
+        run_as("analyst_one", "select amount from main.orders")
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / f"runner{next(runners)}"))
+        monkeypatch.setenv(KEY_VARIABLE, key)
+        return cli("collect", "usage", project, "--out", shop.out), usage_of(shop.found(), "orders").reads
+
+    night("")
+    done, reads = night("the first long and random key")
+    assert "Added 1 query from Postgres" in done.out and "Warning" not in done.err
+    assert (reads.queries, reads.exact_readers) == (2, 1)
+
+    (shop.out / KEY_FILE).unlink()
+    done, reads = night("the first long and random key")
+    assert "keeps its counts" in done.out and "were not counted" in done.out and "unknown" not in done.out
+    assert reads.queries == 2
+
+    done, reads = night("the first long and random key")
+    assert (reads.queries, reads.exact_readers) == (3, None) and "not counted" not in done.out + done.err
+    assert "were not counted" in shop.found().usage.problem
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("preload", "statements", "steps"),
+    [
+        ("", [], ["shared_preload_libraries", "create extension", "pg_read_all_stats"]),
+        ("", ["create extension pg_stat_statements", "grant pg_read_all_stats to dbt"], ["shared_preload_libraries"]),
+        ("pg_stat_statements", ["grant pg_read_all_stats to dbt"], ["create extension"]),
+        ("pg_stat_statements", ["create extension pg_stat_statements version '1.8'"], ["alter", "pg_read_all_stats"]),
+        (
+            "pg_stat_statements",
+            ["create schema x", "create extension pg_stat_statements schema x", "grant pg_read_all_stats to dbt"],
+            ["search_path"],
+        ),
+    ],
+)
+def test_only_the_steps_that_are_missing_are_asked_for(preload, statements, steps, tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("ROLE", "dbt")
+    with running_postgres(preload) as server:
+        server.execute("create database db")
+        for sql in ("create role dbt login password 'the-password'", *statements):
+            server.execute(sql, "db")
+        done = cli("collect", "usage", write_project(tmp_path / "shop", server), "--out", "collected")
+    expected = [step for step in POSTGRES_SETUP if any(words in step for words in steps)]
+    assert [step for step in POSTGRES_SETUP if step in done.out] == expected and "usage is unknown" in done.out
