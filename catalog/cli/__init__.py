@@ -17,7 +17,7 @@ from catalog.cli.answers import mcp, show
 from catalog.cli.authoring import import_, scaffold
 from catalog.cli.build import build
 from catalog.cli.check import check
-from catalog.cli.collect import collect, profiles, usage
+from catalog.cli.collect import collect, profiles, unity_catalog, usage
 from catalog.cli.common import DBT_ARGUMENTS
 from catalog.cli.console import say
 from catalog.cli.diff import diff
@@ -103,6 +103,7 @@ for _job, _commands in _COMMANDS_BY_JOB.items():
             short_help=(_command.__doc__ or "").partition("\n")[0],
             rich_help_panel=_job,
         )(_command)
+collect.command(cls=_Command)(unity_catalog)
 collect.command(cls=_PassesArgumentsOn)(profiles)
 collect.command(cls=_PassesArgumentsOn)(usage)
 app.add_typer(collect, name="collect", rich_help_panel=[*_COMMANDS_BY_JOB][-1])

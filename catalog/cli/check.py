@@ -49,7 +49,12 @@ def check(
     min_tested: Annotated[float | None, _minimum("models with a test")] = None,
     min_owned: Annotated[float | None, _minimum("models with an owner")] = None,
     fail_on: Annotated[
-        list[Fault] | None, typer.Option(case_sensitive=False, help="A kind of fault that fails the check. Repeatable.")
+        list[Fault] | None,
+        typer.Option(
+            metavar=f"<{'|'.join(Fault)}>",
+            case_sensitive=False,
+            help="A kind of fault that fails the check. Repeatable.",
+        ),
     ] = None,
     baseline: Annotated[
         list[str] | None,

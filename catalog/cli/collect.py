@@ -145,7 +145,6 @@ def openlineage(
     typer.echo(collect_openlineage(Source(events), _place(out, store, config), ConsoleReporter()))
 
 
-@collect.command()
 def unity_catalog(
     exports: Annotated[
         list[str],
@@ -158,7 +157,7 @@ def unity_catalog(
     out: Out = None,
     store: Store = None,
     config: Config = None,
-    more: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="More CSV exports.")] = None,
+    more: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="More CSV exports.")] = None,
 ) -> None:
     """Read Databricks' pipelines, jobs and notebooks from exports of its lineage tables."""
     from catalog.commands.collect.loaders import collect_unity_catalog

@@ -66,6 +66,7 @@ def diff(
     fail_on: Annotated[
         list[FailOn] | None,
         typer.Option(
+            metavar=f"<{'|'.join(FailOn)}>",
             case_sensitive=False,
             help="Exit 1 on a change that breaks or cannot be judged, or on a weakened safeguard. Repeatable.",
         ),

@@ -31,6 +31,7 @@ def review(
     fail_on: Annotated[
         list[FailOn] | None,
         typer.Option(
+            metavar=f"<{'|'.join(FailOn)}>",
             case_sensitive=False,
             help="Exit 1 on a breaking change, a weakened safeguard, changed data that a dashboard or a metric reads, "
             "or a failed check. Repeatable.",
