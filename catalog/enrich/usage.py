@@ -58,6 +58,7 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
     usage = replace(
         usage,
         covered=tuple(map(_days_within(periods, days).__contains__, days)),
+        seconds=int(sum((last - max(first, start)).total_seconds() for first, last in periods)),
         is_complete=len(whole) == 1 and whole[0][0].date() <= days[0] and not was_reset,
         queries=sum(max((one.queries for one in stored), default=0) for stored in by_day),
         untraced=sum(max((one.untraced for one in stored), default=0) for stored in by_day),
@@ -75,10 +76,11 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
         # Another warehouse's history may cover days on which nothing looked for this table.
         seen = {day for since, own in watched if not since or since <= max(start, periods[0][0]) for day in own}
         is_whole = len(seen) == sum(usage.covered)
+        covered = usage.covered if is_whole else _days_watched(watched, days)
         for node in same if watched else ():
             found = _table_usage(node, reads.get(name, []), days, untraced[name])
             if found.reads.queries or (is_whole and not found.untraced):
-                nodes.append(replace(node, usage=replace(found, has_gap=not is_whole)))
+                nodes.append(replace(node, usage=replace(found, has_gap=not is_whole, covered=covered)))
     with_usage = catalog.with_nodes(nodes)
     return with_usage.share_graph_with(replace(with_usage, usage=usage))
 
@@ -116,6 +118,11 @@ def joined_periods(
 
 def _days_within(periods: Sequence[tuple[datetime, datetime]], days: Sequence[date]) -> set[date]:
     return {day for day in days if any(first.date() <= day <= last.date() for first, last in periods)}
+
+
+def _days_watched(watched: Sequence[tuple[datetime | None, set[date]]], days: Sequence[date]) -> tuple[bool, ...]:
+    """Takes, for each history, the time since which it has looked for a table, and the days that it covers."""
+    return tuple(any(day in own and (not since or since.date() <= day) for since, own in watched) for day in days)
 
 
 def _highest(counters: Iterable[Counter[T]]) -> Counter[T]:

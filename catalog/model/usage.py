@@ -10,7 +10,7 @@ from catalog.support.frozen import Frozen
 DAYS = 30
 OTHER_SCHEMAS = (
     "Usage was collected for models in other schemas than these artifacts name, as when they are a developer's. "
-    "Use production's artifacts, such as the folder `artifacts` in the store."
+    "Use production's artifacts: the folder `artifacts` in the store, or `--generate` with production's `--target`."
 )
 
 
@@ -65,6 +65,8 @@ class TableUsage(Frozen, frozen=True):
     """Queries that may read it, or more of its columns than were counted."""
     has_gap: Public[bool] = False
     """Some queries were lost, or ran before the table was looked for."""
+    covered: Public[tuple[bool, ...]] = ()
+    """As `Usage.covered`, for the days on which this table was looked for."""
 
     def column(self, name: str) -> Reads | None:
         """Gives a column's reads, or None if none was seen and some may have been missed."""
@@ -87,6 +89,8 @@ class Usage(Frozen, frozen=True):
     """The newest day of the history, in UTC. None if no collection could see everyone's queries."""
     covered: Public[tuple[bool, ...]] = ()
     """For each of `days`, whether everyone's queries were seen for some of it."""
+    seconds: Public[int] = 0
+    """How much time was seen on those days together."""
     is_complete: Public[bool] = False
     """Everyone's queries were seen from the first day to the last, with no gap."""
     problem: Public[str] = ""

@@ -6,13 +6,15 @@ from datetime import date
 
 from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
-from catalog.model.usage import DAYS, OTHER_SCHEMAS, Reads, Usage
+from catalog.model.usage import DAYS, OTHER_SCHEMAS, Reads, TableUsage, Usage
+from catalog.support.frozen import replace
 from catalog.support.wording import counted, listed
 
 Quote = Callable[[str], str]
 """Writes a name that someone else chose, so that it stays text."""
 GAP = "Some queries on the table were lost, or ran before it was in the catalog."
 _MOST_NAMED = 4
+_DAY = 86_400
 
 
 def can_be_queried(node: Node) -> bool:
@@ -58,10 +60,19 @@ def day_in_words(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
+def as_seen_for(usage: Usage, table: TableUsage) -> Usage:
+    """Narrows the history to the days on which a table was looked for."""
+    return usage if table.covered == usage.covered else replace(usage, covered=table.covered, is_complete=False)
+
+
 def days_in_words(usage: Usage) -> str:
     """Words how much of the history was seen, as in "30 days" or "the 7 days covered"."""
     if usage.is_complete:
         return f"{DAYS} days"
+    if usage.seconds < _DAY:
+        # Minutes of history must not pass for a day, or for two if they lie around midnight.
+        hours, minutes = usage.seconds // 3600, max(1, usage.seconds // 60)
+        return f"the {counted(hours, 'hour') if hours else counted(minutes, 'minute')} covered"
     covered = sum(usage.covered)
     return f"the {counted(covered, 'day')} covered" if covered < DAYS else f"{DAYS} days, with gaps"
 
@@ -139,8 +150,9 @@ def use_in_words(catalog: Catalog, node: Node, column: str = "", quote: Quote = 
     usage, reads = catalog.usage, reads_of(node, column)
     if usage is None or not can_be_queried(node):
         return ""
-    if reads is None:
+    if reads is None or node.usage is None:
         return f"It is not known who queries it. {why_unknown(usage, node, column)}"
+    usage = as_seen_for(usage, node.usage)
     if not reads.queries:
         return f"{nobody_in_words(catalog, node)} in {period_in_words(usage)}. {untraced_in_words(usage)}"
     readers, stars = readers_in_words(catalog, reads, quote), stars_in_words(reads, bool(column))

@@ -11,6 +11,7 @@ from catalog.model.nodes import Node
 from catalog.model.usage import Reads, TableUsage, Usage
 from catalog.query.usage import (
     GAP,
+    as_seen_for,
     can_be_queried,
     days_in_words,
     nobody_in_words,
@@ -53,6 +54,7 @@ def usage_files(site: Site) -> Iterator[File]:
 def _entry(it: NodeSubject, usage: Usage) -> dict[str, object]:
     if (own := it.node.usage) is None:
         return {"summary": "Not known", "notes": [why_unknown(usage, it.node)]}
+    usage = as_seen_for(usage, own)
     queries, days = nodes.QUERIES.get(it), days_in_words(usage)
     readers = readers_counted(own.reads, own.reads.readers, "reader")
     relationships = it.site.query.relationships

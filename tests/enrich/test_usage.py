@@ -3,9 +3,12 @@
 from datetime import date, timedelta
 from pathlib import Path
 
+import pytest
+
 from catalog.enrich.usage import add_usage
 from catalog.model.joins import Join
 from catalog.model.usage import JoinUsage, Reads
+from catalog.query.usage import use_in_words
 from catalog.read.usage import StoredHistory, read_usage
 from catalog.settings.warehouse import WarehouseSettings
 from tests.fixtures import everything_usage
@@ -57,6 +60,26 @@ def test_one_warehouses_history_does_not_cover_anothers_tables(project_with):
     other = StoredHistory("redshift", covered=[(NOW - timedelta(6), NOW)], tables={"db.main.forecast": None})
     assert added(project_with, other).nodes["model.shop.forecast"].usage.reads.queries == 0
     assert added(project_with, stored, other).nodes["model.shop.forecast"].usage is None
+
+
+def test_a_table_has_only_the_days_on_which_it_was_looked_for(project_with):
+    stored = history()
+    stored.tables["db.main.orders"] = NOW - timedelta(3)
+    catalog = added(project_with, stored)
+    assert catalog.nodes[ORDERS].usage.covered == (False,) * 26 + (True,) * 4
+    assert "in the 4 days covered" in use_in_words(catalog, catalog.nodes[ORDERS])
+    assert "in the 30 days to" in use_in_words(catalog, catalog.nodes[CUSTOMERS])
+
+
+@pytest.mark.parametrize(
+    ("minutes", "words"), [(0, "1 minute"), (12, "12 minutes"), (310, "5 hours"), (1440, "2 days")]
+)
+def test_a_short_history_does_not_pass_for_a_day(project_with, minutes, words):
+    stored = StoredHistory(
+        "postgres", covered=[(NOW - timedelta(minutes=minutes), NOW)], tables={"db.main.orders": None}
+    )
+    catalog = added(project_with, stored)
+    assert f"Nobody queried it directly in the {words} covered" in use_in_words(catalog, catalog.nodes[ORDERS])
 
 
 def test_without_sight_all_is_unknown(project_with):

@@ -26,7 +26,7 @@ def _read_by(it: NodeSubject) -> str:
 
 
 def _days_covered(it: NodeSubject) -> int | None:
-    return sum(usage.covered) if it.node.usage and (usage := it.site.catalog.usage) else None
+    return sum(it.node.usage.covered) if it.node.usage else None
 
 
 def _last_day_covered(it: NodeSubject) -> str:

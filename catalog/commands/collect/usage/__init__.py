@@ -1,8 +1,7 @@
 """`catalog collect usage`: who reads what, counted from the warehouse's query history or an export of it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -30,10 +29,11 @@ from catalog.commands.collect.usage.histories import (
 )
 from catalog.commands.collect.usage.keys import KEY_FILE, KEY_VARIABLE, Keys
 from catalog.commands.collect.usage.ledger import Counters, Ledger
+from catalog.commands.collect.usage.report import Report, with_lost
 from catalog.commands.collect.usage.rows import MissingGrantError, Row
 from catalog.commands.collect.usage.tracing import QueryTracer
 from catalog.commands.collect.usage.views import View
-from catalog.commands.collect.usage.warehouses import POSTGRES, WAREHOUSES, warehouse_of
+from catalog.commands.collect.usage.warehouses import POSTGRES, WAREHOUSES
 from catalog.commands.current_artifacts import read_for_queries
 from catalog.commands.warehouse_queries import Runner
 from catalog.enrich.lineage.planner import Planner
@@ -47,9 +47,7 @@ from catalog.settings.collect import UsageOptions
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.place import open_place
-from catalog.support.wording import counted, listed
 
-_PERIODS_NAMED = 3
 _ONE_COLLECTION = timedelta(days=1)
 """Postgres's queries are dated by a nightly collection, so its days never quite match an export's."""
 
@@ -79,7 +77,9 @@ def collect_usage(
     problems = collection.finish()
     keys.save()
     USAGE.write(place, stored)
-    return collection.report(str(place), problems, instead_of_warehouse=bool(export and not from_flag))
+    return collection.report.in_words(
+        str(place), problems, setup.reporter, instead_of_warehouse=bool(export and not from_flag)
+    )
 
 
 def _read_for_export(setup: Setup) -> Catalog:
@@ -95,9 +95,7 @@ class _Collection:
         self._tables = tables_by_name(catalog, setup.settings.warehouse)
         self._dialect_of = Planner(catalog, setup.settings.lineage).dialect
         self._now = datetime.now(UTC)
-        self._totals: Counter[str] = Counter()
-        self._saw_all_users = False
-        self._sources: list[str] = []
+        self.report = Report(stored)
         self._with_new_key: list[StoredHistory] = []
         self._lost_before = {period for history in stored.histories for period in self._lost(history)}
         # What an earlier source could not see must not be reported for ever, once another has taken its place.
@@ -105,7 +103,7 @@ class _Collection:
             history.problem = ""
 
     def read_file(self, source: Source) -> None:
-        self._sources.append(str(source))
+        self.report.sources.append(str(source))
         dialect = self._dialect_of(min(self._catalog.projects))
         export = ExportFile(source, self._now, has_escapes=dialect == "redshift")
         with self._history("file", self._tables) as history:
@@ -116,7 +114,7 @@ class _Collection:
                 raise CatalogError(f"{source} holds no query, so it says nothing about usage. Export it again.")
             if len(export.users) == 1 and not any(day.queries for day in history.days.values()):
                 # That is what dbt's user exports where it may see only its own queries.
-                self._saw_all_users = False
+                self.report.saw_all_users = False
                 raise MissingGrantError(
                     "The export holds only one user's queries, and none of them counts. "
                     "Export it as a user who may see everyone's."
@@ -150,7 +148,7 @@ class _Collection:
             )
         if not project.folder:
             raise CatalogError(f"Collecting usage runs dbt, so give {project.name}'s project folder as the input.")
-        self._sources.append(warehouse.name)
+        self.report.sources.append(warehouse.name)
         source = f"{project.adapter} {project.name} "
         key = self._keys.for_ids if warehouse.has_user_ids else self._keys.for_names
         own = [one for one in self._stored.histories if one.source.startswith(source) and one.key_id == key.id]
@@ -238,8 +236,8 @@ class _Collection:
         self._setup.reporter.progress("Reading queries")
         counting.take(rows, counters)
         counting.finish(tracer)
-        self._totals += counting.totals
-        self._saw_all_users = True
+        self.report.totals += counting.totals
+        self.report.saw_all_users = True
 
     @contextmanager
     def _history(self, source: str, tables: Tables) -> Iterator[StoredHistory]:
@@ -273,35 +271,6 @@ class _Collection:
         problems = []
         for history in self._stored.histories:
             lost = self._lost(history)
-            problems.append(_with_lost(history.problem, [one for one in lost if one not in self._lost_before]))
-            history.problem = _with_lost(history.problem, lost)
+            problems.append(with_lost(history.problem, [one for one in lost if one not in self._lost_before]))
+            history.problem = with_lost(history.problem, lost)
         return list(dict.fromkeys(filter(None, problems)))
-
-    def report(self, place: str, problems: Sequence[str], *, instead_of_warehouse: bool) -> str:
-        """Says what was counted. Each problem is said once: in this text if nothing was, and otherwise in a warning."""
-        sources, totals = " and ".join(dict.fromkeys(self._sources)), self._totals
-        if self._saw_all_users:
-            for problem in problems:
-                self._setup.reporter.warn(problem)
-            said = [
-                f"Added {counted(totals['added'], 'query')} from {sources} to the usage in {place}, of which "
-                f"{totals['untraced']:,} could not be traced. {totals['known']:,} had been seen before, and "
-                f"{totals['left out']:,} were dbt's own or read none of its tables."
-            ]
-            said += [f"`ignore_users` left out {totals['ignored']:,} more."] if totals["ignored"] else []
-        elif any(history.covered for history in self._stored.histories):
-            said = [f"Added no query from {sources} to the usage in {place}, which keeps its counts.", *problems]
-        else:
-            said = [f"Counted no query from {sources} in {place}, so usage is unknown.", *problems]
-        if instead_of_warehouse and (earlier := self._warehouses_read_before()):
-            said.append(f"While `collect.usage.from` is set, nothing is collected from {' and '.join(earlier)}.")
-        return " ".join(said)
-
-    def _warehouses_read_before(self) -> list[str]:
-        return sorted({found.name for one in self._stored.histories if (found := warehouse_of(one))})
-
-
-def _with_lost(problem: str, periods: Sequence[Period]) -> str:
-    spans = [f"from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC" for first, last in reversed(periods)]
-    lost = f"The queries that ran {listed(spans, _PERIODS_NAMED)} were not counted." if spans else ""
-    return f"{problem} {lost}".strip()
