@@ -58,7 +58,7 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
     usage = replace(
         usage,
         covered=tuple(map(_days_within(periods, days).__contains__, days)),
-        seconds=int(sum((last - max(first, start)).total_seconds() for first, last in periods)),
+        seconds=int(sum((last - max(first, start)).total_seconds() for first, last in _periods_seen(current, start))),
         is_complete=len(whole) == 1 and whole[0][0].date() <= days[0] and not was_reset,
         queries=sum(max((one.queries for one in stored), default=0) for stored in by_day),
         untraced=sum(max((one.untraced for one in stored), default=0) for stored in by_day),
@@ -76,7 +76,7 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
         # Another warehouse's history may cover days on which nothing looked for this table.
         seen = {day for since, own in watched if not since or since <= max(start, periods[0][0]) for day in own}
         is_whole = len(seen) == sum(usage.covered)
-        covered = usage.covered if is_whole else _days_watched(watched, days)
+        covered = usage.covered if is_whole else _days_watched(watched, days, reads.get(name, []))
         for node in same if watched else ():
             found = _table_usage(node, reads.get(name, []), days, untraced[name])
             if found.reads.queries or (is_whole and not found.untraced):
@@ -120,9 +120,22 @@ def _days_within(periods: Sequence[tuple[datetime, datetime]], days: Sequence[da
     return {day for day in days if any(first.date() <= day <= last.date() for first, last in periods)}
 
 
-def _days_watched(watched: Sequence[tuple[datetime | None, set[date]]], days: Sequence[date]) -> tuple[bool, ...]:
+def _periods_seen(histories: Sequence[StoredHistory], start: datetime) -> list[tuple[datetime, datetime]]:
+    """The quiet time between two exports was seen too, but not a gap between Postgres's counters."""
+    own = (joined_periods(one.covered, timedelta() if one.counted_at else _LONGEST_QUIET_TIME) for one in histories)
+    return joined_periods(period for periods in own for period in periods if period[1] >= start)
+
+
+def _days_watched(
+    watched: Sequence[tuple[datetime | None, set[date]]], days: Sequence[date], reads: Sequence[_DayOfReads]
+) -> tuple[bool, ...]:
     """Takes, for each history, the time since which it has looked for a table, and the days that it covers."""
-    return tuple(any(day in own and (not since or since.date() <= day) for since, own in watched) for day in days)
+    # That time starts again when Postgres drops its rarest queries, but the earlier counts are still in the total.
+    first_read = min((day for day, _, _ in reads), default=date.max)
+    return tuple(
+        any(day in own and (not since or min(since.date(), first_read) <= day) for since, own in watched)
+        for day in days
+    )
 
 
 def _highest(counters: Iterable[Counter[T]]) -> Counter[T]:

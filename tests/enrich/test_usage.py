@@ -64,11 +64,27 @@ def test_one_warehouses_history_does_not_cover_anothers_tables(project_with):
 
 def test_a_table_has_only_the_days_on_which_it_was_looked_for(project_with):
     stored = history()
-    stored.tables["db.main.orders"] = NOW - timedelta(3)
+    stored.tables["db.main.orders"] = since = NOW - timedelta(3)
+    for day, one in stored.days.items():
+        one.reads = [reads for reads in one.reads if reads.table != "db.main.orders" or day >= since.date()]
     catalog = added(project_with, stored)
     assert catalog.nodes[ORDERS].usage.covered == (False,) * 26 + (True,) * 4
     assert "in the 4 days covered" in use_in_words(catalog, catalog.nodes[ORDERS])
     assert "in the 30 days to" in use_in_words(catalog, catalog.nodes[CUSTOMERS])
+
+
+def test_a_count_has_all_its_days_after_postgres_dropped_rare_queries(project_with):
+    stored = history()
+    stored.tables = dict.fromkeys(stored.tables, NOW)
+    catalog = added(project_with, stored)
+    assert "Queried 313 times in the 30 days to" in use_in_words(catalog, catalog.nodes[ORDERS])
+
+
+def test_daily_exports_that_give_only_dates_cover_days(project_with):
+    midnights = [NOW.replace(hour=0, minute=0) - timedelta(ago) for ago in (2, 1, 0)]
+    stored = StoredHistory("file", covered=[(at, at) for at in midnights], tables={"db.main.orders": None})
+    catalog = added(project_with, stored)
+    assert "in the 3 days covered" in use_in_words(catalog, catalog.nodes[ORDERS])
 
 
 @pytest.mark.parametrize(
