@@ -9,6 +9,7 @@ from catalog.commands.diff.accept import with_keys
 from catalog.commands.diff.causes import with_causes
 from catalog.commands.diff.changes import Change, Review, change_to, label
 from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_seeds, unseen_variables
+from catalog.commands.diff.earlier_rows import EarlierRows
 from catalog.commands.diff.excerpts import Excerpts
 from catalog.commands.diff.inherited import with_inherited
 from catalog.commands.diff.other_projects import with_other_projects
@@ -31,7 +32,6 @@ from catalog.model.catalog import Catalog
 from catalog.read import read_catalog
 from catalog.read.connections import connection_of
 from catalog.read.profiles import read_profiles
-from catalog.settings import Settings
 from catalog.settings.setup import Setup
 from catalog.support.frozen import replace
 
@@ -73,7 +73,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
     reach = Reach(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
     foreign = {node.id for node in {**new.nodes, **old.nodes}.values() if projects and node.project not in projects}
-    found = _changes(tables, reach, setup.settings)
+    found = _changes(tables, reach, setup)
     changes = [change for change in found if change.id not in foreign or change.kind == "reader_broken"]
     changes += _failed_builds(tables, reach, changes)
     changes = list(with_use(with_causes(changes, tables, uncompiled), reach.old))
@@ -92,16 +92,17 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     )
 
 
-def _changes(tables: Tables, reach: Reach, settings: Settings) -> Iterator[Change]:
-    excerpts = Excerpts(tables, settings.sql)
+def _changes(tables: Tables, reach: Reach, setup: Setup) -> Iterator[Change]:
+    settings = setup.settings
+    excerpts, earlier_rows = Excerpts(tables, settings.sql), EarlierRows(tables, setup)
     yield from place_changes(tables, reach)
     weakened = [*weakened_safeguards(tables, settings.lineage.sensitive), *lifted_restrictions(tables)]
-    of_table = TableChanges(tables, reach, excerpts, weakened).of
+    of_table = TableChanges(tables, reach, excerpts, earlier_rows, weakened).of
     for diff in tables.diffs.values():
         yield from (
             of_table(diff.old, diff) if diff.old else [change_to(diff.new, "table_added", f"A new {diff.new.kind}.")]
         )
-    yield from Readers(tables, reach).broken()
+    yield from Readers(tables, reach, earlier_rows).broken()
     yield from not_judged(tables, reach)
     yield from semantic_changes(tables.old, tables.new, reach, excerpts)
     yield from weakened

@@ -3,53 +3,131 @@
 A first build skips that branch, so a pull request's CI passes and production fails on a later run.
 """
 
-import re
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from catalog.commands.diff.columns import missing
-from catalog.commands.diff.shapes import sql_of
+from catalog.commands.diff.project_files import variables
+from catalog.commands.diff.shapes import listed_columns, sql_of
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.template import Template
-from catalog.enrich.lineage.comparison import as_table
+from catalog.commands.diff.tokens import words
+from catalog.enrich.lineage.comparison import LogicReader, as_table
+from catalog.enrich.lineage.flaws import Flaw
+from catalog.enrich.lineage.jobs import Job
+from catalog.enrich.lineage.own_queries import JINJA, OwnQuery, in_compiled, in_source
+from catalog.enrich.lineage.templates import Templates
+from catalog.enrich.lineage.tracer import Tracer
+from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
-from catalog.support.lexer import has_jinja, template_pieces, without_comments
-
-_SELECT_FROM_THIS = re.compile(
-    r"\bselect\b((?:(?!\bselect\b).)*?)\bfrom\s*\{\{-?\s*this\s*-?\}\}(\s+(?:as\s+)?\w+)??\s*(?=\)|where\b|\{%|\Z)",
-    re.DOTALL | re.IGNORECASE,
-)
+from catalog.settings.setup import Setup
+from catalog.support.frozen import replace
+from catalog.support.lexer import has_jinja
 
 
-def lost_but_read(tables: Tables, diff: TableDiff) -> set[str]:
-    """Gives those of a model's lost columns that its next incremental run still reads."""
-    old, new = diff.old, diff.new
-    if not (old and diff.shape.lost and new.materialized == "incremental"):
-        return set()
-    own = [*tables.after.of(new.id).columns, *diff.shape.lost]
-    read = {*selected_from_this(tables, new)}
-    read |= tables.new_reader.own_columns_read(new, sql_of(new), tables.after.parents(new), own)
-    # The new side may be compiled without the branch. If that is unedited, production's SQL shows what it reads.
-    if Template(tables.old, old).incremental_branches == Template(tables.new, new).incremental_branches:
-        read |= tables.old_reader.own_columns_read(old, sql_of(old), tables.before.parents(old), own)
-    return set(diff.shape.lost).difference(missing(diff.shape.lost, read))
+class EarlierRows:
+    def __init__(self, tables: Tables, setup: Setup) -> None:
+        self._tables = tables
+        changed = [one for one in tables.diffs.values() if _is_changed(one) and _runs_incrementally(one.new)]
+        jobs = dict(_next_runs(tables.new, [one.new for one in changed]))
+        with Tracer(setup.cache, setup.settings.lineage.timeout, setup.reporter, "next-runs.msgpack") as tracer:
+            keys = tracer.run(list(jobs.values()))
+            self._rendered = {id_: tracer.result(key).rendered for id_, key in zip(jobs, keys, strict=True)}
+        self._changed = {one.new.id for one in changed}
+
+    def failing_columns(self, diff: TableDiff) -> set[str]:
+        """Gives the lost and the new columns over which an incremental run fails, or reads something else.
+
+        dbt runs a model's SQL before it alters the table, so the next run does not yet find a new column there.
+        """
+        old, new, shape = diff.old, diff.new, diff.shape
+        if not old or new.id not in self._changed or not (shape.lost or shape.added):
+            return set()
+        failing = _among(shape.lost, self._read(old, new, shape.lost))
+        before, after = self._tables.before.of(new.id), self._tables.after.of(new.id)
+        if _keeps_table(old, new) and not before.is_open:
+            flaws = self._flaws(new, before.columns) - self._flaws(new, after.columns)
+            if any(flaw.kind == "uneven" for flaw in flaws):  # As in `union all select * from {{ this }}`.
+                return {*shape.lost, *shape.added, *shape.renamed.values()}
+            lacking = missing((flaw.name for flaw in flaws if flaw.kind == "missing"), listed_columns(old) or ())
+            failing |= _among([*shape.added, *shape.renamed.values()], lacking)
+        return failing
+
+    def newly_lacking(self, diff: TableDiff) -> list[str]:
+        """Lists what an edit makes a model read from its own table, which has never had it."""
+        tables, old, new = self._tables, diff.old, diff.new
+        if new.id not in self._changed or not diff.is_rewritten or (table := tables.after.of(new.id)).is_open:
+            return []
+        known = list(table.columns)
+        if old:
+            # What production reads there is in the table, whatever its SQL makes.
+            columns = tables.before.of(new.id).columns
+            reader, sql = tables.old_reader, sql_of(old)
+            known += [*columns, *(one.name for one in reader.own_flaws(old, sql, tables.before.parents(old), columns))]
+            known += (name for one in (*in_source(old), *in_compiled(old, sql)) for name in _names_in(reader, old, one))
+        return missing(sorted(flaw.name for flaw in self._flaws(new, table.columns) if flaw.kind == "missing"), known)
+
+    def _versions(self, node: Node) -> set[str]:
+        """Gives its SQL as dbt compiled it, and as it is on an incremental run if that can be rendered."""
+        return {sql_of(node), self._rendered.get(node.id, "")} - {""}
+
+    def _read(self, old: Node, new: Node, lost: Sequence[str]) -> list[str]:
+        tables = self._tables
+        own, parents = [*tables.after.of(new.id).columns, *lost], tables.after.parents(new)
+        read = [
+            name for sql in self._versions(new) for name in tables.new_reader.own_columns_read(new, sql, parents, own)
+        ]
+        if not read and not self._rendered.get(new.id):
+            # Only dbt can compile the branch. If that is unedited, production's SQL shows what it reads.
+            was, now = Template(tables.old, old), Template(tables.new, new)
+            if was.incremental_branches == now.incremental_branches:
+                edited = {*was.macro_keys, *filter(has_jinja, was.keys)}.difference(now.keys)
+                in_production = tables.old_reader.own_columns_read(old, sql_of(old), tables.before.parents(old), own)
+                read = missing(in_production, words(" ".join(edited)))
+        return [*read, *(name for query in in_source(new) for name in _names_in(tables.new_reader, new, query))]
+
+    def _flaws(self, node: Node, columns: Sequence[str]) -> set[Flaw]:
+        """Gives what is wrong with an incremental run if the table has these columns."""
+        reader, parents = self._tables.new_reader, self._tables.after.parents(node)
+        flaws = {flaw for sql in self._versions(node) for flaw in reader.own_flaws(node, sql, parents, columns)}
+        queries = {*in_source(node), *(query for sql in self._versions(node) for query in in_compiled(node, sql))}
+        for names in (_names_in(reader, node, query) for query in sorted(queries)):
+            # SQL takes a name that the table lacks from the outer query, but nobody means that for a whole select list.
+            if missing(names, columns) == names:
+                flaws.update(Flaw("missing", name) for name in missing(names, (flaw.name for flaw in flaws)))
+        return flaws
 
 
-def newly_lacking(tables: Tables, diff: TableDiff) -> list[str]:
-    """Lists what an edit makes a model select from its own table, which has never had it."""
-    node = diff.new
-    if node.materialized != "incremental" or not diff.is_rewritten or (table := tables.after.of(node.id)).is_open:
-        return []
-    before = [*selected_from_this(tables, diff.old), *tables.before.of(node.id).columns] if diff.old else []
-    return missing(selected_from_this(tables, node), [*table.columns, *before])
+def _is_changed(diff: TableDiff) -> bool:
+    return diff.is_rewritten or bool(diff.shape.lost or diff.shape.added)
 
 
-def selected_from_this(tables: Tables, node: Node) -> list[str]:
-    """Lists the names in each plain `select … from {{ this }}` of a model's source, whether or not it was compiled."""
-    source = without_comments(template_pieces(node.code.source), " ") if node.code else ""
-    reader, nothing = tables.new_reader, as_table(node, ())
-    names = (
-        name
-        for selected, alias in _SELECT_FROM_THIS.findall(source)
-        if not has_jinja(selected)
-        for name in reader.missing_from_query(nothing, node, selected, alias)
-    )
-    return list(dict.fromkeys(names))
+def _runs_incrementally(node: Node) -> bool:
+    return node.materialized == "incremental" and node.config.get("full_refresh") is not True
+
+
+def _keeps_table(old: Node, new: Node) -> bool:
+    """Tells whether the first run after the change finds production's table, and so is an incremental one."""
+    names = {node.relation.name.casefold() if node.relation else "" for node in (old, new)}
+    is_moved = any(old.config.get(option) != new.config.get(option) for option in ("schema", "database"))
+    return old.materialized in ("incremental", "table") and len(names) == 1 and not is_moved
+
+
+def _next_runs(side: Catalog, nodes: Sequence[Node]) -> Iterator[tuple[str, Job]]:
+    """Gives, by id, the job of rendering each model with `is_incremental` true."""
+    templates, read = Templates(side), cache(variables)
+    for node in nodes:
+        if node.code and node.code.language == "sql" and (job := templates.job(node)) and job.template:
+            values = read(side.project_of(node).folder, node.package)
+            text = "" if values is None else json.dumps(values, default=str, skipkeys=True)
+            yield node.id, replace(job, template=replace(job.template, is_incremental=True, variables=text))
+
+
+def _names_in(reader: LogicReader, node: Node, query: OwnQuery) -> list[str]:
+    names = reader.missing_from_query(as_table(node, ()), node, query.selected, query.alias)
+    return [name for name in names if JINJA not in name.casefold()]
+
+
+def _among(columns: Sequence[str], names: Sequence[str]) -> set[str]:
+    return set(columns).difference(missing(columns, names))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
 from catalog.commands.diff.columns import missing, top_level
-from catalog.commands.diff.earlier_rows import newly_lacking
+from catalog.commands.diff.earlier_rows import EarlierRows
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.reach import Reach
@@ -36,8 +36,9 @@ _FLAWS = {
 
 
 class Readers:
-    def __init__(self, tables: Tables, reach: Reach) -> None:
+    def __init__(self, tables: Tables, reach: Reach, earlier_rows: EarlierRows) -> None:
         self._tables, self._reach, self._evidence = tables, reach, tables.evidence
+        self._earlier_rows = earlier_rows
 
     def broken(self) -> Iterator[Change]:
         """Finds what no longer fits its parents. A column that a parent lost is reported on that parent instead."""
@@ -64,7 +65,7 @@ class Readers:
         yield from (_FLAWS[kind].format(quoted_list(names)) for kind, names in flaws.items())
         if lacking := self._lacking_in_branch(diff):
             yield f"Its incremental branch uses {quoted_list(lacking)}, but no table that it reads has such a column."
-        elif lacking := newly_lacking(self._tables, diff):
+        elif lacking := list(dict.fromkeys(self._public(node, one) for one in self._earlier_rows.newly_lacking(diff))):
             yield f"It reads {quoted_list(lacking)} from its own earlier rows, but it makes no such column."
         if not now or now.rest or self._evidence.ran(node):
             return

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
 from catalog.commands.diff.columns import retyped
-from catalog.commands.diff.earlier_rows import lost_but_read
+from catalog.commands.diff.earlier_rows import EarlierRows
 from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS
 from catalog.commands.diff.excerpts import Excerpts, Pair
 from catalog.commands.diff.names import quoted, quoted_list
@@ -25,9 +25,12 @@ _FRESHNESS_OPTIONS = ("freshness", "loaded_at_field", "loaded_at_query")
 
 
 class TableChanges:
-    def __init__(self, tables: Tables, reach: Reach, excerpts: Excerpts, weakened: Iterable[Change]) -> None:
+    def __init__(
+        self, tables: Tables, reach: Reach, excerpts: Excerpts, earlier_rows: EarlierRows, weakened: Iterable[Change]
+    ) -> None:
         """An option that is behind one of the `weakened` safeguards has that entry, and gets no second one."""
         self._tables, self._reach, self._excerpts = tables, reach, excerpts
+        self._earlier_rows = earlier_rows
         self._reported = {
             (change.id, option)
             for change in weakened
@@ -51,18 +54,19 @@ class TableChanges:
             else ""
         )
         next_run = [f"{node.title} (its next incremental run)"] if node.config.get("full_refresh") is not True else []
-        still_read = lost_but_read(self._tables, diff)
+        failing = self._earlier_rows.failing_columns(diff)
         for name in shape.lost:
             affected, users = self._reach.of_lost_column(node.id, name)
-            users += next_run if name in still_read or (policy in ("ignore", "fail") and "." not in name) else []
-            if now := shape.renamed.get(name):
+            now = shape.renamed.get(name)
+            users += next_run if {name, now} & failing or (policy in ("ignore", "fail") and "." not in name) else []
+            if now:
                 text = f"Column {quoted(name)} was renamed to {quoted(now)}."
                 yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=now)
             else:
                 text = f"Column {quoted(name)} was removed."
                 yield change_to(node, "column_removed", text, affected, users, column=name)
         for name in shape.added:
-            users = next_run if policy == "fail" else []
+            users = next_run if policy == "fail" or name in failing else []
             yield change_to(node, "column_added", f"Column {quoted(name)} was added.", (), users, column=name)
         if shape.moved:
             yield change_to(node, "columns_reordered", f"These columns changed places: {quoted_list(shape.moved)}.")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from catalog.enrich.lineage import status
+from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.jobs import Job, Table
 from catalog.enrich.lineage.planner import Planner, table_of
 from catalog.enrich.lineage.query_logic import Logic, Wording
@@ -65,6 +66,12 @@ class LogicReader:
 
         found = self.logic(node, sql, parents, own_columns=columns)
         return {name for table, name in found.names if table == SELF and name} if found else set()
+
+    def own_flaws(self, node: Node, sql: str, parents: Sequence[Table], columns: Sequence[str]) -> frozenset[Flaw]:
+        """Gives the mistakes that a model's SQL has only because its own table has just these columns."""
+        known = self.logic(node, sql, parents, own_columns=columns)
+        unknown = self.logic(node, sql, parents) if known and known.flaws else None
+        return known.flaws - unknown.flaws if known and unknown else frozenset()
 
     def wording(self, node: Node, sql: str, parents: Sequence[Table]) -> Wording:
         """Writes out a query's expressions and clauses, without the values that may be secret."""

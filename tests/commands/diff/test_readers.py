@@ -20,7 +20,7 @@ from tests.fixtures.artifacts import (
     unit_test,
     write,
 )
-from tests.fixtures.review import PLAIN, RAW, SHORT, gated, orders, reviewed
+from tests.fixtures.review import PLAIN, RAW, SHORT, child, gated, orders, reviewed
 
 
 @pytest.mark.parametrize(
@@ -176,10 +176,70 @@ def test_that_holds_where_neither_side_compiled_the_branch():
 
 
 @pytest.mark.parametrize("is_compiled_in_ci", [False, True])
-def test_a_branch_may_follow_a_rename(is_compiled_in_ci):
+def test_the_next_run_does_not_yet_find_a_new_column_in_its_own_table(is_compiled_in_ci):
     branch = NEWER.replace("max(amount)", "max(cents)")
     new = log("id, amount as cents", branch, compiled_as=branch * is_compiled_in_ci)
-    assert gated(log("id, amount", NEWER, compiled_as=NEWER), new) == {}
+    assert list(gated(log("id, amount", NEWER, compiled_as=NEWER), new)) == ["column_renamed/log.amount"]
+    assert gated(log("id", ""), new) == {"column_added/log.cents": ("log (its next incremental run)",)}
+    assert gated([orders()], new) == {}
+    assert gated([orders(), child("log", "select id from {}", orders(), materialized="view")], new) == {}
+
+
+@pytest.mark.parametrize(
+    "branch",
+    [
+        JOINED,
+        "where not exists (select 1 from {{ this }} t where t.amount = o.amount)",
+        "where o.amount > (select amount from {{ this }} order by amount desc limit 1)",
+        "where o.amount > (select cast(max(amount) as {{ dbt.type_int() }}) from {{ this }})",
+        "{% set name = 'amount' %} where o.amount > (select max({{ name }}) from {{ this }})",
+        "{% set last = run_query('select max(amount) from ' ~ this) %}",
+        "{% call statement('last', fetch_result=True) %} select max(amount) from {{ this }}; {% endcall %}",
+        "where exists (select max(t.amount) < o.amount and o.status <> '' from {{ this }} t)",
+        NEWER + " and o.status <> '(select status from {{ this }})'",
+        NEWER + " {% if var('by_status', false) %} and o.status in (select status from {{ this }}) {% endif %}",
+    ],
+)
+def test_a_branch_that_nobody_compiled_needs_just_what_it_reads(branch):
+    old = log("o.id, o.amount, o.status", branch)
+    assert gated(old, log("o.id, o.status", branch)) == NEXT_RUN
+    assert list(gated([orders()], log("o.id, o.status", branch))) == ["reader_broken/log"]
+    assert gated(old, log("o.id, o.amount", branch)) == gated([orders()], log("o.id, o.amount", branch)) == {}
+
+
+def test_a_branch_that_only_dbt_can_compile_may_be_pointed_at_another_column():
+    def side(columns, name, compiled_as=None):
+        parent, entry = log(columns, "{{ newer_than_last(name) }}", compiled_as=compiled_as)
+        return [parent, entry | {"raw_code": f"{{% set name = '{name}' %}} {entry['raw_code']}"}]
+
+    assert gated(side("id, amount", "amount", NEWER), side("id", "id")) == {}
+
+
+def test_a_column_that_productions_table_has_kept_may_come_back():
+    parent, _ = log("id", "")
+    old = model(
+        "log", "select id from {orders}", parents=[parent], materialized="incremental", columns=["id", "amount"]
+    )
+    assert gated([parent, old], log("id, amount", NEWER)) == {}
+
+
+def test_a_union_with_all_of_its_own_table_needs_the_same_columns():
+    branch = "union all select * from {{ this }}"
+    assert gated(log("id, amount", branch), log("id", branch)) == NEXT_RUN
+    assert list(gated(log("id", branch), log("id, amount", branch))) == ["column_added/log.amount"]
+
+
+def test_a_model_that_is_always_built_in_full_never_reads_its_own_table():
+    parent, entry = log("id", NEWER)
+    entry["config"]["full_refresh"] = True
+    assert gated([orders()], [parent, entry]) == {}
+
+
+def test_a_name_that_only_a_variable_wrote_is_not_shown():
+    branch = "where o.id > (select max({{ env_var('CURSOR') }}) from {{ this }})"
+    new = log("id", branch, compiled_as="where o.id > (select max(hunter2) from {{ this }})")
+    [broken] = [one for one in reviewed([orders()], new).changes if one.gate == "breaking"]
+    assert "own earlier rows" in broken.explanation and "hunter2" not in broken.explanation
 
 
 def test_a_new_branch_cannot_read_a_column_that_only_a_parent_has():
