@@ -169,6 +169,17 @@ def test_a_column_that_its_own_table_needs_is_not_unused(shop, columns):
     assert "Nothing in the lineage depends" in project.run("impact", "log.note").out
 
 
+@pytest.mark.parametrize(
+    "branch",
+    ["where id > (select max(id) from {{ this }})", "{% set last = run_query('select max(id) from ' ~ this) %}"],
+)
+def test_that_holds_where_the_compiled_sql_lacks_the_query(shop, branch):
+    raw = "select id, note, amount from {{ ref('staged') }} {% if is_incremental() %} " + branch + " {% endif %}"
+    fields = {"columns": ["id", "note", "amount"], "materialized": "incremental", "raw_code": raw}
+    log = model("log", "select id, note, amount from {staged}", parents=[STAGED], **fields)
+    assert unused_in(shop([log], [reads("main.log", PEOPLE, 1, [1], "amount")]))[1]["log"] == ["note"]
+
+
 def test_the_column_that_dates_a_source_is_not_unused(shop):
     events = source("events", columns=["id", "note", "synced_at"], loaded_at_field="synced_at::timestamp")
     name = events["relation_name"].replace('"', "").partition(".")[2]

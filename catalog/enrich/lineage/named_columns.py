@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from catalog.enrich.lineage.options import column_options
+from catalog.enrich.lineage.own_queries import in_compiled, in_source
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import MetricDetails, SemanticModelDetails, SnapshotDetails
@@ -81,7 +82,17 @@ def _row_keys(node: Node) -> tuple[str, ...]:
     if node.materialized != "incremental":
         return ()
     own_filters = node.lineage.own_filters if node.lineage else ()
-    return tuple(dict.fromkeys((*_Columns(node).named_in(*node.unique_key), *own_filters)))
+    columns = _Columns(node)
+    return tuple(dict.fromkeys((*columns.named_in(*node.unique_key), *own_filters, *_read_untraced(node, columns))))
+
+
+def _read_untraced(node: Node, columns: _Columns) -> list[str]:
+    """Lists what a model selects from its own table in a query that is not in its compiled SQL."""
+    if not node.code or not (written := columns.named_in(*(query.selected for query in in_source(node)))):
+        return []
+    sql = node.code.compiled or (node.lineage.rendered_sql if node.lineage else "")
+    traced = columns.named_in(*(query.selected for query in in_compiled(node, sql)))
+    return [name for name in written if name not in traced]
 
 
 def _configured(node: Node) -> list[str]:
