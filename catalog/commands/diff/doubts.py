@@ -74,6 +74,12 @@ def _doubt(diff: TableDiff, tables: Tables, reach: Reach) -> str:
         return f"Its code changed and cannot be traced, and the new side did not build it. {build}"
     if not is_built and (text := next((_SUSPECT[f.kind] for f in diff.reading.flaws if f.kind in _SUSPECT), "")):
         return f"{text} Run {quoted(f'dbt build --select {selector}')}."
+    if diff.is_rewritten and diff.old and diff.old.is_catalogued and tables.evidence.is_missed_by_catalog(node):
+        return (
+            "dbt built it, but catalog.json does not list it, so its columns' types cannot be checked. Check that "
+            "dbt's user may read its schema, and that the warehouse did not cut that schema's name, as Postgres does "
+            "after 63 characters."
+        )
     if diff.is_shape_known:
         return ""
     readers = reach.query.child_nodes(node.id)

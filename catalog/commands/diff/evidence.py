@@ -9,6 +9,9 @@ from catalog.model.nodes import Node
 from catalog.model.results import FAILURES, Result
 from catalog.model.tests import Test
 
+_LISTED = ("table", "view", "incremental", "seed", "snapshot")
+"""The materializations that every adapter lists in catalog.json."""
+
 
 class Evidence:
     def __init__(self, old: Catalog, new: Catalog) -> None:
@@ -35,6 +38,13 @@ class Evidence:
         if not node.is_catalogued or not listed or not parsed or (result and result.status in ("error", "skipped")):
             return False
         return listed >= parsed
+
+    def is_missed_by_catalog(self, node: Node) -> bool:
+        """Tells whether a table was built, and yet is not in a catalog.json that was written after that."""
+        result, listed = self.result(node), self._new.project_of(node).made_at("catalog.json")
+        if node.is_catalogued or node.materialized not in _LISTED or not (result and result.at and listed):
+            return False
+        return result.status == "success" and listed >= result.at
 
     def failed_tests(self) -> Iterator[FailedTest]:
         for test in self._new.tests.values():
