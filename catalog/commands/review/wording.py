@@ -58,6 +58,13 @@ def _differences(table: TableData) -> Iterator[str]:
     yield from (_column(one, 0 if moved else after, is_ambiguous) for one in columns[:_COLUMNS_LISTED])
     if rest := [one.name for one in columns[_COLUMNS_LISTED:]]:
         yield f"Also different: {quoted_list(rest, 6)}."
+    if withheld := [
+        one.name for one in columns[:_COLUMNS_LISTED] if one.is_sum_withheld and not is_identifier(one.name)
+    ]:
+        yield (
+            f"The change in the sum of {quoted_list(withheld, 3)} is withheld, as that may be made from a column or a "
+            "table that is marked as sensitive."
+        )
     if not table.has_key and table.rows_removed and table.rows_added:
         yield "It has no key, so a changed row may count as one removed and one added."
     if table.needs_full_refresh:

@@ -1,12 +1,13 @@
 """The guard lets an ordinary project build as it does without the guard."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from benchmarks.review.builder import write_files
-from tests.fixtures.demo import run_dbt
+from tests.fixtures.demo import ROOT, run_dbt
 
 pytestmark = pytest.mark.slow
 
@@ -98,3 +99,29 @@ def test_hooks_packages_and_every_materialization_on_postgres(cli, postgres, tmp
     write_files({"models/newest.sql": FILES["models/newest.sql"].replace("o.id, ", "")}, shop)
     done = cli("review", shop, "--store", "store", "--target", "ci", "--any-size", "--fail-on", "breaking")
     assert done.code == 1 and "newest (its next incremental run)" in done.out, done
+
+
+def test_a_schema_name_that_postgres_cuts_gives_no_all_clear(cli, postgres, tmp_path):
+    postgres.execute("create database long_names", "postgres")
+    server = {"type": "postgres", "host": "127.0.0.1", "port": postgres.port, "dbname": "long_names"}
+    server |= {"user": "postgres", "password": postgres.password}
+    [from_manual] = re.findall(r'schema: "(ci_.*)"', (ROOT / "docs/pull-requests.md").read_text(encoding="utf-8"))
+    schemas = {"prod": "prod", "ci": from_manual, "long": "ci_" + "x" * 70}
+    profile = {"target": "prod", "outputs": {name: {**server, "schema": one} for name, one in schemas.items()}}
+    files = {
+        "dbt_project.yml": "{name: shop, profile: shop}",
+        "profiles.yml": json.dumps({"shop": profile}),
+        "models/riders.sql": "{{ config(tags=['pii']) }} select 0.1::float as discount",
+        "models/fares.sql": "select 1 as id, 10.5 * 2 as fare from {{ ref('riders') }}",
+        "models/board.yml": "exposures: [{name: board, type: dashboard, owner: {name: F}, depends_on: [ref('fares')]}]",
+    }
+    write_files(files, shop := tmp_path / "shop")
+    run_dbt(shop, "build")
+    assert cli("update", shop, "--store", "store").code == 0
+    write_files({"models/fares.sql": files["models/fares.sql"].replace("* 2", "* discount")}, shop)
+
+    done = cli("review", shop, "--store", "store", "--target", "long", "--any-size", "--fail-on", "breaking")
+    assert done.code == 1 and "catalog.json does not list it" in done.out, done
+    done = cli("review", shop, "--store", "store", "--target", "ci", "--any-size", "--fail-on", "breaking")
+    assert done.code == 1 and "changed type" in done.out and "does not list it" not in done.out, done
+    assert "The change in the sum of `fare` is withheld" in done.out

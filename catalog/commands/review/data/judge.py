@@ -127,4 +127,5 @@ def _columns(plan: Plan, counts: Counts) -> Iterator[ColumnData]:
         if share is not None and abs(share) < _ROUNDING and one.form != "exact":
             share = 0.0
         if changed or share:
-            yield ColumnData(one.name, changed, one.form in NUMBERS, share)
+            is_number = one.form in NUMBERS
+            yield ColumnData(one.name, changed, is_number, share, is_sum_withheld=is_number and not one.has_sum)

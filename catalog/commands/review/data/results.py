@@ -14,6 +14,7 @@ class ColumnData(Frozen, frozen=True):
     is_number: bool = False
     sum_change: float | None = None
     """-0.1 is a fall of 10%. None for a sensitive column, and where the old sum was 0."""
+    is_sum_withheld: bool = False
 
 
 class TableData(Frozen, frozen=True):
