@@ -10,7 +10,7 @@ from catalog.support.frozen import Frozen
 DAYS = 30
 OTHER_SCHEMAS = (
     "Usage was collected for models in other schemas than these artifacts name, as when they are a developer's. "
-    "Use production's artifacts: the folder `artifacts` in the store, or `--generate` with production's `--target`."
+    "Use production's artifacts, as with `--generate --target prod`, or give the store's `artifacts` as the input."
 )
 
 

@@ -18,6 +18,7 @@ from catalog.commands.collect.usage.histories import (
     days_without_ledger,
     drop_repeated_days,
     forget_hashes,
+    has_read_built_tables,
     has_unmatched_readers,
     history_of,
     is_of_same_target,
@@ -47,6 +48,7 @@ from catalog.settings.collect import UsageOptions
 from catalog.settings.setup import Setup
 from catalog.support.errors import CatalogError
 from catalog.support.place import open_place
+from catalog.support.wording import listed
 
 _ONE_COLLECTION = timedelta(days=1)
 """Postgres's queries are dated by a nightly collection, so its days never quite match an export's."""
@@ -58,6 +60,8 @@ def collect_usage(
     """Adds the queries that are new to the file in `out`, and says what it did."""
     place = open_place(out)
     export = Source(from_flag) if from_flag else Source.configured("usage", options.source) if options.source else None
+    # `update` has already checked that its catalog is production's.
+    may_be_other_target = catalog is None
     if catalog is None:
         catalog = _read_for_export(setup) if export else read_for_queries(setup)
     if not any(node.relation for node in catalog.tables()):
@@ -69,7 +73,7 @@ def collect_usage(
     keys = Keys(place, stored)
     collection = _Collection(setup, options, catalog, stored, keys)
     if export:
-        collection.read_file(export)
+        collection.read_file(export, may_be_other_target)
     else:
         for project in catalog.projects.values():
             collection.read_warehouse(project)
@@ -102,14 +106,20 @@ class _Collection:
         for history in stored.histories:
             history.problem = ""
 
-    def read_file(self, source: Source) -> None:
+    def read_file(self, source: Source, may_be_other_target: bool) -> None:
         self.report.sources.append(str(source))
         dialect = self._dialect_of(min(self._catalog.projects))
         export = ExportFile(source, self._now, has_escapes=dialect == "redshift")
         with self._history("file", self._tables) as history:
             self._use_current_key(history)
             drop_repeated_days(history, export.rows())
-            self._count(history, export.rows(), QueryTracer(self._tables, dialect, self._setup))
+            self._count(history, export.rows(), tracer := QueryTracer(self._tables, dialect, self._setup))
+            if may_be_other_target and tracer.namesakes and not has_read_built_tables(history, self._tables):
+                raise CatalogError(
+                    f"The queries in {source} read {listed(sorted(tracer.namesakes), 3)} in other schemas than these "
+                    "artifacts name, and none of the artifacts' models, so nothing was changed. Pass production's "
+                    "target, as in `--target prod`."
+                )
             if not export.period:
                 raise CatalogError(f"{source} holds no query, so it says nothing about usage. Export it again.")
             if len(export.users) == 1 and not any(day.queries for day in history.days.values()):
@@ -236,6 +246,11 @@ class _Collection:
         self._setup.reporter.progress("Reading queries")
         counting.take(rows, counters)
         counting.finish(tracer)
+        if users := counting.counted_as_people():
+            self._setup.reporter.note(
+                f"`service_accounts` and `ignore_users` apply from now on. Earlier queries by {listed(users, 3)} count "
+                f"as a person's until they are {DAYS} days old. To count again from nothing, delete usage.json."
+            )
         self.report.totals += counting.totals
         self.report.saw_all_users = True
 

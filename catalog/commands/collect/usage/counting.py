@@ -8,7 +8,7 @@ from datetime import date
 from hashlib import blake2b
 from itertools import count
 
-from catalog.commands.collect.usage.histories import days_without_ledger, is_covered
+from catalog.commands.collect.usage.histories import days_without_ledger, is_covered, recent_reads
 from catalog.commands.collect.usage.keys import Key
 from catalog.commands.collect.usage.ledger import Ledger
 from catalog.commands.collect.usage.marks import consumer_of
@@ -65,11 +65,14 @@ class Counting:
         self._rows: dict[date, array[int]] = defaultdict(lambda: array("q"))
         self.totals: Counter[str] = Counter()
         """The queries that were `added`, `untraced`, `known` from before, `ignored` for their user, or `left out`."""
+        self._named_users: set[tuple[str, str]] = set()
 
     def take(self, rows: Iterable[Row], counters: Ledger | None = None) -> None:
         for row in rows:
             user = row.user.casefold()
             reader = row.user_id or user
+            if user in self._ignored or user in self._accounts:
+                self._named_users.add((user, reader))
             ledger = counters or self._ledger(row.day)
             if row.day in self._days_without_ledger and is_covered(self._history, row):
                 ledger = None
@@ -87,6 +90,14 @@ class Counting:
                 continue
             consumer = consumer if consumer.tool else self._accounts.get(user, _PEOPLE)
             self._rows[row.day].extend((self._shape(shape, row), self._consumer(consumer), self._reader(reader), new))
+
+    def counted_as_people(self) -> list[str]:
+        """Lists the users whom the options name, but whose recent queries were counted before the options did."""
+        people = 0
+        for reads in recent_reads(self._history) if self._named_users else ():
+            people |= 0 if reads.consumer.tool else reads.tally.bits
+        numbers = ((user, self._history.readers.get(self._hashed(reader))) for user, reader in self._named_users)
+        return sorted({user for user, number in numbers if number is not None and people >> number & 1})
 
     def finish(self, tracer: QueryTracer) -> None:
         # The ledgers are packed first, as the workers that trace would each inherit them.
@@ -155,11 +166,14 @@ class Counting:
 
     def _reader(self, reader: str) -> int:
         if reader not in self._readers:
-            numbers, hashed = self._history.readers, f"{self._key.hash(reader):016x}"
+            numbers, hashed = self._history.readers, self._hashed(reader)
             if hashed not in numbers:
                 numbers[hashed] = next(self._free_numbers)
             self._readers[reader] = numbers[hashed]
         return self._readers[reader]
+
+    def _hashed(self, reader: str) -> str:
+        return f"{self._key.hash(reader):016x}"
 
 
 def _with_sums(

@@ -85,6 +85,11 @@ def recent_reads(history: StoredHistory) -> list[StoredReads]:
     return [reads for day, one in history.days.items() if (last_day - day).days < DAYS for reads in one.reads]
 
 
+def has_read_built_tables(history: StoredHistory, tables: Tables) -> bool:
+    read = {reads.table for day in history.days.values() for reads in day.reads}
+    return any(node.traits.is_built for name in read for node in tables.get(name, ()))
+
+
 def has_unmatched_readers(history: StoredHistory) -> bool:
     """Tells whether any of the last 30 days' readers was numbered under an earlier key."""
     earlier = Tally(readers=tuple(number for group in history.earlier_readers for number in group)).bits

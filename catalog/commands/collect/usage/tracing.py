@@ -53,6 +53,8 @@ class QueryTracer:
         self._functions = {view.name for view in views if view.is_function}
         self._by_word: dict[str, list[tuple[set[str], Table]]] = {}
         self._built: dict[str, set[str]] = {}
+        self.namesakes: set[str] = set()
+        """The names of dbt's own tables that the traced queries read in some other schema."""
         for name, nodes in tables.items():
             table = _table(name, nodes)
             words = _WORD.findall(table.path[2])
@@ -66,6 +68,7 @@ class QueryTracer:
             if reading.tables or reading.doubtful or reading.other_relations:
                 for name in _VIEW_CREATED.findall(sample.sql.casefold()):
                     views.add_created(_bare_name(name), reading)
+        self.namesakes |= self._built.keys() & {name for reading in readings for name in reading.other_relations}
         self._add_listed_views(views, readings)
         return [views.with_tables_behind(reading, self._tables) for reading in readings]
 

@@ -224,3 +224,28 @@ def test_a_collection_with_another_targets_artifacts_takes_no_query_from_product
     found = production.collect(earlier, later, of_source)
     assert usage_of(found, "orders").reads.queries == 2
     assert found.nodes["source.shop.raw.events"].usage.reads.queries == 1
+
+
+def test_productions_export_is_refused_with_a_developers_artifacts(shop, cli, tmp_path):
+    *models, raw = entries()
+    shop.collect(row("select id from main.orders"), row("select id from raw.events", "ben"))
+    dbt.write(tmp_path / "dev", *(dbt.model(one["name"], schema="dev", built=one["built"]) for one in models), raw)
+    dbt.write(tmp_path / "prod", *entries())
+    before = (shop.out / "usage.json").read_bytes()
+    done = cli("collect", "usage", tmp_path / "dev", "--from", shop.export, "--out", shop.out)
+    assert done.code == 2 and "read orders in other schemas" in done.err and "--target prod" in done.err
+    assert (shop.out / "usage.json").read_bytes() == before
+    # A quiet day on which only a developer's copy is read is no mistake.
+    shop.collect(row("select id from dev.orders", days_ago=-1), row("select 1", "ben", -1))
+    shop.export.write_text(shop.export.read_text(encoding="utf-8").replace("ben", "cy"), encoding="utf-8")
+    assert cli("collect", "usage", tmp_path / "prod", "--from", shop.export, "--out", shop.out).code == 0
+
+
+def test_users_who_are_named_after_they_were_counted_are_pointed_out(shop, monkeypatch):
+    monkeypatch.setattr(shop.setup.reporter, "note", (notes := []).append)
+    options = {"service_accounts": {"bi": "Looker", "etl": "Airflow"}, "ignore_users": ("monitoring",)}
+    shop.collect(row(SQL), row(SQL, "etl"), **options)
+    shop.collect(row(SQL, "bi", -1), row(SQL, "monitoring", -1))
+    assert notes == []
+    shop.collect(*(row(SQL, user, -2) for user in ("ana", "bi", "etl", "monitoring")), **options)
+    assert len(notes) == 1 and "Earlier queries by bi, monitoring count as a person's" in notes[0]
