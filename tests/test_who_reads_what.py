@@ -399,6 +399,7 @@ def test_a_table_s_page(everything, open_tab):
     expect(page.locator(".cat-headline")).to_contain_text("313 queries by 5 readers in 30 days; last read yesterday")
     expect(page.locator("#column-order_id")).to_contain_text("73 queries by 3 people")
     expect(page.locator("#column-status")).to_contain_text("Not queried")
+    expect(page.locator(".cat-columns thead")).to_contain_text("Description and use")
     expect(page.locator(".cat-usage .cat-chart-bars i")).to_have_count(30)
     expect(page.locator(".cat-joins")).to_contain_text("in the query history: 5 queries in 30 days")
     assert page.evaluate("document.documentElement.scrollWidth") == 375

@@ -74,6 +74,8 @@ def _still_needed(service: str, project: Path, production: str, targets: Collect
         yield "Add a target `ci` to profiles.yml, with a schema of its own, for the review to build in."
     if not (project / "profiles.yml").is_file():
         yield "The jobs need a profiles.yml beside dbt_project.yml. Have it read any password with env_var()."
+    elif "env_var" in (project / "profiles.yml").read_text(encoding="utf-8", errors="replace"):
+        yield "Give each job the variables that profiles.yml reads with env_var(), such as the warehouse's password."
     if service != "airflow" and not (project / "requirements.txt").is_file():
         yield "The jobs install dbt from a requirements.txt beside dbt_project.yml. List your dbt adapter there."
 

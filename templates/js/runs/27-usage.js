@@ -80,6 +80,7 @@ async function showUsage(section) {
   for (const [anchor, [count, words]] of Object.entries(usage.columns ?? {})) {
     document.getElementById(anchor)?.querySelector("td")?.append(usageOfColumn(count, words, queries));
   }
+  if (queries) document.querySelector(".cat-columns thead th:nth-child(2)")?.append(" and use");
   for (const [key, words] of Object.entries(usage.joins ?? {})) {
     document.querySelector(`[data-join="${key}"]`)?.append(`: ${words}`);
   }

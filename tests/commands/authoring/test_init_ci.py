@@ -168,3 +168,10 @@ def test_the_policy_allows_every_request_of_an_update_and_no_other_write(cli, tm
     optional = ("s3:GetObject", f"arn:aws:s3:::{bucket.name}/.catalog-publish.json")
     assert {request for request in requests if not is_allowed(*request)} == {optional}
     assert not any(is_allowed("s3:PutObject", f"arn:aws:s3:::{bucket.name}/{key}") for key in ("job/x", "other/x"))
+
+
+def test_it_says_that_the_jobs_need_the_profiles_variables(cli, tmp_path, repository):
+    repository("git@github.com:acme/data.git")
+    outputs = {"prod": {"type": "postgres", "password": "{{ env_var('DBT_PASSWORD') }}"}}
+    (tmp_path / "profiles.yml").write_text(json.dumps({"shop": {"target": "prod", "outputs": outputs}}))
+    assert "Give each job the variables that profiles.yml reads" in cli("init", "--ci", "github").out

@@ -85,6 +85,7 @@ def test_a_skip_and_an_untested_build_are_not_green(cli, look, tmp_path):
     green, text = at("model/shop/report.html", says="21 hours ago")
     assert green == []
     assert re.search(r"it was skipped in the latest run\.\s+Its data is from .{10,25}\(21 hours ago\)", text)
+    assert "skipped 1 hour ago · last ran 21 hours ago" in text and "skipped skipped" not in text
     green, text = at("browse/kind/model.html", says="unknown, skipped")
     assert (green, "unknown, tests not run" in text, "unknown, skipped" in text) == ([], True, True)
 
