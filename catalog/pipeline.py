@@ -26,7 +26,7 @@ from catalog.model.columns import ColumnRef
 from catalog.model.usage import OTHER_SCHEMAS
 from catalog.read import read_catalog
 from catalog.read.collected import read_outside
-from catalog.read.connections import connection_of, other_warehouse
+from catalog.read.connections import connection_of, unlike_production
 from catalog.read.inputs.user_dbt import named_target
 from catalog.read.inputs.watched import watched_by
 from catalog.read.profiles import StoredTable, read_profiles
@@ -78,7 +78,7 @@ def open_histories(
     """
     settings = setup.settings
     withheld = cache(lambda: _withheld(catalog if is_traced else add_column_lineage(catalog, setup), setup))
-    other = partial(other_warehouse, setup)
+    other = partial(unlike_production, setup)
     return list(recordings(catalog, settings.history, setup.reporter, settings.health.target, rebuild, withheld, other))
 
 
@@ -101,7 +101,7 @@ def load(setup: Setup, *, record: bool = False) -> Catalog:
     catalog = traced = add_column_lineage(add_counts(catalog, profiles), setup)
     if settings.history:
         withheld = cache(lambda: _withheld(traced, setup))
-        other = partial(other_warehouse, setup)
+        other = partial(unlike_production, setup)
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record, withheld, other)
     return complete(catalog, profiles, setup)
 

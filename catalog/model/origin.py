@@ -46,5 +46,13 @@ class Origin(Frozen, frozen=True):
         return 2 * (mine & theirs).total() >= min(mine.total(), theirs.total())
 
 
+class Difference(Frozen, frozen=True):
+    """What shows that a run is not production's."""
+
+    words: str
+    identity: object
+    """The same for all runs that differ in this way, which share a history."""
+
+
 def digested(schemas: Mapping[str, int]) -> dict[str, int]:
     return {hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]: count for name, count in schemas.items()}

@@ -1,5 +1,6 @@
 """Finds out which warehouse a project's artifacts describe, so that they get no other one's profiles or history."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from catalog.model.catalog import Project
 from catalog.model.history import to_millis
-from catalog.model.origin import Connection, Origin, differing_settings
+from catalog.model.origin import Connection, Difference, Origin, differing_settings, digested
 from catalog.read.dbt.files import MANIFEST, RUN_RESULTS
 from catalog.read.dbt.outline import metadata_value, written_at
 from catalog.read.inputs.connection import ask_connection
@@ -37,19 +38,27 @@ def connection_of(setup: Setup, project: Project) -> Connection:
     return {}
 
 
-def other_warehouse(setup: Setup, project: Project, has_run_at: Callable[[int], bool]) -> Connection:
-    """Gives the artifacts' warehouse if a history is production's and they are from another one. Otherwise nothing.
+def unlike_production(
+    setup: Setup, project: Project, schemas: Counter[str], has_run_at: Callable[[int], bool]
+) -> Difference | None:
+    """Says how the artifacts differ from production's, if a history is production's and they are not.
 
     A history is production's if it has the run that is stored as the baseline.
     """
     # `update` has its own guard, and with --take-over a new warehouse is meant to continue production's history.
     if project.name in setup.connections:
-        return {}
+        return None
     with suppress(CatalogError):
-        if (origin := _production(setup, project)) and origin.connection and has_run_at(origin.ran_at):
-            own = connection_of(setup, project)
-            return own if differing_settings(own, origin.connection) else {}
-    return {}
+        if not ((origin := _production(setup, project)) and has_run_at(origin.ran_at)):
+            return None
+        # A warehouse without databases has nothing before the dot.
+        own = digested({name.removeprefix("."): count for name, count in schemas.items()})
+        if not origin.shares_schemas_with(Origin(project.name, None, own)):
+            main = max(sorted(schemas), key=schemas.__getitem__)
+            return Difference(f"Most models are in other schemas than production's, such as {main}", main)
+        if origin.connection and differing_settings(connection := connection_of(setup, project), origin.connection):
+            return Difference("dbt connects to another warehouse than production's", sorted(connection.items()))
+    return None
 
 
 def _production(setup: Setup, project: Project) -> Origin | None:

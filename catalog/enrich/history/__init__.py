@@ -1,5 +1,6 @@
 """Runs kept over time, in a folder or a bucket: one history for each project and target."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,15 +15,15 @@ from catalog.enrich.patterns import pattern_of
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
 from catalog.model.history import History, Pattern
-from catalog.model.origin import Connection
+from catalog.model.origin import Difference
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 from catalog.support.place import open_place
 from catalog.support.reporter import Reporter
 
 T = TypeVar("T")
-OtherWarehouse = Callable[[Project, Callable[[int], bool]], Connection]
-"""Given a way to look for a run in a history, gives the project's warehouse if that history is another one's."""
+UnlikeProduction = Callable[[Project, Counter[str], Callable[[int], bool]], Difference | None]
+"""Takes a project, its schemas and a way to look for a run in a history. Says why the run must not join that."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,10 @@ def add_history(
     target: str = "",
     record: bool = True,
     withheld: Withheld | None = None,
-    other_warehouse: OtherWarehouse | None = None,
+    unlike_production: UnlikeProduction | None = None,
 ) -> Catalog:
     """Adds this run to the history, and gives each node and test its latest real result. Only `record` writes."""
-    found = list(recordings(catalog, place, reporter, target, withheld=withheld, other_warehouse=other_warehouse))
+    found = list(recordings(catalog, place, reporter, target, withheld=withheld, unlike_production=unlike_production))
     for recording in found if record else ():
         try:
             recording.archive.save()
@@ -63,7 +64,7 @@ def recordings(
     target: str = "",
     rebuild: bool = False,
     withheld: Withheld | None = None,
-    other_warehouse: OtherWarehouse | None = None,
+    unlike_production: UnlikeProduction | None = None,
 ) -> Iterator[Recording]:
     """Opens each project's history. Without `withheld`, nothing that was measured from values is added."""
     root = open_place(place)
@@ -83,11 +84,12 @@ def recordings(
                     f"'{chosen}'. Record it by itself, or set health.target to keep both in one history."
                 )
         archive = Archive(targets.inside(chosen), reporter)
-        if other_warehouse and (connection := other_warehouse(project, archive.has_run_at)):
-            folder = separate_folder(sorted(connection.items()))
+        if unlike_production and (difference := unlike_production(project, schemas, archive.has_run_at)):
+            folder = separate_folder(difference.identity)
             reporter.warn(
-                f"dbt connects to another warehouse than production's, so the history '{folder}' of {project.name} is "
-                f"used in place of '{chosen}'. If production has moved, run `catalog update --take-over` once."
+                f"{difference.words}, so the history '{folder}' of {project.name} is used in place of '{chosen}'. "
+                "To see production, pass --generate and its --target. If it has moved, run `catalog update "
+                "--take-over` once."
             )
             archive = Archive(targets.inside(folder), reporter)
         records += catalog_files(catalog, project)

@@ -11,6 +11,7 @@ from catalog.read.inputs.user_dbt import dbt_for
 from catalog.read.profiles import PROFILES
 from catalog.read.store import stored_origin
 from catalog.settings.setup import Setup
+from tests.fixtures.artifacts import model, write
 from tests.fixtures.demo import PROGRAMS, ROOT
 from tests.fixtures.update import lines_of
 
@@ -81,6 +82,27 @@ def test_another_warehouse_records_nothing_in_productions_history(cli, machines,
     subprocess.run(["dbt", "build"], cwd=tmp_path / "production", capture_output=True, check=True)
     assert (cli("record", "production").code, runs()) == (0, 2)
     assert (cli("update", "laptop", "--take-over").code, runs()) == (0, 3)
+
+
+@pytest.mark.parametrize(("flags", "options"), [(["--target", "prod"], {}), ([], {"health": {"target": "prod"}})])
+def test_productions_name_does_not_put_a_laptops_run_into_its_history(cli, tmp_path, no_channels, flags, options):
+    def write_run(name, schema, status, day):
+        orders = model("orders", "select 1 as id", schema=schema, columns=["id"], status=status)
+        write(tmp_path / name, orders, at=f"2026-03-0{day}T06:00:00Z")
+        return name
+
+    def stored():
+        return {path: path.read_bytes() for path in (tmp_path / "store/history/shop/prod").rglob("*") if path.is_file()}
+
+    (tmp_path / "mkdocs.yml").write_text(json.dumps({"plugins": [{"catalog": {"store": "store", **options}}]}))
+    assert cli("update", write_run("production", "marts", "success", 1), *flags).code == 0
+    before = stored()
+    for command in ("build", "record"):
+        done = cli(command, write_run("laptop", "dbt_dev", "error", 2), *flags)
+        assert (done.code, "other schemas than production's" in done.err, stored() == before) == (0, True, True), done
+    assert "ailing" not in cli("show", "orders", "production", *flags).out
+    assert cli("record", write_run("next", "marts", "success", 3), *flags).code == 0
+    assert before and stored() != before
 
 
 def test_dbt_1_and_dbt_2_give_the_stored_hashes_and_no_secret(tmp_path, use_dbt, monkeypatch):
