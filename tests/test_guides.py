@@ -28,7 +28,7 @@ from tests.fixtures.s3 import point_at
 # The start of each command that runs on a small project in Postgres, since DuckDB has no query history or inventory.
 ON_POSTGRES = (
     "catalog collect usage --target prod",
-    "catalog build --target prod --collected",
+    "catalog build --generate --target prod --collected",
     "catalog inventory",
     "catalog build --inventory",
     "catalog check --inventory",

@@ -3,6 +3,7 @@ name: Publish the catalog
 on:
   push: {branches: [main]}
   schedule: [{cron: "0 5 * * *"}]
+  workflow_dispatch:
 permissions:
   contents: read
   id-token: write # AWS trusts the job through OIDC, so no keys are kept.

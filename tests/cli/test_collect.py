@@ -31,5 +31,5 @@ def test_an_export_is_counted_for_the_named_targets_tables(cli, tmp_path, monkey
     run_dbt(tmp_path, "build")
     Path("history.csv").write_text("query_text,user_name,start_time\nselect id from prod.orders,a,2026-03-04\n")
     done = cli("collect", "usage", "--from", "history.csv", "--target", "prod", "--out", "collected")
-    assert "Added 1 query" in done.out and "pass `--target prod --collected collected`" in done.err, done
+    assert "Added 1 query" in done.out and "pass `--generate --target prod --collected collected`" in done.err, done
     assert "Queried once" in cli("show", "orders", "--target", "prod", "--collected", "collected").out

@@ -10,7 +10,7 @@ from catalog.support.files import local_path
 
 def say_how_it_is_read(place: str, setup: Setup) -> None:
     # What was collected belongs to that target's tables, and dbt's own artifacts may be those of another.
-    flags = ["--target", target] if (target := named_target(setup)) else []
+    flags = ["--generate", "--target", target] if (target := named_target(setup)) else []
     if _spelling(place) not in map(_spelling, setup.settings.collected):
         flags += ["--collected", place]
     if flags:

@@ -92,7 +92,7 @@ def review(configured: Setup, request: Request) -> Outcome:
     if passed and "data" in request.gates:
         setup.reporter.note(
             f"--fail-on data does not fail on {listed(passed, 5)}, since no known dashboard or metric reads what "
-            "differs. If a dashboard does, declare it as an exposure in dbt."
+            "differs directly from there. If a dashboard does, declare it as an exposure in dbt."
         )
     checks = _checks(sides, setup)
     rules = settings.check

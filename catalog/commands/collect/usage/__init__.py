@@ -112,7 +112,7 @@ class _Collection:
         export = ExportFile(source, self._now, has_escapes=dialect == "redshift")
         with self._history("file", self._tables) as history:
             self._use_current_key(history)
-            drop_repeated_days(history, export.rows())
+            self.report.replaced += drop_repeated_days(history, export.rows())
             self._count(history, export.rows(), tracer := QueryTracer(self._tables, dialect, self._setup))
             if may_be_other_target and tracer.namesakes and not has_read_built_tables(history, self._tables):
                 raise CatalogError(
@@ -180,7 +180,7 @@ class _Collection:
                 self._use_current_key(history)
                 # The warehouse gave these days in full.
                 for day in filter(since.date().__le__, days_without_ledger(history)):
-                    del history.days[day]
+                    self.report.replaced += history.days.pop(day).queries
                 self._count(history, rows, QueryTracer(tables, dialect, self._setup, views))
                 cover(history, (since, self._now - warehouse.delay), tables)
 

@@ -47,8 +47,12 @@ def days_without_ledger(history: StoredHistory) -> set[date]:
     return {day for day, one in history.days.items() if one.not_in_ledger and one.counted is not None}
 
 
-def drop_repeated_days(history: StoredHistory, rows: Iterable[Row]) -> None:
-    """Drops each day without a ledger that these rows hold in full, so that it is counted again with the new key."""
+def drop_repeated_days(history: StoredHistory, rows: Iterable[Row]) -> int:
+    """Drops each day without a ledger that these rows hold in full, so that it is counted again with the new key.
+
+    Gives the number of queries that those days had.
+    """
+    dropped = 0
     if days := days_without_ledger(history):
         repeated: Counter[date] = Counter()
         for row in rows:
@@ -56,7 +60,8 @@ def drop_repeated_days(history: StoredHistory, rows: Iterable[Row]) -> None:
                 repeated[row.day] += row.executions
         for day, executions in repeated.items():
             if executions >= history.days[day].not_in_ledger + Ledger(history.days[day].counted).executions_before:
-                del history.days[day]
+                dropped += history.days.pop(day).queries
+    return dropped
 
 
 def is_covered(history: StoredHistory, row: Row) -> bool:

@@ -20,6 +20,8 @@ class Report:
     """The names of the warehouses or the file that were read."""
     totals: Counter[str] = field(default_factory=Counter)
     """As in `Counting`."""
+    replaced: int = 0
+    """The queries that had been counted under another key, on days that were now counted again."""
     saw_all_users: bool = False
 
     def in_words(self, place: str, problems: Sequence[str], reporter: Reporter, *, instead_of_warehouse: bool) -> str:
@@ -33,6 +35,8 @@ class Report:
                 f"{totals['untraced']:,} could not be traced. {totals['known']:,} had been seen before, and "
                 f"{totals['left out']:,} were dbt's own or read none of its tables."
             ]
+            if self.replaced:
+                said.append(f"They replace {self.replaced:,} that were counted with another key, so none counts twice.")
             said += [f"`ignore_users` left out {totals['ignored']:,} more."] if totals["ignored"] else []
         elif any(history.covered for history in self.stored.histories):
             said = [f"Added no query from {sources} to the usage in {place}, which keeps its counts.", *problems]

@@ -89,6 +89,7 @@ def test_a_new_machine_counts_a_whole_export_again_and_nothing_twice(shop, new_m
     new_machine()
     reads = usage_of(shop.collect(*rows), "orders").reads
     assert (reads.queries, reads.exact_readers) == (3, 3) and not shop.setup.reporter.warnings
+    assert "They replace 2 that were counted with another key" in shop.said
 
 
 def test_new_machines_add_up_partial_exports_and_give_the_least_number_of_readers(shop, new_machine):
