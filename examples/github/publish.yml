@@ -8,7 +8,6 @@ permissions:
   contents: read
   id-token: write # AWS trusts the job through OIDC, so no keys are kept.
 concurrency: catalog
-
 jobs:
   publish:
     runs-on: ubuntu-latest
