@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 import threading
@@ -148,3 +149,12 @@ def _set_up_process() -> None:
     if threading.current_thread() is threading.main_thread():
         # CI stops a job with SIGTERM. As an exception, it lets the build clear up after itself.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        sys.unraisablehook = _repeat_lost_stop
+
+
+def _repeat_lost_stop(lost: "sys.UnraisableHookArgs") -> None:
+    """Python discards an exception that is raised while it frees an object, so the signal is sent again after that."""
+    if isinstance(lost.exc_value, SystemExit) and lost.exc_value.code == 128 + signal.SIGTERM:
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(lost)
