@@ -103,7 +103,11 @@ def load(setup: Setup, *, record: bool = False) -> Catalog:
         withheld = cache(lambda: _withheld(traced, setup))
         other = partial(unlike_production, setup)
         catalog = add_history(catalog, settings.history, reporter, settings.health.target, record, withheld, other)
-    return complete(catalog, profiles, setup)
+    catalog = complete(catalog, profiles, setup)
+    # Only a build must be told. An answer says so itself, and a review is meant to have other schemas.
+    if record and catalog.usage and catalog.usage.is_of_other_schemas:
+        reporter.note(OTHER_SCHEMAS)
+    return catalog
 
 
 def complete(catalog: Catalog, profiles: Mapping[str, StoredTable], setup: Setup) -> Catalog:
@@ -117,10 +121,7 @@ def add_collected(catalog: Catalog, setup: Setup) -> Catalog:
     """Joins what `catalog collect` found outside dbt. Health and audiences need it, so it comes before them."""
     settings = setup.settings
     catalog = add_outside(catalog, read_outside(settings, setup.reporter), setup)
-    catalog = add_usage(catalog, read_usage(settings.collected), settings.warehouse)
-    if catalog.usage and catalog.usage.is_of_other_schemas:
-        setup.reporter.note(OTHER_SCHEMAS)
-    return with_dashboards(catalog)
+    return with_dashboards(add_usage(catalog, read_usage(settings.collected), settings.warehouse))
 
 
 def add_inventory(catalog: Catalog, setup: Setup) -> Catalog:

@@ -193,6 +193,8 @@ def test_a_developers_artifacts_are_told_why_they_have_no_usage(shop):
         file.write_text(file.read_text(encoding="utf-8").replace("main", "dbt_dev"), encoding="utf-8")
     assert "Use production's artifacts" in project.run("build").err
     assert "not known who queries it. Usage was collected for models in other" in project.run("impact", "orders").out
+    for command in (["impact", "orders"], ["check"], ["diff", "old", "old"]):
+        assert "other schemas" not in project.run(*command, expect=None).err
 
 
 def test_a_time_spine_is_never_unused(shop):
