@@ -87,7 +87,7 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
 
 def _is_of_other_schemas(histories: Sequence[StoredHistory], tables: Mapping[str, Sequence[Node]]) -> bool:
     """Sources are the same on every target, so only the tables that dbt builds can tell."""
-    built = {name for name, same in tables.items() if any(node.traits.is_built for node in same)}
+    built = built_names(tables)
     watched = {name for history in histories for name in history.tables}
     bare_names = {name.rpartition(".")[2] for name in watched - tables.keys()}
     return built.isdisjoint(watched) and any(name.rpartition(".")[2] in bare_names for name in built)
@@ -101,6 +101,11 @@ def tables_by_name(catalog: Catalog, settings: WarehouseSettings) -> dict[str, l
         if node.relation and not node.is_collected and node.materialized != "ephemeral":
             tables.setdefault(index.in_production(TableName.of(node.relation)).dotted.casefold(), []).append(node)
     return tables
+
+
+def built_names(tables: Mapping[str, Sequence[Node]]) -> set[str]:
+    """Gives the names of those that dbt builds, among what `tables_by_name` gave."""
+    return {name for name, same in tables.items() if any(node.traits.is_built for node in same)}
 
 
 def joined_periods(

@@ -30,10 +30,7 @@ class EarlierRows:
     def __init__(self, tables: Tables, setup: Setup) -> None:
         self._tables = tables
         changed = [one for one in tables.diffs.values() if _is_changed(one) and _runs_incrementally(one.new)]
-        jobs = dict(_next_runs(tables.new, [one.new for one in changed]))
-        with Tracer(setup.cache, setup.settings.lineage.timeout, setup.reporter, "next-runs.msgpack") as tracer:
-            keys = tracer.run(list(jobs.values()))
-            self._rendered = {id_: tracer.result(key).rendered for id_, key in zip(jobs, keys, strict=True)}
+        self._rendered = _rendered(tables.new, [one.new for one in changed], setup) if changed else {}
         self._changed = {one.new.id for one in changed}
 
     def failing_columns(self, diff: TableDiff) -> set[str]:
@@ -112,6 +109,14 @@ def _keeps_table(old: Node, new: Node) -> bool:
     names = {node.relation.name.casefold() if node.relation else "" for node in (old, new)}
     is_moved = any(old.config.get(option) != new.config.get(option) for option in ("schema", "database"))
     return old.materialized in ("incremental", "table") and len(names) == 1 and not is_moved
+
+
+def _rendered(side: Catalog, nodes: Sequence[Node], setup: Setup) -> dict[str, str]:
+    """Gives, by id, each model's SQL on an incremental run. It is empty where only dbt can render that."""
+    jobs = dict(_next_runs(side, nodes))
+    with Tracer(setup.cache, setup.settings.lineage.timeout, setup.reporter, "next-runs.msgpack") as tracer:
+        keys = tracer.run(list(jobs.values()))
+        return {id_: tracer.result(key).rendered for id_, key in zip(jobs, keys, strict=True)}
 
 
 def _next_runs(side: Catalog, nodes: Sequence[Node]) -> Iterator[tuple[str, Job]]:

@@ -87,17 +87,16 @@ def report(query: Query, node: Node, column: str | None) -> Report:
         held_up=tuple(impacts.held_up(impact)),
         command=commands.get(node.project, ""),
         commands=commands,
-        own_use=own_use_in_words(query, node, column or ""),
+        own_use=own_use_in_words(node, column or ""),
         use=use_in_words(catalog, node, column or ""),
         queried=tuple(queried(catalog, node, column or "", impact.nodes)),
     )
 
 
-def own_use_in_words(query: Query, node: Node, column: str) -> str:
-    kinds = {use.kind for use in query.uses.by_column(node.id).get(column, ()) if use.node_id == node.id}
-    if "key" in kinds:
+def own_use_in_words(node: Node, column: str) -> str:
+    if column in node.row_keys:
         return f"{node.title} itself uses it to choose which rows dbt adds or replaces."
-    return f"The configuration of {node.title} names it." if "option" in kinds else ""
+    return f"The configuration of {node.title} names it." if column in node.configured_columns else ""
 
 
 def _item(one: Affected, name: str, type_: str, why: str, owner: str = "") -> Item:

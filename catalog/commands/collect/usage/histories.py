@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from catalog.commands.collect.usage.ledger import EMPTY_LEDGER, Ledger
 from catalog.commands.collect.usage.rows import Row
-from catalog.enrich.usage import joined_periods
+from catalog.enrich.usage import built_names, joined_periods
 from catalog.model.nodes import Node
 from catalog.model.results import LONG_AGO
 from catalog.model.usage import DAYS
@@ -75,7 +75,7 @@ def is_of_same_target(history: StoredHistory, tables: Tables) -> bool:
     A row is traced only once in a history. If a laptop's or CI's artifacts shared production's, the rows would be
     traced against the wrong schemas, and never counted for the right ones.
     """
-    built = {name for name, nodes in tables.items() if any(node.traits.is_built for node in nodes)}
+    built = built_names(tables)
     built_before = history.tables.keys() - (tables.keys() - built)
     return 2 * len(built & built_before) >= min(len(built), len(built_before))
 
@@ -92,7 +92,7 @@ def recent_reads(history: StoredHistory) -> list[StoredReads]:
 
 def has_read_built_tables(history: StoredHistory, tables: Tables) -> bool:
     read = {reads.table for day in history.days.values() for reads in day.reads}
-    return any(node.traits.is_built for name in read for node in tables.get(name, ()))
+    return not read.isdisjoint(built_names(tables))
 
 
 def has_unmatched_readers(history: StoredHistory) -> bool:
