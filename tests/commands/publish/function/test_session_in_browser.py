@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from catalog.commands.publish.folder import Folder
 from catalog.commands.publish.local_site import open_site
@@ -65,8 +65,13 @@ def go_back_until(page, condition):
     session.send("Runtime.evaluate", {"expression": "history.back()"})
     for _ in range(200):
         page.wait_for_timeout(100)
-        if session.send("Runtime.evaluate", {"expression": condition})["result"].get("value"):
-            return
+        try:
+            if session.send("Runtime.evaluate", {"expression": condition})["result"].get("value"):
+                return
+        except Error as error:
+            # Going back and the reload that follows each replace the page, which drops a question still open.
+            if "navigated" not in error.message:
+                raise
     pytest.fail(f"Back never led to {condition}")
 
 
