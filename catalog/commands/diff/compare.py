@@ -6,6 +6,7 @@ from functools import partial
 
 from catalog import pipeline
 from catalog.commands.diff.accept import with_keys
+from catalog.commands.diff.branches import Branches
 from catalog.commands.diff.causes import with_causes
 from catalog.commands.diff.changes import Change, Review, change_to, label
 from catalog.commands.diff.doubts import not_judged, unchecked_names, unseen_seeds, unseen_variables
@@ -71,7 +72,8 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
     # Again, as only lineage shows which of a seed's columns are read.
     old, new = with_seed_checksums(old, new)
     tables = Tables(with_new_ids(old, renamed_tables(old, new)), new, setup.settings.lineage)
-    reach = Reach(tables, pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old)
+    joined_old = pipeline.add_collected(tables.old, setup) if setup.settings.collected else tables.old
+    reach = Reach(tables, Branches(tables, setup), joined_old)
     foreign = {node.id for node in {**new.nodes, **old.nodes}.values() if projects and node.project not in projects}
     found = _changes(tables, reach, setup)
     changes = [change for change in found if change.id not in foreign or change.kind == "reader_broken"]
@@ -94,7 +96,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
 
 def _changes(tables: Tables, reach: Reach, setup: Setup) -> Iterator[Change]:
     settings = setup.settings
-    excerpts, earlier_rows = Excerpts(tables, settings.sql), EarlierRows(tables, setup)
+    excerpts, earlier_rows = Excerpts(tables, settings.sql), EarlierRows(tables, reach.branches)
     yield from place_changes(tables, reach)
     weakened = [*weakened_safeguards(tables, settings.lineage.sensitive), *lifted_restrictions(tables)]
     of_table = TableChanges(tables, reach, excerpts, earlier_rows, weakened).of

@@ -3,35 +3,24 @@
 A first build skips that branch, so a pull request's CI passes and production fails on a later run.
 """
 
-import json
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 
+from catalog.commands.diff.branches import Branches
 from catalog.commands.diff.columns import missing
-from catalog.commands.diff.project_files import variables
 from catalog.commands.diff.shapes import listed_columns, sql_of
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import words
 from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.flaws import Flaw
-from catalog.enrich.lineage.jobs import Job
 from catalog.enrich.lineage.own_queries import JINJA, OwnQuery, in_compiled, in_source
-from catalog.enrich.lineage.templates import Templates
-from catalog.enrich.lineage.tracer import Tracer
-from catalog.model.catalog import Catalog
 from catalog.model.nodes import Node
-from catalog.settings.setup import Setup
-from catalog.support.frozen import replace
 from catalog.support.lexer import has_jinja
 
 
 class EarlierRows:
-    def __init__(self, tables: Tables, setup: Setup) -> None:
-        self._tables = tables
-        changed = [one for one in tables.diffs.values() if _is_changed(one) and _runs_incrementally(one.new)]
-        self._rendered = _rendered(tables.new, [one.new for one in changed], setup) if changed else {}
-        self._changed = {one.new.id for one in changed}
+    def __init__(self, tables: Tables, branches: Branches) -> None:
+        self._tables, self._rendered = tables, branches.next_runs
 
     def failing_columns(self, diff: TableDiff) -> set[str]:
         """Gives the lost and the new columns over which an incremental run fails, or reads something else.
@@ -39,7 +28,7 @@ class EarlierRows:
         dbt runs a model's SQL before it alters the table, so the next run does not yet find a new column there.
         """
         old, new, shape = diff.old, diff.new, diff.shape
-        if not old or new.id not in self._changed or not (shape.lost or shape.added):
+        if not old or new.id not in self._rendered or not (shape.lost or shape.added):
             return set()
         failing = _among(shape.lost, self._read(old, new, shape.lost))
         before, after = self._tables.before.of(new.id), self._tables.after.of(new.id)
@@ -54,7 +43,7 @@ class EarlierRows:
     def newly_lacking(self, diff: TableDiff) -> list[str]:
         """Lists what an edit makes a model read from its own table, which has never had it."""
         tables, old, new = self._tables, diff.old, diff.new
-        if new.id not in self._changed or not diff.is_rewritten or (table := tables.after.of(new.id)).is_open:
+        if new.id not in self._rendered or not diff.is_rewritten or (table := tables.after.of(new.id)).is_open:
             return []
         known = list(table.columns)
         if old:
@@ -67,7 +56,7 @@ class EarlierRows:
 
     def _versions(self, node: Node) -> set[str]:
         """Gives its SQL as dbt compiled it, and as it is on an incremental run if that can be rendered."""
-        return {sql_of(node), self._rendered.get(node.id, "")} - {""}
+        return {sql_of(node), self._rendered[node.id]} - {""}
 
     def _read(self, old: Node, new: Node, lost: Sequence[str]) -> list[str]:
         tables = self._tables
@@ -75,7 +64,7 @@ class EarlierRows:
         read = [
             name for sql in self._versions(new) for name in tables.new_reader.own_columns_read(new, sql, parents, own)
         ]
-        if not read and not self._rendered.get(new.id):
+        if not read and not self._rendered[new.id]:
             # Only dbt can compile the branch. If that is unedited, production's SQL shows what it reads.
             was, now = Template(tables.old, old), Template(tables.new, new)
             if was.incremental_branches == now.incremental_branches:
@@ -96,37 +85,11 @@ class EarlierRows:
         return flaws
 
 
-def _is_changed(diff: TableDiff) -> bool:
-    return diff.is_rewritten or bool(diff.shape.lost or diff.shape.added)
-
-
-def _runs_incrementally(node: Node) -> bool:
-    return node.materialized == "incremental" and node.config.get("full_refresh") is not True
-
-
 def _keeps_table(old: Node, new: Node) -> bool:
     """Tells whether the first run after the change finds production's table, and so is an incremental one."""
     names = {node.relation.name.casefold() if node.relation else "" for node in (old, new)}
     is_moved = any(old.config.get(option) != new.config.get(option) for option in ("schema", "database"))
     return old.materialized in ("incremental", "table") and len(names) == 1 and not is_moved
-
-
-def _rendered(side: Catalog, nodes: Sequence[Node], setup: Setup) -> dict[str, str]:
-    """Gives, by id, each model's SQL on an incremental run. It is empty where only dbt can render that."""
-    jobs = dict(_next_runs(side, nodes))
-    with Tracer(setup.cache, setup.settings.lineage.timeout, setup.reporter, "next-runs.msgpack") as tracer:
-        keys = tracer.run(list(jobs.values()))
-        return {id_: tracer.result(key).rendered for id_, key in zip(jobs, keys, strict=True)}
-
-
-def _next_runs(side: Catalog, nodes: Sequence[Node]) -> Iterator[tuple[str, Job]]:
-    """Gives, by id, the job of rendering each model with `is_incremental` true."""
-    templates, read = Templates(side), cache(variables)
-    for node in nodes:
-        if node.code and node.code.language == "sql" and (job := templates.job(node)) and job.template:
-            values = read(side.project_of(node).folder, node.package)
-            text = "" if values is None else json.dumps(values, default=str, skipkeys=True)
-            yield node.id, replace(job, template=replace(job.template, is_incremental=True, variables=text))
 
 
 def _names_in(reader: LogicReader, node: Node, query: OwnQuery) -> list[str]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from catalog.commands.diff.branches import Branches
 from catalog.commands.diff.changes import Affected, as_affected, label
 from catalog.commands.diff.edits import same_source
 from catalog.commands.diff.mentions import Mentions, words_of
 from catalog.commands.diff.outside import with_outside_readers
 from catalog.commands.diff.tables import Reading, Tables
-from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import words
 from catalog.commands.diff.usage import queries_naming, queries_needing
 from catalog.model.catalog import Catalog
@@ -17,13 +17,12 @@ from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.query import Query
 from catalog.support.frozen import replace
-from catalog.support.lexer import has_jinja
 
 
 class Reach:
-    def __init__(self, tables: Tables, joined_old: Catalog) -> None:
+    def __init__(self, tables: Tables, branches: Branches, joined_old: Catalog) -> None:
         """`joined_old` is the old side with what was collected outside dbt."""
-        self._tables, self._new, self.old = tables, tables.new, joined_old
+        self._tables, self._new, self.old, self.branches = tables, tables.new, joined_old, branches
         # Without tests, which every question about one column's impact would otherwise go through.
         self._old_query, self.query = (Query(replace(side, tests={})) for side in (joined_old, tables.new))
         wide = with_outside_readers(self.query.catalog, joined_old)
@@ -35,7 +34,6 @@ class Reach:
         self._namers = cache(self._namers_by_word)
         self._lost = cache(self._lost_names)
         self._lacking = cache(self._lacking_names)
-        self._in_branch = cache(self._names_in_branch)
         self.reading_of = cache(self._read_test)
 
     def affected(self, id_: str, columns: Sequence[str] | None = None) -> tuple[Affected, ...]:
@@ -155,16 +153,8 @@ class Reach:
         reading = self._tables.diffs[child.id].reading
         if "." in column or not reading.now or not reading.now.is_whole:
             return self._may_read(child, column.rpartition(".")[2], is_blind=True)
-        return (table_id, column.casefold()) in self._lacking(child.id) or column.casefold() in self._in_branch(
-            child.id
-        )
-
-    def _names_in_branch(self, id_: str) -> set[str]:
-        """Gives the names in a model's Jinja branches that no parent has. This run may not have compiled those."""
-        node, now = self._new.nodes[id_], self._tables.diffs[id_].reading.now
-        found = {key.strip('"`') for key in Template(self._new, node).branches if not has_jinja(key)}
-        known = (name for table in self._tables.after.parents(node) for name in table.columns)
-        return found - {name.casefold() for name in (*known, *(now.columns if now else ()))}
+        name = column.casefold()
+        return (table_id, name) in self._lacking(child.id) or name in self.branches.unknown_names(child.id)
 
     def _may_read(self, node: Node, column: str, is_blind: bool = False) -> bool:
         """Tells whether code that cannot be traced has the column's name in it, and has not just run without it."""

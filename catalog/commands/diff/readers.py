@@ -1,6 +1,5 @@
 """Checks that each model, test and semantic model still fits the tables upstream of it."""
 
-import re
 from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to, label
@@ -13,17 +12,12 @@ from catalog.commands.diff.sides import counterparts
 from catalog.commands.diff.tables import Reading, TableDiff, Tables
 from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import words
-from catalog.enrich.lineage.comparison import as_table
 from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.details import SemanticModelDetails, SnapshotDetails
 from catalog.model.lineage import HIDDEN_VALUE
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
-from catalog.support.lexer import jinja_pieces, template_pieces, without_comments
 
-_INCREMENTAL_BRANCH = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)(?=\{%)", re.DOTALL | re.IGNORECASE)
-_CONDITION = re.compile(r"\s*(?:where|and)\b(.*)", re.DOTALL | re.IGNORECASE)
-_THIS = re.compile(r"\{\{\s*this\s*\}\}")
 _FLAWS = {
     "missing": "It uses {}, but no table that it reads has such a column.",
     "unmatched": "Its `*` excludes or replaces {}, but no table that it reads has such a column.",
@@ -59,13 +53,11 @@ class Readers:
         if diff.logic.columns and not diff.is_rewritten and self._only_reordered(node):
             flaws["crossed"] = list(diff.logic.columns)
         if flaws.keys() & {"missing", "unmatched", "ambiguous"} and Template(self._tables.new, node).takes_values:
-            flaws = {
-                kind: list(dict.fromkeys(self._public(node, name) for name in names)) for kind, names in flaws.items()
-            }
+            flaws = {kind: self._public(node, names) for kind, names in flaws.items()}
         yield from (_FLAWS[kind].format(quoted_list(names)) for kind, names in flaws.items())
-        if lacking := self._lacking_in_branch(diff):
+        if lacking := self._public(node, self._reach.branches.newly_lacking(diff)):
             yield f"Its incremental branch uses {quoted_list(lacking)}, but no table that it reads has such a column."
-        elif lacking := list(dict.fromkeys(self._public(node, one) for one in self._earlier_rows.newly_lacking(diff))):
+        elif lacking := self._public(node, self._earlier_rows.newly_lacking(diff)):
             yield f"It reads {quoted_list(lacking)} from its own earlier rows, but it makes no such column."
         if not now or now.rest or self._evidence.ran(node):
             return
@@ -106,12 +98,15 @@ class Readers:
         shapes = [self._tables.diffs[id_].shape for id_ in node.parents if id_ in self._tables.diffs]
         return any(shape.moved for shape in shapes) and not any(shape.lost or shape.added for shape in shapes)
 
-    def _public(self, node: Node, name: str) -> str:
-        """Hides a name that only a `var` or the environment can have written."""
+    def _public(self, node: Node, names: list[str]) -> list[str]:
+        """Hides each name that only a `var` or the environment can have written."""
+        if not names:
+            return []
         old = self._tables.old.nodes.get(node.id)
         parents = [*self._tables.after.parents(node), *(self._tables.before.parents(old) if old else ())]
         texts = [*Template(self._tables.new, node).keys, *(column for parent in parents for column in parent.columns)]
-        return name if words(name) <= words(" ".join(texts)) else HIDDEN_VALUE
+        public = words(" ".join(texts))
+        return list(dict.fromkeys(name if words(name) <= public else HIDDEN_VALUE for name in names))
 
     def _of_consumer(self, node: Node) -> Iterator[str]:
         tables = self._tables
@@ -124,18 +119,6 @@ class Readers:
             is_other_version = id_ != earlier and tables.new.nodes[id_].version and not tables.after.of(id_).is_open
             if is_other_version and (lost := missing(tables.before.of(earlier).columns, tables.after.of(id_).columns)):
                 yield f"It now reads {quoted(tables.new.nodes[id_].title)}, which lacks {quoted_list(lost)}."
-
-    def _lacking_in_branch(self, diff: TableDiff) -> list[str]:
-        """Checks a new incremental condition, which CI does not compile and production will."""
-        tables, node = self._tables, diff.new
-        known = _conditions(diff.old) if diff.old else []
-        conditions = [sql for sql in _conditions(node) if sql not in known and "{{" not in sql]
-        if not conditions or not diff.reading.now or tables.has_open_parent(node):
-            return []
-        nothing = as_table(node, ())
-        names = [name for sql in conditions for name in tables.new_reader.missing_from(nothing, node, sql)]
-        parents = tables.after.parents(node)
-        return missing(names, [*words(diff.reading.sql[1]), *(name for parent in parents for name in parent.columns)])
 
     def _lacking_in_test(self, old: Test | None, test: Test) -> list[str]:
         if self._evidence.ran(test) or test.kind == "unit":
@@ -172,12 +155,6 @@ class Readers:
             )
         }
         return missing(found, known)
-
-
-def _conditions(node: Node) -> list[str]:
-    branches = _INCREMENTAL_BRANCH.findall(without_comments(jinja_pieces(node.code.source))) if node.code else []
-    found = (_CONDITION.match(without_comments(template_pieces(branch), " ")) for branch in branches)
-    return [_THIS.sub("(select 1)", condition[1]) for condition in found if condition]
 
 
 def _expressions(item: Node | Test) -> Iterator[tuple[str, str]]:

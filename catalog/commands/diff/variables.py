@@ -50,9 +50,15 @@ def _compiled(side: Catalog, other: Catalog, tracer: Tracer, is_old: bool) -> It
 def _for_each_run(job: Job, values: dict[str, object]) -> Iterator[Job]:
     """Gives the job for a model's next run, and for the other branch of `is_incremental`."""
     assert job.template
-    template = replace(job.template, variables=json.dumps(values, default=str, skipkeys=True))
-    for is_incremental in (template.is_incremental, not template.is_incremental):
-        yield replace(job, template=replace(template, is_incremental=is_incremental))
+    for is_incremental in (job.template.is_incremental, not job.template.is_incremental):
+        yield for_run(job, values, is_incremental=is_incremental)
+
+
+def for_run(job: Job, values: dict[str, object] | None, *, is_incremental: bool) -> Job:
+    """Sets up a job of rendering. Without the project's `vars`, a model that reads one is not rendered."""
+    assert job.template
+    text = "" if values is None else json.dumps(values, default=str, skipkeys=True)
+    return replace(job, template=replace(job.template, variables=text, is_incremental=is_incremental))
 
 
 def _is_compiled_as(side: Catalog, node: Node, sql: str, other: Catalog, twin: Node) -> bool:
