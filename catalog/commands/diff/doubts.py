@@ -59,7 +59,7 @@ def unchecked_names(tables: Tables) -> Iterator[str]:
     if names:
         yield (
             f"No catalog.json shows that these newly read columns exist: {quoted_list(sorted(names), 3)}. "
-            "Pass --generate."
+            "Pass --generate, and run `dbt build` first if their table is new."
         )
 
 

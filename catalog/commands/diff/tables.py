@@ -106,7 +106,11 @@ class Tables:
     def _compared(self, old: Node | None, new: Node) -> TableDiff:
         if old is None:
             diff = TableDiff(None, new, reading=self.read(None, new), is_rewritten=True)
-            self.after.tables[new.id] = shape(new, diff.reading.now, seed_header(new, self.new) or listed_columns(new))
+            table = shape(new, diff.reading.now, seed_header(new, self.new) or listed_columns(new))
+            if not self.evidence.ran(new) and Template(self.new, new).runs_query:
+                # Outside a build such Jinja may get no answer, and then writes fewer columns than the table will have.
+                table = as_table(new, table.columns, has_more=True)
+            self.after.tables[new.id] = table
             return diff
         diff = TableDiff(old, new, self.edits.of(old, new))
         has_new_inputs = self.has_new_inputs(old, new)

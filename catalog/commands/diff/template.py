@@ -18,7 +18,8 @@ _CHOICE = re.compile(r"\btarget \. name\b|\bif\b.*\b(target|env_var)\b")
 _WRITES_NO_CHOICE = re.compile(r"\{% (if|elif)\b|\{\{ config\b")
 _OF_THE_TARGET = re.compile(r"\b(target \. (name|schema|database)|env_var)\b")
 _MACRO = re.compile(r"\{% macro (\w+)")
-QUERIES_WAREHOUSE = re.compile(r"\b(run_query|load_result|adapter \. get_\w+)\b")
+_RUNS_QUERY = re.compile(r"\b(run_query|load_result)\b")
+QUERIES_WAREHOUSE = re.compile(rf"{_RUNS_QUERY.pattern}|\badapter \. get_\w+\b")
 _READS_SCHEMA = re.compile(
     rf"{QUERIES_WAREHOUSE.pattern}|\bload_relation\b|\. (schema|database)\b|^'.*\{{\{{ (this|ref|source)\b"
 )
@@ -42,6 +43,7 @@ class Template:
         self.keys = [*template_keys(node.code.source if node.code else ""), *self.macro_keys]
         tags = list(filter(has_jinja, self.keys))
         self.depends_on_run = any(OF_THE_RUN.search(tag) or _READS_SCHEMA.search(tag) for tag in tags)
+        self.runs_query = any(map(_RUNS_QUERY.search, tags))
         self.reads_variables = any(map(VARIABLE.search, tags))
         self.takes_values = self.reads_variables or self.depends_on_run
         self.variables = variables_in(tags)

@@ -20,7 +20,7 @@ from tests.fixtures.artifacts import (
     unit_test,
     write,
 )
-from tests.fixtures.review import PLAIN, RAW, SHORT, gated, orders, reviewed
+from tests.fixtures.review import PLAIN, RAW, SHORT, child, gated, orders, reviewed
 
 
 @pytest.mark.parametrize(
@@ -207,3 +207,15 @@ def test_a_filter_on_one_input_of_a_metric_is_a_reader(removed):
         [orders(), semantic_model("sales", orders(), **given), share] for given in (fields, fields | {removed: []})
     )
     assert list(gated(old, new).values()) == [("share",)]
+
+
+@pytest.mark.parametrize(
+    ("jinja", "breaks"),
+    [("{% if flags.WHICH == 'build' %}{% set more = run_query('…') %}{% endif %}", False), ("", True)],
+)
+def test_a_new_model_may_find_its_columns_only_while_it_is_built(jinja, breaks):
+    raw = f"{jinja} select id from {{{{ ref('orders') }}}}"
+    pivot = child("pivot", "select id from {}", orders(), raw_code=raw, columns=["id", "paid"])
+    found = reviewed([orders()], [orders(), pivot, child("totals", "select paid from {}", pivot)])
+    assert any(change.is_breaking for change in found.changes) == breaks
+    assert any("`pivot.paid`" in note for note in found.notes) != breaks
