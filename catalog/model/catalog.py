@@ -1,6 +1,7 @@
 """The catalog, which passes through every stage, and its published form."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
@@ -13,6 +14,7 @@ from catalog.model.graph import Graph
 from catalog.model.history import History
 from catalog.model.inventory import Reconciliation
 from catalog.model.nodes import Node
+from catalog.model.origin import count_schemas
 from catalog.model.privacy import Id, Key, Private, Prose, Public
 from catalog.model.results import FailedHook, Invocation
 from catalog.model.tests import Test
@@ -103,6 +105,12 @@ class Catalog(Struct, frozen=True, dict=True):
 
     def tables(self) -> Iterator[Node]:
         return (node for node in self.nodes.values() if node.is_table)
+
+    def model_schemas(self, project: str) -> Counter[str]:
+        """Counts the models in each schema. Sources and snapshots are often in the same ones for every target."""
+        models = (node for node in self.tables() if node.kind == "model" and node.project == project)
+        relations = (node.relation for node in models if node.relation and not node.is_stub)
+        return count_schemas((one.database, one.schema) for one in relations)
 
     def project_of(self, item: Node | Test) -> Project:
         """Gives its project, or an empty one for what is outside dbt."""

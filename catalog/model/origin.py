@@ -6,7 +6,7 @@ It is a stored format: the baseline and the publish record each keep that of pro
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from catalog.support.frozen import Frozen
 
@@ -52,6 +52,15 @@ class Difference(Frozen, frozen=True):
     words: str
     identity: object
     """The same for all runs that differ in this way, which share a history."""
+
+
+def count_schemas(places: Iterable[tuple[str | None, str | None]]) -> Counter[str]:
+    """Takes each model's database and schema, and counts the models in each `database.schema`, or `schema` alone."""
+    return Counter(".".join(filter(None, place)).casefold() for place in places)
+
+
+def main_schema(schemas: Mapping[str, int]) -> str:
+    return max(sorted(schemas), key=schemas.__getitem__, default="")
 
 
 def digested(schemas: Mapping[str, int]) -> dict[str, int]:

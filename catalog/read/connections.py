@@ -8,7 +8,7 @@ from pathlib import Path
 
 from catalog.model.catalog import Project
 from catalog.model.history import to_millis
-from catalog.model.origin import Connection, Difference, Origin, differing_settings, digested
+from catalog.model.origin import Connection, Difference, Origin, differing_settings, digested, main_schema
 from catalog.read.dbt.files import MANIFEST, RUN_RESULTS
 from catalog.read.dbt.outline import metadata_value, written_at
 from catalog.read.inputs.connection import ask_connection
@@ -51,10 +51,8 @@ def unlike_production(
     with suppress(CatalogError):
         if not ((origin := _production(setup, project)) and has_run_at(origin.ran_at)):
             return None
-        # A warehouse without databases has nothing before the dot.
-        own = digested({name.removeprefix("."): count for name, count in schemas.items()})
-        if not origin.shares_schemas_with(Origin(project.name, None, own)):
-            main = max(sorted(schemas), key=schemas.__getitem__)
+        if not origin.shares_schemas_with(Origin(project.name, None, digested(schemas))):
+            main = main_schema(schemas)
             return Difference(f"Most models are in other schemas than production's, such as {main}", main)
         if origin.connection and differing_settings(connection := connection_of(setup, project), origin.connection):
             return Difference("dbt connects to another warehouse than production's", sorted(connection.items()))

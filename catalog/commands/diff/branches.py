@@ -50,7 +50,7 @@ class Branches:
         known = [*words(diff.reading.sql[1])]
         known += (name for id_ in new.parents if id_ in tables.diffs for name in tables.diffs[id_].shape.lost)
         if next_run := self._next_run(new):
-            before = old and tables.old_reader.logic(old, self._before[new.id], tables.before.parents(old))
+            before = tables.old_reader.logic(old, self._before[new.id], tables.before.parents(old)) if old else None
             return missing(_lacking(next_run), [*known, *_lacking(before)])
         conditions = [sql for sql in _conditions(new) if sql not in _conditions(old) and "{{" not in sql]
         names = [name for sql in conditions for name in tables.new_reader.missing_from(as_table(new, ()), new, sql)]

@@ -9,7 +9,7 @@ from catalog.commands.update import incomplete
 from catalog.commands.update.baseline import Baseline, find_baseline
 from catalog.commands.update.steps import Steps
 from catalog.model.history import to_millis
-from catalog.model.origin import Origin, digested
+from catalog.model.origin import Origin, digested, main_schema
 from catalog.model.results import LONG_AGO, Invocation
 from catalog.read.dbt.files import RUN_RESULTS
 from catalog.read.dbt.outline import is_from_dbt_2, written_at
@@ -43,10 +43,6 @@ class Run:
     """The target that dbt's log names. Unlike the artifacts, the log also names the profile's default."""
     profile_targets: tuple[str, ...] = ()
     """All the targets of its dbt profile, where that can be read."""
-
-    @property
-    def main_schema(self) -> str:
-        return max(sorted(self.schemas), key=self.schemas.__getitem__, default="")
 
 
 @dataclass(frozen=True)
@@ -177,8 +173,9 @@ class Gatherer:
         if any(run.results for run in runs) and left.manifest.exists():
             built, described = self._run(spec, _placement(left), runs), self._run(spec, placement, runs)
             if not built.origin.shares_schemas_with(described.origin):
+                built_in, described_in = main_schema(built.schemas), main_schema(described.schemas)
                 raise CatalogError(
-                    f"dbt built in {built.main_schema} but generated docs for {described.main_schema}: "
+                    f"dbt built in {built_in} but generated docs for {described_in}: "
                     "give `catalog update` the same --target as dbt, and the same --vars after `--`."
                 )
         return artifacts, placement, runs

@@ -10,7 +10,13 @@ from catalog.commands.update.artifacts import Input, Run
 from catalog.commands.update.sites import SitePlan
 from catalog.enrich.history.targets import has_production_history, production_builds_elsewhere
 from catalog.model.addresses import segment
-from catalog.model.origin import Origin, differing_settings, is_named_for_development, is_named_for_production
+from catalog.model.origin import (
+    Origin,
+    differing_settings,
+    is_named_for_development,
+    is_named_for_production,
+    main_schema,
+)
 from catalog.read.store import is_empty_store
 from catalog.settings import Settings
 from catalog.support import aws, frozen
@@ -110,7 +116,7 @@ def origin_to_keep(one: Input, *, take_over: bool) -> Origin | None:
 def _difference(run: Run, production: Origin, settings: Settings) -> str:
     target = run.origin.target
     if not run.origin.shares_schemas_with(production):
-        return _OTHER_SCHEMAS.format(run.main_schema)
+        return _OTHER_SCHEMAS.format(main_schema(run.schemas))
     if changed := differing_settings(run.origin.connection, production.connection):
         return f"dbt connects to another warehouse, with a different {' and '.join(changed)} in its profile"
     if production.connection and run.needs_connection and not run.origin.connection:
@@ -131,7 +137,7 @@ def _difference_from_history(run: Run, settings: Settings) -> str:
     if not settings.history or not has_production_history(_histories(run, settings), settings.health.target):
         return ""
     if production_builds_elsewhere(_histories(run, settings), run.schemas):
-        return _OTHER_SCHEMAS.format(run.main_schema)
+        return _OTHER_SCHEMAS.format(main_schema(run.schemas))
     return _unknown_target(run, settings)
 
 

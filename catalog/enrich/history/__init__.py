@@ -10,7 +10,7 @@ from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
 from catalog.enrich.history.measure_retention import Withheld, add_measures
 from catalog.enrich.history.rollup import Rollup
 from catalog.enrich.history.summary import catalog_files, is_built_whole, profile_files, run_file, stored_id
-from catalog.enrich.history.targets import model_schemas, separate_folder, target_folder
+from catalog.enrich.history.targets import as_stored, separate_folder, target_folder
 from catalog.enrich.patterns import pattern_of
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
@@ -70,14 +70,14 @@ def recordings(
     root = open_place(place)
     for project in catalog.projects.values():
         targets = root.inside(segment(project.name))
-        schemas = model_schemas(catalog, project)
+        schemas = catalog.model_schemas(project.name)
         chosen = segment(target) if target else target_folder(project, schemas, targets, reporter)
         records: list[Record] = []
         for invocation in project.invocations:
             if invocation.is_misdated:
                 continue
             if target or not invocation.target or segment(invocation.target) == chosen:
-                records.append(run_file(invocation, catalog, project, schemas))
+                records.append(run_file(invocation, catalog, project, map(as_stored, schemas)))
             else:
                 reporter.warn(
                     f"A run of {project.name} on the target '{invocation.target}' was not recorded with those on "

@@ -13,8 +13,9 @@ from typing import Self
 
 from catalog.enrich.history.files import RUNS, RunFile, UnreadableError, decode, digest, is_record, stamp_in
 from catalog.model.addresses import segment
-from catalog.model.catalog import Catalog, Project
+from catalog.model.catalog import Project
 from catalog.model.history import to_millis
+from catalog.model.origin import main_schema
 from catalog.support.place import Place
 from catalog.support.reporter import Reporter
 
@@ -25,13 +26,9 @@ _RUNS_LOOKED_AT = 200
 _DAYS_OF_A_JOB = 3
 
 
-def model_schemas(catalog: Catalog, project: Project) -> Counter[str]:
-    """How many models each `database.schema` holds. Sources and snapshots are often the same for every target."""
-    return Counter(
-        f"{node.relation.database}.{node.relation.schema}".casefold()
-        for node in catalog.tables()
-        if node.kind == "model" and node.project == project.name and node.relation and not node.is_stub
-    )
+def as_stored(schema: str) -> str:
+    """Spells a schema as the history does, where one without a database still has the dot before it."""
+    return schema if "." in schema or not schema else f".{schema}"
 
 
 def target_folder(project: Project, schemas: Counter[str], targets: Place, reporter: Reporter) -> str:
@@ -41,7 +38,7 @@ def target_folder(project: Project, schemas: Counter[str], targets: Place, repor
     if not is_build and project.target:
         return segment(project.target)
     existing = targets.folders()
-    apart = separate_folder(max(sorted(schemas), key=schemas.__getitem__, default=""))
+    apart = separate_folder(as_stored(main_schema(schemas)))
     # A build without a name may be a laptop's, so it never joins a named history. Freshness can never have a name.
     others = [folder for folder in existing if folder == apart or not _HASHED_DEFAULT.fullmatch(folder)]
     candidates = dict.fromkeys([DEFAULT] if is_build else [*filter(existing.__contains__, _LIKELIEST), *others])
@@ -107,7 +104,7 @@ class _Builds:
 
     def contain(self, schemas: Counter[str]) -> bool:
         """Whether half of the models or more are in the schemas of the last build."""
-        return 2 * sum(schemas[schema] for schema in self.schemas) >= schemas.total()
+        return 2 * sum(count for name, count in schemas.items() if as_stored(name) in self.schemas) >= schemas.total()
 
 
 def _in_use(histories: Mapping[str, _Builds]) -> list[str]:

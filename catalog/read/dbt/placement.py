@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from catalog.model.origin import count_schemas
 from catalog.model.results import Invocation
 from catalog.read.dbt.files import MANIFEST, RUN_RESULTS, SOURCES, open_artifact
 from catalog.read.dbt.results import read_results
@@ -23,7 +24,7 @@ def placement_of(manifest: Path, label: str) -> Placement:
     file = open_artifact(manifest, label, (MANIFEST,), Reporter())
     models = [entry for _, entry in file.each({k: v for k, v in (file.content.nodes or {}).items() if _is_model(k)})]
     packages = Counter(entry.package_name for entry in models)
-    schemas = Counter(".".join(filter(None, (entry.database, entry.schema))).casefold() for entry in models)
+    schemas = count_schemas((entry.database, entry.schema) for entry in models)
     project = file.metadata.project_name or max(packages, key=packages.__getitem__, default="")
     return Placement(project, schemas)
 

@@ -1,11 +1,9 @@
 """Build one site into its folder."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from catalog.model.addresses import segment
-from catalog.model.catalog import Catalog
 from catalog.model.origin import digested
 from catalog.render.site import Site
 from catalog.render.templating import TEMPLATES, Overrides
@@ -64,11 +62,5 @@ def path_is_taken(path: str) -> CatalogError:
 
 def record_site(site: Site, folder: Path, hashes: dict[str, str]) -> None:
     projects = site.catalog.projects
-    schemas = {name: digested(_model_schemas(site.catalog, name)) for name in projects}
+    schemas = {name: digested(site.catalog.model_schemas(name)) for name in projects}
     write_record(folder, SiteRecord(FORMAT, tuple(sorted(projects)), site.audience, hashes, schemas))
-
-
-def _model_schemas(catalog: Catalog, project: str) -> Counter[str]:
-    models = (node for node in catalog.tables() if node.kind == "model" and node.project == project)
-    relations = (node.relation for node in models if node.relation and not node.is_stub)
-    return Counter(".".join(filter(None, (one.database, one.schema))).casefold() for one in relations)

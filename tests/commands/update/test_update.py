@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -37,11 +38,11 @@ def configure(tmp_path):
 def run(tmp_path):
     """`run(hour)` writes that hour's artifacts, built in `schema` by `target`."""
 
-    def write(hour, schema="", target=None, **options):
+    def write(hour, schema="", target=None, database="db", **options):
         folder = write_run(tmp_path, hour, **{"columns": ["id"], "orders": "success"} | options)
         manifest, results = (json.loads((folder / name).read_bytes()) for name in ("manifest.json", "run_results.json"))
-        for node in manifest["nodes"].values() if schema else ():
-            node["schema"] = schema
+        for node in manifest["nodes"].values():
+            node |= {"schema": schema or node.get("schema"), "database": database}
         results["args"]["target"] = target
         (folder / "manifest.json").write_text(json.dumps(manifest))
         (folder / "run_results.json").write_text(json.dumps(results))
@@ -138,7 +139,9 @@ def test_a_published_site_is_guarded_without_a_store_and_against_another_store(c
     assert stored(bucket) == before
 
 
-def test_a_store_with_only_a_history_is_guarded_by_that(cli, run):
+@pytest.mark.parametrize("database", ["db", None], ids=["with databases", "without, as on Spark"])
+def test_a_store_with_only_a_history_is_guarded_by_that(cli, run, database):
+    run = partial(run, database=database)
     assert cli("record", run(1, target="prod"), "--store", "store").code == 0
     others = (run(2, target="dev"), run(3, schema="dbt_anna"), run(4, target="prod"))
     assert [cli("update", one, "--store", "store", "--dry-run").code for one in others] == [2, 2, 0]
