@@ -83,6 +83,11 @@ class Trust(Frozen, frozen=True):
     def has_section(self) -> bool:
         return bool(self.run or self.freshness or self.tests or self.has_size or self.has_history)
 
+    @property
+    def run_says_skipped(self) -> bool:
+        """The script that dates the run then need not repeat the word."""
+        return self.run == _RUN_WORDS["skipped"]
+
 
 def trust_of(site: Site, node: Node) -> Trust | None:
     health, history, relation, links = node.health, site.catalog.history, node.relation, links_of(site)

@@ -29,8 +29,8 @@ function runSlotContent(slot, entry, oldHours) {
   const since = dated("failing since ", (slot.closest("[data-test]") ? test : entry).since, RUN_WITH_DATE);
   const failures = test.failures !== undefined && [test.failures];
   const isSkipped = entry.skippedAt !== undefined && entry.at === entry.ranAt;
-  const isAfterItsBadge = slot.previousElementSibling?.textContent === "skipped";
-  const skip = dated(isAfterItsBadge ? "" : entry.ranAt === undefined ? "left out " : "skipped ", entry.skippedAt);
+  const skipWords = entry.ranAt === undefined ? "left out " : "skipped ";
+  const skip = dated(slot.hasAttribute("data-says-skipped") ? "" : skipWords, entry.skippedAt);
 
   switch (slot.dataset.run) {
     case "at":
