@@ -145,6 +145,8 @@ class Review(Frozen, frozen=True):
     """Sentences in Markdown on each `Accept` that let nothing pass."""
     edges: tuple[tuple[str, str], ...] = ()
     """(parent, child) among all that is changed or affected."""
+    edited: tuple[str, ...] = ()
+    """The names of the tables whose code was edited, whether or not that changed anything."""
 
     def fails(self, gate: Gate) -> bool:
         return any(change.gate == gate and not change.accepted for change in self.changes)

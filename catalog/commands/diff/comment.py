@@ -141,6 +141,8 @@ def _summary(review: Review) -> str:
     sentences = [
         f"{', '.join(parts)}." if review.changes else "No changes were seen." if review.notes else "No changes."
     ]
+    if review.edited and not (review.changes or review.notes):
+        sentences.append(f"The code of {quoted_list(review.edited, 3)} was edited, but it computes the same.")
     sentences += ["**Not everything could be checked.**"] * bool(review.notes)
     problems = {"error": review.unfinished.errors, "skip": review.unfinished.skips}
     if had := [counted(count, noun) for noun, count in problems.items() if count]:

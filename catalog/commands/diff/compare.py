@@ -91,6 +91,7 @@ def review(old: Catalog, new: Catalog, setup: Setup, projects: set[str] | None =
             *unchecked_names(tables),
         ),
         edges=tuple(_edges((tables.old, reach.wide.catalog), reached)),
+        edited=tuple(sorted(one.new.title for one in tables.diffs.values() if one.is_rewritten and one.new.is_derived)),
     )
 
 

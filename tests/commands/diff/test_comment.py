@@ -121,3 +121,10 @@ def test_the_command_prints_no_secret_and_fails_only_when_asked(cli, tmp_path):
     assert len(json.loads(as_json.out)["changes"]) == 4
     assert "hunter" not in markdown.out + as_json.out
     assert cli("diff", sides[0], "missing").code == 2
+
+
+def test_a_refactor_is_seen_and_said_to_compute_the_same():
+    refactored = orders("with raw as (select * from {raw_orders}) select id, amount, status from raw")
+    said = as_markdown(reviewed([orders()], [refactored]))
+    assert "No changes. The code of `orders` was edited, but it computes the same." in said
+    assert "edited" not in as_markdown(reviewed([orders()], [orders()]))
