@@ -86,11 +86,12 @@ def add_usage(catalog: Catalog, histories: Sequence[StoredHistory], settings: Wa
 
 
 def _is_of_other_schemas(histories: Sequence[StoredHistory], tables: Mapping[str, Sequence[Node]]) -> bool:
-    """Sources are the same on every target, so only the tables that dbt builds can tell."""
+    """Tells whether more of the models were looked for in another schema than in their own."""
     built = built_names(tables)
     watched = {name for history in histories for name in history.tables}
     bare_names = {name.rpartition(".")[2] for name in watched - tables.keys()}
-    return built.isdisjoint(watched) and any(name.rpartition(".")[2] in bare_names for name in built)
+    elsewhere = sum(name.rpartition(".")[2] in bare_names for name in built - watched)
+    return elsewhere > len(built & watched)
 
 
 def tables_by_name(catalog: Catalog, settings: WarehouseSettings) -> dict[str, list[Node]]:
@@ -104,8 +105,8 @@ def tables_by_name(catalog: Catalog, settings: WarehouseSettings) -> dict[str, l
 
 
 def built_names(tables: Mapping[str, Sequence[Node]]) -> set[str]:
-    """Gives the names of those that dbt builds, among what `tables_by_name` gave."""
-    return {name for name, same in tables.items() if any(node.traits.is_built for node in same)}
+    """Gives the names that depend on dbt's target. A snapshot, like a source, often has one name on every target."""
+    return {name for name, same in tables.items() if any(node.kind in ("model", "seed") for node in same)}
 
 
 def joined_periods(

@@ -39,7 +39,9 @@ class Source:
         if aws.is_s3_url(self.address) and aws.parse_s3_url(self.address).key:
             return io.BufferedReader(_S3File(self))
         if "://" in self.address:
-            raise CatalogError(f"Could not read {self}. Set {self.option} to a file or to s3://BUCKET/KEY.")
+            # A signed link has its secret after the question mark.
+            shown = self.address.partition("?")[0]
+            raise CatalogError(f"Could not read {shown}. Set {self.option} to a file or to s3://BUCKET/KEY.")
         return local_path(self.address).open("rb")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -101,6 +102,8 @@ class _Collection:
         self._now = datetime.now(UTC)
         self.report = Report(stored)
         self._with_new_key: list[StoredHistory] = []
+        self._earlier = [copy(history) for history in stored.histories]
+        """As they were before this collection, in which one project's turn must not count against the next's."""
         self._lost_before = {period for history in stored.histories for period in self._lost(history)}
         # What an earlier source could not see must not be reported for ever, once another has taken its place.
         for history in stored.histories:
@@ -230,7 +233,9 @@ class _Collection:
                     f"random text, which gives up the queries since {since:%Y-%m-%d %H:%M} UTC."
                 )
             return "The key has changed, so Postgres's counters could not be compared with the last ones."
-        periods = periods_of_tables(self._stored, tables)
+        # Once it is under way, another server's counters say nothing of this one's, though table names may match.
+        others = (one for one in self._earlier if not (history.counted_at and one.counted_at))
+        periods = periods_of_tables(others, tables)
         overlap = sum((last - max(first, since) for first, last in periods if last > since), timedelta())
         if overlap > (_ONE_COLLECTION if history.counted_at else timedelta()):
             return (

@@ -101,16 +101,16 @@ def has_unmatched_readers(history: StoredHistory) -> bool:
     return any(reads.tally.bits & earlier for reads in recent_reads(history))
 
 
-def periods_of_tables(stored: StoredUsage, tables: Iterable[str]) -> list[Period]:
-    """Gives the periods in which any history looked for some of these tables."""
+def periods_of_tables(histories: Iterable[StoredHistory], tables: Iterable[str]) -> list[Period]:
+    """Gives the periods in which any of the histories looked for some of these tables."""
     names = set(tables)
-    related = (one for one in stored.histories if not names.isdisjoint(one.tables))
+    related = (one for one in histories if not names.isdisjoint(one.tables))
     return joined_periods(period for one in related for period in one.covered)
 
 
 def lost_periods(stored: StoredUsage, history: StoredHistory, tables: Iterable[str]) -> list[Period]:
     """Gives the times of the last 30 days that nothing covers, and after which Postgres's counters started again."""
-    if not history.counted_at or not (periods := periods_of_tables(stored, tables)):
+    if not history.counted_at or not (periods := periods_of_tables(stored.histories, tables)):
         return []
     starts = {history.counted_at, *(first for first, _ in history.covered)}
     joined = joined_periods([*periods, (history.counted_at, history.counted_at)])

@@ -229,8 +229,10 @@ def test_a_collection_with_another_targets_artifacts_takes_no_query_from_product
 
 def test_productions_export_is_refused_with_a_developers_artifacts(shop, cli, tmp_path):
     *models, raw = entries()
-    shop.collect(row("select id from main.orders"), row("select id from raw.events", "ben"))
-    dbt.write(tmp_path / "dev", *(dbt.model(one["name"], schema="dev", built=one["built"]) for one in models), raw)
+    # Like a source, this snapshot has one name on every target.
+    shared = raw, dbt.snapshot("kept", schema="snapshots", built={"id": "text"})
+    shop.collect(*(row(f"select id from {name}", name) for name in ("main.orders", "raw.events", "snapshots.kept")))
+    dbt.write(tmp_path / "dev", *(dbt.model(one["name"], schema="dev", built=one["built"]) for one in models), *shared)
     dbt.write(tmp_path / "prod", *entries())
     before = (shop.out / "usage.json").read_bytes()
     done = cli("collect", "usage", tmp_path / "dev", "--from", shop.export, "--out", shop.out)

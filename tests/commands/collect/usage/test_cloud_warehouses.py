@@ -273,3 +273,20 @@ def test_an_export_does_not_stand_in_for_another_projects_warehouse(nights):
     assert not found.nodes["model.finance.ledger"].usage.has_gap and "table of shop" in str(
         shop.setup.reporter.warnings
     )
+
+
+def test_one_projects_server_does_not_stand_in_for_anothers(nights, monkeypatch):
+    ledger = dbt.read(dbt.model("ledger", schema="books", package="finance", built={"id": "text"}), project="finance")
+    shop = nights.shop
+    finance = replace(ledger.projects["finance"], folder=shop.catalog.projects["shop"].folder)
+    shop.catalog = Catalog({**shop.catalog.projects, "finance": finance}, {**shop.catalog.nodes, **ledger.nodes})
+    reset_at = datetime(2026, 3, 1, tzinfo=UTC).timestamp()
+    for day, calls in ((2, 7), (4, 14), (9, 21)):
+        nights.go_to(day)
+        rows = (
+            ["true", "db", reset_at, 0, 7, "ana", 1, calls, f"select id from {one}"] for one in ("orders", "ledger")
+        )
+        answers = iter([(Answer([list(map(str, row))]), []) for row in rows])
+        monkeypatch.setattr(usage, "ask", lambda *_, answers=answers: next(answers))
+        found = nights.warehouse.collect()
+        assert [found.nodes[id_].usage.reads.queries for id_ in ("model.shop.orders", *ledger.nodes)] == [calls] * 2
