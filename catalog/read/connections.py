@@ -39,17 +39,14 @@ def connection_of(setup: Setup, project: Project) -> Connection:
 
 
 def unlike_production(
-    setup: Setup, project: Project, schemas: Counter[str], has_run_at: Callable[[int], bool]
+    setup: Setup, project: Project, schemas: Counter[str], is_history_of: Callable[[Origin], bool]
 ) -> Difference | None:
-    """Says how the artifacts differ from production's, if a history is production's and they are not.
-
-    A history is production's if it has the run that is stored as the baseline.
-    """
+    """Says how the artifacts differ from production's, if a history is production's and they are not."""
     # `update` has its own guard, and with --take-over a new warehouse is meant to continue production's history.
     if project.name in setup.connections:
         return None
     with suppress(CatalogError):
-        if not ((origin := _production(setup, project)) and has_run_at(origin.ran_at)):
+        if not ((origin := _production(setup, project)) and is_history_of(origin)):
             return None
         if not origin.shares_schemas_with(Origin(project.name, None, digested(schemas))):
             main = main_schema(schemas)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from catalog.enrich.history.archive import Archive, Record
@@ -10,20 +11,20 @@ from catalog.enrich.history.latest import with_latest_hooks, with_latest_results
 from catalog.enrich.history.measure_retention import Withheld, add_measures
 from catalog.enrich.history.rollup import Rollup
 from catalog.enrich.history.summary import catalog_files, is_built_whole, profile_files, run_file, stored_id
-from catalog.enrich.history.targets import as_stored, separate_folder, target_folder
+from catalog.enrich.history.targets import DEFAULT, as_stored, separate_folder, target_folder
 from catalog.enrich.patterns import pattern_of
 from catalog.model.addresses import segment
 from catalog.model.catalog import Catalog, Project
 from catalog.model.history import History, Pattern
-from catalog.model.origin import Difference
+from catalog.model.origin import Difference, Origin, is_named_for_production
 from catalog.support.errors import CatalogError
 from catalog.support.frozen import replace
 from catalog.support.place import open_place
 from catalog.support.reporter import Reporter
 
 T = TypeVar("T")
-UnlikeProduction = Callable[[Project, Counter[str], Callable[[int], bool]], Difference | None]
-"""Takes a project, its schemas and a way to look for a run in a history. Says why the run must not join that."""
+UnlikeProduction = Callable[[Project, Counter[str], Callable[[Origin], bool]], Difference | None]
+"""Takes a project, its schemas and a way to tell whose a history is. Says why the run must not join that."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def recordings(
                     f"'{chosen}'. Record it by itself, or set health.target to keep both in one history."
                 )
         archive = Archive(targets.inside(chosen), reporter)
-        if unlike_production and (difference := unlike_production(project, schemas, archive.has_run_at)):
+        is_history_of = partial(_is_history_of, chosen, archive)
+        if unlike_production and (difference := unlike_production(project, schemas, is_history_of)):
             folder = separate_folder(difference.identity)
             reporter.warn(
                 f"{difference.words}, so the history '{folder}' of {project.name} is used in place of '{chosen}'. "
@@ -98,6 +100,13 @@ def recordings(
         archive.refresh(rebuild)
         new += add_measures(archive, catalog, project, withheld) if withheld else []
         yield Recording(project, archive, records, new)
+
+
+def _is_history_of(folder: str, archive: Archive, origin: Origin) -> bool:
+    """Looks for the baseline's run. An update on a fresh checkout has none, and then the name has to tell."""
+    if origin.ran_at:
+        return archive.has_run_at(origin.ran_at)
+    return folder == segment(origin.target or DEFAULT) or is_named_for_production(folder)
 
 
 def with_history(catalog: Catalog, found: Sequence[Recording]) -> Catalog:

@@ -85,7 +85,10 @@ def test_another_warehouse_records_nothing_in_productions_history(cli, machines,
 
 
 @pytest.mark.parametrize(("flags", "options"), [(["--target", "prod"], {}), ([], {"health": {"target": "prod"}})])
-def test_productions_name_does_not_put_a_laptops_run_into_its_history(cli, tmp_path, no_channels, flags, options):
+@pytest.mark.parametrize("result", ["success", None], ids=["after a build", "on a fresh checkout"])
+def test_productions_name_does_not_put_a_laptops_run_into_its_history(
+    cli, tmp_path, no_channels, flags, options, result
+):
     def write_run(name, schema, status, day):
         orders = model("orders", "select 1 as id", schema=schema, columns=["id"], status=status)
         write(tmp_path / name, orders, at=f"2026-03-0{day}T06:00:00Z")
@@ -95,7 +98,7 @@ def test_productions_name_does_not_put_a_laptops_run_into_its_history(cli, tmp_p
         return {path: path.read_bytes() for path in (tmp_path / "store/history/shop/prod").rglob("*") if path.is_file()}
 
     (tmp_path / "mkdocs.yml").write_text(json.dumps({"plugins": [{"catalog": {"store": "store", **options}}]}))
-    assert cli("update", write_run("production", "marts", "success", 1), *flags).code == 0
+    assert cli("update", write_run("production", "marts", result, 1), *flags).code == 0
     before = stored()
     for command in ("build", "record"):
         done = cli(command, write_run("laptop", "dbt_dev", "error", 2), *flags)
