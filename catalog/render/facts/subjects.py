@@ -52,7 +52,9 @@ class NodeSubject:
     @cached_property
     def columns_in_warehouse(self) -> dict[str, bool]:
         """Tells which columns the warehouse has. Those that dbt could not look for are left out."""
-        absent = {column.name: False for column in described_but_absent(self.node)}
+        # An incremental model's SQL may make a column that dbt has not added to its table.
+        unbuilt = (column for column in self.node.columns if column.in_warehouse is False and not column.parent)
+        absent = {column.name: False for column in (*described_but_absent(self.node), *unbuilt)}
         return {column.name: True for column in self.node.columns if column.in_warehouse} | absent
 
     @cached_property
