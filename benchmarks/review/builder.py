@@ -82,13 +82,13 @@ class Builder:
         return {one.node.unique_id: one.message for one in results if one.status == "error"}
 
     def _rerun_on_old_table(self, project: Project, built: Built) -> dict[str, str]:
-        """Runs an incremental model as production will, on the table that is there, if its columns changed."""
+        """If an incremental model's columns changed, runs it and its readers on production's table, as a merge will."""
         with duckdb.connect(self._database) as connection:
-            if built.place != "ci.facts" or set(connection.table("prod.facts").columns) <= set(built.types):
+            if built.place != "ci.facts" or set(connection.table("prod.facts").columns) == set(built.types):
                 return {}
             connection.execute("create or replace table ci.facts as from prod.facts")
         self._parse(project, "ci")
-        results = self._dbt("run", "--target", "ci", "--select", "facts").result.results
+        results = self._dbt("build", "--target", "ci", "--select", "facts+").result.results
         return {one.node.unique_id: one.message for one in results if one.status == "error"}
 
     def _outcome(self, errors: dict[str, str]) -> Outcome:

@@ -88,6 +88,16 @@ def add_column(project: Project, random: Random) -> str:
     return f"add {name}.{column}"
 
 
+def extend_incremental_model(project: Project, random: Random) -> str:
+    policy = random.choice(["ignore", "ignore", "append_new_columns"])
+    facts = project.models["facts"]
+    facts.columns["bonus"] = "1"
+    facts.config["on_schema_change"] = f"'{policy}'"
+    column = random.choice(["bonus", "bonus", "order_id"])
+    project.models["bonuses"] = Model({column: column}, "{{ ref('facts') }}")
+    return f"add facts.bonus under {policy}, and a new model reads {column}"
+
+
 def swap_columns(project: Project, random: Random) -> str:
     name = random.choice(["shop_orders", "web_orders", _column(project, random)[0]])
     items = list(project.models[name].columns.items())
@@ -276,5 +286,5 @@ EDITS: tuple[Edit, ...] = (
     drop_column, drop_from_both_branches, rename_column, rename_with_readers, add_column, swap_columns,
     change_expression, misspell, add_filter, change_join, widen, restyle, describe, configure, move_dashboards_table,
     change_variable, change_macro, name_schemas, move_source, change_seed, change_version, change_contract, add_model,
-    add_test, select_all, change_branch, rename_model,
+    add_test, select_all, change_branch, rename_model, extend_incremental_model,
 )  # fmt: skip

@@ -163,7 +163,7 @@ def _item(change: Change) -> str:
     affected = sorted(change.affected, key=lambda one: not one.is_exposure)
     users = [name for name in change.used_by if name != change.name]
     reach = {
-        "Still used by": [quoted(name) for name in users],
+        "Needed by" if change.kind == "column_added" else "Still used by": [quoted(name) for name in users],
         "Affects": [_affected(one) for one in affected if one.certain and one.name not in users],
         "May affect": [_affected(one) for one in affected if not one.certain],
     }

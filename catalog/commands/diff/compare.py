@@ -106,7 +106,7 @@ def _changes(tables: Tables, reach: Reach, setup: Setup) -> Iterator[Change]:
             of_table(diff.old, diff) if diff.old else [change_to(diff.new, "table_added", f"A new {diff.new.kind}.")]
         )
     yield from Readers(tables, reach, earlier_rows).broken()
-    yield from not_judged(tables, reach)
+    yield from not_judged(tables, reach, earlier_rows)
     yield from semantic_changes(tables.old, tables.new, reach, excerpts)
     yield from weakened
     yield from weakened_tests(tables, excerpts)

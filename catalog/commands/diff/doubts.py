@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from catalog.commands.diff.changes import Change, change_to
+from catalog.commands.diff.earlier_rows import EarlierRows
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.project_files import lacks_checksum
 from catalog.commands.diff.reach import Reach
@@ -17,9 +18,11 @@ _SUSPECT = {
 }
 
 
-def not_judged(tables: Tables, reach: Reach) -> Iterator[Change]:
+def not_judged(tables: Tables, reach: Reach, earlier_rows: EarlierRows) -> Iterator[Change]:
     for diff in tables.diffs.values():
-        if not diff.new.is_stub and _status(diff.new, tables) != "error" and (text := _doubt(diff, tables, reach)):
+        if diff.new.is_stub or _status(diff.new, tables) == "error":
+            continue
+        if text := _doubt(diff, tables, reach) or _doubt_of_next_run(earlier_rows.doubtful_columns(diff)):
             affected = tuple(replace(one, certain=False) for one in reach.affected(diff.new.id))
             yield change_to(diff.new, "not_judged", text, affected)
 
@@ -76,9 +79,9 @@ def _doubt(diff: TableDiff, tables: Tables, reach: Reach) -> str:
         return f"{text} Run {quoted(f'dbt build --select {selector}')}."
     if diff.is_rewritten and diff.old and diff.old.is_catalogued and tables.evidence.is_missed_by_catalog(node):
         return (
-            "dbt built it, but catalog.json does not list it, so its columns' types cannot be checked. Check that "
-            "dbt's user may read its schema, and that the warehouse did not cut that schema's name, as Postgres does "
-            "after 63 characters."
+            "dbt built it, but catalog.json does not list it, so its columns' types cannot be checked. If that file "
+            "was made with `--select` or `--empty-catalog`, pass --generate. Otherwise check that dbt's user may read "
+            "its schema, and that the warehouse did not cut that schema's name, as Postgres does after 63 characters."
         )
     if diff.is_shape_known:
         return ""
@@ -93,6 +96,15 @@ def _doubt(diff: TableDiff, tables: Tables, reach: Reach) -> str:
     is_parent_built = all(_status(tables.new.nodes[id_], tables) == "success" for id_ in node.parents)
     return (
         f"Its new columns are unknown, and a dashboard reads it. {build}" if has_dashboard and is_parent_built else ""
+    )
+
+
+def _doubt_of_next_run(columns: list[str]) -> str:
+    if not columns:
+        return ""
+    return (
+        f"It no longer makes {quoted_list(columns)}, which its Jinja may still read from its earlier rows with "
+        "`run_query`. A first build sends no such query, so check it by running the model twice."
     )
 
 

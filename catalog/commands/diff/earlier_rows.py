@@ -13,7 +13,7 @@ from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import words
 from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.flaws import Flaw
-from catalog.enrich.lineage.own_queries import JINJA, OwnQuery, in_compiled, in_source
+from catalog.enrich.lineage.own_queries import JINJA, OwnQuery, in_compiled, in_source, text_of_sent_queries
 from catalog.model.nodes import Node
 from catalog.support.lexer import has_jinja
 
@@ -32,13 +32,21 @@ class EarlierRows:
             return set()
         failing = _among(shape.lost, self._read(old, new, shape.lost))
         before, after = self._tables.before.of(new.id), self._tables.after.of(new.id)
-        if _keeps_table(old, new) and not before.is_open:
+        if keeps_table(old, new) and not before.is_open:
             flaws = self._flaws(new, before.columns) - self._flaws(new, after.columns)
             if any(flaw.kind == "uneven" for flaw in flaws):  # As in `union all select * from {{ this }}`.
                 return {*shape.lost, *shape.added, *shape.renamed.values()}
             lacking = missing((flaw.name for flaw in flaws if flaw.kind == "missing"), listed_columns(old) or ())
             failing |= _among([*shape.added, *shape.renamed.values()], lacking)
         return failing
+
+    def doubtful_columns(self, diff: TableDiff) -> list[str]:
+        """Lists the other lost columns that a query may read, which its Jinja sends and only dbt can put together."""
+        if diff.new.id not in self._rendered or not diff.shape.lost:
+            return []
+        named = words(text_of_sent_queries(self._tables.templates, diff.new))
+        found = [name for name in diff.shape.lost if words(name) <= named]
+        return missing(found, self.failing_columns(diff)) if found else []
 
     def newly_lacking(self, diff: TableDiff) -> list[str]:
         """Lists what an edit makes a model read from its own table, which has never had it."""
@@ -85,7 +93,7 @@ class EarlierRows:
         return flaws
 
 
-def _keeps_table(old: Node, new: Node) -> bool:
+def keeps_table(old: Node, new: Node) -> bool:
     """Tells whether the first run after the change finds production's table, and so is an incremental one."""
     names = {node.relation.name.casefold() if node.relation else "" for node in (old, new)}
     is_moved = any(old.config.get(option) != new.config.get(option) for option in ("schema", "database"))

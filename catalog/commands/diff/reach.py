@@ -5,10 +5,12 @@ from functools import cache
 
 from catalog.commands.diff.branches import Branches
 from catalog.commands.diff.changes import Affected, as_affected, label
+from catalog.commands.diff.columns import missing
 from catalog.commands.diff.edits import same_source
 from catalog.commands.diff.mentions import Mentions, words_of
 from catalog.commands.diff.outside import with_outside_readers
-from catalog.commands.diff.tables import Reading, Tables
+from catalog.commands.diff.shapes import sql_of
+from catalog.commands.diff.tables import Reading, TableDiff, Tables
 from catalog.commands.diff.tokens import words
 from catalog.commands.diff.usage import queries_naming, queries_needing
 from catalog.model.catalog import Catalog
@@ -73,6 +75,29 @@ class Reach:
             user.id: as_affected(user) for user in users.values() if user.id not in affected and user.id != id_
         }
         return tuple(affected.values()), [*names, *(label(user) for user in users.values() if user.id != id_)]
+
+    def users_of_new_column(self, id_: str, column: str) -> list[str]:
+        """Names what fails if the table does not get a column that its SQL now makes."""
+        holders, names, wanted = [id_], list[str](), words(column)
+        for holder in holders:
+            for child in filter(lambda one: one.is_derived, self.query.child_nodes(holder)):
+                diff = self._tables.diffs[child.id]
+                if (now := diff.reading.now) and now.is_whole:
+                    is_user = any(table == holder and words(name) == wanted for table, name in now.names)
+                else:
+                    is_user = diff.is_rewritten and _has_words(child, wanted)
+                if is_user:
+                    names.append(label(child))
+                elif child.id not in holders and self._gains_through_star(diff, column):
+                    holders.append(child.id)
+            namers = self._namers(holder).get(min(wanted, default=""), ())
+            names += (name for _, name, all_words in namers if wanted <= all_words)
+        return names
+
+    def _gains_through_star(self, diff: TableDiff, column: str) -> bool:
+        gained = diff.shape.added if diff.old else self._tables.after.of(diff.new.id).columns
+        # A column that its SQL spells out is its own, whatever its parents have.
+        return not missing([column], gained) and not words(column) <= words(sql_of(diff.new))
 
     def users_of_values(self, id_: str, column: str) -> list[str]:
         """Names the models, metrics, dashboards and queries that use a column's values."""
@@ -160,9 +185,7 @@ class Reach:
         """Tells whether code that cannot be traced has the column's name in it, and has not just run without it."""
         if not node.code or not (is_blind or not node.lineage or node.lineage.may_hide_uses):
             return False
-        return words(column) <= words_of(node.code.source, node.code.compiled, node.code.language) and not (
-            is_blind and self._tables.evidence.ran(node)
-        )
+        return _has_words(node, words(column)) and not (is_blind and self._tables.evidence.ran(node))
 
     def _read_test(self, id_: str) -> Reading:
         return self._tables.read(self._tables.old.tests.get(id_), self._new.tests[id_])
@@ -178,3 +201,7 @@ class Reach:
             for word in (all_words := words(text)):
                 found.setdefault(word, []).append((namer, name, all_words))
         return found
+
+
+def _has_words(node: Node, wanted: set[str]) -> bool:
+    return node.code is not None and wanted <= words_of(node.code.source, node.code.compiled, node.code.language)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
-from catalog.commands.diff.columns import retyped
-from catalog.commands.diff.earlier_rows import EarlierRows
+from catalog.commands.diff.columns import missing, retyped
+from catalog.commands.diff.earlier_rows import EarlierRows, keeps_table
 from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS
 from catalog.commands.diff.excerpts import Excerpts, Pair
 from catalog.commands.diff.names import quoted, quoted_list
@@ -21,6 +21,9 @@ _COLUMNS_ONE_BY_ONE = 20
 MAY_DIFFER = ", so its rows may differ."
 ANY_MAY_DIFFER = " One side has no SQL that can be traced in full, so any column may differ."
 """What artifacts can only suspect. A review takes both out once it has compared the data."""
+_NEEDS_FULL_REFRESH = (
+    " Production's table will not get it without `--full-refresh`, because its `on_schema_change` is `ignore`."
+)
 _FRESHNESS_OPTIONS = ("freshness", "loaded_at_field", "loaded_at_query")
 
 
@@ -49,12 +52,14 @@ class TableChanges:
         node, shape = diff.new, diff.shape
         # dbt inserts into the table that is there, by the columns that it has.
         policy = (
-            node.config.get("on_schema_change", "ignore")
-            if old.materialized == node.materialized == "incremental"
+            node.config.get("on_schema_change") or "ignore"
+            if node.materialized == "incremental" and old.materialized in ("incremental", "table")
             else ""
         )
         next_run = [f"{node.title} (its next incremental run)"] if node.config.get("full_refresh") is not True else []
         failing = self._earlier_rows.failing_columns(diff)
+        is_ignored = policy == "ignore" and next_run and keeps_table(old, node)
+        left_out = missing(shape.added, _built_columns(old)) if is_ignored else []
         for name in shape.lost:
             affected, users = self._reach.of_lost_column(node.id, name)
             now = shape.renamed.get(name)
@@ -66,8 +71,11 @@ class TableChanges:
                 text = f"Column {quoted(name)} was removed."
                 yield change_to(node, "column_removed", text, affected, users, column=name)
         for name in shape.added:
-            users = next_run if policy == "fail" or name in failing else []
-            yield change_to(node, "column_added", f"Column {quoted(name)} was added.", (), users, column=name)
+            text, users = f"Column {quoted(name)} was added.", next_run * (policy == "fail" or name in failing)
+            if name in left_out:
+                text += _NEEDS_FULL_REFRESH
+                users += self._reach.users_of_new_column(node.id, name)
+            yield change_to(node, "column_added", text, (), users, column=name)
         if shape.moved:
             yield change_to(node, "columns_reordered", f"These columns changed places: {quoted_list(shape.moved)}.")
 
@@ -154,6 +162,10 @@ class TableChanges:
         changes_data = bool(kept_rows) or not (WRITING_OPTIONS | SEED_OPTIONS).isdisjoint(options)
         affected = self._reach.affected(new.id) if changes_data else self._reach.downstream(users)
         yield change_to(new, "config_changed", text, affected, map(label, users))
+
+
+def _built_columns(node: Node) -> list[str]:
+    return [column.name for column in node.columns if column.in_warehouse]
 
 
 def _is_foreign_ref(child: Node, parent: Node) -> bool:

@@ -17,7 +17,9 @@ from catalog.commands.diff.template import Template
 from catalog.enrich.lineage.comparison import LogicReader, as_table
 from catalog.enrich.lineage.flaws import Flaw
 from catalog.enrich.lineage.jobs import Table
+from catalog.enrich.lineage.own_queries import text_of_sent_queries
 from catalog.enrich.lineage.query_logic import Logic
+from catalog.enrich.lineage.templates import Templates
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnFinder
 from catalog.model.nodes import Node
@@ -75,6 +77,7 @@ class Tables:
         self.edits, self.evidence = Edits(old, new), Evidence(old, new)
         self.old_reader, self.new_reader = LogicReader(old, settings), LogicReader(new, settings)
         self.before, self.after = Shapes(old, new, self.old_reader), Shapes(new, old, self.new_reader)
+        self.templates = Templates(new)
         self.diffs: dict[str, TableDiff] = {}
         self._reshaped: set[str] = set()
         for node in (new.nodes[id_] for id_ in new.graph.order):
@@ -107,8 +110,7 @@ class Tables:
         if old is None:
             diff = TableDiff(None, new, reading=self.read(None, new), is_rewritten=True)
             table = shape(new, diff.reading.now, seed_header(new, self.new) or listed_columns(new))
-            if not self.evidence.ran(new) and Template(self.new, new).runs_query:
-                # Outside a build such Jinja may get no answer, and then writes fewer columns than the table will have.
+            if self._may_have_more_columns(new):
                 table = as_table(new, table.columns, has_more=True)
             self.after.tables[new.id] = table
             return diff
@@ -137,6 +139,14 @@ class Tables:
         if new.is_derived:
             diff.logic = self._logic_change(old, diff)
         return diff
+
+    def _may_have_more_columns(self, node: Node) -> bool:
+        """Jinja that asks the warehouse for its columns may get no answer outside a build, and then writes fewer.
+
+        A query on the model's own table is for its incremental filter.
+        """
+        asks = not self.evidence.ran(node) and Template(self.new, node).runs_query
+        return asks and not text_of_sent_queries(self.templates, node)
 
     def _shapes(self, old: Node, diff: TableDiff) -> tuple[Table, Table]:
         new, reading = diff.new, diff.reading

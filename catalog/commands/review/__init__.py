@@ -89,7 +89,8 @@ def review(configured: Setup, request: Request) -> Outcome:
     notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *sides.review.notes)
     found, tables = _accepted(replace(sides.review, notes=notes), data, request.reasons)
     passed = [table.name for table in tables if table.status == "differs" and not table.read_by]
-    if passed and "data" in request.gates:
+    # The note explains why the gate passes, so it has no place where another table fails that.
+    if passed and "data" in request.gates and not any(table.read_by and table.status != "same" for table in tables):
         setup.reporter.note(
             f"--fail-on data does not fail on {listed(passed, 5)}, since no known dashboard or metric reads what "
             "differs directly from there. If a dashboard does, declare it as an exposure in dbt."

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 
 from catalog.enrich.lineage.options import column_options
-from catalog.enrich.lineage.own_queries import in_compiled, in_source
+from catalog.enrich.lineage.own_queries import in_compiled, in_source, text_of_sent_queries
+from catalog.enrich.lineage.templates import Templates
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnRef
 from catalog.model.details import MetricDetails, SemanticModelDetails, SnapshotDetails
@@ -20,9 +21,9 @@ _COMPARES_ALL_COLUMNS = ("equality", "expect_table_columns_to_match_set")
 
 
 def with_named_columns(catalog: Catalog) -> Catalog:
-    changed = []
+    changed, templates = [], Templates(catalog)
     for node in catalog.nodes.values():
-        row_keys, named = _row_keys(node), tuple(dict.fromkeys(_named_by(catalog, node)))
+        row_keys, named = _row_keys(templates, node), tuple(dict.fromkeys(_named_by(catalog, node)))
         configured = tuple(name for name in _configured(node) if name not in row_keys)
         if (row_keys, configured, named) != (node.row_keys, node.configured_columns, node.named_columns):
             changed.append(replace(node, row_keys=row_keys, configured_columns=configured, named_columns=named))
@@ -74,7 +75,7 @@ def _read_by(test: Test, columns: _Columns) -> list[str]:
     return columns.named_in(*test.columns, test.where, *arguments)
 
 
-def _row_keys(node: Node) -> tuple[str, ...]:
+def _row_keys(templates: Templates, node: Node) -> tuple[str, ...]:
     if isinstance(details := node.details, SnapshotDetails):
         if details.strategy == "check" and details.check_columns in ((), ("all",)):
             return tuple(column.name for column in node.columns if column.name not in details.added_columns)
@@ -83,7 +84,8 @@ def _row_keys(node: Node) -> tuple[str, ...]:
         return ()
     own_filters = node.lineage.own_filters if node.lineage else ()
     columns = _Columns(node)
-    return tuple(dict.fromkeys((*columns.named_in(*node.unique_key), *own_filters, *_read_untraced(node, columns))))
+    untraced = (*_read_untraced(node, columns), *columns.named_in(text_of_sent_queries(templates, node)))
+    return tuple(dict.fromkeys((*columns.named_in(*node.unique_key), *own_filters, *untraced)))
 
 
 def _read_untraced(node: Node, columns: _Columns) -> list[str]:

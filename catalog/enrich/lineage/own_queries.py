@@ -7,13 +7,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from catalog.enrich.lineage.templates import Templates
 from catalog.model.nodes import Node
-from catalog.support.lexer import JINJA_STRING, template_pieces
+from catalog.support.lexer import JINJA_STRING, jinja_pieces, template_pieces
 
 JINJA = "__jinja"
 """Stands for what a Jinja expression writes."""
 _THIS = re.compile(r"\{\{[-+]?\s*this\s*-?\}\}")
-_STRING_AND_THIS = re.compile(rf"({JINJA_STRING})(\s*~\s*this\b(?!\s*\.))?", re.DOTALL)
+_STRING = re.compile(JINJA_STRING, re.DOTALL)
+_STRING_AND_THIS = re.compile(
+    rf"({JINJA_STRING})(\s*~\s*this\b(?!\s*\.)(?=(?:\s*(~)\s*({JINJA_STRING})?)?))?", re.DOTALL
+)
+_SENDS_SQL = re.compile(r"\b(?:run_query|statement)\s*\(")
+_OPENS_BLOCK = re.compile(r"\{%[-+]?\s*(?:call\b|set\s+\w+\s*[-+]?%\})")
+_CLOSES_BLOCK = re.compile(r"\{%[-+]?\s*end(?:call|set)\b")
+_NAMES_NO_COLUMN = re.compile(r"\A\{\{[-+]?\s*config\b.*|\b(?:ref|source|var|env_var)\s*\([^()]*\)", re.DOTALL)
 _STATEMENT = re.compile(r"\{%[-+]?\s*(\w*)(.*)", re.DOTALL)
 _OF_EVERY_NEXT_RUN = {"is_incremental", "should_full_refresh", "execute", "not", "and"}
 _LANDMARK = re.compile(
@@ -38,6 +46,28 @@ def in_source(node: Node) -> Iterator[OwnQuery]:
 def in_compiled(node: Node, sql: str) -> Iterator[OwnQuery]:
     name = node.relation.quoted or node.relation.dotted if node.relation else ""
     return _queries(sql.replace(name, "{{ this }}") if name and name in sql else "")
+
+
+def text_of_sent_queries(templates: Templates, node: Node) -> str:
+    """Gives all that a model's Jinja may put in a query, if it sends one that names its own table.
+
+    A macro can join such a query from its arguments, so a column that is named here may or may not be read.
+    """
+    macros = (text for id_, text in templates.macros(node).items() if not id_.startswith("macro.dbt."))
+    sources = [node.code.source if node.code else "", *macros]
+    if not any(map(_SENDS_SQL.search, sources)):
+        return ""
+    texts, names_itself, depth = [], False, 0
+    for kind, text in (piece for source in sources for piece in jinja_pieces(source)):
+        if kind in ("statement", "expression"):
+            depth += bool(_OPENS_BLOCK.match(text)) - bool(_CLOSES_BLOCK.match(text))
+            tag = _NAMES_NO_COLUMN.sub("", text)
+            texts += _STRING.findall(tag)
+            # Outside a block, a plain `{{ this }}` is part of the model's own SQL.
+            names_itself |= bool(re.search(r"\bthis\b", tag) and (depth or not _THIS.fullmatch(tag)))
+        elif depth and kind == "text":
+            texts.append(text)
+    return " ".join(texts) if names_itself else ""
 
 
 def _queries(template: str) -> Iterator[OwnQuery]:
@@ -71,7 +101,9 @@ def _unconditional_sql(source: str) -> Iterator[str]:
             yield ";"
         elif kind in ("statement", "expression"):
             # As in `run_query('select max(id) from ' ~ this)`.
-            yield from (f";{string[1:-1]} __this;" for string, this in _STRING_AND_THIS.findall(text) if this)
+            for before, this, goes_on, after in _STRING_AND_THIS.findall(text):
+                if this:
+                    yield f";{before[1:-1]} __this {after[1:-1] or (', ' + JINJA if goes_on else '')};"
             yield ";" if kind == "statement" else " __this " if _THIS.fullmatch(text) else JINJA
         else:
             yield {"comment": " ", "string": "''"}.get(kind, text)

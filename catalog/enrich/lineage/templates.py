@@ -21,7 +21,7 @@ class Templates:
         if not node.code or not node.code.source.strip():
             return None
         catalog = self._catalog
-        macros = [(*id_.split(".", 2)[1:], text) for id_, text in sorted(self._macros(node, node.code.source).items())]
+        macros = [(*id_.split(".", 2)[1:], text) for id_, text in sorted(self.macros(node).items())]
         template = Template(
             calls=tuple(_call(catalog.nodes[id_]) for id_ in node.parents if catalog.nodes[id_].is_table),
             this=_written(node),
@@ -31,11 +31,11 @@ class Templates:
         )
         return Job(node.code.source, "", (), Table(""), template=template)
 
-    def _macros(self, node: Node, source: str) -> dict[str, str]:
-        """Gives the text of each macro that it may call. dbt lists only those that ran while it parsed the model."""
+    def macros(self, node: Node) -> dict[str, str]:
+        """Gives, by id, each macro that it may call. dbt lists only those that ran while it parsed the model."""
         catalog = self._catalog
         texts = {id_: catalog.macro_sources[id_].sql for id_ in catalog.macros_reached(node.macros)}
-        pending = [source, *texts.values()]
+        pending = [node.code.source if node.code else "", *texts.values()]
         while pending:
             for name in set(_CALLED.findall(pending.pop())):
                 if (macro := self._own.get((node.project, name))) and macro.code and macro.id not in texts:
