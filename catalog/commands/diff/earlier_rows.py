@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from catalog.commands.diff.branches import Branches
 from catalog.commands.diff.columns import missing
+from catalog.commands.diff.full_refresh import keeps_table
 from catalog.commands.diff.shapes import listed_columns, sql_of
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.template import Template
@@ -32,7 +33,7 @@ class EarlierRows:
             return set()
         failing = _among(shape.lost, self._read(old, new, shape.lost))
         before, after = self._tables.before.of(new.id), self._tables.after.of(new.id)
-        if keeps_table(old, new) and not before.is_open:
+        if keeps_table(diff) and not before.is_open:
             flaws = self._flaws(new, before.columns) - self._flaws(new, after.columns)
             if any(flaw.kind == "uneven" for flaw in flaws):  # As in `union all select * from {{ this }}`.
                 return {*shape.lost, *shape.added, *shape.renamed.values()}
@@ -91,13 +92,6 @@ class EarlierRows:
             if missing(names, columns) == names:
                 flaws.update(Flaw("missing", name) for name in missing(names, (flaw.name for flaw in flaws)))
         return flaws
-
-
-def keeps_table(old: Node, new: Node) -> bool:
-    """Tells whether the first run after the change finds production's table, and so is an incremental one."""
-    names = {node.relation.name.casefold() if node.relation else "" for node in (old, new)}
-    is_moved = any(old.config.get(option) != new.config.get(option) for option in ("schema", "database"))
-    return old.materialized in ("incremental", "table") and len(names) == 1 and not is_moved
 
 
 def _names_in(reader: LogicReader, node: Node, query: OwnQuery) -> list[str]:

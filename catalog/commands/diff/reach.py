@@ -83,7 +83,8 @@ class Reach:
             for child in filter(lambda one: one.is_derived, self.query.child_nodes(holder)):
                 diff = self._tables.diffs[child.id]
                 if (now := diff.reading.now) and now.is_whole:
-                    is_user = any(table == holder and words(name) == wanted for table, name in now.names)
+                    named = now.names | (self.branches.next_run(child) or now).names
+                    is_user = any(table == holder and words(name) == wanted for table, name in named)
                 else:
                     is_user = diff.is_rewritten and _has_words(child, wanted)
                 if is_user:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from catalog.commands.diff.changes import Change, change_to, label
 from catalog.commands.diff.columns import missing, top_level
 from catalog.commands.diff.earlier_rows import EarlierRows
+from catalog.commands.diff.full_refresh import newly_read
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.reach import Reach
@@ -59,6 +60,8 @@ class Readers:
             yield f"Its incremental branch uses {quoted_list(lacking)}, but no table that it reads has such a column."
         elif lacking := self._public(node, self._earlier_rows.newly_lacking(diff)):
             yield f"It reads {quoted_list(lacking)} from its own earlier rows, but it makes no such column."
+        if unbuilt := newly_read(self._tables, diff):
+            yield f"It reads {quoted_list(unbuilt)}, which production's table lacks until a `--full-refresh`."
         if not now or now.rest or self._evidence.ran(node):
             return
         if node.has_contract:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
-from catalog.commands.diff.columns import missing, retyped
-from catalog.commands.diff.earlier_rows import EarlierRows, keeps_table
+from catalog.commands.diff.columns import retyped
+from catalog.commands.diff.earlier_rows import EarlierRows
 from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS
 from catalog.commands.diff.excerpts import Excerpts, Pair
+from catalog.commands.diff.full_refresh import left_out, schema_change_policy
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.places import PLACE_OPTIONS
 from catalog.commands.diff.reach import Reach
@@ -41,25 +42,18 @@ class TableChanges:
         }
 
     def of(self, old: Node, diff: TableDiff) -> Iterator[Change]:
-        yield from self._columns(old, diff)
+        yield from self._columns(diff)
         yield from self._spellings(diff)
         yield from self._types(old, diff)
         yield from self._logic(old, diff)
         yield from self._versions(old, diff.new)
         yield from self._configuration(old, diff)
 
-    def _columns(self, old: Node, diff: TableDiff) -> Iterator[Change]:
+    def _columns(self, diff: TableDiff) -> Iterator[Change]:
         node, shape = diff.new, diff.shape
         # dbt inserts into the table that is there, by the columns that it has.
-        policy = (
-            node.config.get("on_schema_change") or "ignore"
-            if node.materialized == "incremental" and old.materialized in ("incremental", "table")
-            else ""
-        )
-        next_run = [f"{node.title} (its next incremental run)"] if node.config.get("full_refresh") is not True else []
+        policy, next_run = schema_change_policy(diff), [f"{node.title} (its next incremental run)"]
         failing = self._earlier_rows.failing_columns(diff)
-        is_ignored = policy == "ignore" and next_run and keeps_table(old, node)
-        left_out = missing(shape.added, _built_columns(old)) if is_ignored else []
         for name in shape.lost:
             affected, users = self._reach.of_lost_column(node.id, name)
             now = shape.renamed.get(name)
@@ -72,7 +66,7 @@ class TableChanges:
                 yield change_to(node, "column_removed", text, affected, users, column=name)
         for name in shape.added:
             text, users = f"Column {quoted(name)} was added.", next_run * (policy == "fail" or name in failing)
-            if name in left_out:
+            if left_out(diff, [name]):
                 text += _NEEDS_FULL_REFRESH
                 users += self._reach.users_of_new_column(node.id, name)
             yield change_to(node, "column_added", text, (), users, column=name)
@@ -162,10 +156,6 @@ class TableChanges:
         changes_data = bool(kept_rows) or not (WRITING_OPTIONS | SEED_OPTIONS).isdisjoint(options)
         affected = self._reach.affected(new.id) if changes_data else self._reach.downstream(users)
         yield change_to(new, "config_changed", text, affected, map(label, users))
-
-
-def _built_columns(node: Node) -> list[str]:
-    return [column.name for column in node.columns if column.in_warehouse]
 
 
 def _is_foreign_ref(child: Node, parent: Node) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fixtures.artifacts import data_test, macro, model
+from tests.fixtures.artifacts import macro, model
 from tests.fixtures.review import PLAIN, SHORT, child, gated, orders, reviewed
 
 
@@ -244,42 +244,3 @@ def test_a_query_may_go_on_after_the_models_own_table(rest):
 def test_a_pre_hook_needs_the_columns_that_it_names_in_its_own_table(table, breaks):
     config = {"pre-hook": [{"sql": f"delete from {table} where amount < 0", "transaction": True}]}
     assert bool(gated([orders(config=config)], [orders(SHORT, config=config)])) == breaks
-
-
-def with_reader(sql, reader, **config):
-    table = orders(sql, materialized="incremental", config=config)
-    star = child("star", "select * from {}", table)
-    readers = {
-        "": [],
-        "model": [child("totals", "select sum(amount) as total from {}", table)],
-        "filter": [child("totals", "select id from {} where amount > 0", table)],
-        "past a star": [child("totals", "select amount from {}", star)],
-        "python": [child("totals", "def model(dbt, session): return df['amount']", table, language="python")],
-        "test": [data_test("not_null", table, "amount")],
-        "namesake": [
-            own := child("own", "select 1 as amount from {}", table),
-            child("totals", "select amount from {}", own),
-        ],
-    }
-    return [table, star, *readers[reader]]
-
-
-@pytest.mark.parametrize("reader", ["model", "filter", "past a star", "python", "test"])
-def test_by_default_productions_table_does_not_get_a_new_column_that_something_needs(reader):
-    old = with_reader(SHORT, "")
-    assert "column_added/orders.amount" in gated(old, with_reader(PLAIN, reader))
-    for option in ({"on_schema_change": "append_new_columns"}, {"full_refresh": True}):
-        assert "column_added/orders.amount" not in gated(old, with_reader(PLAIN, reader, **option))
-
-
-@pytest.mark.parametrize("reader", ["", "namesake"])
-def test_a_new_column_that_nothing_needs_only_waits_for_a_full_refresh(reader):
-    found = reviewed(with_reader(SHORT, ""), with_reader(PLAIN, reader))
-    assert not found.fails("breaking")
-    assert ["--full-refresh" in one.explanation for one in found.changes if one.name == "orders"] == [True]
-
-
-def test_a_table_that_becomes_incremental_is_kept_but_a_view_is_not():
-    new = with_reader(PLAIN, "model")
-    assert list(gated([orders(SHORT, materialized="table")], new)) == ["column_added/orders.amount"]
-    assert gated([orders(SHORT, materialized="view")], new) == {}
