@@ -46,8 +46,8 @@ class Builder:
             return
         errors = self._build(into / "build", "ci")
         outcome = self._outcome(errors)
-        if not errors and project.models["facts"].config["materialized"] == "'incremental'":
-            outcome.errors |= self._rerun_on_old_table(project, outcome.tables["model.shop.facts"])
+        if not errors:
+            outcome.errors |= self._rerun_on_old_tables(project, outcome)
         for mode in modes:
             self._restore()
             self._parse(project, "ci")
@@ -81,14 +81,24 @@ class Builder:
         self._keep(into, "catalog.json")
         return {one.node.unique_id: one.message for one in results if one.status == "error"}
 
-    def _rerun_on_old_table(self, project: Project, built: Built) -> dict[str, str]:
-        """If an incremental model's columns changed, runs it and its readers on production's table, as a merge will."""
+    def _rerun_on_old_tables(self, project: Project, outcome: Outcome) -> dict[str, str]:
+        """Builds again, on production's own table, each seed or incremental model whose columns or types changed."""
+        names = []
         with duckdb.connect(self._database) as connection:
-            if built.place != "ci.facts" or set(connection.table("prod.facts").columns) == set(built.types):
-                return {}
-            connection.execute("create or replace table ci.facts as from prod.facts")
+            for id_ in filter(self._manifest.nodes.__contains__, ("model.shop.facts", "seed.shop.regions")):
+                node = self._manifest.nodes[id_]
+                if (
+                    node.config.materialized in ("incremental", "seed")
+                    and outcome.tables[id_].place == f"ci.{node.name}"
+                ):
+                    old = connection.table(f"prod.{node.name}")
+                    if dict(zip(old.columns, map(str, old.types), strict=True)) != outcome.tables[id_].types:
+                        connection.execute(f"create or replace table ci.{node.name} as from prod.{node.name}")
+                        names.append(node.name)
+        if not names:
+            return {}
         self._parse(project, "ci")
-        results = self._dbt("build", "--target", "ci", "--select", "facts+").result.results
+        results = self._dbt("build", "--target", "ci", "--select", *(f"{name}+" for name in names)).result.results
         return {one.node.unique_id: one.message for one in results if one.status == "error"}
 
     def _outcome(self, errors: dict[str, str]) -> Outcome:

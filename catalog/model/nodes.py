@@ -164,6 +164,11 @@ class Node(Frozen, frozen=True):
         return self.provenance is not None and not self.project
 
     @property
+    def runs_incrementally(self) -> bool:
+        """dbt adds to its table, if that is there."""
+        return self.materialized == "incremental" and self.config.get("full_refresh") is not True
+
+    @property
     def is_catalogued(self) -> bool:
         """catalog.json lists its columns."""
         return any(column.in_warehouse for column in self.columns)

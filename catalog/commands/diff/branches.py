@@ -16,6 +16,7 @@ from catalog.commands.diff.template import Template
 from catalog.commands.diff.tokens import words
 from catalog.commands.diff.variables import for_run
 from catalog.enrich.lineage.comparison import as_table
+from catalog.enrich.lineage.own_queries import THIS
 from catalog.enrich.lineage.query_logic import Logic
 from catalog.enrich.lineage.templates import Templates
 from catalog.enrich.lineage.tracer import Tracer
@@ -26,7 +27,6 @@ from catalog.support.lexer import has_jinja, jinja_pieces, template_pieces, with
 
 _INCREMENTAL_BRANCH = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)(?=\{%)", re.DOTALL | re.IGNORECASE)
 _CONDITION = re.compile(r"\s*(?:where|and)\b(.*)", re.DOTALL | re.IGNORECASE)
-_THIS = re.compile(r"\{\{\s*this\s*\}\}")
 
 
 class Branches:
@@ -69,10 +69,8 @@ class Branches:
         return {name.casefold() for name in (*missing(found, known), *_lacking(self.next_run(diff.new)))}
 
     def _is_reached(self, diff: TableDiff) -> bool:
-        node = diff.new
-        is_incremental = node.materialized == "incremental" and node.config.get("full_refresh") is not True
         is_changed = diff.is_rewritten or bool(diff.shape.lost or diff.shape.added)
-        return is_incremental and (is_changed or self._tables.has_new_inputs(diff.old, node))
+        return diff.new.runs_incrementally and (is_changed or self._tables.has_new_inputs(diff.old, diff.new))
 
     def next_run(self, node: Node) -> Logic | None:
         """Reads a model's SQL as an incremental run has it. None if there is none, or it cannot be rendered."""
@@ -105,4 +103,4 @@ def _conditions(node: Node | None) -> list[str]:
     """Gives the SQL of each incremental branch that is a plain `where` or `and`."""
     source = without_comments(jinja_pieces(node.code.source)) if node and node.code else ""
     branches = (without_comments(template_pieces(branch), " ") for branch in _INCREMENTAL_BRANCH.findall(source))
-    return [_THIS.sub("(select 1)", found[1]) for found in map(_CONDITION.match, branches) if found]
+    return [THIS.sub("(select 1)", found[1]) for found in map(_CONDITION.match, branches) if found]

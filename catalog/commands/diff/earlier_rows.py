@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from catalog.commands.diff.branches import Branches
 from catalog.commands.diff.columns import missing
-from catalog.commands.diff.full_refresh import keeps_table
+from catalog.commands.diff.kept_tables import keeps_table
 from catalog.commands.diff.shapes import listed_columns, sql_of
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.template import Template
@@ -62,6 +62,14 @@ class EarlierRows:
             known += [*columns, *(one.name for one in reader.own_flaws(old, sql, tables.before.parents(old), columns))]
             known += (name for one in (*in_source(old), *in_compiled(old, sql)) for name in _names_in(reader, old, one))
         return missing(sorted(flaw.name for flaw in self._flaws(new, table.columns) if flaw.kind == "missing"), known)
+
+    def newly_read(self, diff: TableDiff, columns: Sequence[str]) -> list[str]:
+        """Narrows some of a model's columns to those that an edit of it reads from its own table."""
+        if not (columns and diff.is_rewritten and diff.new.id in self._rendered):
+            return []
+        made = self._tables.after.of(diff.new.id).columns
+        flaws = self._flaws(diff.new, missing(made, columns)) - self._flaws(diff.new, made)
+        return sorted(_among(columns, [flaw.name for flaw in flaws]))
 
     def _versions(self, node: Node) -> set[str]:
         """Gives its SQL as dbt compiled it, and as it is on an incremental run if that can be rendered."""

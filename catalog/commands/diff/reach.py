@@ -1,6 +1,6 @@
 """What a change affects, and what still uses a thing that was taken away."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from catalog.commands.diff.branches import Branches
@@ -9,10 +9,10 @@ from catalog.commands.diff.columns import missing
 from catalog.commands.diff.edits import same_source
 from catalog.commands.diff.mentions import Mentions, words_of
 from catalog.commands.diff.outside import with_outside_readers
-from catalog.commands.diff.shapes import sql_of
 from catalog.commands.diff.tables import Reading, TableDiff, Tables
 from catalog.commands.diff.tokens import words
 from catalog.commands.diff.usage import queries_naming, queries_needing
+from catalog.enrich.lineage.query_logic import Logic
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnFinder, ColumnRef
 from catalog.model.nodes import Node
@@ -31,7 +31,7 @@ class Reach:
         self.wide = self.query if wide is self.query.catalog else Query(wide)
         """The new side with its readers outside dbt, which `query` lacks."""
         self._nodes = wide.nodes
-        self._mentions = Mentions(tables.new)
+        self._old_mentions, self._mentions = Mentions(tables.old), Mentions(tables.new)
         self._finder = cache(self._new_finder)
         self._namers = cache(self._namers_by_word)
         self._lost = cache(self._lost_names)
@@ -82,23 +82,35 @@ class Reach:
         for holder in holders:
             for child in filter(lambda one: one.is_derived, self.query.child_nodes(holder)):
                 diff = self._tables.diffs[child.id]
-                if (now := diff.reading.now) and now.is_whole:
-                    named = now.names | (self.branches.next_run(child) or now).names
-                    is_user = any(table == holder and words(name) == wanted for table, name in named)
-                else:
-                    is_user = diff.is_rewritten and _has_words(child, wanted)
-                if is_user:
+                now, without = diff.reading.now, self._read_without(diff, holders, column)
+                if not (now and without and now.is_whole):
+                    names += [label(child)] * (diff.is_rewritten and _has_words(child, wanted))
+                    continue
+                named = now.names | (self.branches.next_run(child) or now).names
+                if without.flaws - now.flaws or any(table == holder and words(one) == wanted for table, one in named):
                     names.append(label(child))
-                elif child.id not in holders and self._gains_through_star(diff, column):
+                elif child.id not in holders and len(without.columns) < len(now.columns):
                     holders.append(child.id)
-            namers = self._namers(holder).get(min(wanted, default=""), ())
-            names += (name for _, name, all_words in namers if wanted <= all_words)
+            names += self._new_namers(holder, wanted)
         return names
 
-    def _gains_through_star(self, diff: TableDiff, column: str) -> bool:
-        gained = diff.shape.added if diff.old else self._tables.after.of(diff.new.id).columns
-        # A column that its SQL spells out is its own, whatever its parents have.
-        return not missing([column], gained) and not words(column) <= words(sql_of(diff.new))
+    def _read_without(self, diff: TableDiff, ids: Sequence[str], column: str) -> Logic | None:
+        """Reads a model's SQL as if those of its parents lacked a column."""
+        parents = [
+            replace(one, columns=tuple(missing(one.columns, [column]))) if one.id in ids else one
+            for one in self._tables.after.parents(diff.new)
+        ]
+        return self._tables.new_reader.logic(diff.new, diff.reading.sql[1], parents)
+
+    def _new_namers(self, id_: str, wanted: set[str]) -> Iterator[str]:
+        """Names the tests and options that have these words only now. The others already run without the column."""
+        old = self._tables.old.nodes.get(id_)
+        earlier = {name for _, name, text in (self._old_mentions.of(old) if old else ()) if wanted <= words(text)}
+        for namer, name, all_words in self._namers(id_).get(min(wanted, default=""), ()):
+            # A unit test runs the model's SQL, and never reads its table.
+            is_own_unit_test = isinstance(namer, Test) and namer.kind == "unit" and namer.table_id == id_
+            if wanted <= all_words and name not in earlier and not is_own_unit_test:
+                yield name
 
     def users_of_values(self, id_: str, column: str) -> list[str]:
         """Names the models, metrics, dashboards and queries that use a column's values."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from catalog.commands.diff.changes import Change, change_to, label
 from catalog.commands.diff.columns import missing, top_level
 from catalog.commands.diff.earlier_rows import EarlierRows
-from catalog.commands.diff.full_refresh import newly_read
+from catalog.commands.diff.kept_tables import KeptTable, newly_read
 from catalog.commands.diff.mentions import describe_test
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.reach import Reach
@@ -60,8 +60,8 @@ class Readers:
             yield f"Its incremental branch uses {quoted_list(lacking)}, but no table that it reads has such a column."
         elif lacking := self._public(node, self._earlier_rows.newly_lacking(diff)):
             yield f"It reads {quoted_list(lacking)} from its own earlier rows, but it makes no such column."
-        if unbuilt := newly_read(self._tables, diff):
-            yield f"It reads {quoted_list(unbuilt)}, which production's table lacks until a `--full-refresh`."
+        if unbuilt := self._awaiting_full_refresh(diff):
+            yield f"It needs {quoted_list(unbuilt)}, which production's table lacks until a `--full-refresh`."
         if not now or now.rest or self._evidence.ran(node):
             return
         if node.has_contract:
@@ -72,6 +72,13 @@ class Readers:
             named = [name for name in (*node.unique_key, *keys) if name.isidentifier() and name != "all"]
             if lacking := missing(named, [*now.columns, *diff.shape.lost]):
                 yield f"Its configuration names {quoted_list(lacking)}, which its SQL does not select."
+
+    def _awaiting_full_refresh(self, diff: TableDiff) -> list[str]:
+        if not (diff.is_rewritten or diff.edit.options):
+            return []
+        kept = KeptTable(self._tables, diff)
+        own = kept.starts_to_fail_on() or self._earlier_rows.newly_read(diff, kept.left_out())
+        return [*own, *newly_read(self._tables, diff)]
 
     def _against_contract(self, node: Node, now: Logic) -> Iterator[str]:
         declared = top_level(column for column in node.columns if column.declared)

@@ -1,13 +1,14 @@
 """What changed in one table's columns, logic and configuration."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from catalog.commands.diff.changes import Affected, Change, ChangeKind, change_to, label
 from catalog.commands.diff.columns import retyped
 from catalog.commands.diff.earlier_rows import EarlierRows
 from catalog.commands.diff.edits import SEED_OPTIONS, WRITING_OPTIONS
 from catalog.commands.diff.excerpts import Excerpts, Pair
-from catalog.commands.diff.full_refresh import left_out, schema_change_policy
+from catalog.commands.diff.kept_tables import KeptTable
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.places import PLACE_OPTIONS
 from catalog.commands.diff.reach import Reach
@@ -22,9 +23,6 @@ _COLUMNS_ONE_BY_ONE = 20
 MAY_DIFFER = ", so its rows may differ."
 ANY_MAY_DIFFER = " One side has no SQL that can be traced in full, so any column may differ."
 """What artifacts can only suspect. A review takes both out once it has compared the data."""
-_NEEDS_FULL_REFRESH = (
-    " Production's table will not get it without `--full-refresh`, because its `on_schema_change` is `ignore`."
-)
 _FRESHNESS_OPTIONS = ("freshness", "loaded_at_field", "loaded_at_query")
 
 
@@ -51,25 +49,24 @@ class TableChanges:
 
     def _columns(self, diff: TableDiff) -> Iterator[Change]:
         node, shape = diff.new, diff.shape
-        # dbt inserts into the table that is there, by the columns that it has.
-        policy, next_run = schema_change_policy(diff), [f"{node.title} (its next incremental run)"]
-        failing = self._earlier_rows.failing_columns(diff)
+        kept, failing = KeptTable(self._tables, diff), self._earlier_rows.failing_columns(diff)
         for name in shape.lost:
             affected, users = self._reach.of_lost_column(node.id, name)
             now = shape.renamed.get(name)
-            users += next_run if {name, now} & failing or (policy in ("ignore", "fail") and "." not in name) else []
+            effect = kept.on_loss(name, is_renamed=bool(now))
+            users += kept.next_run if {name, now} & failing else effect.users
             if now:
-                text = f"Column {quoted(name)} was renamed to {quoted(now)}."
+                text = f"Column {quoted(name)} was renamed to {quoted(now)}.{effect.text}"
                 yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=now)
             else:
-                text = f"Column {quoted(name)} was removed."
+                text = f"Column {quoted(name)} was removed.{effect.text}"
                 yield change_to(node, "column_removed", text, affected, users, column=name)
         for name in shape.added:
-            text, users = f"Column {quoted(name)} was added.", next_run * (policy == "fail" or name in failing)
-            if left_out(diff, [name]):
-                text += _NEEDS_FULL_REFRESH
-                users += self._reach.users_of_new_column(node.id, name)
-            yield change_to(node, "column_added", text, (), users, column=name)
+            effect = kept.on_addition(name, partial(self._reach.users_of_new_column, node.id, name))
+            users = [*effect.users, *kept.next_run * (name in failing)]
+            yield change_to(
+                node, "column_added", f"Column {quoted(name)} was added.{effect.text}", (), users, column=name
+            )
         if shape.moved:
             yield change_to(node, "columns_reordered", f"These columns changed places: {quoted_list(shape.moved)}.")
 
@@ -96,8 +93,9 @@ class TableChanges:
         node, reading = diff.new, diff.reading
         for one in retyped(old, node, diff.shape.renamed, reading.was, reading.now, self._tables.new_reader):
             verb = "was widened" if one.is_wider else "changed type"
-            text = f"Column {quoted(one.column)} {verb} from {quoted(one.before)} to {quoted(one.after)}."
-            users = [] if one.is_wider else self._reach.users_of_values(node.id, one.column)
+            effect = KeptTable(self._tables, diff).on_retyping(one)
+            text = f"Column {quoted(one.column)} {verb} from {quoted(one.before)} to {quoted(one.after)}.{effect.text}"
+            users = [*effect.users, *([] if one.is_wider else self._reach.users_of_values(node.id, one.column))]
             affected = self._reach.affected(node.id, [one.column])
             yield change_to(
                 node, "column_retyped", text, affected, users, column=one.column, before=one.before, after=one.after

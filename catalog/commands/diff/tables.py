@@ -22,6 +22,7 @@ from catalog.enrich.lineage.query_logic import Logic
 from catalog.enrich.lineage.templates import Templates
 from catalog.model.catalog import Catalog
 from catalog.model.columns import ColumnFinder
+from catalog.model.details import SnapshotDetails
 from catalog.model.nodes import Node
 from catalog.model.tests import Test
 from catalog.settings.lineage import LineageSettings
@@ -116,9 +117,9 @@ class Tables:
             return diff
         diff = TableDiff(old, new, self.edits.of(old, new))
         has_new_inputs = self.has_new_inputs(old, new)
-        is_contracted = new.has_contract and _declared(old) != _declared(new)
+        is_redeclared = bool(declared := _declared(new)) and _declared(old) != declared
         diff.is_rewritten = diff.edit.touches_code or self._compiles_differently(old, diff, has_new_inputs)
-        if not (diff.is_rewritten or has_new_inputs or is_contracted or warehouse_differs(old, new)):
+        if not (diff.is_rewritten or has_new_inputs or is_redeclared or warehouse_differs(old, new)):
             return diff
         if new.is_derived:
             diff.reading = self._without_noise(old, new)
@@ -244,4 +245,7 @@ class Tables:
 
 
 def _declared(node: Node) -> list[str] | None:
+    """Lists the columns that a table's configuration decides: a contract's, or those that dbt adds to a snapshot."""
+    if isinstance(node.details, SnapshotDetails):
+        return list(node.details.added_columns)
     return [column.name for column in node.columns if column.declared] if node.has_contract else None

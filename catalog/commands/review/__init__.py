@@ -11,8 +11,8 @@ from catalog import pipeline
 from catalog.commands.check import check_catalog
 from catalog.commands.check.findings import Report
 from catalog.commands.check.thresholds import minimums
-from catalog.commands.diff.accept import accepted
-from catalog.commands.diff.changes import Review
+from catalog.commands.diff.accept import accepted, with_keys
+from catalog.commands.diff.changes import Review, change_to, label
 from catalog.commands.diff.compare import review_catalogs
 from catalog.commands.diff.names import quoted, quoted_list
 from catalog.commands.diff.renames import renamed_tables, with_new_ids
@@ -84,10 +84,12 @@ def review(configured: Setup, request: Request) -> Outcome:
                 new, sides, plans = examine(build)
         if build and request.keeps_artifacts:
             _keep_build(builder, build, dbt.target_folder)
-    data = _compared(sides, plans, Runner(for_reading(dbt), setup.reporter), request, setup)
+        data = _compared(sides, plans, Runner(for_reading(dbt), setup.reporter), request, setup)
+        # This comes last, as it changes the tables that were compared.
+        found = _with_failures(sides, builder.failing_when_run_again(build) if build else [])
     _save_queries(plans, data, dbt.target_folder / QUERIES)
     notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *sides.review.notes)
-    found, tables = _accepted(replace(sides.review, notes=notes), data, request.reasons)
+    found, tables = _accepted(replace(found, notes=notes), data, request.reasons)
     passed = [table.name for table in tables if table.status == "differs" and not table.read_by]
     # The note explains why the gate passes, so it has no place where another table fails that.
     if passed and "data" in request.gates and not any(table.read_by and table.status != "same" for table in tables):
@@ -160,6 +162,13 @@ def _compared(sides: Sides, plans: list[Plan], runner: Runner, request: Request,
         refused = [plan.refused("dbt could not query the warehouse") for plan in plans]
         data = compare_data(sides, refused, runner, None)
     return [replace(table, query=masked(table.query) if setup.settings.sql else "") for table in data]
+
+
+def _with_failures(sides: Sides, failed: Sequence[str]) -> Review:
+    text = "It builds from nothing, but then an incremental run of it fails. dbt's log says why."
+    nodes = (sides.new.nodes[id_] for id_ in failed if id_ in sides.new.nodes)
+    changes = with_keys([change_to(node, "build_failed", text, (), [label(node)]) for node in nodes])
+    return replace(sides.review, changes=(*sides.review.changes, *changes))
 
 
 def _save_queries(plans: Iterable[Plan], data: Iterable[TableData], folder: Path) -> None:

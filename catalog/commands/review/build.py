@@ -11,7 +11,7 @@ from pathlib import Path
 from catalog.commands.review import guard
 from catalog.commands.review.guarded_project import GuardedProject
 from catalog.commands.warehouse_queries import masked
-from catalog.read.dbt.builds import Executed, Written, edited_tests, executed_in, written_by
+from catalog.read.dbt.builds import Executed, Written, edited_tests, executed_in, with_places_of, written_by
 from catalog.read.dbt.files import MANIFEST, RUN_RESULTS
 from catalog.read.dbt.outline import outline, written_at
 from catalog.read.inputs.folders import dbt_variable
@@ -27,6 +27,7 @@ _BUILD_ONLY = (
     "--event-time-start", "--event-time-end",
 )  # fmt: skip
 _PARTIAL_INPUTS = ("--empty", "--sample")
+_BUILT_INCREMENTALS = "result:success,config.materialized:incremental"
 _NO_SUCH_TARGET = re.compile(r"does not have a target named|target '.*' not found in profile")
 
 
@@ -106,6 +107,31 @@ class Builder:
         return Build(
             results, executed, bool(code), left_out, dict(self._full_builds(executed, new)), frozenset(selected)
         )
+
+    def failing_when_run_again(self, build: Build) -> list[str]:
+        """Runs the incremental models that were built a second time, and gives the ids of those that fail.
+
+        Only this run has the SQL, hooks and merge of every later run in production. It adds rows to CI's tables.
+        """
+        built = {one.unique_id for one in build.executed if one.status == "success"}
+        if not build.results or built.isdisjoint(build.full_builds):
+            return []
+        # With this state, dbt defers to CI's table where the review built one, and to production's elsewhere.
+        (state := self.state.with_name("built")).mkdir()
+        manifest = with_places_of(build.results.with_name(MANIFEST), self.state / MANIFEST, built)
+        (state / MANIFEST).write_bytes(manifest)
+        shutil.copy(build.results, state)
+        results = build.results.parent.with_name("again") / RUN_RESULTS
+        results.parent.mkdir()
+        with suppress(OSError):
+            shutil.copy(self.dbt.target_folder / PARSE, results.parent)
+        self.reporter.progress("Running the incremental models again")
+        selection = ("--select", _BUILT_INCREMENTALS, "--exclude", "config.incremental_strategy:microbatch")
+        options = ("--state", state, "--defer", "--favor-state", "--write-json", "--target-path", results.parent)
+        code = for_reading(self.dbt).run("run", *selection, *options)
+        if not results.exists():
+            raise CatalogError(f"`dbt run` stopped with exit code {code}, and left no results. logs/dbt.log says why.")
+        return [one.unique_id for one in executed_in(results) if one.status == "error" and one.unique_id in built]
 
     def copy_manifest(self, build: Build, folder: Path) -> Path:
         """Copies the manifest of a build, or of `dbt ls` if there was nothing to build, without the guard's macros."""

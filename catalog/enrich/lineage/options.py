@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from catalog.enrich.lineage.own_queries import THIS
 from catalog.model.details import SourceDetails
 from catalog.model.nodes import Node
 from catalog.support.lexer import without_strings
@@ -11,7 +12,7 @@ _COLUMN_OPTIONS = (
     "check_cols", "cluster_by", "dist", "event_time", "incremental_predicates", "indexes", "merge_update_columns",
     "partition_by", "post-hook", "sort", "unique_key", "updated_at",
 )  # fmt: skip
-_THIS = re.compile(r"\{\{[-+]?\s*this\s*-?\}\}")
+_OTHER_TABLE = re.compile(r"\b(ref|source)\s*\(")
 
 
 def column_options(table: Node) -> Iterator[tuple[str, str]]:
@@ -20,8 +21,9 @@ def column_options(table: Node) -> Iterator[tuple[str, str]]:
         is_used = option != "unique_key" or table.materialized in ("incremental", "snapshot")
         if is_used and table.config.get(option):
             yield option, " ".join(map(without_strings, texts_in(table.config[option])))
-    # Most pre-hooks are about other tables, as the model's own is not there on a first build.
-    if hooks := [text for text in texts_in(table.config.get("pre-hook") or ()) if _THIS.search(text)]:
+    # Most pre-hooks are about other tables, so a name is the model's own only where a hook has no other.
+    all_hooks = texts_in(table.config.get("pre-hook") or ())
+    if hooks := [text for text in all_hooks if THIS.search(text) and not _OTHER_TABLE.search(text)]:
         yield "pre-hook", " ".join(map(without_strings, hooks))
     if isinstance(table.details, SourceDetails) and table.details.loaded_at_field:
         yield "loaded_at_field", table.details.loaded_at_field

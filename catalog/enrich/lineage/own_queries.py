@@ -13,12 +13,13 @@ from catalog.support.lexer import JINJA_STRING, jinja_pieces, template_pieces
 
 JINJA = "__jinja"
 """Stands for what a Jinja expression writes."""
-_THIS = re.compile(r"\{\{[-+]?\s*this\s*-?\}\}")
+THIS = re.compile(r"\{\{[-+]?\s*this\s*-?\}\}")
 _STRING = re.compile(JINJA_STRING, re.DOTALL)
 _STRING_AND_THIS = re.compile(
     rf"({JINJA_STRING})(\s*~\s*this\b(?!\s*\.)(?=(?:\s*(~)\s*({JINJA_STRING})?)?))?", re.DOTALL
 )
 _SENDS_SQL = re.compile(r"\b(?:run_query|statement)\s*\(")
+_CALLED = re.compile(r"\b(\w+)\s*\(")
 _OPENS_BLOCK = re.compile(r"\{%[-+]?\s*(?:call\b|set\s+\w+\s*[-+]?%\})")
 _CLOSES_BLOCK = re.compile(r"\{%[-+]?\s*end(?:call|set)\b")
 _NAMES_NO_COLUMN = re.compile(r"\A\{\{[-+]?\s*config\b.*|\b(?:ref|source|var|env_var)\s*\([^()]*\)", re.DOTALL)
@@ -53,21 +54,33 @@ def text_of_sent_queries(templates: Templates, node: Node) -> str:
 
     A macro can join such a query from its arguments, so a column that is named here may or may not be read.
     """
-    macros = (text for id_, text in templates.macros(node).items() if not id_.startswith("macro.dbt."))
-    sources = [node.code.source if node.code else "", *macros]
+    macros = {id_: text for id_, text in templates.macros(node).items() if not id_.startswith("macro.dbt.")}
+    sources = [node.code.source if node.code else "", *macros.values()]
     if not any(map(_SENDS_SQL.search, sources)):
         return ""
+    senders = _senders({id_.rpartition(".")[2]: text for id_, text in macros.items()})
     texts, names_itself, depth = [], False, 0
     for kind, text in (piece for source in sources for piece in jinja_pieces(source)):
         if kind in ("statement", "expression"):
             depth += bool(_OPENS_BLOCK.match(text)) - bool(_CLOSES_BLOCK.match(text))
             tag = _NAMES_NO_COLUMN.sub("", text)
-            texts += _STRING.findall(tag)
+            # Any other expression is written into the model's own SQL.
+            if depth or kind == "statement" or not senders.isdisjoint(_CALLED.findall(tag)):
+                texts += _STRING.findall(tag)
             # Outside a block, a plain `{{ this }}` is part of the model's own SQL.
-            names_itself |= bool(re.search(r"\bthis\b", tag) and (depth or not _THIS.fullmatch(tag)))
+            names_itself |= bool(re.search(r"\bthis\b", tag) and (depth or not THIS.fullmatch(tag)))
         elif depth and kind == "text":
             texts.append(text)
     return " ".join(texts) if names_itself else ""
+
+
+def _senders(macros: dict[str, str]) -> set[str]:
+    """Gives the names of the macros that send SQL, by themselves or through others."""
+    calls = {name: set(_CALLED.findall(text)) for name, text in macros.items()}
+    found = {"run_query", "statement"}
+    while more := {name for name, called in calls.items() if name not in found and called & found}:
+        found |= more
+    return found
 
 
 def _queries(template: str) -> Iterator[OwnQuery]:
@@ -104,7 +117,7 @@ def _unconditional_sql(source: str) -> Iterator[str]:
             for before, this, goes_on, after in _STRING_AND_THIS.findall(text):
                 if this:
                     yield f";{before[1:-1]} __this {after[1:-1] or (', ' + JINJA if goes_on else '')};"
-            yield ";" if kind == "statement" else " __this " if _THIS.fullmatch(text) else JINJA
+            yield ";" if kind == "statement" else " __this " if THIS.fullmatch(text) else JINJA
         else:
             yield {"comment": " ", "string": "''"}.get(kind, text)
 

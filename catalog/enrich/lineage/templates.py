@@ -48,7 +48,7 @@ def _is_incremental(node: Node) -> bool:
     """Answers as dbt would on its next run. Without catalog.json, the table is taken to exist."""
     relation = node.relation
     is_table = relation is not None and relation.in_warehouse is not False and "view" not in relation.type
-    return node.materialized == "incremental" and is_table and node.config.get("full_refresh") is not True
+    return node.runs_incrementally and is_table
 
 
 def _call(parent: Node) -> Call:

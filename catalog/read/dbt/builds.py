@@ -145,5 +145,14 @@ def _with_macros(manifest: Path, changes: Mapping[str, object]) -> bytes:
     return msgspec.json.encode({**parts, "macros": {id_: one for id_, one in macros.items() if one is not None}})
 
 
+def with_places_of(manifest: Path, production: Path, but_for: Collection[str]) -> bytes:
+    """Gives a manifest in which each node's table is the one that production has, except for some nodes."""
+    parts, theirs = decode_file(manifest, str(manifest), dict[str, msgspec.Raw]), written_by(production, "The baseline")
+    nodes = msgspec.json.decode(parts["nodes"], type=dict[str, dict[str, Any]])
+    for id_ in (nodes.keys() & theirs.keys()).difference(but_for):
+        nodes[id_] |= {part: getattr(theirs[id_], part) for part in ("database", "schema", "alias", "relation_name")}
+    return msgspec.json.encode({**parts, "nodes": nodes})
+
+
 def executed_in(results: Path) -> tuple[Executed, ...]:
     return decode_file(results, str(results), _Results).results

@@ -15,6 +15,9 @@ from catalog.support.frozen import Frozen
 
 D = TypeVar("D")
 
+_POSTGRES_NAME_LENGTH = 63
+"""Postgres cuts a longer name without an error."""
+
 
 class ColumnName(Frozen, frozen=True):
     """A column of another node."""
@@ -54,8 +57,10 @@ class NodeSubject:
         """Tells which columns the warehouse has. Those that dbt could not look for are left out."""
         # An incremental model's SQL may make a column that dbt has not added to its table.
         unbuilt = (column for column in self.node.columns if column.in_warehouse is False and not column.parent)
-        absent = {column.name: False for column in (*described_but_absent(self.node), *unbuilt)}
-        return {column.name: True for column in self.node.columns if column.in_warehouse} | absent
+        built = {column.name: True for column in self.node.columns if column.in_warehouse}
+        whole = (column for column in unbuilt if column.name[:_POSTGRES_NAME_LENGTH] not in built)
+        absent = {column.name: False for column in (*described_but_absent(self.node), *whole)}
+        return built | absent
 
     @cached_property
     def warnings(self) -> str:

@@ -234,13 +234,20 @@ def test_a_query_on_another_table_raises_no_doubt():
     assert gated(log("amount, status", branch), log("amount", branch)) == {}
 
 
+def test_an_argument_of_a_macro_that_sends_nothing_raises_no_doubt():
+    branch = "{% set last = run_query('select max(id) from ' ~ this) %} where {{ cents('amount') }} > 0"
+    assert gated(log("id, amount", branch), log("id", branch)) == {}
+
+
 @pytest.mark.parametrize("rest", ["' join ' ~ ref('orders') ~ ' using (id)'", "', ' ~ ref('orders')", "joins"])
 def test_a_query_may_go_on_after_the_models_own_table(rest):
     branch = f"{{% set last = run_query('select max(status) from ' ~ this ~ {rest}) %}}"
     assert gated(log("id", ""), log("id", branch)) == {}
 
 
-@pytest.mark.parametrize(("table", "breaks"), [("{{ this }}", True), ("audit.runs", False)])
+@pytest.mark.parametrize(
+    ("table", "breaks"), [("{{ this }}", True), ("audit.runs", False), ("{{ this }} using {{ ref('refunds') }}", False)]
+)
 def test_a_pre_hook_needs_the_columns_that_it_names_in_its_own_table(table, breaks):
     config = {"pre-hook": [{"sql": f"delete from {table} where amount < 0", "transaction": True}]}
     assert bool(gated([orders(config=config)], [orders(SHORT, config=config)])) == breaks

@@ -183,3 +183,28 @@ def test_without_a_baseline_it_says_where_to_get_one(cli, tmp_path):
     write_files(FILES, tmp_path)
     assert "Pass --store with the place that `catalog update` fills, or --baseline" in cli("review").err
     assert "has no artifacts of `shop`" in cli("review", "--store", "mistyped").err
+
+
+@pytest.mark.parametrize("release", ["1.11", "2.0"])
+def test_an_incremental_model_is_run_again_on_the_tables_that_the_build_read(cli, shop, use_dbt, release):
+    def incremental(condition):
+        return (
+            "{{ config(materialized='incremental') }} select id, twice from {{ ref('doubled') }} "
+            "join {{ ref('orders') }} using (id) where id > 0 {% if is_incremental() %}" + condition + "{% endif %}"
+        )
+
+    use_dbt(release)
+    with duckdb.connect(shop / "shop.duckdb") as connection:
+        connection.execute("create schema ci; create table ci.orders as select 'left by another' as other")
+    models = {
+        "models/doubled.sql": "select id, amount * 2 as twice from {{ ref('orders') }}",
+        "models/sound.sql": incremental(" and id > (select max(id) from {{ this }})"),
+        "models/unsound.sql": incremental(" where id > (select max(id) from {{ this }})"),
+    }
+    write_files(models, shop)
+    before = contents(shop, "prod", "kept")
+    flags = ("--store", "store", "--target", "ci", "--fail-on", "breaking", "--format", "json")
+    done = cli("review", shop, *flags, "--", "--select", "doubled+")
+    assert done.code == 1, done
+    assert [one["key"] for one in json.loads(done.out)["changes"] if one["breaking"]] == ["build_failed/unsound"]
+    assert len(contents(shop, "ci")["ci", "sound"]) == 10 and contents(shop, "prod", "kept") == before

@@ -100,6 +100,19 @@ def test_hooks_packages_and_every_materialization_on_postgres(cli, postgres, tmp
     done = cli("review", shop, "--store", "store", "--target", "ci", "--any-size", "--fail-on", "breaking")
     assert done.code == 1 and "newest (its next incremental run)" in done.out, done
 
+    # Only a run on a table that is there shows this. `added` reads CI's `orders`, which has a column more.
+    edits = {
+        "models/newest.sql": FILES["models/newest.sql"].replace(" o {%", " o where o.id > 0 {%"),
+        "models/orders.sql": FILES["models/orders.sql"].replace("s.*", "s.*, 1 as rate"),
+        "models/added.sql": FILES["models/added.sql"].replace("where id", "where rate = 1 and id"),
+    }
+    write_files(edits, shop)
+    flags = ("--store", "store", "--target", "ci", "--any-size", "--fail-on", "breaking")
+    done = cli("review", shop, *flags)
+    assert done.code == 1 and set(re.findall(r"build_failed/\w+", done.out)) == {"build_failed/newest"}, done
+    assert postgres.execute("select count(*) from prod.added", "ordinary") == [(2,)]
+    assert cli("review", shop, *flags, "--accept", "build_failed/newest: It is replaced tonight").code == 0
+
 
 def test_a_schema_name_that_postgres_cuts_gives_no_all_clear(cli, postgres, tmp_path):
     postgres.execute("create database long_names", "postgres")

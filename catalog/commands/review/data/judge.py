@@ -118,7 +118,7 @@ def _why_the_query_failed(id_: str, old: Catalog) -> str:
 
 
 def _keeps_old_rows(old: Node, new: Node) -> bool:
-    return old.materialized == new.materialized == "incremental" and new.config.get("full_refresh") is not True
+    return old.materialized in ("incremental", "table") and new.runs_incrementally
 
 
 def _columns(plan: Plan, counts: Counts) -> Iterator[ColumnData]:
