@@ -88,7 +88,7 @@ def review(configured: Setup, request: Request) -> Outcome:
         # This comes last, as it changes the tables that were compared.
         found = _with_failures(sides, builder.failing_when_run_again(build) if build else [])
     _save_queries(plans, data, dbt.target_folder / QUERIES)
-    notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *sides.review.notes)
+    notes = (*new.notes, *_left_out(build, project.unchecked_hooks, list(screened.left_out)), *found.notes)
     found, tables = _accepted(replace(found, notes=notes), data, request.reasons)
     passed = [table.name for table in tables if table.status == "differs" and not table.read_by]
     # The note explains why the gate passes, so it has no place where another table fails that.
@@ -164,7 +164,10 @@ def _compared(sides: Sides, plans: list[Plan], runner: Runner, request: Request,
     return [replace(table, query=masked(table.query) if setup.settings.sql else "") for table in data]
 
 
-def _with_failures(sides: Sides, failed: Sequence[str]) -> Review:
+def _with_failures(sides: Sides, failed: Sequence[str] | None) -> Review:
+    if failed is None:
+        note = "dbt could not run the incremental models a second time. dbt's log says why."
+        return replace(sides.review, notes=(*sides.review.notes, note))
     text = "It builds from nothing, but then an incremental run of it fails. dbt's log says why."
     nodes = (sides.new.nodes[id_] for id_ in failed if id_ in sides.new.nodes)
     changes = with_keys([change_to(node, "build_failed", text, (), [label(node)]) for node in nodes])

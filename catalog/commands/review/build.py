@@ -108,10 +108,11 @@ class Builder:
             results, executed, bool(code), left_out, dict(self._full_builds(executed, new)), frozenset(selected)
         )
 
-    def failing_when_run_again(self, build: Build) -> list[str]:
+    def failing_when_run_again(self, build: Build) -> list[str] | None:
         """Runs the incremental models that were built a second time, and gives the ids of those that fail.
 
         Only this run has the SQL, hooks and merge of every later run in production. It adds rows to CI's tables.
+        Gives None if dbt stopped without results.
         """
         built = {one.unique_id for one in build.executed if one.status == "success"}
         if not build.results or built.isdisjoint(build.full_builds):
@@ -128,9 +129,9 @@ class Builder:
         self.reporter.progress("Running the incremental models again")
         selection = ("--select", _BUILT_INCREMENTALS, "--exclude", "config.incremental_strategy:microbatch")
         options = ("--state", state, "--defer", "--favor-state", "--write-json", "--target-path", results.parent)
-        code = for_reading(self.dbt).run("run", *selection, *options)
+        for_reading(self.dbt).run("run", *selection, *options)
         if not results.exists():
-            raise CatalogError(f"`dbt run` stopped with exit code {code}, and left no results. logs/dbt.log says why.")
+            return None
         return [one.unique_id for one in executed_in(results) if one.status == "error" and one.unique_id in built]
 
     def copy_manifest(self, build: Build, folder: Path) -> Path:

@@ -75,7 +75,8 @@ def test_what_cannot_be_judged_fails_the_gate_and_names_the_command():
 
     assert list(gated(seeded("a", built=["rate"]), seeded("b"))) == ["not_judged/rates"]
     assert gated(seeded("a", built=["rate"]), seeded("b", built=["rate"])) == {}
-    assert list(gated(seeded("a", built=["rate"]), seeded("b", built=["fee"]))) == ["column_removed/rates.rate"]
+    found = gated(seeded("a", built=["rate"]), seeded("b", built=["fee"]))
+    assert found == {"column_removed/rates.rate": ("report",), "column_added/rates.fee": ("rates (its next run)",)}
 
 
 def test_plain_jinja_is_judged_from_a_parse_alone():

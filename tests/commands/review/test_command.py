@@ -208,3 +208,10 @@ def test_an_incremental_model_is_run_again_on_the_tables_that_the_build_read(cli
     assert done.code == 1, done
     assert [one["key"] for one in json.loads(done.out)["changes"] if one["breaking"]] == ["build_failed/unsound"]
     assert len(contents(shop, "ci")["ci", "sound"]) == 10 and contents(shop, "prod", "kept") == before
+
+
+def test_a_second_run_that_cannot_start_costs_a_note_and_not_the_comment(cli, shop, monkeypatch):
+    monkeypatch.setattr("catalog.commands.review.build._BUILT_INCREMENTALS", "no_such_method:x")
+    write_files({"models/log.sql": "{{ config(materialized='incremental') }} select 1 as id"}, shop)
+    done = cli("review", shop, "--store", "store", "--target", "ci")
+    assert done.code == 0 and "could not run the incremental models a second time" in done.out, done
