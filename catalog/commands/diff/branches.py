@@ -33,6 +33,7 @@ class Branches:
     def __init__(self, tables: Tables, setup: Setup) -> None:
         self._tables = tables
         self.unknown_names = cache(self._unknown_names)
+        self.next_run = cache(self._read_next_run)
         self._before: dict[str, str] = {}
         self.next_runs: dict[str, str] = {}
         """By id, the SQL of each incremental model that the change reaches. Empty where only dbt can render it."""
@@ -49,7 +50,7 @@ class Branches:
         # A name in the compiled SQL is checked with that, and a lost column is reported on its own table.
         known = [*words(diff.reading.sql[1])]
         known += (name for id_ in new.parents if id_ in tables.diffs for name in tables.diffs[id_].shape.lost)
-        if next_run := self.next_run(new):
+        if next_run := self.next_run(new.id):
             before = tables.old_reader.logic(old, self._before[new.id], tables.before.parents(old)) if old else None
             return missing(_lacking(next_run), [*known, *_lacking(before)])
         conditions = [sql for sql in _conditions(new) if sql not in _conditions(old) and "{{" not in sql]
@@ -66,15 +67,16 @@ class Branches:
             production = tables.old_reader.logic(diff.old, sql_of(diff.old), tables.before.parents(diff.old))
             found |= (_named(production) - _named(diff.reading.was)) & template.branch_vocabulary()
         known = (*self._parents_columns(diff.new), *(diff.reading.now.columns if diff.reading.now else ()))
-        return {name.casefold() for name in (*missing(found, known), *_lacking(self.next_run(diff.new)))}
+        return {name.casefold() for name in (*missing(found, known), *_lacking(self.next_run(id_)))}
 
     def _is_reached(self, diff: TableDiff) -> bool:
         is_changed = diff.is_rewritten or bool(diff.shape.lost or diff.shape.added)
         return diff.new.runs_incrementally and (is_changed or self._tables.has_new_inputs(diff.old, diff.new))
 
-    def next_run(self, node: Node) -> Logic | None:
+    def _read_next_run(self, id_: str) -> Logic | None:
         """Reads a model's SQL as an incremental run has it. None if there is none, or it cannot be rendered."""
-        return self._tables.new_reader.logic(node, self.next_runs.get(node.id, ""), self._tables.after.parents(node))
+        node = self._tables.new.nodes[id_]
+        return self._tables.new_reader.logic(node, self.next_runs.get(id_, ""), self._tables.after.parents(node))
 
     def _parents_columns(self, node: Node) -> list[str]:
         return [name for parent in self._tables.after.parents(node) for name in parent.columns]

@@ -36,7 +36,7 @@ def missing(names: Iterable[str], among: Iterable[str]) -> list[str]:
 
 
 def warehouse_differs(old: Node, new: Node) -> bool:
-    return old.is_catalogued and new.is_catalogued and _listed(old) != _listed(new)
+    return old.is_catalogued and new.is_catalogued and built_columns(old) != built_columns(new)
 
 
 def reshaping(
@@ -46,8 +46,8 @@ def reshaping(
     removed, added = missing(before, after), missing(after, before)
     if old.is_catalogued and new.is_catalogued:
         # What SQL cannot show: the fields of a struct.
-        removed += missing(_fields(old), _listed(new))
-        added += missing(_fields(new), _listed(old))
+        removed += missing(_fields(old), built_columns(new))
+        added += missing(_fields(new), built_columns(old))
     renamed = {}
     if was and now:
         renamed = pairs(
@@ -113,7 +113,7 @@ def top_level(columns: Iterable[Column]) -> list[str]:
     return [column.name for column in columns if not column.parent]
 
 
-def _listed(node: Node) -> list[str]:
+def built_columns(node: Node) -> list[str]:
     return [column.name for column in node.columns if column.in_warehouse]
 
 

@@ -5,17 +5,19 @@ columns and types that it has, so a change can pass there and fail after the mer
 """
 
 from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from catalog.commands.diff.columns import Retyping, missing
+from catalog.commands.diff.columns import Retyping, built_columns, missing
 from catalog.commands.diff.mentions import describe_test
+from catalog.commands.diff.places import PLACE_OPTIONS
 from catalog.commands.diff.tables import TableDiff, Tables
 from catalog.commands.diff.tokens import words
 from catalog.enrich.lineage.options import column_options
+from catalog.model.columns import ColumnFinder
 from catalog.model.details import SnapshotDetails
 from catalog.model.nodes import Node
 
-_PLACES = {"database", "schema", "target_database", "target_schema"}
 _KEEPS_SEEDS = ("duckdb", "postgres", "redshift", "snowflake")
 """These adapters empty a seed's table and load it again. Others, such as BigQuery's, drop it."""
 _NOT_ADDED = (
@@ -57,7 +59,7 @@ class KeptTable:
             return []
         shape = self._diff.shape
         earlier = missing(self._tables.after.of(old.id).columns, [*shape.added, *shape.renamed.values()])
-        return missing(earlier, (column.name for column in old.columns if column.in_warehouse))
+        return missing(earlier, built_columns(old))
 
     def starts_to_fail_on(self) -> list[str]:
         """Lists those columns if the change makes `on_schema_change` refuse them."""
@@ -98,9 +100,12 @@ class KeptTable:
         fails = self._policy == "fail" or not (takes_all or fits(change.before, change.after))
         return Effect("" if is_altered else _OLD_TYPE, self.next_run * fails)
 
+    @cached_property
+    def _in_production(self) -> ColumnFinder:
+        return ColumnFinder(built_columns(self._diff.old) if self._diff.old else ())
+
     def _has(self, column: str) -> bool:
-        columns = self._diff.old.columns if self._diff.old else ()
-        return not missing([column], (one.name for one in columns if one.in_warehouse))
+        return self._in_production.find(column) is not None
 
     def _not_null_tests(self, column: str) -> Iterator[str]:
         for test in self._tables.new.tests_by_table.get(self._diff.new.id, ()):
@@ -115,7 +120,7 @@ def keeps_table(diff: TableDiff) -> bool:
     It goes by the edit, since CI's target has other schemas anyway, and may put a prefix on each name.
     """
     old, new, edited = diff.old, diff.new, diff.edit.options
-    if not old or not _is_stored(old) or not _PLACES.isdisjoint(edited):
+    if not old or not _is_stored(old) or PLACE_OPTIONS.intersection(edited) - {"alias"}:
         return False
     names = {node.relation.name.casefold() if node.relation else "" for node in (old, new)}
     return len(names) == 1 or ((old.name, old.version) == (new.name, new.version) and "alias" not in edited)
@@ -124,8 +129,9 @@ def keeps_table(diff: TableDiff) -> bool:
 def newly_read(tables: Tables, diff: TableDiff) -> Iterator[str]:
     """Gives each `table.column` that an edit starts to read, and that an earlier change left out of production."""
     was, now = diff.reading.was, diff.reading.now
+    left_out = cache(lambda id_: KeptTable(tables, tables.diffs[id_]).left_out())
     for id_, name in sorted(now.names - (was.names if was else set())) if now and diff.is_rewritten else ():
-        if (parent := tables.diffs.get(id_)) and not missing([name], KeptTable(tables, parent).left_out()):
+        if (parent := tables.diffs.get(id_)) and not missing([name], left_out(id_)):
             yield f"{parent.new.title}.{name}"
 
 

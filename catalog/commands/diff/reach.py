@@ -86,7 +86,7 @@ class Reach:
                 if not (now and without and now.is_whole):
                     names += [label(child)] * (diff.is_rewritten and _has_words(child, wanted))
                     continue
-                named = now.names | (self.branches.next_run(child) or now).names
+                named = now.names | (self.branches.next_run(child.id) or now).names
                 if without.flaws - now.flaws or any(table == holder and words(one) == wanted for table, one in named):
                     names.append(label(child))
                 elif child.id not in holders and len(without.columns) < len(now.columns):

@@ -90,10 +90,10 @@ class TableChanges:
                 yield change_to(node, "column_renamed", text, affected, users, column=name, before=name, after=found)
 
     def _types(self, old: Node, diff: TableDiff) -> Iterator[Change]:
-        node, reading = diff.new, diff.reading
+        node, reading, kept = diff.new, diff.reading, KeptTable(self._tables, diff)
         for one in retyped(old, node, diff.shape.renamed, reading.was, reading.now, self._tables.new_reader):
             verb = "was widened" if one.is_wider else "changed type"
-            effect = KeptTable(self._tables, diff).on_retyping(one)
+            effect = kept.on_retyping(one)
             text = f"Column {quoted(one.column)} {verb} from {quoted(one.before)} to {quoted(one.after)}.{effect.text}"
             users = [*effect.users, *([] if one.is_wider else self._reach.users_of_values(node.id, one.column))]
             affected = self._reach.affected(node.id, [one.column])

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.enrich.lineage.templates import Templates
+from catalog.enrich.lineage.templates import CALLED, Templates
 from catalog.model.nodes import Node
 from catalog.support.lexer import JINJA_STRING, jinja_pieces, template_pieces
+from catalog.support.walking import walk
 
 JINJA = "__jinja"
 """Stands for what a Jinja expression writes."""
@@ -19,7 +20,6 @@ _STRING_AND_THIS = re.compile(
     rf"({JINJA_STRING})(\s*~\s*this\b(?!\s*\.)(?=(?:\s*(~)\s*({JINJA_STRING})?)?))?", re.DOTALL
 )
 _SENDS_SQL = re.compile(r"\b(?:run_query|statement)\s*\(")
-_CALLED = re.compile(r"\b(\w+)\s*\(")
 _OPENS_BLOCK = re.compile(r"\{%[-+]?\s*(?:call\b|set\s+\w+\s*[-+]?%\})")
 _CLOSES_BLOCK = re.compile(r"\{%[-+]?\s*end(?:call|set)\b")
 _NAMES_NO_COLUMN = re.compile(r"\A\{\{[-+]?\s*config\b.*|\b(?:ref|source|var|env_var)\s*\([^()]*\)", re.DOTALL)
@@ -65,7 +65,7 @@ def text_of_sent_queries(templates: Templates, node: Node) -> str:
             depth += bool(_OPENS_BLOCK.match(text)) - bool(_CLOSES_BLOCK.match(text))
             tag = _NAMES_NO_COLUMN.sub("", text)
             # Any other expression is written into the model's own SQL.
-            if depth or kind == "statement" or not senders.isdisjoint(_CALLED.findall(tag)):
+            if depth or kind == "statement" or not senders.isdisjoint(CALLED.findall(tag)):
                 texts += _STRING.findall(tag)
             # Outside a block, a plain `{{ this }}` is part of the model's own SQL.
             names_itself |= bool(re.search(r"\bthis\b", tag) and (depth or not THIS.fullmatch(tag)))
@@ -76,11 +76,8 @@ def text_of_sent_queries(templates: Templates, node: Node) -> str:
 
 def _senders(macros: dict[str, str]) -> set[str]:
     """Gives the names of the macros that send SQL, by themselves or through others."""
-    calls = {name: set(_CALLED.findall(text)) for name, text in macros.items()}
-    found = {"run_query", "statement"}
-    while more := {name for name, called in calls.items() if name not in found and called & found}:
-        found |= more
-    return found
+    calls = {name: set(CALLED.findall(text)) for name, text in macros.items()}
+    return set(walk(("run_query", "statement"), lambda callee: (name for name in calls if callee in calls[name])))
 
 
 def _queries(template: str) -> Iterator[OwnQuery]:

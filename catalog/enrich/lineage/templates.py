@@ -9,7 +9,7 @@ from catalog.model.details import ModelDetails, SourceDetails
 from catalog.model.nodes import Node
 
 _DBT = "dbt"
-_CALLED = re.compile(r"\b(\w+)\s*\(")
+CALLED = re.compile(r"\b(\w+)\s*\(")
 
 
 class Templates:
@@ -37,7 +37,7 @@ class Templates:
         texts = {id_: catalog.macro_sources[id_].sql for id_ in catalog.macros_reached(node.macros)}
         pending = [node.code.source if node.code else "", *texts.values()]
         while pending:
-            for name in set(_CALLED.findall(pending.pop())):
+            for name in set(CALLED.findall(pending.pop())):
                 if (macro := self._own.get((node.project, name))) and macro.code and macro.id not in texts:
                     texts[macro.id] = macro.code.source
                     pending.append(macro.code.source)
